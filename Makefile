@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: demo test lint install clean
+
+demo: .venv/.runtime  ## Play a carrier and an audit system against a throwaway site
+	$(BIN)/crossdock demo $(ARGS)
+
+test: .venv/.dev  ## Run the tests
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/.dev  ## Check style, types and the direction of imports
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: .venv/.runtime  ## Put the crossdock command in .venv/bin
+
+clean:
+	rm -rf .venv dist
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.runtime: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) .
+	@touch $@
+
+.venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) '.[dev]'
+	@touch $@ .venv/.runtime
