@@ -1,0 +1,1 @@
+"""The library: EDI as pure code, with the configuration, stores and clients beside it."""

@@ -1,0 +1,32 @@
+"""What makes two documents the same, whatever envelope they came in."""
+
+import re
+from hashlib import sha256
+
+from crossdock.syntax.envelope import COMPONENT, ELEMENT, REPETITION, SEGMENT, Document
+from crossdock.syntax.interchanges import DIALECTS
+
+# Trailing blanks, components and elements say nothing, and translators on the way add or drop them.
+# The text is searched backwards, where each such run follows a separator and so is quick to find.
+_SILENT = re.compile(
+    f"(?<={SEGMENT})[ {ELEMENT}{COMPONENT}]+|(?<=[{ELEMENT}{REPETITION}])[ {COMPONENT}]+|(?<={COMPONENT}) +"
+)
+_TELLTALES = (" " + ELEMENT, " " + COMPONENT, ELEMENT + SEGMENT, COMPONENT + SEGMENT, COMPONENT + ELEMENT)
+
+
+def fingerprint(document: Document) -> str:
+    """A hash of the document's type and content. Stored claims rest on it, so it must never change."""
+    return sha256(f"{document.type}{SEGMENT}{_content(document)}".encode()).hexdigest()
+
+
+def _content(document: Document) -> str:
+    dialect = DIALECTS.get(document.standard)
+    if dialect is None or document.type in dialect.lone_documents:
+        return document.text
+    body = document.text.partition(SEGMENT)[2] + SEGMENT
+    last = body.rfind(SEGMENT, 0, -1) + 1
+    if body.startswith(dialect.document_tags[1] + ELEMENT, last):
+        body = body[:last]
+    if any(map(body.__contains__, _TELLTALES)):
+        return _SILENT.sub("", body[::-1])[::-1]
+    return body

@@ -1,0 +1,1 @@
+"""Bytes to documents and back: one envelope model for every syntax."""

@@ -1,0 +1,70 @@
+"""An interchange as plain JSON, with nothing interpreted and nothing left out."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+from msgspec.json import encode
+
+from crossdock.syntax.envelope import COMPONENT, ELEMENT, REPETITION, SEGMENT, Document, Group, Received
+
+
+def nested_segments(document: Document) -> list[list[Any]]:
+    """An element is text, a list of components, or `{"repeats": [...]}`."""
+    text = document.text
+    if COMPONENT not in text and REPETITION not in text:
+        return document.segments()
+    return [
+        [_nested(element) for element in segment.split(ELEMENT)]
+        if COMPONENT in segment or REPETITION in segment
+        else segment.split(ELEMENT)
+        for segment in text.split(SEGMENT)
+    ]
+
+
+def envelope_of(group: Group) -> dict[str, Any]:
+    """The ids and control numbers around a document."""
+    interchange = group.interchange
+    return {
+        "sender": interchange.sender,
+        "receiver": interchange.receiver,
+        "interchange_control": interchange.control or None,
+        "group_sender": group.sender or None,
+        "group_receiver": group.receiver or None,
+        "group_control": group.control or None,
+        "version": group.version or interchange.version or None,
+    }
+
+
+def interchange_json(received: Received, line_break: bytes) -> Iterator[bytes]:
+    """The JSON in pieces, one a document, so that it is never all in memory."""
+    interchange = received.interchange
+    names: tuple[str, ...] = ("standard", "sender", "receiver", "control", "version", "test", "issues")
+    yield _opened({name: getattr(interchange, name) for name in names}, interchange.header, "groups")
+    runs = groupby(received.documents, lambda document: document.group.position)
+    for count, (_, run) in enumerate(runs):
+        documents = list(run)
+        group = documents[0].group
+        names = ("type", "sender", "receiver", "control", "version", "issues")
+        yield b"," * bool(count) + _opened({name: getattr(group, name) for name in names}, group.header, "documents")
+        lead = line_break
+        for document in documents:
+            segments = nested_segments(document)
+            body = {"type": document.type, "control": document.control, "issues": document.issues, "segments": segments}
+            yield lead + encode(body)
+            lead = b"," + line_break
+        yield b"]}"
+    yield b"]}"
+
+
+def _opened(fields: dict[str, Any], header: list[str], children: str) -> bytes:
+    """An object, left open at the start of its last member, a list."""
+    if header[:1] != ["ISA"]:  # whose elements are the delimiters themselves
+        return encode({**fields, "header": list(map(_nested, header)), children: []})[:-2]
+    return encode({**fields, "header": header, children: []})[:-2]
+
+
+def _nested(element: str) -> Any:
+    if REPETITION in element:
+        return {"repeats": [_nested(repeat) for repeat in element.split(REPETITION)]}
+    return element.split(COMPONENT) if COMPONENT in element else element

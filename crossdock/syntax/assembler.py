@@ -1,0 +1,215 @@
+"""Segments to groups and documents, with every count and control number checked on the way."""
+
+import re
+from functools import lru_cache
+
+from crossdock.issues import Fault, Issue, Level, quoted
+from crossdock.syntax import charsets
+from crossdock.syntax.canonical import SUBSTITUTE, TERMINATOR
+from crossdock.syntax.dialect import Dialect
+from crossdock.syntax.envelope import (
+    ELEMENT,
+    SEGMENT,
+    Document,
+    Group,
+    Interchange,
+    Received,
+    TruncatedError,
+    UnreadableError,
+    element,
+)
+
+
+class Assembler:
+    """Takes an interchange's canonical text piece by piece. Only envelope segments are looked at."""
+
+    def __init__(self, dialect: Dialect, interchange: Interchange) -> None:
+        self._dialect, self._interchange = dialect, interchange
+        self._steps = {
+            dialect.document_tags[0]: self._open_document,
+            dialect.document_tags[1]: self._close_document,
+            dialect.group_tags[0]: self._open_group,
+            dialect.group_tags[1]: self._close_group,
+            dialect.interchange_tags[1]: self._close_interchange,
+            **dict.fromkeys(dialect.lone_documents, self._lone_document),
+        }
+        self._envelope_segments = _pattern(tuple(self._steps))
+        self._documents: list[Document] = []
+        self._groups: list[Group] = []
+        self._group: Group | None = None
+        self._group_began = 0
+        self._header: list[str] = []
+        self._parts: list[bytes] = []  # of the open document
+        self._trailer: list[str] | None = None
+        self._warned: set[Fault] = set()
+
+    def feed(self, piece: bytes) -> None:
+        content, *rest = self._envelope_segments.split(piece)
+        self._content(content)
+        for raw, content in zip(rest[::2], rest[1::2], strict=True):
+            segment = charsets.text_of(raw, self._interchange).split(ELEMENT)
+            self._steps[segment[0]](segment, raw)
+            if content:
+                self._content(content)
+
+    def finish(self, terminated: bool) -> Received:
+        """The whole interchange. One that is cut short is refused, with all that was in it."""
+        interchange, (opening, closing) = self._interchange, self._dialect.interchange_tags
+        if not interchange.header:
+            if self._parts or (self._group and self._group.header):
+                raise UnreadableError(f"there is no {opening}, and the text ends {self._place()}")
+            interchange.issues.append(_missing("interchange", Fault.HEADER_MISSING, opening))
+        elif self._trailer is None or not (terminated or self._is_whole(self._trailer)):
+            interchange.issues.append(_missing("interchange", Fault.TRAILER_MISSING, closing))
+            name = f"interchange {quoted(interchange.control)} from {quoted(str(interchange.sender))}"
+            raise TruncatedError(f"{name} is truncated: it ends {self._place()}, with no {closing}", interchange)
+        else:
+            groups = sum(1 for group in self._groups if group.header)
+            grouped = groups or self._dialect.groups_required
+            count, what = (groups, "group") if grouped else (len(self._documents), self._dialect.document_name)
+            interchange.issues += _check("interchange", self._trailer, count, what, interchange.control)
+            if not self._dialect.groups_required and 0 < groups < len(self._groups):
+                interchange.issues.append(_missing("interchange", Fault.HEADER_MISSING, self._dialect.group_tags[0]))
+        return Received(interchange, self._documents)
+
+    def _is_whole(self, trailer: list[str]) -> bool:
+        """An unterminated trailer is whole, unless it stops within its control number."""
+        control, expected = element(trailer, 2), self._interchange.control
+        return control == expected or not expected.startswith(control)
+
+    def _place(self) -> str:
+        name = self._dialect.document_name
+        if self._parts:
+            return f"inside {name} {quoted(self._dialect.identify(self._header)[1])}"
+        return f"after {name} {quoted(self._documents[-1].control)}" if self._documents else f"before any {name}"
+
+    def _content(self, text: bytes) -> None:
+        if self._parts:
+            self._parts.append(text)
+            return
+        for segment in charsets.text_of(text, self._interchange).split(SEGMENT):
+            tag = segment.partition(ELEMENT)[0]
+            if segment and tag not in self._dialect.service_segments:
+                name = self._dialect.document_name
+                self._warn(Fault.STRAY_TEXT, f"the segment {quoted(tag)} stands outside any {name}, and is skipped")
+                return
+
+    def _open_document(self, header: list[str], raw: bytes) -> None:
+        if self._parts:
+            self._close_document(None)
+        self._header, self._parts = header, [raw]
+
+    def _close_document(self, trailer: list[str] | None, raw: bytes = b"") -> None:
+        opening, closing = self._dialect.document_tags
+        if not self._parts:
+            # A document has lost its header, so its group may not be answered as if it were whole.
+            self._fault_group(_missing("group", Fault.HEADER_MISSING, opening, closing))
+            return
+        data = b"".join((*self._parts, TERMINATOR, raw) if trailer else self._parts)
+        self._parts = []
+        kind, control, version = self._dialect.identify(self._header)
+        if trailer:
+            issues = _check("document", trailer, data.count(TERMINATOR) + 1, "segment", control)
+        else:
+            issues = [_missing("document", Fault.TRAILER_MISSING, closing)]
+        if not (kind and control):
+            # No acknowledgement can name this document, so it can only be rejected with its whole group.
+            fault, lacks = (Fault.CONTROL_MISSING, "control number") if kind else (Fault.TYPE_MISSING, "type")
+            self._fault_group(Issue("error", "group", fault, f"there is a {opening} with no {lacks}", opening))
+        self._documents.append(Document(self._current_group(), kind, control, version, self._text(data), issues))
+
+    def _lone_document(self, segment: list[str], raw: bytes) -> None:
+        if self._parts:
+            self._parts += (TERMINATOR, raw)
+            return
+        group = self._numbered(Group(interchange=self._interchange))
+        self._documents.append(Document(group, segment[0], element(segment, 1), "", self._text(raw)))
+
+    def _open_group(self, header: list[str], raw: bytes) -> None:
+        self._end_group()
+        self._group = self._numbered(self._dialect.read_group(self._interchange, header))
+        self._group_began = len(self._documents)
+        if not self._group.control:
+            message = f"the {header[0]} has no control number"
+            self._group.issues.append(Issue("error", "group", Fault.CONTROL_MISSING, message, header[0]))
+
+    def _close_group(self, trailer: list[str], raw: bytes) -> None:
+        if self._parts:
+            self._close_document(None)
+        if self._group and self._group.header:
+            count = sum(document.group is self._group for document in self._documents[self._group_began :])
+            self._group.declared_count = element(trailer, 1)
+            self._group.issues += _check("group", trailer, count, self._dialect.document_name, self._group.control)
+        else:
+            self._fault_group(_missing("group", Fault.HEADER_MISSING, *self._dialect.group_tags))
+        self._group = None
+
+    def _close_interchange(self, trailer: list[str], raw: bytes) -> None:
+        self._end_group()
+        self._trailer = trailer
+
+    def _end_group(self) -> None:
+        """Close what is open, for want of its own trailer."""
+        if self._parts:
+            self._close_document(None)
+        if self._group and self._group.header:
+            self._group.issues.append(_missing("group", Fault.TRAILER_MISSING, self._dialect.group_tags[1]))
+        self._group = None
+
+    def _current_group(self) -> Group:
+        if self._group is None:
+            self._group = self._numbered(Group(interchange=self._interchange))
+            if self._dialect.groups_required:
+                self._group.issues.append(_missing("group", Fault.HEADER_MISSING, self._dialect.group_tags[0]))
+        return self._group
+
+    def _numbered(self, group: Group) -> Group:
+        self._groups.append(group)
+        group.position = len(self._groups)
+        return group
+
+    def _fault_group(self, issue: Issue) -> None:
+        issues = self._current_group().issues
+        if not any(other.code == issue.code for other in issues):
+            issues.append(issue)
+
+    def _text(self, data: bytes) -> str:
+        declared = self._interchange.charset
+        text, charset = charsets.decode(data, declared)
+        if charset != declared and not text.isascii() and self._dialect.standard == "edifact":
+            self._warn(Fault.CHARACTER_SET, f"the UNB declares {declared}, but the text is read as {charset}")
+        if SUBSTITUTE in data:
+            self._warn(Fault.CHARACTER_SET, "the data holds control characters, which are read as U+001A")
+        return text
+
+    def _warn(self, fault: Fault, message: str) -> None:
+        if fault not in self._warned:
+            self._warned.add(fault)
+            self._interchange.issues.append(Issue("warning", "interchange", fault, message))
+
+
+@lru_cache
+def _pattern(tags: tuple[str, ...]) -> re.Pattern[bytes]:
+    return re.compile(f"{SEGMENT}((?:{'|'.join(tags)})(?![^{ELEMENT}{SEGMENT}])[^{SEGMENT}]*)".encode())
+
+
+def _missing(level: Level, fault: Fault, tag: str, closed_by: str = "") -> Issue:
+    return Issue(
+        "error", level, fault, f"{closed_by} has no {tag} before it" if closed_by else f"there is no {tag}", tag
+    )
+
+
+def _check(level: Level, trailer: list[str], count: int, what: str, control: str) -> list[Issue]:
+    """Every trailer holds a count, and then its header's control number."""
+    if trailer[1:] == [str(count), control]:
+        return []
+    tag, declared, repeated = trailer[0], element(trailer, 1), element(trailer, 2)
+    position = count if level == "document" else None
+    issues = []
+    if not declared or declared.lstrip("0") != str(count).lstrip("0"):
+        message = f"{tag}01 gives the {what} count as {quoted(declared)}, but it is {count}"
+        issues.append(Issue("error", level, Fault.COUNT_MISMATCH, message, tag, position, 1, value=declared))
+    if repeated.lstrip("0") != control.lstrip("0"):
+        message = f"{tag}02 is {quoted(repeated)}, but the header's control number is {quoted(control)}"
+        issues.append(Issue("error", level, Fault.CONTROL_MISMATCH, message, tag, position, 2, value=repeated))
+    return issues

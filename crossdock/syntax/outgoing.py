@@ -1,0 +1,110 @@
+"""What we send to a partner, before and after it has its envelope and control numbers."""
+
+from datetime import datetime
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from crossdock.syntax.envelope import COMPONENT, Delimiters, Group, Identity, Interchange, component, element
+from crossdock.syntax.writer import enclose, segment, write_interchange
+from crossdock.syntax.x12 import FIRST_WITH_REPETITION
+
+DOCUMENT_CONTROL = "0001"
+
+
+class Addressing(Struct, frozen=True, kw_only=True):
+    """From whom, to whom, and in which release and punctuation."""
+
+    standard: str
+    sender: Identity
+    receiver: Identity
+    group_sender: str = ""
+    group_receiver: str = ""
+    interchange_version: str  # ISA12, or the EDIFACT syntax version
+    release: str = ""  # GS08
+    syntax_identifier: str = ""  # such as UNOC
+    charset: str = "utf-8"
+    delimiters: Delimiters
+    test: bool = False
+
+
+class Parcel(Struct, frozen=True, kw_only=True):
+    """One document, which travels in an interchange of its own."""
+
+    addressing: Addressing
+    type: str
+    group_type: str = ""  # GS01; a TA1 and EDIFACT messages stand in no group
+    version: str = ""  # ST03, or what follows the type in UNH02, with colons
+    body: list[str]
+
+
+def reply_to(group: Group) -> Addressing | None:
+    """The way back. The ISA's ids and the GS's are swapped each by themselves, since they often differ."""
+    interchange = group.interchange
+    if not (interchange.header and interchange.sender and interchange.receiver):
+        return None
+    x12 = interchange.standard == "x12"
+    return Addressing(
+        standard=interchange.standard,
+        sender=interchange.receiver,
+        receiver=interchange.sender,
+        group_sender=group.receiver,
+        group_receiver=group.sender,
+        interchange_version=interchange.version or "3",
+        release=group.version[:6] if x12 else "",
+        syntax_identifier="" if x12 else component(element(interchange.header, 1), 1),
+        charset=interchange.charset,
+        delimiters=_completed(interchange) if x12 else interchange.delimiters,
+        test=interchange.test,
+    )
+
+
+def seal(parcel: Parcel, number: int, group_number: int, now: datetime) -> bytes:
+    to = parcel.addressing
+    interchange = Interchange(standard=to.standard, charset=to.charset, delimiters=to.delimiters)
+    group = Group(interchange=interchange)
+    if to.standard == "x12":
+        interchange.control, group.control = f"{number:09}", str(group_number)
+        interchange.header = _isa(to, interchange.control, now)
+        group.header = _gs(to, parcel.group_type, group.control, now) if parcel.group_type else []
+        header = segment("ST", parcel.type, DOCUMENT_CONTROL, parcel.version)
+    else:
+        interchange.control = str(number)
+        interchange.header = _unb(to, interchange.control, now)
+        header = segment("UNH", DOCUMENT_CONTROL, COMPONENT.join([parcel.type, *parcel.version.split(":")]))
+    texts = parcel.body if parcel.type == "TA1" else [enclose(to.standard, header, DOCUMENT_CONTROL, parcel.body)]
+    return write_interchange(interchange, [(group, texts)])
+
+
+def _completed(interchange: Interchange) -> Delimiters:
+    """An ISA must name the separators that the partner's left out or got wrong."""
+    signs = interchange.delimiters
+    taken = (signs.segment, signs.element, signs.component, signs.repetition)
+    spare = [sign for sign in (b">", b"^", b"{", b"}", b"`", b"\\") if sign not in taken]
+    repetition = signs.repetition if signs.repetition not in (*taken[:3], b"") else spare[1]
+    repeats = interchange.version >= FIRST_WITH_REPETITION
+    return replace(signs, component=signs.component or spare[0], repetition=repetition if repeats else b"")
+
+
+def _isa(to: Addressing, control: str, now: datetime) -> list[str]:
+    parties = (to.sender.qualifier, to.sender.id, to.receiver.qualifier, to.receiver.id)
+    stamp = (f"{now:%y%m%d}", f"{now:%H%M}")
+    return ["ISA", "00", "", "00", "", *parties, *stamp, "U", to.interchange_version, control, "0", "PT"[to.test], ""]
+
+
+def _gs(to: Addressing, kind: str, control: str, now: datetime) -> list[str]:
+    day = f"{now:%Y%m%d}" if to.release >= "004" else f"{now:%y%m%d}"
+    parties = (to.group_sender or to.sender.id, to.group_receiver or to.receiver.id)
+    return ["GS", kind, *parties, day, f"{now:%H%M}", control, "X", to.release]
+
+
+def _unb(to: Addressing, control: str, now: datetime) -> list[str]:
+    day = f"{now:%Y%m%d}" if to.interchange_version >= "4" else f"{now:%y%m%d}"
+    composites = (
+        (to.syntax_identifier, to.interchange_version),
+        (to.sender.id, to.sender.qualifier),
+        (to.receiver.id, to.receiver.qualifier),
+        (day, f"{now:%H%M}"),
+    )
+    elements = [COMPONENT.join(parts).rstrip(COMPONENT) for parts in composites]
+    return ["UNB", *elements, control, "", "", "", "", "", "1" if to.test else ""]

@@ -1,0 +1,43 @@
+"""A file seen a chunk at a time."""
+
+import re
+from collections.abc import Iterator
+
+
+class Window:
+    """The bytes read so far, of which `data[at:]` are still to be used."""
+
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks = chunks
+        self.data = b""
+        self.at = 0
+
+    def fill(self) -> bool:
+        """Read on, and forget what has been used. False at the end of the file."""
+        chunk = next(self._chunks, None)
+        if chunk is not None:
+            self.data, self.at = self.data[self.at :] + chunk, 0
+        return chunk is not None
+
+    def peek(self, size: int) -> bytes:
+        while len(self.data) - self.at < size and self.fill():
+            pass
+        return self.data[self.at : self.at + size]
+
+    def take_to(self, end: int) -> bytes:
+        start, self.at = self.at, end
+        return self.data[start:end]
+
+    def take(self, size: int) -> bytes:
+        taken = self.peek(size)
+        self.at += len(taken)
+        return taken
+
+    def skip_to(self, pattern: re.Pattern[bytes], reach: int) -> Iterator[bytes]:
+        """Give what lies before the next match, which is at most `reach` long, and stop at it."""
+        while not (found := pattern.search(self.data, self.at)):
+            yield self.take_to(max(self.at, len(self.data) - reach))
+            if not self.fill():
+                yield self.take_to(len(self.data))
+                return
+        yield self.take_to(found.start())

@@ -1,0 +1,95 @@
+"""Canonical text back to the wire, in envelopes whose counts are right."""
+
+import re
+from base64 import b64decode
+from collections.abc import Sequence
+
+from crossdock.errors import CrossdockError
+from crossdock.syntax.canonical import SEPARATORS
+from crossdock.syntax.envelope import ELEMENT, SEGMENT, Delimiters, Group, Interchange
+from crossdock.syntax.interchanges import DIALECTS
+from crossdock.syntax.x12 import ISA_WIDTHS
+
+_BINARY = re.compile(f"({SEGMENT}(?:BIN|BDS{ELEMENT}\\w*){ELEMENT}\\d+{ELEMENT})base64:([\\w+/=]*)".encode())
+
+
+class UnwritableError(CrossdockError):
+    """Data that the partner's delimiters or character set cannot carry."""
+
+
+def segment(*elements: str | int) -> str:
+    """One segment in canonical form, without trailing empty elements."""
+    return ELEMENT.join(map(str, elements)).rstrip(ELEMENT)
+
+
+def enclose(standard: str, header: str, control: str, body: Sequence[str]) -> str:
+    """A document's text: its header, its segments, and a trailer that counts them."""
+    trailer = segment(DIALECTS[standard].document_tags[1], len(body) + 2, control)
+    return SEGMENT.join((header, *body, trailer))
+
+
+def write_interchange(interchange: Interchange, groups: Sequence[tuple[Group, Sequence[str]]]) -> bytes:
+    """An interchange around these groups, each with its documents' texts."""
+    dialect = DIALECTS[interchange.standard]
+    body: list[str] = []
+    for group, texts in groups:
+        if group.header:
+            body += (segment(*group.header), *texts, segment(dialect.group_tags[1], len(texts), group.control))
+        else:
+            body += texts
+    count = sum(bool(group.header) for group, _ in groups)
+    if not (count or dialect.groups_required):
+        count = len(body)
+    body.append(segment(dialect.interchange_tags[1], count, interchange.control))
+    if interchange.standard == "x12":
+        return _isa(interchange) + _punctuate(SEGMENT + SEGMENT.join(body) + SEGMENT, interchange)
+    text = SEGMENT.join((segment(*interchange.header), *body, ""))
+    return _una(interchange.delimiters) + _punctuate(text, interchange)
+
+
+def _isa(interchange: Interchange) -> bytes:
+    """The one segment with fixed widths, and with delimiters among its values."""
+    delimiters = interchange.delimiters
+    padded = [value.strip().ljust(width) for value, width in zip(interchange.header, ISA_WIDTHS, strict=True)]
+    fields = [_encode(value, interchange) for value in padded]
+    fields[11], fields[16] = delimiters.repetition or fields[11], delimiters.component or fields[16]
+    return delimiters.element.join(fields)
+
+
+def _una(signs: Delimiters) -> bytes:
+    release, repetition = signs.release or b" ", signs.repetition or b" "
+    return b"UNA" + signs.component + signs.element + signs.decimal + release + repetition + signs.segment
+
+
+def _punctuate(text: str, interchange: Interchange) -> bytes:
+    delimiters = interchange.delimiters
+    signs = (delimiters.segment, delimiters.element, delimiters.component, delimiters.repetition)
+    parts = _BINARY.split(_encode(text, interchange))
+    for index, part in enumerate(parts):
+        if index % 3 == 2:
+            parts[index] = b64decode(part)
+            continue
+        for sign in filter(None, (delimiters.release, *signs)):
+            if sign in part and sign not in SEPARATORS:
+                if not delimiters.release:
+                    raise UnwritableError(f"the data holds {sign.decode('latin-1')!r}, which is a delimiter")
+                part = part.replace(sign, delimiters.release + sign)
+        parts[index] = _substitute(part, signs)
+    return b"".join(parts)
+
+
+def _substitute(data: bytes, signs: tuple[bytes, ...]) -> bytes:
+    """All four separators at once, since a partner's delimiter may be another of ours."""
+    table = dict(zip((bytes([ours]) for ours in SEPARATORS), signs, strict=True))
+    parts = re.split(b"([%s])" % SEPARATORS, data)
+    parts[1::2] = map(table.__getitem__, parts[1::2])
+    return b"".join(parts)
+
+
+def _encode(text: str, interchange: Interchange) -> bytes:
+    # An interchange that declared ASCII and held more was read as UTF-8, and is written so again.
+    charset = "utf-8" if interchange.charset == "ascii" else interchange.charset
+    try:
+        return text.encode(charset)
+    except UnicodeEncodeError as error:
+        raise UnwritableError(f"{text[error.start]!r} cannot be written in {charset}") from None
