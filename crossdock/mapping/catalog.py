@@ -1,0 +1,84 @@
+"""Specs by name: the built-in ones, and a site's own laid over them."""
+
+import os
+from functools import cache
+from pathlib import Path
+
+import specs
+from crossdock import yaml_file
+from crossdock.mapping.spec import Spec
+from crossdock.yaml_file import PlacedError, Table
+
+BUILT_IN = Path(specs.__file__).parent
+GENERIC = "generic"
+SHARED = "shared"
+
+
+def spec_files(folder: Path) -> dict[str, Path]:
+    """The YAML files below a folder, by their spec names. An editor's hidden files are no specs."""
+    found = {}
+    for parent, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        for name in files:
+            if name.endswith((".yaml", ".yml")) and not name.startswith("."):
+                path = Path(parent, name)
+                found[path.relative_to(folder).with_suffix("").as_posix()] = path
+    return dict(sorted(found.items()))
+
+
+@cache
+def _built_in_files() -> dict[str, Path]:
+    return spec_files(BUILT_IN)
+
+
+@cache
+def _built_in(name: str) -> Table:
+    return yaml_file.load(_built_in_files()[name].read_bytes(), f"built-in {name}.yaml")
+
+
+class Catalog:
+    """A name is only ever looked up among the known ones, so a partner's document type cannot be a path."""
+
+    def __init__(self, own: dict[str, Table] | None = None) -> None:
+        self.own = own or {}
+        self._compiled: dict[str, Spec | None] = {}
+        self.names = sorted(name for name in {*_built_in_files(), *self.own} if SHARED not in name.split("/"))
+        for name in self.own:
+            self.get(name)  # a site's mistakes show at once
+
+    @classmethod
+    def of_site(cls, folder: Path) -> "Catalog":
+        files = spec_files(folder).items()
+        return cls({name: yaml_file.load(path.read_bytes(), f"specs/{name}{path.suffix}") for name, path in files})
+
+    def default_name(self, standard: str, document_type: str) -> str:
+        name = f"{standard}/{document_type}"
+        return name if name in self.names or standard not in ("x12", "edifact") else GENERIC
+
+    def get(self, name: str) -> Spec | None:
+        """The compiled spec, or None if there is none of that name or it is disabled."""
+        if name not in self._compiled and name in self.names:
+            disabled = name in self.own and str(self.own[name].get("disabled", "false")).lower() != "false"
+            self._compiled[name] = None if disabled else self._compile(name)
+        return self._compiled.get(name)
+
+    def _compile(self, name: str) -> Spec:
+        table = yaml_file.merge(self._lineage(name, ()))
+        prefixes = (f"{SHARED}/", f"{table.get('standard')}/{SHARED}/")
+        shared = [_built_in(other) for other in _built_in_files() if other.startswith(prefixes)]
+        shared += [own for other, own in self.own.items() if other.startswith(prefixes)]
+        whole = yaml_file.merge([*shared, table])
+        for key in ("extends", "disabled"):
+            whole.pop(key, None)
+        return Spec(name, whole)
+
+    def _lineage(self, name: str, heirs: tuple[str, ...]) -> list[Table]:
+        """A spec after all that it extends. A site's spec may extend the built-in one of its own name."""
+        table = self.own[name] if name in self.own and name not in heirs else _built_in(name)
+        base = table.get("extends")
+        if base is None:
+            return [table]
+        seen = (*heirs, name)
+        if not isinstance(base, str) or not (base in _built_in_files() or (base in self.own and base not in seen)):
+            raise PlacedError(table.places["extends"], f"there is no spec {base!r} to extend, or it extends this one")
+        return [*self._lineage(base, seen), table]

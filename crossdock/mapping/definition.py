@@ -1,0 +1,142 @@
+"""What a spec file may say, checked and with its shared parts filled in."""
+
+import re
+from typing import Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Struct, field
+
+from crossdock.mapping.values import FIELD_TYPES
+from crossdock.yaml_file import Place, PlacedError, Table, merge
+
+T = TypeVar("T")
+Unknown = Literal["fail", "keep", "ignore"]
+
+
+class Rules(Struct, forbid_unknown_fields=True):
+    require: list[str] = []
+    relax: list[str] = []
+
+
+class SpecFile(Struct, forbid_unknown_fields=True, kw_only=True):
+    """The top of a spec, once `extends` has been followed."""
+
+    title: str = ""
+    standard: str
+    document: str = "*"
+    group: str = ""
+    shape: Literal["invoice"] | None = None
+    layout: str = ""
+    hierarchy: str | None = None
+    fields: dict[str, Any] = {}
+    identifiers: list[str] = []
+    business_key: list[str] = []
+    rules: Rules = field(default_factory=Rules)
+    turnaround_defaults: dict[str, Any] = field(default_factory=dict, name="turnaroundDefaults")
+    segments: dict[str, dict[str, str]] = {}
+    codes: dict[str, dict[str, str]] = {}
+    parts: dict[str, dict[str, Any]] = {}
+
+
+class _Reading(Struct, forbid_unknown_fields=True, kw_only=True):
+    type: str | None = None
+    codes: str | dict[str, str] | None = None
+    unknown: Unknown | None = None
+
+
+class _Alternative(_Reading, kw_only=True):
+    path: str
+
+
+class _FieldEntry(_Reading, kw_only=True):
+    paths: str | list[str | _Alternative] = field(default_factory=list, name="from")
+    take: Literal["first", "all", "join"] = "first"
+    default: str | None = None
+    required: bool = False
+    each: str | list[str] = []
+    within: str | None = field(default=None, name="in")
+    fields: dict[str, Any] | None = None
+    use: str | None = None
+
+
+class Source(Struct, frozen=True):
+    """One place that a value may come from, and how it is read there."""
+
+    path: str
+    type: str | None
+    codes: dict[str, str] | None
+    unknown: Unknown
+
+
+class Field(Struct, frozen=True, kw_only=True):
+    """A value (`sources`), an object (`fields`), or a list of objects (`fields` and `each`)."""
+
+    name: str
+    place: Place
+    required: bool = False
+    sources: tuple[Source, ...] = ()
+    take: Literal["first", "all", "join"] = "first"
+    default: str | None = None
+    fields: tuple["Field", ...] | None = None
+    each: tuple[str, ...] = ()
+    within: str | None = None
+
+
+def checked(table: Table, shape: type[T]) -> T:
+    try:
+        return msgspec.convert(table, shape, strict=False)
+    except msgspec.ValidationError as error:
+        problem, _, where = str(error).partition(" - at ")
+        problem = problem.replace("Object contains unknown field", "unknown key")
+        problem = problem.replace("Object missing required field", "missing key")
+        keys = re.findall(r"\.(\w+)", where) + re.findall(r"unknown key `(.*)`", problem)
+        raise PlacedError(table.place_of(*keys), problem[0].lower() + problem[1:]) from None
+
+
+def resolve_fields(fields: Table, spec: Table, depth: int = 0) -> tuple[Field, ...]:
+    if depth > 16:
+        raise PlacedError(fields.place, "these fields are nested too deeply: does a part use itself?")
+    return tuple(_field(name, entry, fields.places[name], spec, depth) for name, entry in fields.items())
+
+
+def _field(name: str, written: Any, place: Place, spec: Table, depth: int) -> Field:
+    if not isinstance(written, Table):
+        written, shorthand = Table(place), written
+        written["from"], written.places["from"] = shorthand, place
+    if "use" in written:
+        written = merge([_named(spec, "parts", written["use"], place), written])
+    entry = checked(written, _FieldEntry)
+    if entry.fields is not None:
+        if entry.paths or (entry.each and entry.within):
+            raise PlacedError(place, "`fields` goes with `each` or with `in`, and never with `from`")
+        fields = resolve_fields(written["fields"], spec, depth + 1)
+        each = _several(entry.each)
+        return Field(name=name, place=place, required=entry.required, fields=fields, each=each, within=entry.within)
+    if entry.each or entry.within:
+        raise PlacedError(place, "`each` and `in` need `fields`; for a list of values, write `take: all`")
+    sources = tuple(_source(path, entry, spec, place) for path in _several(entry.paths))
+    return Field(
+        name=name, place=place, required=entry.required, sources=sources, take=entry.take, default=entry.default
+    )
+
+
+def _source(written: str | _Alternative, entry: _FieldEntry, spec: Table, place: Place) -> Source:
+    own = _Alternative(path=written) if isinstance(written, str) else written
+    kind, codes = own.type or entry.type, own.codes or entry.codes
+    if kind and kind not in FIELD_TYPES:
+        raise PlacedError(place, f"there is no type {kind!r}: use one of {', '.join(FIELD_TYPES)}")
+    table = _named(spec, "codes", codes, place) if isinstance(codes, str) else codes
+    return Source(own.path, kind, table, own.unknown or entry.unknown or "fail")
+
+
+def _named(spec: Table, section: str, name: Any, place: Place) -> Table:
+    found = spec.get(section, {}).get(name) if isinstance(name, str) else None
+    if not isinstance(found, Table):
+        raise PlacedError(place, f"there is no {name!r} under `{section}`")
+    return found
+
+
+def _several(written: str | list[T]) -> tuple[str | T, ...]:
+    if isinstance(written, str):
+        return (written,) if written else ()
+    return tuple(written)

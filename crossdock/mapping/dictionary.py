@@ -1,0 +1,72 @@
+"""What each segment and element is: its name, type, length, and whether it is mandatory."""
+
+import re
+from dataclasses import dataclass
+
+from crossdock.mapping.values import ELEMENT_TYPES, Convert
+from crossdock.yaml_file import PlacedError, Table
+
+_KEY = re.compile(r"(\d\d)(?:\.([1-9]\d?))?")
+_ENTRY = re.compile(r"(?P<type>\w+)(?: (?P<longest>\d+))?(?P<required> !)? (?P<name>.+)")
+
+
+@dataclass(frozen=True, slots=True)
+class Element:
+    """An element, or with `component` one part of a composite."""
+
+    tag: str
+    index: int
+    component: int | None
+    name: str
+    type: str
+    convert: Convert | None
+    longest: int | None
+    required: bool
+
+    @property
+    def reference(self) -> str:
+        return f"{self.tag}{self.index:02}" + (f".{self.component}" if self.component else "")
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    name: str
+    elements: dict[tuple[int, int | None], Element]
+    composites: frozenset[int]
+
+
+class Dictionary:
+    """A spec's `segments`, each parsed when it is first needed."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._parsed: dict[str, Segment] = {}
+
+    def get(self, tag: str) -> Segment | None:
+        if tag not in self._parsed and tag in self._table:
+            self._parsed[tag] = _parse(tag, self._table[tag])
+        return self._parsed.get(tag)
+
+    def describe(self, tag: str) -> str:
+        segment = self.get(tag)
+        return f"{tag} ({segment.name})" if segment and segment.name else tag
+
+
+def _parse(tag: str, table: Table) -> Segment:
+    elements = {}
+    for key, text in table.items():
+        if key == "name":
+            continue
+        where, entry = _KEY.fullmatch(key), _ENTRY.fullmatch(text)
+        if not where or not entry or entry["type"] not in ELEMENT_TYPES:
+            raise PlacedError(
+                table.places[key],
+                "write an element as `07: N2 12 ! name`: its position, then a type "
+                f"({', '.join(ELEMENT_TYPES)}), its greatest length, `!` if it is mandatory, and its name",
+            )
+        index, part = int(where[1]), int(where[2]) if where[2] else None
+        longest = int(entry["longest"]) if entry["longest"] else None
+        convert = ELEMENT_TYPES[entry["type"]]
+        required = bool(entry["required"])
+        elements[index, part] = Element(tag, index, part, entry["name"], entry["type"], convert, longest, required)
+    return Segment(table.get("name", ""), elements, frozenset(index for index, part in elements if part))

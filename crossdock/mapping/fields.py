@@ -1,0 +1,146 @@
+"""A spec's fields compiled to one function from a document's tree to its business object."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from crossdock.issues import Fault, quoted
+from crossdock.mapping.definition import Field, Source
+from crossdock.mapping.scope import Cell, PathError, Scope, Select
+from crossdock.mapping.values import FIELD_TYPES, Convert, MisreadError
+from crossdock.syntax.envelope import COMPONENT
+from crossdock.yaml_file import Place, PlacedError
+
+Data = dict[str, Any]
+Read = Callable[[Any], Any]
+
+
+class MappingError(Exception):
+    def __init__(self, fault: Fault, message: str) -> None:
+        super().__init__(message)
+        self.fault = fault
+
+
+def compile_object(fields: tuple[Field, ...], scope: Scope, prefix: str = "") -> Callable[[Any], Data]:
+    """Values that lie in the same segment are fetched together, so an absent segment costs one look-up."""
+    blank = dict.fromkeys(field.name for field in fields)
+    by_segment: dict[tuple[int, str], tuple[Select, list[tuple[str, int, Convert]]]] = {}
+    nested: list[tuple[str, Read]] = []
+    for field in fields:
+        label = prefix + field.name
+        with placed(field.place):
+            if field.fields is not None:
+                nested.append((field.name, _compile_nested(field, field.fields, scope, label)))
+            elif field.take != "first":
+                nested.append((field.name, _compile_gathered(field, scope, label)))
+            else:
+                for rank, source in enumerate(field.sources):
+                    cell = scope.cell(source.path)
+                    columns = by_segment.setdefault((rank, cell.rows), (cell.select, []))[1]
+                    columns.append((field.name, cell.column, _reading(source, cell, label)))
+    lookups = [by_segment[key] for key in sorted(by_segment)]
+    defaults = [(field.name, _default(field)) for field in fields if field.default is not None]
+    required = [field for field in fields if field.required]
+
+    def read(node: Any) -> Data:
+        data = blank.copy()
+        for select, columns in lookups:
+            if rows := select(node):
+                row = rows[0]
+                width = len(row)
+                for name, column, convert in columns:
+                    if column < width and (text := row[column]) and data[name] is None:
+                        data[name] = convert(text)
+        for name, read_nested in nested:
+            data[name] = read_nested(node)
+        for name, default in defaults:
+            if data[name] is None:
+                data[name] = default
+        for field in required:
+            if data[field.name] in (None, []):
+                paths = " or ".join(field.each or [source.path for source in field.sources]) or field.within
+                raise MappingError(Fault.FIELD_MISSING, f"{prefix}{field.name} is required, and there is no {paths}")
+        return data
+
+    return read
+
+
+@contextmanager
+def placed(place: Place) -> Iterator[None]:
+    try:
+        yield
+    except PathError as error:
+        raise PlacedError(place, str(error)) from None
+
+
+def _compile_nested(field: Field, fields: tuple[Field, ...], scope: Scope, label: str) -> Read:
+    if field.each:
+        entered = map(scope.enter, field.each)
+        lists = [(select, compile_object(fields, inner, label + ".")) for select, inner in entered]
+        return lambda node: [read(found) for select, read in lists for found in select(node) or ()]
+    if field.within is None:
+        return compile_object(fields, scope, label + ".")
+    select, inner = scope.enter(field.within)
+    read = compile_object(fields, inner, label + ".")
+    return lambda node: read(found[0]) if (found := select(node)) else None
+
+
+def _compile_gathered(field: Field, scope: Scope, label: str) -> Read:
+    """Every value that the paths find. Those of one segment stay together, as the lines of an address do."""
+    by_segment: dict[str, tuple[Select, list[tuple[int, Convert]]]] = {}
+    for source in field.sources:
+        cell = scope.cell(source.path)
+        by_segment.setdefault(cell.rows, (cell.select, []))[1].append((cell.column, _reading(source, cell, label)))
+    lookups = list(by_segment.values())
+
+    def gather(node: Any) -> list[Any]:
+        return [
+            value
+            for select, columns in lookups
+            for row in select(node) or ()
+            for column, convert in columns
+            if column < len(row) and (value := convert(row[column])) is not None
+        ]
+
+    return gather if field.take == "all" else lambda node: " ".join(map(str, gather(node))) or None
+
+
+def _reading(source: Source, cell: Cell, label: str) -> Convert:
+    """From the text in a cell to the field's value: by the standard's type, the code table, then the field's."""
+    standard = None if source.type == "text" else cell.convert
+    decode = None if source.codes is None else _decoding(source.codes, source.unknown)
+    steps = [step for step in (standard, decode, FIELD_TYPES[source.type or "text"]) if step]
+    pick = cell.pick
+
+    def convert(text: str) -> Any:
+        value: Any = pick(text) or None
+        try:
+            for step in steps:
+                if value is not None:
+                    value = step(value)
+        except MisreadError as error:
+            shown = quoted(pick(text).replace(COMPONENT, ":"))
+            raise MappingError(error.fault, f"{label}: {source.path} is {shown}, which {error.reason}") from None
+        return value
+
+    return convert if steps else lambda text: pick(text) or None
+
+
+def _decoding(codes: dict[str, str], unknown: str) -> Convert:
+    """A code that the table maps to nothing says nothing, so the next path or the default applies."""
+
+    def decode(code: str) -> str | None:
+        meaning = codes.get(code, codes.get("*"))
+        if meaning is None and unknown == "fail":
+            raise MisreadError(Fault.INVALID_CODE, "is not in the spec's table of codes")
+        return (code if meaning is None and unknown == "keep" else meaning) or None
+
+    return decode
+
+
+def _default(field: Field) -> Any:
+    convert = FIELD_TYPES[(field.sources and field.sources[0].type) or "text"]
+    try:
+        return convert(field.default) if convert and field.default else field.default
+    except MisreadError as error:
+        raise PlacedError(field.place, f"the default {error.reason}") from None

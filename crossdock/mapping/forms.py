@@ -1,0 +1,32 @@
+"""The syntaxes that a spec can be written for."""
+
+from collections.abc import Iterator
+from typing import Any, Protocol
+
+from crossdock.issues import Issue
+from crossdock.mapping.definition import SpecFile
+from crossdock.mapping.scope import Scope
+from crossdock.mapping.segment_form import SegmentForm
+from crossdock.syntax.envelope import Document
+from crossdock.yaml_file import PlacedError, Table
+
+
+class Form(Protocol):
+    """A syntax, as a spec sees it."""
+
+    @property
+    def scope(self) -> Scope: ...
+
+    def open(self, document: Document, nesting: int) -> Any: ...
+
+    def root(self, opened: Any) -> Any: ...
+
+    def check(self, opened: Any) -> Iterator[Issue]: ...
+
+
+def form_for(file: SpecFile, table: Table) -> Form | None:
+    if file.standard in ("x12", "edifact"):
+        return SegmentForm(file, table)
+    if file.standard == "*":
+        return None
+    raise PlacedError(table.place_of("standard"), "the standard must be x12 or edifact")

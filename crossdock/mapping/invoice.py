@@ -1,0 +1,84 @@
+"""What holds for an invoice in any syntax: its signs, its line amounts, and that it adds up."""
+
+from collections.abc import Iterator
+from decimal import ROUND_HALF_UP, Context, Decimal, localcontext
+
+from crossdock.issues import Fault, Issue
+from crossdock.mapping.fields import Data
+from crossdock.mapping.values import amount
+
+KINDS = ("invoice", "credit", "correction", "cancellation")
+# The arithmetic below rests on these, so a spec with this shape must give them as numbers.
+AMOUNTS = ("total", "prepaid", "lines.amount", "lines.charges.amount", "charges.amount", "taxes.amount")
+NUMBERS = ("lines.quantity", "lines.unitPrice", "lines.pricePer")
+
+_CENT = Decimal("0.01")
+_EXACT = Context(prec=1000, rounding=ROUND_HALF_UP)
+
+
+def settle(invoice: Data, currency: str | None) -> list[Issue]:
+    """Complete a mapped invoice in place. `currency` is the partner's, for an invoice that states none."""
+    invoice["currency"] = (invoice.get("currency") or currency or "").upper() or None
+    lines = invoice.get("lines") or []
+    with localcontext(_EXACT):
+        for charged in (invoice, *lines):
+            for charge in charged.get("charges") or ():
+                _sign_charge(charge)
+        for line in lines:
+            if line.get("amount") is None:
+                line["amount"] = _line_amount(line)
+        if invoice.get("total") is None:
+            return []
+        issues = _check_total(invoice, lines)
+    stated_negative = invoice["total"].startswith("-")
+    if stated_negative and invoice["kind"] == "invoice":
+        invoice["kind"] = "credit"
+    elif invoice["kind"] == "credit" and not stated_negative:
+        for holder, name in _amounts(invoice, lines):
+            holder[name] = _negated(holder[name])
+    return issues
+
+
+def _sign_charge(charge: Data) -> None:
+    """An allowance lowers what is due, whichever sign it was sent with."""
+    value = charge.get("amount")
+    if value and value.startswith("-"):
+        charge["kind"] = "allowance"
+    elif value and charge.get("kind") == "allowance":
+        charge["amount"] = _negated(value)
+
+
+def _line_amount(line: Data) -> str | None:
+    parts = [Decimal(charge["amount"]) for charge in line.get("charges") or () if charge.get("amount")]
+    if line.get("quantity") and line.get("unitPrice"):
+        per = Decimal(line.get("pricePer", 1) or 0)
+        if not per:
+            return None  # a price on a basis that we cannot work with: no amount is better than a wrong one
+        parts.append((Decimal(line["quantity"]) * Decimal(line["unitPrice"]) / per).quantize(_CENT))
+    return amount(f"{sum(parts):f}") if parts else None
+
+
+def _check_total(invoice: Data, lines: list[Data]) -> list[Issue]:
+    if not any(line["amount"] for line in lines):
+        return []
+    net = _sum(lines) + _sum(invoice.get("charges")) - Decimal(invoice.get("prepaid") or 0)
+    taxes = _sum(invoice.get("taxes")) or sum(_sum(line.get("taxes")) for line in lines)
+    if abs(Decimal(invoice["total"])) == abs(net + taxes):
+        return []
+    message = f"the total is {invoice['total']}, but the lines, charges and taxes come to {net + taxes}"
+    return [Issue("warning", "conformance", Fault.TOTAL_MISMATCH, message)]
+
+
+def _sum(items: list[Data] | None) -> Decimal:
+    return sum([Decimal(item["amount"]) for item in items or () if item.get("amount")], Decimal(0))
+
+
+def _amounts(invoice: Data, lines: list[Data]) -> Iterator[tuple[Data, str]]:
+    """Everything that changes sign with the total, so that a credit adds up as well."""
+    yield from ((invoice, name) for name in ("total", "prepaid") if invoice.get(name))
+    parts = [part for holder in (invoice, *lines) for name in ("charges", "taxes") for part in holder.get(name) or ()]
+    yield from ((item, "amount") for item in (*lines, *parts) if item.get("amount"))
+
+
+def _negated(value: str) -> str:
+    return amount(value[1:] if value.startswith("-") else "-" + value)

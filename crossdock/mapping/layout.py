@@ -1,0 +1,178 @@
+"""The order of a document's segments and loops, and the tree that it makes of them.
+
+    B3! C3? N9 (N1 N3 N4?) (LX+ L5 L1) L3?
+
+Brackets make a loop, begun by its first segment. `!` is exactly once, `?` at most once, `+` at least once.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from crossdock.issues import Fault
+from crossdock.yaml_file import Place, PlacedError
+
+Row = list[str]
+# One pass through a loop: its segments by tag, and its inner loops by `loop_key`.
+Node = dict[str, list[Any]]
+
+_TOKEN = re.compile(r"(\(?)([A-Z][A-Z0-9]{1,2})([!?+]?)(\)*)")
+
+
+def loop_key(tag: str) -> str:
+    return tag + "/"
+
+
+@dataclass(eq=False)
+class Slot:
+    """A segment's place in the layout. One that begins a loop has the rest of the loop as `children`."""
+
+    tag: str
+    required: bool = False
+    once: bool = False
+    parent: "Slot | None" = None
+    children: "list[Slot] | None" = None
+    moves: "dict[str, Move]" = field(default_factory=dict)
+
+    @property
+    def key(self) -> str:
+        return self.tag if self.children is None else loop_key(self.tag)
+
+    @property
+    def depth(self) -> int:
+        """That of the node which holds this segment or loop."""
+        return self.parent.depth + 1 if self.parent else -1
+
+    @cached_property
+    def ending(self) -> "list[Doubt]":
+        """What a document lacks if it ends here."""
+        return _passed_over(_ahead(self), self)
+
+
+class Doubt(NamedTuple):
+    """What may be wrong with a slot. Whether it is shows only once its node is complete."""
+
+    fault: Fault
+    slot: Slot
+
+
+class Move(NamedTuple):
+    depth: int
+    opens: str | None
+    slot: Slot
+    doubts: tuple[Doubt, ...]
+
+
+class Deviation(NamedTuple):
+    fault: Fault
+    tag: str
+    position: int
+    mandatory: bool = False
+
+
+class Layout:
+    def __init__(self, text: str, place: Place) -> None:
+        self.root = loop = Slot("", children=[])
+        self.tags: set[str] = set()
+        self._depth = text.count("(") + 1
+        for word in text.split():
+            token = _TOKEN.fullmatch(word)
+            if not token or loop.children is None:
+                raise PlacedError(place, f"{word!r} is not a segment tag with an optional !, ? or +")
+            opens, tag, mark, closes = token.groups()
+            slot = Slot(tag, mark in ("!", "+"), mark in ("!", "?"), loop, [] if opens else None)
+            loop.children.append(slot)
+            self.tags.add(tag)
+            loop = slot if opens else loop
+            for _ in closes:
+                if loop.parent is None:
+                    raise PlacedError(place, f"{word!r} closes a loop that was never opened")
+                loop = loop.parent
+        if loop.parent:
+            raise PlacedError(place, f"the {loop.tag} loop is never closed")
+
+    def outline(self, rows: list[Row]) -> tuple[Node, list[Deviation]]:
+        """The tree of a document's content. No segment is dropped, however misplaced."""
+        root: Node = {}
+        open_nodes = [root] * self._depth
+        slot = self.root
+        doubted: list[tuple[Doubt, Node, str, int]] = []
+        for position, row in enumerate(rows, 2):
+            tag = row[0]
+            depth, opens, slot, doubts = slot.moves.get(tag) or self._plan(slot, tag)
+            if doubts:
+                doubted += [(doubt, open_nodes[doubt.slot.depth], tag, position) for doubt in doubts]
+            if opens:
+                open_nodes[depth + 1] = node = {tag: [row]}
+                open_nodes[depth].setdefault(opens, []).append(node)
+            else:
+                open_nodes[depth].setdefault(tag, []).append(row)
+        doubted += [(doubt, open_nodes[doubt.slot.depth], "", len(rows) + 2) for doubt in slot.ending]
+        return root, _confirm(doubted) if doubted else []
+
+    def _plan(self, start: Slot, tag: str) -> Move:
+        """Where a segment goes from here: onwards if it can, else back, since partners misorder segments."""
+        if tag not in self.tags:
+            return _stay(start, Fault.SEGMENT_UNKNOWN)
+        ahead = list(_ahead(start))
+        slot = next((slot for slot in ahead if slot.tag == tag), None)
+        nearest = next((slot for loop in _loops(start) for slot in loop.children or () if slot.tag == tag), None)
+        if nearest is None:
+            return start.moves.setdefault(tag, _stay(start, Fault.SEGMENT_OUT_OF_ORDER))
+        doubts = _passed_over(ahead[: ahead.index(slot)], start) if slot else []
+        if slot and (not doubts or slot.depth >= nearest.depth):
+            again = _encloses(slot, start)
+        else:
+            # Going back within an open loop is likelier than leaping over a mandatory segment.
+            slot, again = nearest, True
+            doubts = _passed_over([other for other in ahead if other.depth > slot.depth], start)
+            doubts.append(Doubt(Fault.SEGMENT_OUT_OF_ORDER, slot))
+        if again and slot.once:
+            doubts.append(Doubt(Fault.SEGMENT_REPEATED, slot))
+        move = start.moves[tag] = Move(slot.depth, None if slot.children is None else slot.key, slot, tuple(doubts))
+        return move
+
+
+def _stay(slot: Slot, fault: Fault) -> Move:
+    """A segment with no place stays in the open loop, where a site's spec can still map it."""
+    return Move(slot.depth + (slot.children is not None), None, slot, (Doubt(fault, slot),))
+
+
+def _passed_over(slots: Iterable[Slot], start: Slot) -> list[Doubt]:
+    return [Doubt(Fault.SEGMENT_MISSING, slot) for slot in slots if slot.required and not _encloses(slot, start)]
+
+
+def _loops(slot: Slot) -> Iterator[Slot]:
+    """The loops that are open at a slot, from the inside out."""
+    loop = slot if slot.children is not None else slot.parent
+    while loop:
+        yield loop
+        loop = loop.parent
+
+
+def _ahead(slot: Slot) -> Iterator[Slot]:
+    """Each slot that may come next in a well-ordered document, nearest first."""
+    yield from slot.children or ()
+    while slot.parent and slot.parent.children:
+        yield from slot.parent.children[slot.parent.children.index(slot) :]
+        slot = slot.parent
+
+
+def _encloses(outer: Slot, slot: Slot) -> bool:
+    return outer is slot or outer in _loops(slot)
+
+
+def _confirm(doubted: list[tuple[Doubt, Node, str, int]]) -> list[Deviation]:
+    found: dict[object, Deviation] = {}
+    for (fault, slot), node, tag, position in doubted:
+        if fault is Fault.SEGMENT_MISSING:
+            if slot.key not in node:
+                found.setdefault((slot, id(node)), Deviation(fault, slot.tag, position, mandatory=True))
+        elif fault is Fault.SEGMENT_REPEATED:
+            if len(node[slot.key]) > 1:
+                found[position] = Deviation(fault, tag, position, slot.required)
+        else:
+            found[position] = Deviation(fault, tag, position)
+    return list(found.values())

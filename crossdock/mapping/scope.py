@@ -1,0 +1,34 @@
+"""What a syntax offers the field compiler: a way to follow its kind of path."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from crossdock.mapping.values import Convert
+
+Select = Callable[[Any], Sequence[Any] | None]
+
+
+class PathError(Exception):
+    """A path that cannot be followed. The compiler adds where it was written."""
+
+
+class Cell(NamedTuple):
+    """Where a value lies: at `column` in the rows that `select` finds.
+
+    Cells with the same `rows` share one look-up. `pick` takes the value out of the text found there, and
+    `convert` reads it by its type in the standard.
+    """
+
+    rows: str
+    select: Select
+    column: int
+    pick: Callable[[str], str]
+    convert: Convert | None = None
+
+
+class Scope(Protocol):
+    """A place in a document, at the time of compiling."""
+
+    def cell(self, path: str) -> Cell: ...
+
+    def enter(self, path: str) -> tuple[Select, "Scope"]: ...

@@ -1,0 +1,157 @@
+"""A compiled spec, and what it makes of one document."""
+
+from collections.abc import Iterable, Iterator
+from hashlib import sha256
+from itertools import islice
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from crossdock.issues import Issue
+from crossdock.mapping import invoice
+from crossdock.mapping.definition import Field, SpecFile, checked, resolve_fields
+from crossdock.mapping.fields import Data, MappingError, compile_object
+from crossdock.mapping.forms import form_for
+from crossdock.syntax.as_json import nested_segments
+from crossdock.syntax.envelope import Document
+from crossdock.yaml_file import PlacedError, Table
+
+MOST_ISSUES = 100  # of each severity, for one document
+RECEIVER = "$receiver"
+
+
+class Circumstances(Struct, frozen=True):
+    """What mapping needs to know that is not in the document."""
+
+    receiver: str = ""
+    currency: str | None = None
+    nesting: int = 64
+
+
+class Mapped(Struct):
+    """A business object as JSON, with what the records need to know of it. No `data`: mapping failed."""
+
+    data: bytes | None = None
+    issues: list[Issue] = []
+    identifiers: list[str] = []
+    number: str | None = None
+    business_key: str | None = None
+    kind: str | None = None
+    total: str | None = None
+    currency: str | None = None
+
+
+class Spec:
+    def __init__(self, name: str, table: Table) -> None:
+        self.name, self.table = name, table
+        self.digest = sha256(msgspec.json.encode(table)).hexdigest()
+        self.file = checked(table, SpecFile)
+        self.fields = resolve_fields(table["fields"], table) if self.file.fields else ()
+        self.form = form_for(self.file, table)
+        self._read = compile_object(self.fields, self.form.scope) if self.form else None
+        self._identifiers = [self._path(name, "identifiers") for name in self.file.identifiers]
+        self._key = [self._path(name, "business_key") for name in self.file.business_key if name != RECEIVER]
+        if self.file.shape:
+            self._require_invoice_shape()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _compiled_once, (self.name, self.digest, self.table)
+
+    @property
+    def has_rules(self) -> bool:
+        return self.form is not None
+
+    def fits(self, document: Document) -> bool:
+        return self.file.standard in ("*", document.standard) and self.file.document in ("*", document.type)
+
+    def open(self, document: Document, circumstances: Circumstances) -> Any:
+        """The document made ready for `map` and `check`."""
+        return self.form.open(document, circumstances.nesting) if self.form else document
+
+    def map(self, opened: Any, circumstances: Circumstances) -> Mapped:
+        if not self.form or not self._read:
+            return Mapped(msgspec.json.encode({"segments": nested_segments(opened)}))
+        try:
+            data = self._read(self.form.root(opened))
+        except MappingError as error:
+            return Mapped(issues=[Issue("error", "mapping", error.fault, str(error))])
+        issues = invoice.settle(data, circumstances.currency) if self.file.shape else []
+        found = [values_at(data, path) for path in self._identifiers]
+        return Mapped(
+            data=msgspec.json.encode(data),
+            issues=issues,
+            identifiers=list(dict.fromkeys(value for values in found for value in values)),
+            number=found[0][0] if found and found[0] else None,
+            business_key=self._business_key(data, circumstances.receiver),
+            kind=data.get("kind"),
+            total=data.get("total"),
+            currency=data.get("currency"),
+        )
+
+    def check(self, opened: Any) -> list[Issue] | None:
+        """The conformance findings, or None from a spec that has no rules."""
+        if not self.form:
+            return None
+        issues = list(self.form.check(opened))
+        if not issues:
+            return issues
+        issues = sorted(map(self._relaxed, issues), key=lambda issue: issue.position or 0)
+        return [*_some(issues, "error"), *_some(issues, "warning")]
+
+    def _relaxed(self, issue: Issue) -> Issue:
+        element = f"{issue.segment}{issue.element or 0:02}"
+        names = (issue.segment, element, f"{element}.{issue.component}")
+        return replace(issue, severity="warning") if any(name in self.file.rules.relax for name in names) else issue
+
+    def _business_key(self, data: Data, receiver: str) -> str | None:
+        """Case and leading zeros are ignored: a false match costs a look, and a missed one a payment."""
+        parts = [[value.casefold().lstrip("0") for value in values_at(data, path)] for path in self._key]
+        if not any(parts):
+            return None
+        to = receiver.casefold() if RECEIVER in self.file.business_key else ""
+        return sha256(msgspec.json.encode([self.file.shape or self.file.document, to, parts])).hexdigest()
+
+    def _path(self, name: str, section: str) -> tuple[str, ...]:
+        found = field_at(self.fields, name)
+        if found is None or found.fields is not None:
+            raise PlacedError(self.table.place_of(section), f"{name!r} is not a value under `fields`")
+        return tuple(name.split("."))
+
+    def _require_invoice_shape(self) -> None:
+        for name in ("invoiceNumber", "invoiceDate", "kind", "currency", "total"):
+            self._path(name, "shape")
+        for names, types in ((invoice.AMOUNTS, ("amount",)), (invoice.NUMBERS, ("amount", "decimal"))):
+            for field in filter(None, (field_at(self.fields, name) for name in names)):
+                if field.take != "first" or any(source.type not in types for source in field.sources):
+                    raise PlacedError(field.place, f"an invoice needs one value here, with `type: {types[-1]}`")
+
+
+def field_at(fields: Iterable[Field], path: str) -> Field | None:
+    name, _, rest = path.partition(".")
+    found = next((field for field in fields if field.name == name), None)
+    return field_at(found.fields or (), rest) if found and rest else found
+
+
+def values_at(data: Data, path: tuple[str, ...]) -> list[str]:
+    """Every value at a dotted path, through any lists on the way."""
+    found: list[Any] = [data]
+    for name in path:
+        inner = [holder[name] for holder in found if holder[name] is not None]
+        found = [item for value in inner for item in (value if isinstance(value, list) else (value,))]
+    return list(map(str, found))
+
+
+def _some(issues: list[Issue], severity: str) -> Iterator[Issue]:
+    return islice((issue for issue in issues if issue.severity == severity), MOST_ISSUES)
+
+
+_compiled: dict[tuple[str, str], Spec] = {}
+
+
+def _compiled_once(name: str, digest: str, table: Table) -> Spec:
+    """A spec that is sent to another process with every batch is compiled there only the first time."""
+    if (name, digest) not in _compiled:
+        _compiled[name, digest] = Spec(name, table)
+    return _compiled[name, digest]

@@ -1,0 +1,1 @@
+"""Built-in mapping specs and conformance rules, as data."""

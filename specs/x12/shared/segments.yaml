@@ -1,0 +1,227 @@
+# The X12 elements that specs map or check: `position: type, greatest length, ! if mandatory, name`.
+# Lengths are the greatest of any release, and `!` stands only where every release has it.
+segments:
+  AMT:
+    name: monetary amount
+    01: ID 3 ! kind of amount
+    02: R ! amount
+  B3:
+    name: start of a carrier's invoice
+    01: ID 1 shipment qualifier
+    02: AN 22 ! invoice number
+    03: AN 30 shipment id
+    04: ID 2 ! method of payment
+    05: ID 1 weight unit
+    06: DT ! billing date
+    07: N2 ! net amount due
+    08: ID 2 correction indicator
+    09: DT delivery date
+    10: ID 3 kind of delivery date
+    11: ID 4 ! carrier's SCAC
+    12: DT date
+  BIG:
+    name: start of an invoice
+    01: DT ! invoice date
+    02: AN 22 ! invoice number
+    03: DT order date
+    04: AN 22 purchase order number
+    07: ID 2 type of invoice
+    08: ID 2 purpose
+  C3:
+    name: currency
+    01: ID 3 ! billing currency
+    02: R exchange rate
+  CAD:
+    name: carrier
+    04: ID 4 carrier's SCAC
+    05: AN 35 routing
+  CD3:
+    name: package
+    02: R weight
+  CTT:
+    name: totals
+    01: N0 ! number of lines
+    02: R hash total
+  CUR:
+    name: currency
+    01: ID 3 ! whose currency
+    02: ID 3 ! currency
+    03: R exchange rate
+  DTM:
+    name: date and time
+    01: ID 3 ! kind of date
+    02: DT date
+    03: TM time
+    04: ID 2 time zone
+  FOB:
+    name: freight terms
+    01: ID 2 ! method of payment
+  G62:
+    name: date and time
+    01: ID 2 kind of date
+    02: DT date
+    03: ID 2 kind of time
+    04: TM time
+    05: ID 2 time zone
+  ISS:
+    name: shipment summary
+    01: R units shipped
+    03: R weight
+  IT1:
+    name: invoice line
+    01: AN 20 line number
+    02: R quantity invoiced
+    03: ID 2 unit
+    04: R unit price
+    05: ID 2 basis of the price
+    06: ID 2 kind of product id
+    07: AN 80 product id
+  ITD:
+    name: terms of sale
+    01: ID 2 type of terms
+    03: R discount percent
+    04: DT discount due date
+    05: N0 discount days
+    06: DT due date
+    07: N0 net days
+    08: N2 discount amount
+    12: AN 80 description
+  K1:
+    name: remarks
+    01: AN 30 ! remark
+    02: AN 30 remark
+  L0:
+    name: quantity and weight
+    01: N0 line number
+    02: R quantity billed
+    04: R weight
+    06: R volume
+    08: N0 pieces
+    09: ID 3 packaging
+    11: ID 1 weight unit
+  L1:
+    name: rate and charge
+    01: N0 line number
+    02: R rate
+    03: ID 2 basis of the rate
+    04: N2 charge
+    05: N2 advances
+    06: N2 prepaid amount
+    08: ID 3 charge code
+    12: AN 25 description
+  L11:
+    name: reference
+    01: AN 80 reference
+    02: ID 3 kind of reference
+    03: AN 80 description
+  L3:
+    name: total weight and charges
+    01: R weight
+    03: R rate
+    05: N2 total charge
+    06: N2 advances
+    07: N2 prepaid amount
+    09: R volume
+    11: N0 pieces
+    12: ID 1 weight unit
+  L5:
+    name: description of the goods
+    01: N0 line number
+    02: AN 50 description
+    03: AN 30 commodity code
+  L7:
+    name: tariff
+    01: N0 line number
+    07: AN 5 freight class
+  LX:
+    name: line
+    01: N0 ! line number
+  M7:
+    name: seals
+    01: AN 15 ! seal number
+  MSG:
+    name: message
+    01: AN 264 ! text
+  N1:
+    name: party
+    01: ID 3 ! role
+    02: AN 60 name
+    03: ID 2 kind of id
+    04: AN 80 id
+  N2:
+    name: more of the name
+    01: AN 60 ! name
+    02: AN 60 name
+  N3:
+    name: street address
+    01: AN 55 ! address
+    02: AN 55 address
+  N4:
+    name: city and country
+    01: AN 30 city
+    02: ID 2 state or province
+    03: ID 15 postal code
+    04: ID 3 country
+  N7:
+    name: equipment
+    01: AN 4 equipment initial
+    02: AN 15 ! equipment number
+    03: R weight
+    11: ID 2 type of equipment
+  N9:
+    name: reference
+    01: ID 3 ! kind of reference
+    02: AN 80 reference
+    03: AN 45 description
+    04: DT date
+    05: TM time
+  NTE:
+    name: note
+    01: ID 3 kind of note
+    02: AN 80 ! text
+  OID:
+    name: order
+    01: AN 80 reference
+    02: AN 22 purchase order number
+  PER:
+    name: contact
+    01: ID 2 ! role
+    02: AN 60 name
+    03: ID 2 kind of number
+    04: AN 2048 number or address
+  PID:
+    name: product description
+    01: ID 1 ! kind of description
+    05: AN 80 description
+  REF:
+    name: reference
+    01: ID 3 ! kind of reference
+    02: AN 80 reference
+    03: AN 80 description
+  S5:
+    name: stop
+    01: N0 ! stop number
+    02: ID 2 ! reason for the stop
+    03: R weight
+  SAC:
+    name: allowance or charge
+    01: ID 1 ! allowance or charge
+    02: ID 4 charge code
+    05: N2 amount
+    07: R percent
+    08: R rate
+    15: AN 80 description
+  SPO:
+    name: purchase order
+    01: AN 22 ! purchase order number
+  TDS:
+    name: invoice total
+    01: N2 ! total
+    02: N2 amount that the discount is worked on
+    03: N2 amount due by the discount date
+    04: N2 discount
+  TXI:
+    name: tax
+    01: ID 2 ! type of tax
+    02: R amount
+    03: R percent
