@@ -1,0 +1,88 @@
+"""X12's functional acknowledgement: the 997, and the 999, which differs in little but its tags."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from crossdock.acknowledgements.judged import Judged, JudgedGroup, codes
+from crossdock.issues import Fault, Issue, errors
+from crossdock.syntax.envelope import COMPONENT, Delimiters
+from crossdock.syntax.outgoing import Parcel, reply_to
+from crossdock.syntax.writer import segment
+
+GROUP_CODES = {  # AK905
+    Fault.TRAILER_MISSING: "3",
+    Fault.CONTROL_MISMATCH: "4",
+    Fault.COUNT_MISMATCH: "5",
+    Fault.HEADER_MISSING: "5",
+    Fault.TYPE_MISSING: "5",
+    Fault.CONTROL_MISSING: "5",
+}
+SET_CODES = {Fault.TRAILER_MISSING: "2", Fault.CONTROL_MISMATCH: "3", Fault.COUNT_MISMATCH: "4"}  # AK502
+SEGMENTS_IN_ERROR = "5"
+SEGMENT_CODES = {  # AK304
+    Fault.SEGMENT_MISSING: "3",
+    Fault.SEGMENT_REPEATED: "5",
+    Fault.SEGMENT_UNKNOWN: "6",
+    Fault.SEGMENT_OUT_OF_ORDER: "7",
+}
+ELEMENTS_IN_ERROR = "8"
+ELEMENT_CODES = {  # AK403
+    Fault.ELEMENT_MISSING: "1",
+    Fault.ELEMENT_TOO_LONG: "5",
+    Fault.INVALID_NUMBER: "6",
+    Fault.INVALID_CODE: "7",
+    Fault.INVALID_DATE: "8",
+    Fault.INVALID_TIME: "9",
+}
+
+FIRST_WITH_999 = "005010"
+HIPAA_999 = "005010X231A1"
+
+
+def functional(judged: JudgedGroup, form: str) -> Parcel | None:
+    group = judged.group
+    addressing = reply_to(group)
+    if not (addressing and group.type and group.control):
+        return None
+    modern = addressing.release >= FIRST_WITH_999
+    form = form if modern else "997"
+    guide = HIPAA_999 if form == "999" and group.version.startswith(FIRST_WITH_999 + "X") else ""
+    body = [segment("AK1", group.type, group.control, group.version if modern else "")]
+    for document in judged.documents:
+        if document.type and document.control:
+            body.append(segment("AK2", document.type, document.control, document.version if modern else ""))
+            body += _verdict(document, "IK" if form == "999" else "AK", addressing.delimiters)
+    received = len(judged.documents)
+    accepted = sum(document.accepted for document in judged.documents)
+    status = "A" if accepted == received else "P" if accepted else "R"
+    declared = group.declared_count
+    declared = str(int(declared)) if declared.isdecimal() and len(declared) <= 6 else str(received)
+    body.append(segment("AK9", status, declared, received, accepted, *codes(group.issues, "group", GROUP_CODES)))
+    addressing = replace(addressing, release=guide or addressing.release)
+    return Parcel(addressing=addressing, type=form, group_type="FA", version=guide, body=body)
+
+
+def _verdict(document: Judged, prefix: str, delimiters: Delimiters) -> Iterator[str]:
+    if document.accepted:
+        yield segment(prefix + "5", "A")
+        return
+    for issues in document.faulty_segments():
+        first = issues[0]
+        code = ELEMENTS_IN_ERROR if first.element else SEGMENT_CODES[first.code]
+        yield segment(prefix + "3", first.segment or "", first.position or "", "", code)
+        for issue in issues[:99] if first.element else ():
+            place = f"{issue.element}{COMPONENT}{issue.component}" if issue.component else f"{issue.element}"
+            yield segment(prefix + "4", place, "", ELEMENT_CODES[issue.code], _echo(issue, delimiters))
+    reasons = codes(document.issues, "document", SET_CODES)
+    if any(issue.level == "conformance" for issue in errors(document.issues)):
+        reasons.append(SEGMENTS_IN_ERROR)
+    yield segment(prefix + "5", "R", *reasons)
+
+
+def _echo(issue: Issue, delimiters: Delimiters) -> str:
+    """The bad value, unless repeating it could make the acknowledgement itself unreadable."""
+    value = issue.value or ""
+    signs = delimiters.segment + delimiters.element + delimiters.component + delimiters.repetition
+    safe = value.isascii() and value.isprintable() and not set(value.encode()) & set(signs)
+    return value if safe and issue.code is not Fault.INVALID_NUMBER else ""

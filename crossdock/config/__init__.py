@@ -1,0 +1,1 @@
+"""crossdock.yaml, as checked and frozen data."""

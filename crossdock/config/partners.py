@@ -1,0 +1,87 @@
+"""Trading partners and their routes."""
+
+import codecs
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
+
+from crossdock.config.transports import Inbound, Outbound
+from crossdock.config.values import Name, OneOrMore, Section
+from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Document, Identity
+
+REVIEW = "review"
+
+
+def _destinations(written: Any) -> Any:
+    return () if written == REVIEW else (written,) if isinstance(written, str) else written
+
+
+def _charset(name: str) -> str:
+    try:
+        if "A+".encode(name) == b"A+":
+            return codecs.lookup(name).name
+    except LookupError:
+        pass
+    raise ValueError("name a character set that extends ASCII, such as cp1252 or iso8859-2")
+
+
+# `review` is read as no destinations.
+Action = Annotated[
+    tuple[Name, ...], BeforeValidator(_destinations), AfterValidator(lambda names: (*dict.fromkeys(names),))
+]
+
+
+class Id(Section):
+    qualifier: str = ""
+    id: str
+
+    @property
+    def identity(self) -> Identity:
+        return Identity(self.qualifier, self.id)
+
+
+class Route(Section):
+    document: str
+    receiver: str | None = None
+    group_receiver: str | None = None
+    spec: str | None = None
+    action: Action = ()
+    on_approve: Action = ()
+    test_action: Action = ()
+    acknowledge: bool = False
+    check_conformance: bool = True
+    turnaround: str | None = None
+
+    def fits(self, document: Document) -> bool:
+        """`*` leaves acknowledgements out: they settle what we sent, and go on only by a route of their own."""
+        receiver = document.group.interchange.receiver
+        return (
+            (self.document == document.type or (self.document == "*" and document.type not in ACKNOWLEDGEMENTS))
+            and self.receiver in (None, receiver and receiver.id, receiver and str(receiver))
+            and self.group_receiver in (None, document.group.receiver)
+        )
+
+
+class Partner(Section):
+    name: str = ""
+    scac: Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{2,4}$", to_upper=True)] | None = None
+    ids: Annotated[tuple[Id, ...], OneOrMore] = ()
+    renamed_from: Annotated[tuple[Name, ...], OneOrMore] = ()
+    carries: Annotated[tuple[Name, ...], OneOrMore] = ()
+    currency: Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{3}$", to_upper=True)] | None = None
+    encoding: Annotated[str, AfterValidator(_charset)] | None = None
+    repetition: bool | None = None
+    inbound: Inbound = Field(default_factory=Inbound)
+    outbound: Outbound | None = None
+    acknowledge_with: Literal["997", "999"] = "997"
+    acknowledge_duplicates: bool = False
+    routes: tuple[Route, ...] = ()
+
+    @model_validator(mode="after")
+    def _outbound_is_plain(self) -> "Partner":
+        if self.outbound and {"per", "content"} & self.outbound.model_fields_set:
+            raise ValueError("`per` and `content` are settings of a destination, not of `outbound`")
+        return self
+
+    def route_for(self, document: Document) -> Route | None:
+        return next((route for route in self.routes if route.fits(document)), None)

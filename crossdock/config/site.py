@@ -1,0 +1,104 @@
+"""The whole configuration, and the questions that are asked of it."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Annotated
+
+from pydantic import Field
+
+from crossdock.config.alerts import Alerts
+from crossdock.config.as2 import OurAs2
+from crossdock.config.cluster import Temporal
+from crossdock.config.partners import REVIEW, Id, Partner
+from crossdock.config.transports import Destination, Outbound, inbound_conflicts
+from crossdock.config.values import Address, Conflict, HostPort, Name, OneOrMore, Section, Size
+from crossdock.syntax.envelope import Identity, ReadOptions
+
+
+class Organization(Section):
+    name: str
+    ids: Annotated[tuple[Id, ...], OneOrMore, Field(min_length=1)]
+    as2: OurAs2 | None = None
+
+
+class Listen(Section):
+    http: HostPort = Address("127.0.0.1", 4080)
+    sftp: HostPort = Address("127.0.0.1", 4022)
+    console: HostPort = Address("127.0.0.1", 4081)
+    temporal: HostPort = Address("127.0.0.1", 7233)
+    temporal_ui: HostPort = Address("127.0.0.1", 8233)
+
+
+class Limits(Section):
+    delivery_bytes: Size = 256_000_000
+    segment_bytes: Size = 1_000_000
+    nesting: int = Field(default=64, ge=1, le=200)
+
+
+class Config(Section):
+    organization: Organization
+    listen: Listen = Field(default_factory=Listen)
+    limits: Limits = Field(default_factory=Limits)
+    temporal: Temporal = Field(default_factory=Temporal)
+    alerts: Alerts = Field(default_factory=Alerts)
+    destinations: dict[Name, Destination] = {}
+    partners: dict[Name, Partner] = {}
+
+    @cached_property
+    def owners(self) -> dict[Identity, str]:
+        """Each partner's key, by its interchange ids."""
+        return {one.identity: key for key, partner in self.partners.items() for one in partner.ids}
+
+    def partner_with(self, identity: Identity) -> str | None:
+        return self.owners.get(identity)
+
+    def is_ours(self, identity: Identity) -> bool:
+        return any(one.identity == identity for one in self.organization.ids)
+
+    def speaks_for(self, connection: str, partner: str) -> bool:
+        return connection == partner or (connection in self.partners and partner in self.partners[connection].carries)
+
+    def way_out(self, partner: str) -> tuple[str, Outbound] | None:
+        """Whose `outbound` serves a partner, and its settings: the partner's own, or else its VAN's."""
+        carriers = (key for key, other in self.partners.items() if partner in other.carries)
+        for key in (partner, *carriers):
+            if key in self.partners and (outbound := self.partners[key].outbound):
+                return key, outbound
+        return None
+
+    def read_options(self, partner: str | None) -> ReadOptions:
+        known = self.partners.get(partner or "")
+        quirks = (known.encoding, known.repetition) if known else ()
+        return ReadOptions(self.limits.segment_bytes, self.limits.nesting, *quirks)
+
+    def conflicts(self) -> Iterator[Conflict]:
+        if REVIEW in self.destinations:
+            yield ("destinations", REVIEW), "`review` is an action, and cannot name a destination"
+        yield from inbound_conflicts({key: partner.inbound for key, partner in self.partners.items()})
+        for key, partner in self.partners.items():
+            for keys, problem in self._conflicts_of(key, partner):
+                yield ("partners", key, *keys), problem
+
+    def _conflicts_of(self, key: str, partner: Partner) -> Iterator[Conflict]:
+        for index, one in enumerate(partner.ids):
+            if (owner := self.owners[one.identity]) != key:
+                yield ("ids", index), f"{one.identity} is an id of {owner} too"
+        for other in partner.carries:
+            if other not in self.partners:
+                yield ("carries",), f"there is no partner {other!r}"
+        for other in partner.renamed_from:
+            if other in self.partners:
+                yield ("renamed_from",), f"{other!r} is still a partner"
+        ours = [name for one in self.organization.ids for name in (one.id, str(one.identity))]
+        for index, route in enumerate(partner.routes):
+            for setting in ("action", "on_approve", "test_action"):
+                for name in getattr(route, setting):
+                    if name not in self.destinations:
+                        yield ("routes", index, setting), f"there is no destination {name!r}"
+            if route.action and route.on_approve:
+                yield ("routes", index, "on_approve"), "this applies only where the action is review"
+            if route.receiver and route.receiver not in ours:
+                yield (("routes", index, "receiver"), f"{route.receiver!r} is not one of the organization's ids")
+            for setting in ("acknowledge", "turnaround"):
+                if getattr(route, setting) and not self.way_out(key):
+                    yield ("routes", index, setting), f"this needs an `outbound` for {key}, or for its VAN"

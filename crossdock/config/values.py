@@ -1,0 +1,115 @@
+"""The kinds of value that settings have."""
+
+import os
+import re
+from collections.abc import Callable
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationInfo,
+    model_validator,
+)
+
+from crossdock.errors import CrossdockError
+
+# A mistake that spans settings: the keys that lead to it, and what is wrong.
+Conflict = tuple[tuple[str | int, ...], str]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, written: Any) -> Any:
+        """A key with nothing after it says nothing."""
+        if isinstance(written, dict):
+            return {key: value for key, value in written.items() if value != "" or key not in cls.model_fields}
+        return written
+
+
+class Address(NamedTuple):
+    host: str
+    port: int
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+
+def _address(written: Any) -> Any:
+    if isinstance(written, Address):
+        return written
+    found = re.fullmatch(r"\[?(.+?)\]?:(\d{1,5})", str(written))
+    if not found or not 0 < int(found[2]) < 65536:
+        raise ValueError("write a host and port, such as 127.0.0.1:4080")
+    return Address(found[1], int(found[2]))
+
+
+def _measure(units: dict[str, int], example: str) -> Callable[[Any], Any]:
+    def read(written: Any) -> Any:
+        if not isinstance(written, str):
+            return written
+        found = re.fullmatch(r"(\d{1,12}(?:\.\d+)?) ?([a-z]*)", written.lower())
+        if not found or found[2] not in units:
+            raise ValueError(f"write a number and a unit, such as {example}")
+        return float(found[1]) * units[found[2]]
+
+    return read
+
+
+def _in_site(path: Path, info: ValidationInfo) -> Path:
+    return Path(info.context["root"], path.expanduser()) if info.context else path
+
+
+def _listed(written: Any) -> Any:
+    return (written,) if isinstance(written, str | dict) else written
+
+
+Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$")]
+HostPort = Annotated[Address, BeforeValidator(_address)]
+Duration = Annotated[
+    timedelta,
+    BeforeValidator(_measure({"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}, "30s, 5m, 2h or 7d")),
+    Field(gt=timedelta(0)),
+]
+Size = Annotated[int, BeforeValidator(_measure({"": 1, "kb": 10**3, "mb": 10**6, "gb": 10**9}, "256MB")), Field(gt=0)]
+SitePath = Annotated[Path, AfterValidator(_in_site)]
+OneOrMore = BeforeValidator(_listed)
+
+
+class SecretError(CrossdockError):
+    pass
+
+
+class Secret(Section):
+    """Written as it is, or as `{env: NAME}` or `{file: PATH}`. It is read when used, so it can be rotated."""
+
+    value: str | None = Field(default=None, repr=False, exclude=True)
+    env: str | None = None
+    file: SitePath | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _literal(cls, written: Any) -> Any:
+        if isinstance(written, dict) and len(written) != 1:
+            raise ValueError("write the secret itself, {env: NAME} or {file: PATH}")
+        return {"value": written} if isinstance(written, str) else written
+
+    def reveal(self) -> str:
+        try:
+            secret = self.file.read_text("utf-8-sig").strip() if self.file else self.value
+        except (OSError, UnicodeError) as error:
+            raise SecretError(f"the secret in {self.file} cannot be read: {type(error).__name__}") from None
+        secret = os.environ.get(self.env) if self.env else secret
+        if not secret:
+            where = f"the environment variable {self.env}" if self.env else self.file or "a secret"
+            raise SecretError(f"{where} is not set, or is empty")
+        return secret

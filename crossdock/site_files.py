@@ -1,0 +1,6 @@
+"""What a site's folder holds."""
+
+CONFIG_FILE = "crossdock.yaml"
+SPECS = "specs"
+KEYS = "keys"
+DATA = "data"
