@@ -1,0 +1,40 @@
+"""Files that appear whole or not at all, and are still there after a power cut."""
+
+import os
+import shutil
+from pathlib import Path
+from secrets import token_hex
+from typing import IO
+
+
+def make_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        make_folder(folder.parent)
+        folder.mkdir(exist_ok=True)
+        sync_folder(folder.parent)
+
+
+def create(path: Path, content: IO[bytes]) -> bool:
+    """Write a new file. False, with nothing changed, if there is one of that name already."""
+    make_folder(path.parent)
+    draft = path.with_name(f".{token_hex(8)}.part")
+    try:
+        with draft.open("xb") as file:
+            shutil.copyfileobj(content, file)
+            file.flush()
+            os.fsync(file.fileno())
+        os.link(draft, path)  # unlike a rename, this never replaces
+    except FileExistsError:
+        return False
+    finally:
+        draft.unlink(missing_ok=True)
+        sync_folder(path.parent)
+    return True
+
+
+def sync_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

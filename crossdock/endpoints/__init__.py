@@ -1,0 +1,11 @@
+"""Clients for the places that we send to: a module for each `type`, imported when it is first used."""
+
+from importlib import import_module
+
+from crossdock.config.endpoint import Endpoint
+from crossdock.endpoints.transmission import Transmission
+
+
+async def deliver(endpoint: Endpoint, transmission: Transmission) -> None:
+    """One attempt. It returns if the other side has the body, and otherwise raises `SendError`."""
+    await import_module(f"{__name__}.{endpoint.type}").deliver(endpoint, transmission)

@@ -1,0 +1,22 @@
+"""A file in a folder on this machine."""
+
+import asyncio
+from io import BytesIO
+from pathlib import Path
+
+from crossdock import durable
+from crossdock.config.endpoint import Folder
+from crossdock.endpoints.transmission import SendError, Transmission
+
+
+async def deliver(endpoint: Folder, transmission: Transmission) -> None:
+    while not await asyncio.to_thread(_place, transmission.site.root / transmission.path, transmission.body):
+        await transmission.step_aside()
+
+
+def _place(path: Path, body: bytes) -> bool:
+    """Whether the path now holds this body, from this attempt or an earlier one."""
+    try:
+        return durable.create(path, BytesIO(body)) or path.read_bytes() == body
+    except OSError as error:
+        raise SendError(f"cannot write {path}: {error.strerror}") from None

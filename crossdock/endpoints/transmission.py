@@ -1,0 +1,56 @@
+"""One attempt at a send: what a client is given, and how it says that it did not succeed."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import PurePosixPath
+from typing import Any
+
+from aiohttp import ClientSession
+
+from crossdock.config.site import Config
+from crossdock.errors import CrossdockError
+from crossdock.records import sends
+from crossdock.records.sends import Send
+from crossdock.site import Site
+
+
+class SendError(CrossdockError):
+    """The attempt failed, and another may succeed. The message goes on the record, so it holds no secret."""
+
+
+class FinalSendError(SendError):
+    """Another attempt would not help, or could do the thing twice. A person must decide."""
+
+
+class UnconfirmedError(SendError):
+    """The body went out, and word that it arrived is to come by another way (`sends.confirm`)."""
+
+    def __init__(self, message: str, wait: timedelta) -> None:
+        super().__init__(message)
+        self.wait = wait
+
+
+@dataclass(frozen=True)
+class Transmission:
+    send: Send
+    body: bytes
+    site: Site
+    config: Config
+    http: ClientSession
+
+    async def remember(self, **facts: Any) -> None:
+        """Put something in the send's `memo`, durably, for any later attempt to find."""
+        self.send.memo.update(facts)
+        await self.site.records.write(sends.remember, self.send.id, self.send.memo)
+
+    @property
+    def path(self) -> str:
+        """Where an upload goes."""
+        return str(self.send.memo.get("path", self.send.path))
+
+    async def step_aside(self) -> None:
+        """Other content has the path, since partners reuse file names. Take one that is this send's alone."""
+        if "path" in self.send.memo:
+            raise FinalSendError(f"{self.path} is there already, with other content")
+        usual = PurePosixPath(self.send.path)
+        await self.remember(path=str(usual.with_stem(f"{usual.stem}.{self.send.id}")))

@@ -1,0 +1,107 @@
+"""Acknowledgements, written from the recorded verdicts and from nothing else."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, bindparam, select
+
+from crossdock.acknowledgements import Judged, JudgedGroup, acknowledge, ta1, unit_of
+from crossdock.config.site import Config
+from crossdock.decision.plan import attribute
+from crossdock.decision.verdict import Answer
+from crossdock.records import outbound
+from crossdock.records.deliveries import Delivery
+from crossdock.records.documents import group_from, issues_of
+from crossdock.records.outbound import Errand
+from crossdock.records.schema import contents, documents, envelopes
+from crossdock.records.sends import Purpose
+from crossdock.syntax.envelope import Group
+
+INTERCHANGE = 0  # the group number of the row that stands for a TA1
+
+_UNANSWERED = (
+    select(envelopes.c.headers)
+    .where(envelopes.c.delivery == bindparam("of"), envelopes.c.answered_by.is_(None))
+    .order_by(envelopes.c.interchange, envelopes.c.group)
+)
+_ENVELOPE = (envelopes.c.delivery == bindparam("of")) & (envelopes.c.interchange == bindparam("i"))
+_ENVELOPE &= envelopes.c.group == bindparam("g")
+_ANSWERED_BY = select(envelopes.c.answered_by).where(_ENVELOPE)
+_ANSWER = envelopes.update().where(_ENVELOPE)
+_IN_GROUP = (documents.c.delivery == bindparam("of")) & (documents.c.interchange == bindparam("i"))
+_IN_GROUP &= (documents.c.group == bindparam("g")) & (documents.c.answer != Answer.NEVER)
+_JUDGED = (
+    select(*documents.c["type", "control", "version", "answer", "wants_answer", "partner"], contents.c.issues)
+    .outerjoin_from(
+        documents, contents, (documents.c.answer == Answer.REJECT) & (contents.c.document == documents.c.id)
+    )
+    .where(_IN_GROUP)
+    .order_by(documents.c.serial)
+)
+_MARK = documents.update().where(_IN_GROUP)
+
+
+def unanswered(connection: Connection, delivery: str) -> list[list[Group]]:
+    """The groups that have had no answer, with those that share one together."""
+    units: dict[tuple[int, int], list[Group]] = {}
+    for group in map(group_from, connection.scalars(_UNANSWERED, {"of": delivery})):
+        units.setdefault(unit_of(group), []).append(group)
+    return list(units.values())
+
+
+def answer(
+    connection: Connection, delivery: Delivery, units: Sequence[list[Group]], config: Config, driver: str
+) -> int:
+    """Write what these units are owed, once. Gives the number of acknowledgements written."""
+    written = 0
+    for unit in units:
+        if connection.scalar(_ANSWERED_BY, _bound(delivery, unit[0])) is None:
+            write = _answer_interchange if unit[0].position == INTERCHANGE else _answer_groups
+            name = "{}-ack-{}-{}".format(delivery.id, *unit_of(unit[0]))
+            if write(connection, delivery, unit, config, name, driver):
+                connection.execute(_ANSWER, [_bound(delivery, group) | {"answered_by": name} for group in unit])
+                written += 1
+    return written
+
+
+def _answer_interchange(
+    connection: Connection, delivery: Delivery, unit: list[Group], config: Config, name: str, driver: str
+) -> bool:
+    partner = attribute(config, delivery.partner, unit[0].interchange)
+    parcel = ta1(unit[0].interchange)
+    if not (parcel and isinstance(partner, str) and config.way_out(partner)):
+        return False
+    outbound.issue(connection, config, _errand(name, partner, driver, delivery), parcel)
+    return True
+
+
+def _answer_groups(
+    connection: Connection, delivery: Delivery, unit: list[Group], config: Config, name: str, driver: str
+) -> bool:
+    found = [(group, connection.execute(_JUDGED, _bound(delivery, group)).all()) for group in unit]
+    partner = next((row.partner for _, rows in found for row in rows if row.wants_answer), None)
+    if partner is None:
+        return False
+    judged = [
+        JudgedGroup(group, [Judged(*row[:3], row.answer == Answer.ACCEPT, issues_of(row.issues)) for row in rows])
+        for group, rows in found
+        if rows
+    ]
+    known = config.partners.get(partner)
+    parcel = acknowledge(judged, known.acknowledge_with if known else "997")
+    change: dict[str, object]
+    if parcel:
+        change = {
+            "acknowledgement": outbound.issue(connection, config, _errand(name, partner, driver, delivery), parcel)
+        }
+    else:
+        change = {"acknowledgement": "none", "wants_answer": False}  # its headers are too broken to be named
+    connection.execute(_MARK, [_bound(delivery, group) | change for group in unit])
+    return parcel is not None
+
+
+def _errand(name: str, partner: str, driver: str, delivery: Delivery) -> Errand:
+    return Errand(id=name, partner=partner, purpose=Purpose.ACKNOWLEDGEMENT, driver=driver, delivery=delivery.id)
+
+
+def _bound(delivery: Delivery, group: Group) -> dict[str, object]:
+    return {"of": delivery.id, "i": group.interchange.position, "g": group.position}

@@ -1,0 +1,85 @@
+"""One row for each delivery, which backs its dedup key for good."""
+
+from datetime import datetime
+
+from msgspec import Struct, convert
+from msgspec.structs import asdict
+from sqlalchemy import Connection, bindparam, case, select
+
+from crossdock.records.database import equalities, paged, upsert
+from crossdock.records.schema import deliveries, now
+
+_BY_ID = select(deliveries).where(deliveries.c.id == bindparam("delivery"))
+_UPDATE = deliveries.update().where(deliveries.c.id == bindparam("delivery"))
+_FINISH = _UPDATE.values(status=case((deliveries.c.error.is_(None), "done"), else_="failed")).returning(deliveries)
+
+
+class Delivery(Struct, kw_only=True):
+    id: str
+    workflow_id: str
+    transport: str
+    partner: str
+    key: str
+    sha256: str
+    size: int
+    content_type: str | None = None
+    filename: str | None = None
+    receipt: bytes | None = None
+    repeats: int = 0
+    status: str = "received"
+    error: str | None = None
+    documents: int | None = None
+    received_at: datetime
+    progressed_at: datetime
+
+    @property
+    def finished(self) -> bool:
+        return self.status != "received"
+
+
+def admit(connection: Connection, arrival: Delivery) -> Delivery:
+    """The row that holds the arrival's key: its own, or the first one's. A true repeat is counted on it."""
+    insert = upsert(connection, deliveries)
+    repeat = insert.on_conflict_do_update(
+        index_elements=["id"],
+        set_={"repeats": deliveries.c.repeats + 1},
+        where=deliveries.c.sha256 == insert.excluded.sha256,
+    )
+    row = connection.execute(repeat.returning(deliveries), asdict(arrival)).first()
+    return from_row(row or connection.execute(_BY_ID, {"delivery": arrival.id}).one())
+
+
+def find(connection: Connection, delivery: str) -> Delivery | None:
+    row = connection.execute(_BY_ID, {"delivery": delivery}).first()
+    return from_row(row) if row else None
+
+
+def get(connection: Connection, delivery: str) -> Delivery:
+    return from_row(connection.execute(_BY_ID, {"delivery": delivery}).one())
+
+
+def note_progress(connection: Connection, delivery: str, **columns: object) -> None:
+    connection.execute(_UPDATE, {"delivery": delivery, "progressed_at": now(), **columns})
+
+
+def finish(connection: Connection, delivery: str) -> Delivery:
+    return from_row(connection.execute(_FINISH, {"delivery": delivery, "progressed_at": now()}).one())
+
+
+def listed(
+    connection: Connection,
+    *,
+    partner: str | None = None,
+    status: str | None = None,
+    after: Delivery | None = None,
+    limit: int,
+    newest_first: bool = False,
+) -> list[Delivery]:
+    query = select(deliveries).where(*equalities(deliveries, partner=partner, status=status))
+    order = (deliveries.c.received_at, deliveries.c.id)
+    query = paged(query, order, (after.received_at, after.id) if after else None, limit, newest_first)
+    return [from_row(row) for row in connection.execute(query)]
+
+
+def from_row(row: object) -> Delivery:
+    return convert(row, Delivery, from_attributes=True)

@@ -1,0 +1,48 @@
+"""A partner's key is its identity: claims and control numbers hang on it, so it cannot change unnoticed."""
+
+from sqlalchemy import Connection, select
+
+from crossdock.config.site import Config
+from crossdock.errors import CrossdockError
+from crossdock.records.database import insert_all
+from crossdock.records.schema import claims, counters, metadata, outbound, partner_ids, sends
+from crossdock.syntax.envelope import Identity
+
+
+def adopt(connection: Connection, config: Config) -> None:
+    """Take note of a configuration's partners, or refuse it."""
+    known = {Identity(row.qualifier, row.id): row.partner for row in connection.execute(select(partner_ids))}
+    renamed = {old: key for key, partner in config.partners.items() for old in partner.renamed_from}
+    for identity, key in config.owners.items():
+        before = known.get(identity, key)
+        if renamed.get(before, before) != key and _has_history(connection, before):
+            raise CrossdockError(
+                f"crossdock.yaml, partners.{key}.ids: {identity} has been {before}'s, and under another key its old "
+                f"bills could be paid again. If this is the same partner, add `renamed_from: {before}`"
+            )
+    for old, key in renamed.items():
+        if old in known.values() or _has_history(connection, old):
+            _rename(connection, old, key)
+    fresh = [(identity, key) for identity, key in config.owners.items() if known.get(identity) != key]
+    for identity, _ in fresh:
+        same = (partner_ids.c.qualifier == identity.qualifier) & (partner_ids.c.id == identity.id)
+        connection.execute(partner_ids.delete().where(same))
+    insert_all(
+        connection, partner_ids, [{"qualifier": one.qualifier, "id": one.id, "partner": key} for one, key in fresh]
+    )
+
+
+def _has_history(connection: Connection, partner: str) -> bool:
+    found = (select(table.c.partner).where(table.c.partner == partner).limit(1) for table in (claims, counters))
+    return any(connection.scalar(query) for query in found)
+
+
+def _rename(connection: Connection, old: str, new: str) -> None:
+    if _has_history(connection, old) and _has_history(connection, new):
+        raise CrossdockError(f"crossdock.yaml, partners.{new}.renamed_from: {new} has a history of its own already")
+    for table in metadata.sorted_tables:
+        if "partner" in table.c:
+            connection.execute(table.update().where(table.c.partner == old).values(partner=new))
+    connection.execute(outbound.update().where(outbound.c.mailbox == old).values(mailbox=new))
+    theirs = (sends.c.endpoint == old) & (sends.c.purpose != "dispatch")
+    connection.execute(sends.update().where(theirs).values(endpoint=new))

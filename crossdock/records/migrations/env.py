@@ -1,0 +1,16 @@
+"""Alembic's entry point. It runs in the caller's transaction."""
+
+from typing import Any, Literal
+
+from alembic import context
+
+from crossdock.records.schema import Moment, metadata
+
+
+def _render(kind: str, item: Any, _: object) -> str | Literal[False]:
+    """A migration names plain types, so that it outlives changes to ours."""
+    return "sa.DateTime()" if kind == "type" and isinstance(item, Moment) else False
+
+
+context.configure(connection=context.config.attributes["connection"], target_metadata=metadata, render_item=_render)
+context.run_migrations()

@@ -1,0 +1,131 @@
+"""A batch of documents to its rows. Verdict, claims and releases are committed together or not at all."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from msgspec.json import encode
+from sqlalchemy import Connection, bindparam, select
+
+from crossdock.decision.assessment import Assessment
+from crossdock.decision.verdict import Verdict, decide
+from crossdock.records import deliveries
+from crossdock.records.claims import Ledger
+from crossdock.records.database import insert_all, upsert
+from crossdock.records.deliveries import Delivery
+from crossdock.records.schema import contents, documents, envelopes, identifiers, releases
+from crossdock.syntax.envelope import Document, Group
+
+LONGEST_IDENTIFIER = 200
+
+_EXISTING = select(documents.c.id).where(documents.c.id.in_(bindparam("ids", expanding=True)))
+
+Values = dict[str, Any]
+
+
+def document_id(delivery: str, document: Document, position: int) -> str:
+    """By its place in its own interchange, which stays the same when a neighbour becomes readable."""
+    return f"{delivery}-{document.group.interchange.position}-{position}"
+
+
+def record(connection: Connection, delivery: Delivery, driver: str, batch: dict[str, Assessment]) -> None:
+    """The first verdict committed wins: a document that has its row already is left as it is."""
+    existing = set(connection.scalars(_EXISTING, {"ids": list(batch)}))
+    fresh = {name: assessment for name, assessment in batch.items() if name not in existing}
+    ledger = Ledger(connection, fresh.values())
+    rows, texts, released = [], [], []
+    terms: list[Values] = []
+    for name, assessment in fresh.items():
+        verdict = decide(assessment, ledger.earlier(name, assessment))
+        ledger.claim(name, assessment, verdict.claims)
+        states = {
+            "dispatch": "pending" if verdict.destinations else "none",
+            "acknowledgement": "pending" if verdict.wants_answer else "none",
+        }
+        rows.append(_arrival(name, delivery, assessment) | decided(assessment, verdict) | states)
+        texts.append({"document": name, "text": assessment.document.text.encode(), **found(assessment)})
+        terms += searchable(name, assessment)
+        released += [{"document": name, "destination": to, "driver": driver} for to in verdict.destinations]
+    groups = {id(assessment.document.group): assessment.document.group for assessment in fresh.values()}
+    keep_envelopes(connection, delivery.id, groups.values())
+    for table, values in ((documents, rows), (contents, texts), (identifiers, terms), (releases, released)):
+        insert_all(connection, table, values)
+    ledger.save()
+    deliveries.note_progress(connection, delivery.id)
+
+
+def keep_envelopes(connection: Connection, delivery: str, groups: Iterable[Group]) -> None:
+    rows = [
+        {
+            "delivery": delivery,
+            "interchange": group.interchange.position,
+            "group": group.position,
+            "headers": encode(group),
+        }
+        for group in groups
+    ]
+    if rows:
+        connection.execute(upsert(connection, envelopes).on_conflict_do_nothing(), rows)
+
+
+def decided(assessment: Assessment, verdict: Verdict) -> Values:
+    """The columns of `documents` that a decision sets."""
+    plan, mapped = assessment.plan, assessment.mapped
+    return {
+        "partner": plan.partner,
+        "spec": plan.spec and plan.spec.name,
+        "basis": plan.basis,
+        "business_key": mapped.business_key,
+        "number": mapped.number,
+        "kind": mapped.kind,
+        "total": mapped.total,
+        "currency": mapped.currency,
+        "valid": assessment.valid,
+        "conformance_checked": assessment.findings is not None,
+        "conformant": assessment.conformant,
+        "status": verdict.status,
+        "cause": verdict.cause,
+        "note": verdict.note,
+        "duplicate_of": verdict.duplicate_of,
+        "related_to": verdict.related_to,
+        "has_claims": bool(verdict.claims),
+        "answer": verdict.answer,
+        "wants_answer": verdict.wants_answer,
+        "turnaround": verdict.turnaround,
+    }
+
+
+def found(assessment: Assessment) -> Values:
+    """The columns of `contents` that a decision sets."""
+    issues = assessment.issues
+    return {"data": assessment.mapped.data, "issues": encode(issues) if issues else None}
+
+
+def searchable(name: str, assessment: Assessment) -> Sequence[Values]:
+    document = assessment.document
+    controls = (document.control, document.group.control, document.group.interchange.control)
+    values = {search_form(value) for value in (*assessment.mapped.identifiers, *controls) if value}
+    return [{"value": value, "document": name} for value in values]
+
+
+def search_form(value: str) -> str:
+    """People leave out leading zeros, and do not mind case."""
+    return value.strip()[:LONGEST_IDENTIFIER].casefold().lstrip("0") or "0"
+
+
+def _arrival(name: str, delivery: Delivery, assessment: Assessment) -> Values:
+    document = assessment.document
+    interchange = document.group.interchange
+    return {
+        "id": name,
+        "delivery": delivery.id,
+        "interchange": interchange.position,
+        "group": document.group.position,
+        "received_at": delivery.received_at,
+        "standard": document.standard,
+        "type": document.type,
+        "control": document.control,
+        "version": document.version,
+        "sender": str(interchange.sender or ""),
+        "test": interchange.test,
+        "fingerprint": assessment.fingerprint,
+    }

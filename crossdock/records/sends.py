@@ -1,0 +1,167 @@
+"""A send is a row that fixes its endpoint, body and key. Its attempts are counted here."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from msgspec import Struct, convert
+from sqlalchemy import ColumnElement, Connection, bindparam, case, func, literal_column, select, union
+
+from crossdock.records.database import in_batches, insert_all
+from crossdock.records.documents import IN_ENVELOPE
+from crossdock.records.schema import attempts, documents, envelopes, now, outbound, releases, send_bodies, sends
+
+# Spelt out, not bound, so that the database can see that its partial index applies.
+UNSENT = sends.c.state != literal_column("'sent'")
+PENDING = UNSENT & (sends.c.state == "pending")
+
+
+class Purpose(StrEnum):
+    DISPATCH = "dispatch"
+    ACKNOWLEDGEMENT = "acknowledgement"
+    TURNAROUND = "turnaround"
+    DOCUMENT = "document"
+    RECEIPT = "receipt"
+
+
+class Lane(Struct, frozen=True):
+    """The sends that one workflow owes one endpoint. No other workflow touches them."""
+
+    driver: str
+    purpose: str
+    endpoint: str
+
+
+class Send(Struct, kw_only=True):
+    id: str
+    delivery: str | None
+    driver: str
+    purpose: str
+    endpoint: str
+    outbound: str | None = None
+    content_type: str
+    path: str
+    memo: dict[str, Any] = {}
+    state: str = "pending"
+    attempts: int = 0
+    allowed_attempts: int
+    due_at: datetime | None = None
+    last_error: str | None = None
+
+
+class Attempt(Struct, frozen=True):
+    """How one try ended. With an error and no time to try again, the send has failed."""
+
+    send: Send
+    at: datetime
+    error: str | None = None
+    again_at: datetime | None = None
+    made: bool = True  # False: nothing was tried, and only a wait has run out
+
+
+_IN_LANE = PENDING & (sends.c.driver == bindparam("by")) & (sends.c.purpose == bindparam("what"))
+_IN_LANE &= sends.c.endpoint == bindparam("to")
+_DUE = select(sends).where(_IN_LANE, sends.c.due_at.is_(None) | (sends.c.due_at <= bindparam("moment")))
+_DUE = _DUE.order_by(sends.c.serial).limit(bindparam("most"))
+_NEXT = select(sends.c.due_at).where(_IN_LANE).order_by(sends.c.due_at.nulls_first()).limit(1)
+_LANES = union(
+    select(sends.c.purpose, sends.c.endpoint).where(PENDING, sends.c.driver == bindparam("by")),
+    select(literal_column("'dispatch'"), releases.c.destination).where(
+        releases.c.send.is_(None), releases.c.driver == bindparam("by")
+    ),
+)
+_BODY = select(send_bodies.c.body).where(send_bodies.c.send == bindparam("send"))
+_SETTLE = sends.update().where(sends.c.id == bindparam("send"), sends.c.state == "pending")
+
+_SEVERITY = case({"sent": 0, "failed": 2}, value=sends.c.state, else_=1)
+_WORST = (
+    select(case({0: "dispatched", 1: "pending", 2: "failed"}, value=func.max(_SEVERITY), else_="none"))
+    .select_from(releases.outerjoin(sends, sends.c.id == releases.c.send))
+    .where(releases.c.document == documents.c.id)
+    .scalar_subquery()
+)
+_CARRIED = select(releases.c.document).where(releases.c.send.in_(bindparam("ids", expanding=True)))
+_REFRESH_DISPATCH = documents.update().where(documents.c.id.in_(_CARRIED.correlate(None))).values(dispatch=_WORST)
+
+
+def add(connection: Connection, new: Sequence[tuple[Send, bytes]]) -> None:
+    moment = now()
+    rows = [{name: getattr(send, name) for name in send.__struct_fields__} | {"created_at": moment} for send, _ in new]
+    insert_all(connection, sends, rows)
+    insert_all(connection, send_bodies, [{"send": send.id, "body": body} for send, body in new])
+
+
+def lanes(connection: Connection, driver: str) -> list[Lane]:
+    """Where a workflow still has something to send."""
+    return [Lane(driver, *row) for row in sorted(connection.execute(_LANES, {"by": driver}))]
+
+
+def due(connection: Connection, lane: Lane, moment: datetime, most: int) -> list[Send]:
+    rows = connection.execute(_DUE, _bound(lane) | {"moment": moment, "most": most})
+    return convert(rows.all(), list[Send], from_attributes=True)
+
+
+def next_due(connection: Connection, lane: Lane, moment: datetime) -> datetime | None:
+    """When the lane next has something to do, or None if it is done."""
+    first = connection.execute(_NEXT, _bound(lane)).first()
+    return (first.due_at or moment) if first else None
+
+
+def body_of(connection: Connection, send: str) -> bytes:
+    body: bytes = connection.execute(_BODY, {"send": send}).scalar_one()
+    return body
+
+
+def find(connection: Connection, send: str) -> Send | None:
+    return next(iter(where(connection, sends.c.id == send)), None)
+
+
+def where(connection: Connection, *conditions: ColumnElement[bool]) -> list[Send]:
+    rows = connection.execute(select(sends).where(*conditions).order_by(sends.c.serial))
+    return convert(rows.all(), list[Send], from_attributes=True)
+
+
+def remember(connection: Connection, send: str, memo: dict[str, Any]) -> None:
+    connection.execute(sends.update().where(sends.c.id == send).values(memo=memo))
+
+
+def settle(connection: Connection, tried: Sequence[Attempt]) -> None:
+    """Record attempts, and bring the states of the documents concerned into line with them."""
+    changes = [
+        {
+            "send": attempt.send.id,
+            "state": "sent" if attempt.error is None else "pending" if attempt.again_at else "failed",
+            "attempts": attempt.send.attempts + attempt.made,
+            "due_at": attempt.again_at,
+            "last_error": attempt.error,
+        }
+        for attempt in tried
+    ]
+    connection.execute(_SETTLE, changes)
+    rows = [{"send": attempt.send.id, "at": attempt.at, "error": attempt.error} for attempt in tried if attempt.made]
+    insert_all(connection, attempts, rows)
+    refresh(connection, [attempt.send for attempt in tried if not attempt.again_at])
+
+
+def confirm(connection: Connection, send: Send, error: str | None = None) -> None:
+    """Word from the other side, which came by another way and may have come late. A success is final."""
+    outcome = {"state": "failed" if error else "sent", "due_at": None, "last_error": error}
+    connection.execute(sends.update().where(sends.c.id == send.id, UNSENT).values(outcome))
+    refresh(connection, [send])
+
+
+def refresh(connection: Connection, changed: Sequence[Send]) -> None:
+    """A document's `dispatch` is the worst of its sends, and its `acknowledgement` that of its answer."""
+    for ids in in_batches([send.id for send in changed if send.purpose == Purpose.DISPATCH]):
+        connection.execute(_REFRESH_DISPATCH, {"ids": ids})
+    for send in changed:
+        if send.outbound:
+            state = connection.scalar(select(sends.c.state).where(sends.c.id == send.id))
+            connection.execute(outbound.update().where(outbound.c.id == send.outbound).values(state=state))
+            answered = (envelopes.c.delivery == send.delivery) & (envelopes.c.answered_by == send.outbound)
+            connection.execute(documents.update().where(IN_ENVELOPE, answered).values(acknowledgement=state))
+
+
+def _bound(lane: Lane) -> dict[str, Any]:
+    return {"by": lane.driver, "what": lane.purpose, "to": lane.endpoint}

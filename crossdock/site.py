@@ -1,0 +1,75 @@
+"""A site in use: its stores, and its configuration and specs as they stand now."""
+
+import asyncio
+from pathlib import Path
+from typing import NamedTuple
+
+import structlog
+
+from crossdock.config.loading import load_config
+from crossdock.config.site import Config
+from crossdock.errors import CrossdockError
+from crossdock.mapping.catalog import Catalog, spec_files
+from crossdock.raw_store import RawFolder
+from crossdock.records import identities
+from crossdock.records.database import Database
+from crossdock.site_files import CONFIG_FILE, DATA, SPECS
+
+log = structlog.get_logger()
+
+
+class Settings(NamedTuple):
+    config: Config
+    specs: Catalog
+
+
+class Site:
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+        self.data = self.root / DATA
+        self.problem: str | None = None  # with the files as they stand, which are then not in force
+        self._stamp = self._files()
+        self._settings = self._load()
+        self._reloading = asyncio.Lock()
+        self.data.mkdir(mode=0o700, exist_ok=True)
+        self.raw = RawFolder(self.data / "raw")
+        self.records = Database(self.data / "records.db")
+        self.records.write_now(identities.adopt, self._settings.config)
+
+    async def settings(self) -> Settings:
+        """An edit applies from the next call. After a bad one, the last good settings stay in force."""
+        if self._files() != self._stamp:
+            async with self._reloading:
+                await self._reload()
+        return self._settings
+
+    async def config(self) -> Config:
+        return (await self.settings()).config
+
+    def close(self) -> None:
+        self.records.close()
+
+    async def _reload(self) -> None:
+        stamp = self._files()
+        if stamp == self._stamp:
+            return
+        try:
+            settings = await asyncio.to_thread(self._load)
+            await self.records.write(identities.adopt, settings.config)
+        except (CrossdockError, OSError) as error:
+            self.problem = str(error)
+            log.error("the edit is not applied, and the last good configuration stays", problem=self.problem)
+        else:
+            self._settings, self.problem = settings, None
+            log.info("configuration reloaded")
+        self._stamp = stamp
+
+    def _load(self) -> Settings:
+        return Settings(load_config(self.root), Catalog.of_site(self.root / SPECS))
+
+    def _files(self) -> list[tuple[Path, int, int]]:
+        try:
+            found = [(path, path.stat()) for path in (self.root / CONFIG_FILE, *spec_files(self.root / SPECS).values())]
+        except OSError:
+            return []
+        return [(path, status.st_ctime_ns, status.st_size) for path, status in found]

@@ -1,0 +1,37 @@
+"""The names by which Temporal knows our work. Running workflows depend on them, so they never change."""
+
+from hashlib import sha256
+
+INTAKE_QUEUE = "invoice.intake"
+SENDS_QUEUE = "crossdock.sends"
+
+# With the transport and partner, this keeps an ID under the 255 bytes that Temporal's SQL schemas allow.
+LONGEST_KEY = 160
+
+
+def bounded_key(key: str) -> str:
+    """A sender's dedup key, or its hash if it is too long or odd to stand in an ID."""
+    if len(key) <= LONGEST_KEY and key.isascii() and key.isprintable():
+        return key
+    return "sha256:" + sha256(key.encode(errors="surrogateescape")).hexdigest()
+
+
+def delivery_workflow(transport: str, partner: str, key: str) -> str:
+    return f"{transport}/{partner}/{bounded_key(key)}"
+
+
+def send_workflow(subject: str, occasion: str) -> str:
+    """`subject` is the id of the delivery or outbound document that the sends are about."""
+    return f"send/{subject}.{occasion}"
+
+
+def delivery_id(workflow_id: str) -> str:
+    """Our own id for a delivery, from which those of its documents derive."""
+    return sha256(workflow_id.encode()).hexdigest()[:20]
+
+
+def log_context(workflow_id: str) -> dict[str, str]:
+    """What a workflow's ID says of its work."""
+    _, partner, key = [*workflow_id.split("/", 2), "", ""][:3]
+    about = {"delivery": delivery_id(workflow_id), "partner": partner} if key else {}
+    return {"workflow_id": workflow_id, **about}
