@@ -1,0 +1,1 @@
+"""One short, idempotent function a step, joining the library to the stores and the network."""

@@ -1,0 +1,92 @@
+"""The steps that take a delivery from its bytes to recorded verdicts."""
+
+import asyncio
+
+from cachetools import TTLCache
+from msgspec import Struct
+from sqlalchemy import Connection
+from temporalio import activity
+
+from activities.workspace import Cores, Workspace
+from crossdock.decision.assessment import check_document, map_document
+from crossdock.errors import CrossdockError
+from crossdock.intake_event import IntakeEvent
+from crossdock.records import deliveries, documents, recording
+from crossdock.site import Site
+
+MOST_ERRORS_NAMED = 3
+
+
+class Parsed(Struct):
+    documents: int
+    unreadable: int
+
+
+class Intake:
+    def __init__(self, site: Site, cores: Cores) -> None:
+        self._site, self._cores = site, cores
+        # One that is left here, because another worker took the next step, expires.
+        self._workspaces: TTLCache[str, Workspace] = TTLCache(maxsize=500, ttl=3600)
+
+    @activity.defn
+    async def persist(self, event: IntakeEvent) -> None:
+        """Prove that the delivery is durably ours, row and bytes, before anything is built on it."""
+        delivery = await self._site.records.read(deliveries.find, event.delivery)
+        if delivery is None:
+            raise CrossdockError(f"these records have no delivery {event.delivery}: does the worker serve this site?")
+        if not await asyncio.to_thread(self._site.raw.is_intact, delivery.sha256):
+            raise CrossdockError(f"the stored bytes of delivery {delivery.id} do not have their hash: restore them")
+
+    @activity.defn
+    async def parse(self, delivery: str) -> Parsed:
+        workspace = await self._workspace(delivery)
+        return Parsed(workspace.count, len(workspace.errors))
+
+    @activity.defn
+    async def map(self, delivery: str) -> None:
+        await (await self._workspace(delivery)).run(map_document)
+
+    @activity.defn
+    async def conformance(self, delivery: str) -> None:
+        await (await self._workspace(delivery)).run(check_document)
+
+    @activity.defn
+    async def record(self, delivery: str) -> dict[str, int]:
+        """Decide and commit each document, a batch at a time. Gives the number with each status."""
+        workspace = await self._workspace(delivery)
+        await workspace.run(map_document)
+        await workspace.run(check_document)
+        driver, records = activity.info().workflow_id or "", self._site.records
+        for index in range(workspace.batches - 1):
+            batch = await asyncio.to_thread(workspace.assessed, index)
+            await records.write(recording.record, workspace.delivery, driver, batch)
+        counts = await records.write(_record_the_rest, workspace, driver)
+        self._workspaces.pop(delivery, None)
+        return counts
+
+    @activity.defn
+    async def finish(self, delivery: str) -> str:
+        return (await self._site.records.write(deliveries.finish, delivery)).status
+
+    async def _workspace(self, delivery: str) -> Workspace:
+        settings = await self._site.settings()
+        workspace = self._workspaces.get(delivery)
+        if workspace is None or workspace.settings is not settings:
+            row = await self._site.records.read(deliveries.get, delivery)
+            workspace = Workspace(self._site, row, settings, self._cores)
+            await asyncio.to_thread(workspace.parse)
+            self._workspaces[delivery] = workspace
+        return workspace
+
+
+def _record_the_rest(connection: Connection, workspace: Workspace, driver: str) -> dict[str, int]:
+    """The last batch, which for most deliveries is the only one, and what is known of the file as a whole."""
+    delivery, errors = workspace.delivery, workspace.errors
+    if workspace.batches:
+        recording.record(connection, delivery, driver, workspace.assessed(workspace.batches - 1))
+    recording.keep_envelopes(connection, delivery.id, workspace.asking)
+    more = f"; and {len(errors) - MOST_ERRORS_NAMED} more" if len(errors) > MOST_ERRORS_NAMED else ""
+    error = "; ".join(errors[:MOST_ERRORS_NAMED]) + more
+    counts = documents.count_by_status(connection, delivery.id)
+    deliveries.note_progress(connection, delivery.id, documents=sum(counts.values()), error=error or None)
+    return counts

@@ -1,0 +1,132 @@
+"""The steps that send to other people's servers. They have a task queue of their own."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+
+import structlog
+from aiohttp import ClientSession
+from sqlalchemy import Connection
+from temporalio import activity
+from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
+
+from crossdock import endpoints
+from crossdock.config.endpoint import Endpoint
+from crossdock.config.site import Config
+from crossdock.endpoints.transmission import FinalSendError, Transmission, UnconfirmedError
+from crossdock.errors import CrossdockError
+from crossdock.records import deliveries, packing, sends
+from crossdock.records.database import in_batches
+from crossdock.records.schema import now
+from crossdock.records.sends import Attempt, Lane, Purpose, Send
+from crossdock.site import Site
+
+log = structlog.get_logger()
+
+# One activity begins no attempt after this long. Its workflow then starts another.
+BUDGET = timedelta(minutes=10)
+PAGE = 100
+# Lanes past this many wait in Temporal, so that a dead endpoint cannot take all of a worker's slots.
+MOST_LANES_AT_ONE_ENDPOINT = 50
+
+
+class Sending:
+    def __init__(self, site: Site, http: ClientSession) -> None:
+        self._site, self._http = site, http
+        self._lanes: Counter[tuple[bool, str]] = Counter()
+        self._caps: dict[tuple[bool, str, int], asyncio.Semaphore] = {}
+
+    @activity.defn
+    async def dispatch(self, lane: Lane) -> datetime | None:
+        """Pack what is released to a destination, and try what is due. Gives the time when more is due."""
+        config = await self._site.config()
+        waiting = await self._site.records.read(packing.waiting, lane)
+        for ids in in_batches(waiting, packing.MOST_DOCUMENTS):
+            await self._site.records.write(packing.pack, lane, ids, config, self._site.raw)
+        return await self._drain(lane, config, config.destinations.get(lane.endpoint))
+
+    @activity.defn
+    async def transmit(self, lane: Lane) -> datetime | None:
+        """Try what is due to a partner. Gives the time when more is due."""
+        config = await self._site.config()
+        return await self._drain(lane, config, _partners_endpoint(config, lane))
+
+    async def _drain(self, lane: Lane, config: Config, endpoint: Endpoint | None) -> datetime | None:
+        # Due times are by Temporal's clock, as the timers that wait for them are.
+        started, records = activity.info().started_time, self._site.records
+        clock = time.monotonic()
+
+        async def attempt(send: Send) -> Attempt | None:
+            async with self._cap(lane, endpoint):
+                elapsed = timedelta(seconds=time.monotonic() - clock)
+                return await self._attempt(send, config, endpoint, started, elapsed) if elapsed < BUDGET else None
+
+        with self._admitted(lane):
+            while True:
+                page = await records.read(sends.due, lane, started, PAGE)
+                tried = [made for made in await asyncio.gather(*map(attempt, page)) if made]
+                due = await records.write(_settle, lane, tried, started)
+                if due is None or due > started or not tried:
+                    return due
+
+    async def _attempt(
+        self, send: Send, config: Config, endpoint: Endpoint | None, started: datetime, elapsed: timedelta
+    ) -> Attempt:
+        if send.attempts >= send.allowed_attempts:
+            return Attempt(send, now(), send.last_error or "never confirmed", made=False)
+        if endpoint is None:
+            return Attempt(send, now(), f"the configuration has no destination or outbound for {send.endpoint}")
+        body = await self._site.records.read(sends.body_of, send.id)
+        try:
+            await endpoints.deliver(endpoint, Transmission(send, body, self._site, config, self._http))
+        except UnconfirmedError as error:
+            return Attempt(send, now(), str(error), started + elapsed + error.wait)
+        except CrossdockError as error:
+            log.warning(
+                "send failed", send=send.id, endpoint=send.endpoint, attempt=send.attempts + 1, error=str(error)
+            )
+            if isinstance(error, FinalSendError) or send.attempts + 1 >= send.allowed_attempts:
+                return Attempt(send, now(), str(error))
+            # Rounded down, so that sends which fail together come due together, for one timer.
+            interval = endpoint.retry_every
+            return Attempt(send, now(), str(error), started + elapsed - elapsed % (interval / 10) + interval)
+        return Attempt(send, now())
+
+    def _cap(self, lane: Lane, endpoint: Endpoint | None) -> asyncio.Semaphore:
+        most = endpoint.concurrency if endpoint else 1
+        return self._caps.setdefault((*_place(lane), most), asyncio.Semaphore(most))
+
+    @contextmanager
+    def _admitted(self, lane: Lane) -> Iterator[None]:
+        place = _place(lane)
+        if self._lanes[place] >= MOST_LANES_AT_ONE_ENDPOINT:
+            raise ApplicationError(f"{lane.endpoint} is busy", type="Busy", category=ApplicationErrorCategory.BENIGN)
+        self._lanes[place] += 1
+        try:
+            yield
+        finally:
+            self._lanes[place] -= 1
+
+
+def _partners_endpoint(config: Config, lane: Lane) -> Endpoint | None:
+    if lane.purpose == Purpose.RECEIPT:
+        as2 = config.partners[lane.endpoint].inbound.as2 if lane.endpoint in config.partners else None
+        return as2.receipts if as2 else None
+    way_out = config.way_out(lane.endpoint)
+    return way_out[1] if way_out else None
+
+
+def _place(lane: Lane) -> tuple[bool, str]:
+    """A destination and a partner may have the same name."""
+    return lane.purpose == Purpose.DISPATCH, lane.endpoint
+
+
+def _settle(connection: Connection, lane: Lane, tried: list[Attempt], started: datetime) -> datetime | None:
+    if tried:
+        sends.settle(connection, tried)
+    for delivery in {attempt.send.delivery for attempt in tried if attempt.send.delivery}:
+        deliveries.note_progress(connection, delivery)
+    return sends.next_due(connection, lane, started)

@@ -1,0 +1,110 @@
+"""What a delivery's steps hand to each other. It is a cache: any step can rebuild it from the raw bytes."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor
+from functools import partial
+from typing import IO, Any, TypeVar
+
+from activities.spool import Spool
+from crossdock.decision.assessment import Assessment, check_document, map_document
+from crossdock.decision.batches import Stage, apply, apply_pickled, batched
+from crossdock.decision.plan import Plan, plan, with_plans
+from crossdock.fingerprint import fingerprint
+from crossdock.processes import CORES, process_pool
+from crossdock.records.answering import INTERCHANGE
+from crossdock.records.deliveries import Delivery
+from crossdock.records.recording import document_id
+from crossdock.site import Settings, Site
+from crossdock.syntax.envelope import Document, Group, Interchange, Received, TruncatedError
+from crossdock.syntax.reader import read
+
+T = TypeVar("T")
+Planned = tuple[str, Plan, Document]
+
+# Up to here a delivery is a few milliseconds of work, less than it would cost to hand it to another process.
+SMALL_BYTES = 32_000
+
+
+class Cores:
+    """The worker's process pool. It is made anew if one of its processes is killed."""
+
+    def __init__(self) -> None:
+        self._pool = process_pool("spawn")
+
+    async def run(self, work: Callable[[], T]) -> T:
+        pool = self._pool
+        try:
+            return await asyncio.wrap_future(pool.submit(work))
+        except BrokenExecutor:
+            if pool is self._pool:
+                self._pool = process_pool("spawn")
+            raise
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+
+class Workspace:
+    """One delivery under one version of the settings."""
+
+    def __init__(self, site: Site, delivery: Delivery, settings: Settings, cores: Cores) -> None:
+        self.delivery, self.settings = delivery, settings
+        self.count = 0
+        self.errors: list[str] = []
+        self.asking: list[Group] = []  # stand-ins for the interchanges that ask for a TA1
+        self._site, self._cores = site, cores
+        self._batches: list[list[Planned]] | Spool[list[Planned]] = Spool() if delivery.size > SMALL_BYTES else []
+        self._results: dict[Stage[Any], list[list[Any]] | Spool[list[Any]]] = {}
+
+    def parse(self) -> None:
+        with self._site.raw.open(self.delivery.sha256) as file:
+            for batch in batched(self._documents(file), lambda planned: len(planned[2].text)):
+                self._batches.append(batch)
+                self.count += len(batch)
+
+    async def run(self, stage: Stage[T]) -> None:
+        """Put every document through a stage, unless that has been done."""
+        if stage in self._results:
+            return
+        source = self._batches
+        if isinstance(source, list):
+            self._results[stage] = [apply(stage, batch) for batch in source]
+            return
+        results: Spool[list[T]] = Spool()
+        for start in range(0, len(source), 4 * CORES):
+            indexes = range(start, min(start + 4 * CORES, len(source)))
+            jobs = (self._cores.run(partial(apply_pickled, stage, source.pickled(index))) for index in indexes)
+            for result in await asyncio.gather(*jobs):
+                results.append_pickled(result)
+        self._results[stage] = results
+
+    @property
+    def batches(self) -> int:
+        return len(self._batches)
+
+    def assessed(self, index: int) -> dict[str, Assessment]:
+        """One batch by document id, once both stages have run."""
+        results = (self._results[stage][index] for stage in (map_document, check_document))
+        return {
+            name: Assessment(document, its_plan, fingerprint(document), mapped, findings)
+            for (name, its_plan, document), mapped, findings in zip(self._batches[index], *results, strict=True)
+        }
+
+    def _documents(self, file: IO[bytes]) -> Iterator[Planned]:
+        config, specs = self.settings
+        make_plan = partial(plan, config, specs, self.delivery.partner)
+        for found in read(file, config.read_options(self.delivery.partner)):
+            if not isinstance(found, Received):
+                self.errors.append(str(found))
+                if isinstance(found, TruncatedError):
+                    self._note_request(found.interchange)
+                continue
+            if any(document.type != "TA1" for document in found.documents) or not found.documents:
+                self._note_request(found.interchange)
+            for position, (its_plan, document) in enumerate(with_plans(found.documents, make_plan), 1):
+                yield document_id(self.delivery.id, document, position), its_plan, document
+
+    def _note_request(self, interchange: Interchange) -> None:
+        if interchange.standard == "x12" and interchange.acknowledgement_requested:
+            self.asking.append(Group(interchange=interchange, position=INTERCHANGE))

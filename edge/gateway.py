@@ -1,0 +1,182 @@
+"""The one way in: store the bytes, start the workflow, and only then let the sender have its receipt."""
+
+import asyncio
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import timedelta
+
+import structlog
+from sqlalchemy.exc import OperationalError
+from temporalio.client import Client
+from temporalio.common import WorkflowIDReusePolicy
+from temporalio.exceptions import WorkflowAlreadyStartedError
+from temporalio.service import RPCError
+
+from crossdock import workflow_ids
+from crossdock.errors import CrossdockError
+from crossdock.intake_event import IntakeEvent
+from crossdock.payload import Payload
+from crossdock.records import deliveries, quarantine
+from crossdock.records.deliveries import Delivery
+from crossdock.records.quarantine import Quarantined
+from crossdock.records.schema import now
+from crossdock.site import Site
+from workflows.delivery import DeliveryWorkflow
+from workflows.send import SendWorkflow
+
+log = structlog.get_logger()
+
+START_TIMEOUT = timedelta(seconds=5)
+# A burst queues here, and not in Temporal, where its calls would time out.
+MOST_STARTS_AT_ONCE = 32
+
+
+class UnavailableError(CrossdockError):
+    """A store or Temporal is down. The sender must be told to try again, and must get no receipt."""
+
+
+class ConflictError(CrossdockError):
+    """The key belongs to a delivery with other bytes. These have been quarantined."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Arrival:
+    """A whole payload from a sender who has been authenticated."""
+
+    transport: str
+    partner: str
+    key: str
+    payload: Payload
+    content_type: str | None = None
+    filename: str | None = None
+    receipt: bytes | None = None  # the answer that it is to get, where a repeat must get the same bytes
+    headers: Mapping[str, str] | None = None  # kept only if it is quarantined
+
+
+class Gateway:
+    def __init__(self, site: Site, temporal: Client) -> None:
+        self.site, self.temporal = site, temporal
+        self._starting = asyncio.Semaphore(MOST_STARTS_AT_ONCE)
+        self._last_outage = 0.0
+
+    async def emit(self, arrival: Arrival) -> Delivery:
+        """Once this returns, the delivery will be processed, and the sender may be told so.
+
+        A repeat gives the first delivery, with its `receipt` and with `repeats` counted up.
+        """
+        workflow_id = workflow_ids.delivery_workflow(arrival.transport, arrival.partner, arrival.key)
+        with structlog.contextvars.bound_contextvars(**workflow_ids.log_context(workflow_id)), _outages():
+            await asyncio.to_thread(self.site.raw.put, arrival.payload)
+            delivery = await self.site.records.write(deliveries.admit, _row(arrival, workflow_id))
+            if delivery.sha256 != arrival.payload.sha256:
+                reason = f"its key was used before, by delivery {delivery.id}, for other content"
+                record = await self.quarantine(
+                    arrival.transport, arrival.partner, arrival.key, arrival.payload, reason, arrival.headers or {}
+                )
+                raise ConflictError(f"{reason}; it is quarantined as {record}")
+            # A row is no promise: whoever wrote it may have died before starting the workflow.
+            if not delivery.finished:
+                await self.start(delivery)
+            log.info("repeat dropped" if delivery.repeats else "received", size=delivery.size)
+            return delivery
+
+    async def quarantine(
+        self,
+        transport: str,
+        partner: str | None,
+        key: str | None,
+        payload: Payload,
+        reason: str,
+        headers: Mapping[str, str],
+    ) -> str:
+        """Keep a message that is refused. It claims no key. Gives the id of its record."""
+        refused = Quarantined(
+            id=quarantine.id_for(transport, partner, key, payload.sha256),
+            transport=transport,
+            partner=partner,
+            key=key and workflow_ids.bounded_key(key),
+            reason=reason,
+            headers=dict(headers),
+            sha256=payload.sha256,
+            size=payload.size,
+            received_at=now(),
+        )
+        with _outages():
+            await asyncio.to_thread(self.site.raw.put, payload)
+            await self.site.records.write(quarantine.add, refused)
+        log.warning("quarantined", quarantine=refused.id, partner=partner, reason=reason)
+        return refused.id
+
+    async def start(self, delivery: Delivery) -> None:
+        partner = (await self.site.config()).partners.get(delivery.partner)
+        clock = asyncio.get_running_loop().time
+        queued = clock()
+        async with self._starting:
+            if self._last_outage > queued:  # those ahead have just waited in vain
+                raise UnavailableError("Temporal cannot be reached")
+            try:
+                with suppress(WorkflowAlreadyStartedError):
+                    await self.temporal.start_workflow(
+                        DeliveryWorkflow.run,
+                        IntakeEvent.of(delivery, partner.scac if partner else None),
+                        id=delivery.workflow_id,
+                        task_queue=workflow_ids.INTAKE_QUEUE,
+                        id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE,
+                        request_eager_start=True,
+                        rpc_timeout=START_TIMEOUT,
+                    )
+            except (RPCError, RuntimeError) as error:  # the latter from a client that has never connected
+                self._last_outage = clock()
+                log.error("Temporal did not take the delivery", error=str(error))
+                raise UnavailableError("Temporal cannot be reached") from None
+
+    async def start_sends(self, driver: str) -> None:
+        """Have the sends that name this driver seen through. Call it once their rows are committed."""
+        try:
+            with suppress(WorkflowAlreadyStartedError):
+                await self.temporal.start_workflow(
+                    SendWorkflow.run, id=driver, task_queue=workflow_ids.INTAKE_QUEUE, rpc_timeout=START_TIMEOUT
+                )
+        except (RPCError, RuntimeError):
+            raise UnavailableError("Temporal cannot be reached") from None
+
+    async def is_ready(self) -> bool:
+        """Whether a delivery could be taken now."""
+        try:
+            await self.site.records.read(deliveries.find, "")
+            return await self.temporal.service_client.check_health(timeout=timedelta(seconds=2))
+        except (OperationalError, RPCError, RuntimeError):
+            return False
+
+
+@contextmanager
+def _outages() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, OperationalError) as error:
+        log.error("a store did not take the delivery", error=str(error))
+        raise UnavailableError("a store cannot be written to") from None
+
+
+def _row(arrival: Arrival, workflow_id: str) -> Delivery:
+    moment = now()
+    return Delivery(
+        id=workflow_ids.delivery_id(workflow_id),
+        workflow_id=workflow_id,
+        transport=arrival.transport,
+        partner=arrival.partner,
+        key=workflow_ids.bounded_key(arrival.key),
+        sha256=arrival.payload.sha256,
+        size=arrival.payload.size,
+        content_type=_tidy(arrival.content_type),
+        filename=_tidy(arrival.filename),
+        receipt=arrival.receipt,
+        received_at=moment,
+        progressed_at=moment,
+    )
+
+
+def _tidy(text: str | None) -> str | None:
+    """A sender's label, as text that any store can hold."""
+    return "".join(letter if letter.isprintable() else "?" for letter in text[:255]) if text else None

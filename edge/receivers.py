@@ -1,0 +1,14 @@
+"""Every listener that partners reach, started and stopped together."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from edge.gateway import Gateway
+from edge.http import listening, partner_app
+
+
+@asynccontextmanager
+async def receiving(gateway: Gateway) -> AsyncIterator[None]:
+    config = await gateway.site.config()
+    async with listening(partner_app(gateway), config.listen.http, "http"):
+        yield

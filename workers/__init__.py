@@ -1,0 +1,1 @@
+"""Processes: the Temporal worker, and the embedded stack behind `crossdock up`."""

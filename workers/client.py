@@ -1,0 +1,48 @@
+"""The connection to Temporal."""
+
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+from temporalio.api.common.v1 import Payload
+from temporalio.client import Client
+from temporalio.converter import (
+    BinaryNullPayloadConverter,
+    CompositePayloadConverter,
+    DataConverter,
+    EncodingPayloadConverter,
+)
+
+from crossdock.config.site import Config
+from crossdock.errors import CrossdockError
+
+
+class _Json(EncodingPayloadConverter):
+    """The same plain JSON as the SDK's own converter, which Temporal's UI and CLI read and write."""
+
+    @property
+    def encoding(self) -> str:
+        return "json/plain"
+
+    def to_payload(self, value: Any) -> Payload:
+        return Payload(metadata={"encoding": self.encoding.encode()}, data=msgspec.json.encode(value))
+
+    def from_payload(self, payload: Payload, type_hint: type | None = None) -> Any:
+        return msgspec.json.decode(payload.data, type=type_hint or Any)
+
+
+class _Payloads(CompositePayloadConverter):
+    def __init__(self) -> None:
+        super().__init__(BinaryNullPayloadConverter(), _Json())
+
+
+CONVERTER = replace(DataConverter.default, payload_converter_class=_Payloads)
+
+
+async def connect(config: Config, *, lazy: bool = False) -> Client:
+    """A lazy client connects on first use, so an edge can start, and refuse, while Temporal is down."""
+    address, namespace = config.temporal.address or config.listen.temporal, config.temporal.namespace
+    try:
+        return await Client.connect(str(address), namespace=namespace, data_converter=CONVERTER, lazy=lazy)
+    except RuntimeError:
+        raise CrossdockError(f"Temporal does not answer at {address}: start the site with `crossdock up`") from None

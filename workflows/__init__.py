@@ -1,0 +1,1 @@
+"""Order, retries, timers and signals. No I/O and no EDI."""

@@ -1,0 +1,34 @@
+"""How a workflow runs a step on our own stores."""
+
+from collections.abc import Awaitable, Callable
+from datetime import timedelta
+from typing import Any, TypeVar
+
+from temporalio import workflow
+from temporalio.common import RetryPolicy
+
+A = TypeVar("A")
+R = TypeVar("R")
+Step = Callable[[Any, A], Awaitable[R]]
+
+WITHOUT_END = RetryPolicy(maximum_interval=timedelta(seconds=30))
+HEARTBEAT = timedelta(seconds=20)
+
+
+async def quick(step: Step[A, R], argument: A) -> R:
+    """A local activity: it shows in the history by name, and costs the server next to nothing."""
+    return await workflow.execute_local_activity_method(
+        step, argument, start_to_close_timeout=timedelta(minutes=1), retry_policy=WITHOUT_END
+    )
+
+
+async def long(step: Step[A, R], argument: A, task_queue: str | None = None) -> R:
+    """A regular activity. Its heartbeats let another worker take over soon after a crash."""
+    return await workflow.execute_activity_method(
+        step,
+        argument,
+        task_queue=task_queue,
+        start_to_close_timeout=timedelta(hours=2),
+        heartbeat_timeout=HEARTBEAT,
+        retry_policy=WITHOUT_END,
+    )
