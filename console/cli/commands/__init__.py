@@ -1,0 +1,1 @@
+"""The commands. Each module here has an `app` that becomes part of `crossdock`."""

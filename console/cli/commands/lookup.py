@@ -1,0 +1,146 @@
+"""Looking things up in the records. These commands work whether or not the site is running."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
+
+import typer
+from msgspec.structs import asdict
+
+from console.cli import output
+from console.cli.options import HERE, AsJson, Limit, PartnerKey, SiteFolder, most_rows, opened
+
+if TYPE_CHECKING:
+    from crossdock.records.deliveries import Delivery
+
+T = TypeVar("T")
+app = typer.Typer()
+PANEL = "Look things up"
+PAGE = 500
+
+Status = Literal["accepted", "review", "duplicate", "approved", "rejected", "superseded"]
+
+
+def delivery_report(delivery: "Delivery") -> dict[str, Any]:
+    return {name: value for name, value in asdict(delivery).items() if name != "receipt"}
+
+
+@app.command(rich_help_panel=PANEL, epilog="Example: crossdock deliveries --status failed")
+def deliveries(
+    partner: PartnerKey = None,
+    status: Literal["received", "done", "failed"] | None = None,
+    limit: Limit = None,
+    as_json: AsJson = False,
+    site: SiteFolder = HERE,
+) -> None:
+    """List what partners have delivered, oldest first. With a limit, it is the latest ones."""
+    from crossdock.records.deliveries import Delivery, listed
+
+    with opened(site) as running:
+
+        def page(last: Delivery | None, newest_first: bool) -> list[Delivery]:
+            which = {"partner": partner, "status": status}
+            return running.records.read_now(listed, after=last, limit=PAGE, newest_first=newest_first, **which)
+
+        found = _latest(page, most_rows(limit, as_json))
+        if as_json:
+            output.json_lines(map(delivery_report, found))
+            return
+        names = ("id", "received_at", "partner", "transport", "size", "documents", "repeats", "status", "error")
+        output.table(names, ([getattr(delivery, name) for name in names] for delivery in found), "No deliveries.")
+
+
+@app.command(rich_help_panel=PANEL, epilog="Example: crossdock documents --status review --partner abcd")
+def documents(
+    search: Annotated[str | None, typer.Argument(help="An invoice, PO, PRO, BOL or control number.")] = None,
+    partner: PartnerKey = None,
+    kind: Annotated[str | None, typer.Option("--type", help="Such as 210 or INVOIC.")] = None,
+    status: Status | None = None,
+    dispatch: Literal["none", "pending", "dispatched", "failed"] | None = None,
+    acknowledgement: Literal["none", "pending", "sent", "failed"] | None = None,
+    delivery: Annotated[str | None, typer.Option(help="A delivery's id.")] = None,
+    limit: Limit = None,
+    as_json: AsJson = False,
+    site: SiteFolder = HERE,
+) -> None:
+    """List documents, oldest first. With a limit, it is the latest ones."""
+    from crossdock.records import documents
+
+    which = documents.Filter(
+        search=search,
+        partner=partner,
+        type=kind,
+        status=status,
+        dispatch=dispatch,
+        acknowledgement=acknowledgement,
+        delivery=delivery,
+    )
+    with opened(site) as running:
+
+        def page(last: documents.Stored | None, newest_first: bool) -> Sequence[documents.Stored]:
+            after = last.serial if last else None
+            return running.records.read_now(documents.page, which, after=after, limit=PAGE, newest_first=newest_first)
+
+        found = _latest(page, most_rows(limit, as_json))
+        if as_json:
+            output.json_lines(map(documents.report_of, found))
+            return
+        names = (
+            "id",
+            "partner",
+            "type",
+            "number",
+            "total",
+            "currency",
+            "status",
+            "dispatch",
+            "acknowledgement",
+            "note",
+        )
+        output.table(names, ([getattr(row, name) for name in names] for row in found), "No documents.")
+
+
+@app.command(rich_help_panel=PANEL, epilog="Example: crossdock outbound --partner abcd")
+def outbound(partner: PartnerKey = None, limit: Limit = None, as_json: AsJson = False, site: SiteFolder = HERE) -> None:
+    """List what we have written for partners: acknowledgements and documents, in a mailbox or sent."""
+    from console.cli.show import outgoing_report
+    from crossdock.records.outbound import Outgoing, listed
+
+    with opened(site) as running:
+
+        def page(last: Outgoing | None, newest_first: bool) -> list[Outgoing]:
+            after = last.serial if last else None
+            return running.records.read_now(listed, partner=partner, after=after, limit=PAGE, newest_first=newest_first)
+
+        found = _latest(page, most_rows(limit, as_json))
+        if as_json:
+            output.json_lines(map(outgoing_report, found))
+            return
+        names = ("id", "created_at", "partner", "type", "interchange_control", "state", "mailbox", "collected_at")
+        output.table(names, ([getattr(row, name) for name in names] for row in found), "Nothing outbound.")
+
+
+@app.command(rich_help_panel=PANEL, epilog="Example: crossdock show 3f9a1c0b7e2d44aa01c5 --raw > original.edi")
+def show(
+    record: Annotated[str, typer.Argument(metavar="ID", help="A delivery, document, outbound or quarantine id.")],
+    raw: Annotated[bool, typer.Option("--raw", help="Print its bytes, and nothing else.")] = False,
+    as_json: AsJson = False,
+    site: SiteFolder = HERE,
+) -> None:
+    """Show one record, with all that has happened to it."""
+    from console.cli.show import show_record
+
+    with opened(site) as running:
+        show_record(running, record, "raw" if raw else "json" if as_json else "text")
+
+
+def _latest(page: Callable[[T | None, bool], Sequence[T]], most: int | None) -> Iterator[T]:
+    """All the rows or the latest `most`, oldest first either way, fetched a page at a time."""
+
+    def rows(newest_first: bool) -> Iterator[T]:
+        last = None
+        while found := page(last, newest_first):
+            yield from found
+            last = found[-1]
+
+    return rows(False) if most is None else reversed(list(islice(rows(True), most)))

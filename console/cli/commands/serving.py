@@ -1,0 +1,61 @@
+"""Making a site and running it."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from console.cli import output
+from console.cli.options import HERE, SiteFolder, opened
+
+app = typer.Typer()
+PANEL = "Run a site"
+
+
+@app.command(rich_help_panel=PANEL, epilog="Example: crossdock init --site my-site")
+def init(folder: Annotated[Path | None, typer.Argument(hidden=True)] = None, site: SiteFolder = HERE) -> None:
+    """Make a site: a configuration to edit, with one example partner."""
+    from console.new_site import create
+
+    root = folder or site
+    create(root)
+    where = "" if root == HERE else f" --site {root}"
+    output.say(f"Made a site in {root.resolve()}.", f"Edit crossdock.yaml, then run: crossdock up{where}")
+
+
+@app.command(rich_help_panel=PANEL, epilog="Example: crossdock up --site my-site")
+def up(site: SiteFolder = HERE) -> None:
+    """Run everything in one go, with a Temporal server of its own."""
+    from console import roles
+
+    with opened(site) as running:
+        roles.serve(roles.everything(running))
+
+
+@app.command(rich_help_panel=PANEL, epilog="Example: crossdock edge --site /srv/edi")
+def edge(site: SiteFolder = HERE) -> None:
+    """Run only the listeners that partners reach."""
+    from console import roles
+
+    with opened(site) as running:
+        roles.serve(roles.edge(running))
+
+
+@app.command(rich_help_panel=PANEL, epilog="Example: crossdock worker --site /srv/edi")
+def worker(site: SiteFolder = HERE) -> None:
+    """Run only a worker."""
+    from console import roles
+
+    with opened(site) as running:
+        roles.serve(roles.worker(running))
+
+
+@app.command(rich_help_panel=PANEL, epilog="Example: crossdock demo --exit")
+def demo(
+    leave: Annotated[bool, typer.Option("--exit", help="Check the outcomes and end, instead of staying up.")] = False,
+    site: Annotated[Path | None, typer.Option(help="Keep the site in this new folder.", metavar="DIR")] = None,
+) -> None:
+    """Play a carrier and an audit system against a throwaway site."""
+    from console import demo, roles
+
+    roles.serve(demo.played(site, stay=not leave), until_stopped=not leave)

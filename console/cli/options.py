@@ -1,0 +1,32 @@
+"""Options that mean the same in every command."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from crossdock.site import Site
+
+HERE = Path()
+
+SiteFolder = Annotated[Path, typer.Option("--site", help="The site's folder.", metavar="DIR", show_default="here")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+Limit = Annotated[int | None, typer.Option(min=1, help="Print at most this many.", show_default="50; all with --json")]
+PartnerKey = Annotated[str | None, typer.Option("--partner", help="A partner's key in crossdock.yaml.")]
+
+ROWS_FOR_PEOPLE = 50
+
+
+def most_rows(limit: int | None, as_json: bool) -> int | None:
+    return limit or (None if as_json else ROWS_FOR_PEOPLE)
+
+
+@contextmanager
+def opened(folder: Path) -> Iterator["Site"]:
+    from crossdock.site import Site
+
+    with closing(Site(folder)) as site:
+        yield site

@@ -1,0 +1,89 @@
+"""`show`: one record of any kind, as text, as JSON or as its bytes."""
+
+import shutil
+import sys
+from typing import Any, Literal
+
+from msgspec.json import format as indented
+from msgspec.structs import asdict
+
+from console.cli import output
+from console.cli.commands.lookup import delivery_report
+from console.cli.findings import explain
+from crossdock.errors import CrossdockError
+from crossdock.records import deliveries, documents, outbound, quarantine, timeline
+from crossdock.records.deliveries import Delivery
+from crossdock.records.outbound import Outgoing
+from crossdock.records.timeline import Entry
+from crossdock.site import Site
+from crossdock.syntax.charsets import decode
+from crossdock.syntax.original import rewrap
+
+Form = Literal["text", "json", "raw"]
+
+
+def show_record(site: Site, name: str, form: Form) -> None:
+    read = site.records.read_now
+    if delivery := read(deliveries.find, name):
+        _show_delivery(site, delivery, form)
+    elif rows := read(documents.by_ids, [name]):
+        _show_document(site, rows[0], form)
+    elif outgoing := read(outbound.find, name):
+        _show(outgoing_report(outgoing), form) if form != "raw" else output.write(outgoing.data)
+    elif refused := read(quarantine.find, name):
+        _show(asdict(refused), form) if form != "raw" else _copy(site, refused.sha256)
+    else:
+        raise CrossdockError(f"no record has the id {name!r}; to search by number, use `crossdock documents NUMBER`")
+
+
+def outgoing_report(outgoing: Outgoing) -> dict[str, Any]:
+    report = asdict(outgoing) | {"text": decode(outgoing.data, "utf-8")[0]}
+    return {name: value for name, value in report.items() if name not in ("serial", "data")}
+
+
+def _show_delivery(site: Site, delivery: Delivery, form: Form) -> None:
+    if form == "raw":
+        _copy(site, delivery.sha256)
+        return
+    counts = site.records.read_now(documents.count_by_status, delivery.id)
+    statuses = counts if form == "json" else ", ".join(f"{count} {status}" for status, count in counts.items())
+    story = site.records.read_now(timeline.of_delivery, delivery.id)
+    _show(delivery_report(delivery) | {"statuses": statuses}, form, story)
+
+
+def _show_document(site: Site, row: documents.Stored, form: Form) -> None:
+    document, report = documents.document_of(row), documents.report_of(row)
+    if form == "raw":
+        output.write(rewrap([document]))
+        return
+    story = site.records.read_now(timeline.of_document, row)
+    if form == "json":
+        _show(asdict(report), form, story)
+        return
+    apart = ("issues", "data", "envelope")
+    _show({name: value for name, value in asdict(report).items() if name not in apart} | report.envelope, form, story)
+    if report.issues:
+        output.say("")
+        explain(document, report.issues)
+    if row.data:
+        output.say("", *indented(row.data.decode()).split("\n"))
+
+
+def _show(facts: dict[str, Any], form: Form, story: list[Entry] | None = None) -> None:
+    if form == "json":
+        output.json_lines([facts if story is None else facts | {"timeline": story}])
+        return
+    output.facts(facts)
+    if story:
+        output.say(
+            "",
+            *(
+                f"{output.plain(entry.at)}  {entry.text}" + (f" [{entry.link}]" if entry.link else "")
+                for entry in story
+            ),
+        )
+
+
+def _copy(site: Site, sha256: str) -> None:
+    with site.raw.open(sha256) as file:
+        shutil.copyfileobj(file, sys.stdout.buffer)

@@ -1,0 +1,64 @@
+"""What each long-running command runs, and how it stops."""
+
+import asyncio
+import signal
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+
+import structlog
+import uvloop
+
+from crossdock import logs
+from crossdock.site import Site
+from edge.gateway import Gateway
+from edge.receivers import receiving
+from workers.client import connect
+from workers.stack import Stack, embedded
+from workers.worker import working
+
+log = structlog.get_logger()
+
+
+def serve(role: AbstractAsyncContextManager[object], *, until_stopped: bool = True) -> None:
+    """Run until Ctrl-C or SIGTERM, then stop each part in the reverse of the order that it started in."""
+
+    async def main() -> None:
+        stop, task = asyncio.Event(), asyncio.current_task()
+        assert task
+        _on_signal(task.cancel)
+        async with role:
+            _on_signal(stop.set)
+            if until_stopped:
+                await stop.wait()
+
+    logs.configure()
+    with suppress(asyncio.CancelledError):
+        uvloop.run(main())
+
+
+@asynccontextmanager
+async def everything(site: Site) -> AsyncIterator[Stack]:
+    async with embedded(site) as stack:
+        listen = (await site.config()).listen
+        log.info("up", webhooks=f"http://{listen.http}/webhooks/", temporal_ui=f"http://{listen.temporal_ui}")
+        yield stack
+
+
+@asynccontextmanager
+async def edge(site: Site) -> AsyncIterator[None]:
+    config = await site.config()
+    async with receiving(Gateway(site, await connect(config, lazy=True))):
+        log.info("edge up", http=str(config.listen.http))
+        yield
+
+
+@asynccontextmanager
+async def worker(site: Site) -> AsyncIterator[None]:
+    async with working(site, await connect(await site.config())):
+        log.info("worker up")
+        yield
+
+
+def _on_signal(action: Callable[[], object]) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        asyncio.get_running_loop().add_signal_handler(number, action)

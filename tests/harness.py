@@ -1,0 +1,141 @@
+"""A running site for a test, and the command line as users call it."""
+
+import asyncio
+import inspect
+import json
+import os
+import subprocess
+import sys
+from contextlib import asynccontextmanager, closing
+from itertools import count
+
+import yaml
+from aiohttp import ClientSession
+
+from crossdock.records import deliveries, documents, outbound
+from crossdock.simulation.audit import audit_system
+from crossdock.simulation.carrier import WebhookCarrier
+from crossdock.simulation.ports import free_listen
+from crossdock.site import Site
+from edge.gateway import Gateway
+from edge.receivers import receiving
+from workers.worker import working
+
+SECRET = "whsec_dGVzdHMtb25seS1zZWNyZXQtMDEyMzQ1Njc4OQ=="
+ROUTE_210 = {"document": "210", "action": "audit", "acknowledge": True}
+
+
+def partner(identity="02/ABCD", **settings):
+    """A partner with a webhook, a mailbox, and a route that sends 210s to `audit`."""
+    qualifier, name = identity.split("/")
+    return {
+        "ids": [{"qualifier": qualifier, "id": name}],
+        "inbound": {"webhook": {"secrets": [SECRET]}},
+        "outbound": {"type": "mailbox"},
+        "routes": [ROUTE_210],
+        **settings,
+    }
+
+
+def write_config(root, settings):
+    """Replaces the file in one step, so that a running site never reads half of it."""
+    root.mkdir(exist_ok=True)
+    (root / "draft").write_text(yaml.safe_dump(json.loads(json.dumps(settings, default=str)), sort_keys=False))
+    (root / "draft").replace(root / "crossdock.yaml")
+
+
+def base_config(audit_url="http://127.0.0.1:9"):
+    return {
+        "organization": {"name": "Example Shipper", "ids": [{"qualifier": "ZZ", "id": "SHIPPER"}]},
+        "listen": free_listen(),
+        "destinations": {"audit": {"type": "webhook", "url": audit_url}},
+        "partners": {"abcd": partner()},
+    }
+
+
+def crossdock(*arguments, stdin=None, cwd=None, env=None):
+    """Runs the command in a process of its own. Its output is in bytes."""
+    command = [sys.executable, "-m", "console", *map(str, arguments)]
+    done = subprocess.run(command, input=stdin, capture_output=True, cwd=cwd, env=os.environ | (env or {}), timeout=200)
+    assert b"Traceback" not in done.stderr, done.stderr.decode()
+    return done
+
+
+def json_lines(done):
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+async def eventually(probe, seconds=60):
+    """The first true result of `probe`, which may be a coroutine function."""
+    async with asyncio.timeout(seconds):
+        while True:
+            found = probe()
+            if found := await found if inspect.isawaitable(found) else found:
+                return found
+            await asyncio.sleep(0.03)
+
+
+class Running:
+    """A site with its worker and edge, the carrier that posts to it, and the audit system behind it."""
+
+    def __init__(self, site, settings, temporal, http, audit):
+        self.site, self.settings, self.temporal, self.http, self.audit = site, settings, temporal, http, audit
+        self.root = site.root
+        self.gateway = Gateway(site, temporal)
+        self.url = f"http://{settings['listen']['http']}"
+        self._events = count(1)
+
+    def reconfigure(self, **sections):
+        """Writes `self.settings`, with these sections replaced."""
+        self.settings |= sections
+        write_config(self.root, self.settings)
+
+    def carrier(self, key="abcd", secret=SECRET):
+        return WebhookCarrier(self.http, f"{self.url}/webhooks/{key}", secret)
+
+    async def post(self, data, key="abcd"):
+        """Posts a new event, and gives the delivery's id."""
+        reply = await self.carrier(key).post(f"event-{next(self._events)}", data)
+        assert reply.status == 202, reply
+        return reply.body["delivery"]
+
+    async def finished(self, delivery, seconds=60):
+        async def probe():
+            found = await self.site.records.read(deliveries.get, delivery)
+            return found.finished and found
+
+        return await eventually(probe, seconds)
+
+    async def deliver(self, data, key="abcd"):
+        """Posts, waits for the delivery to finish, and gives its documents."""
+        return await self.documents(delivery=(await self.finished(await self.post(data, key))).id)
+
+    async def deliveries(self):
+        return await self.site.records.read(deliveries.listed, limit=100_000)
+
+    async def documents(self, **which):
+        rows = await self.site.records.read(documents.page, documents.Filter(**which), limit=100_000)
+        return [documents.report_of(row) for row in rows]
+
+    async def document(self, name):
+        return documents.report_of((await self.site.records.read(documents.by_ids, [name]))[0])
+
+    async def mailbox(self, key="abcd"):
+        return [waiting.data.decode() for waiting in await self.site.records.read(outbound.in_mailbox, key)]
+
+    async def command(self, name, *arguments, **options):
+        return await asyncio.to_thread(crossdock, name, *arguments, "--site", self.root, **options)
+
+
+@asynccontextmanager
+async def running(root, temporal, **sections):
+    """A section may be a function, which is given the audit system's URL."""
+    async with audit_system() as audit, ClientSession() as http:
+        settings = base_config(audit.url)
+        settings["temporal"] = {"address": temporal.service_client.config.target_host, "namespace": temporal.namespace}
+        settings |= {name: section(audit.url) if callable(section) else section for name, section in sections.items()}
+        write_config(root, settings)
+        with closing(Site(root)) as site:
+            stack = Running(site, settings, temporal, http, audit)
+            async with working(site, temporal), receiving(stack.gateway):
+                yield stack
