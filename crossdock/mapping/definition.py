@@ -25,6 +25,8 @@ class SpecFile(Struct, forbid_unknown_fields=True, kw_only=True):
     standard: str
     document: str = "*"
     group: str = ""
+    version: str = ""  # what follows the type in an UNH02 that we write, such as D:96A:UN
+    namespaces: dict[str, str] = {}
     shape: Literal["invoice"] | None = None
     layout: str = ""
     hierarchy: str | None = None
