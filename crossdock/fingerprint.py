@@ -1,9 +1,11 @@
 """What makes two documents the same, whatever envelope they came in."""
 
+import json
 import re
 from hashlib import sha256
 
-from crossdock.syntax.envelope import COMPONENT, ELEMENT, REPETITION, SEGMENT, Document
+from crossdock.syntax import json_values
+from crossdock.syntax.envelope import COMPONENT, ELEMENT, REPETITION, SEGMENT, XML_STANDARDS, Document
 from crossdock.syntax.interchanges import DIALECTS
 
 # Trailing blanks, components and elements say nothing, and translators on the way add or drop them.
@@ -20,8 +22,14 @@ def fingerprint(document: Document) -> str:
 
 
 def _content(document: Document) -> str:
-    dialect = DIALECTS.get(document.standard)
-    if dialect is None or document.type in dialect.lone_documents:
+    if document.standard == "json":
+        return json_values.substance(document.text)
+    if document.standard in XML_STANDARDS:
+        from crossdock.syntax.xml_documents import substance
+
+        return json.dumps(substance(document))
+    dialect = DIALECTS[document.standard]
+    if document.type in dialect.lone_documents:
         return document.text
     body = document.text.partition(SEGMENT)[2] + SEGMENT
     last = body.rfind(SEGMENT, 0, -1) + 1

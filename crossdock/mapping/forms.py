@@ -5,9 +5,11 @@ from typing import Any, Protocol
 
 from crossdock.issues import Issue
 from crossdock.mapping.definition import SpecFile
+from crossdock.mapping.key_paths import KeyPaths
 from crossdock.mapping.scope import Scope
 from crossdock.mapping.segment_form import SegmentForm
-from crossdock.syntax.envelope import Document
+from crossdock.mapping.tree_form import TreeForm
+from crossdock.syntax.envelope import XML_STANDARDS, Document
 from crossdock.yaml_file import PlacedError, Table
 
 
@@ -27,6 +29,13 @@ class Form(Protocol):
 def form_for(file: SpecFile, table: Table) -> Form | None:
     if file.standard in ("x12", "edifact"):
         return SegmentForm(file, table)
+    if file.standard == "json":
+        return TreeForm(KeyPaths(), file, table)
+    if file.standard in XML_STANDARDS:
+        from crossdock.mapping.xpaths import XPaths
+
+        return TreeForm(XPaths(file.namespaces), file, table)
     if file.standard == "*":
         return None
-    raise PlacedError(table.place_of("standard"), "the standard must be x12 or edifact")
+    known = ", ".join(("x12", "edifact", *XML_STANDARDS))
+    raise PlacedError(table.place_of("standard"), f"the standard must be {known} or json")

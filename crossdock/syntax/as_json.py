@@ -4,9 +4,22 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
+from msgspec import Raw
 from msgspec.json import encode
+from msgspec.json import format as reformat
 
-from crossdock.syntax.envelope import COMPONENT, ELEMENT, REPETITION, SEGMENT, Document, Group, Received
+from crossdock.syntax.envelope import COMPONENT, ELEMENT, REPETITION, SEGMENT, XML_STANDARDS, Document, Group, Received
+
+
+def content_of(document: Document) -> dict[str, Any]:
+    """A document of any syntax, under the key that says which."""
+    if document.standard == "json":
+        return {"json": Raw(reformat(document.text, indent=-1))}
+    if document.standard in XML_STANDARDS:
+        from crossdock.syntax.xml_documents import nested, tree_of
+
+        return {"xml": nested(tree_of(document.text))}
+    return {"segments": nested_segments(document)}
 
 
 def nested_segments(document: Document) -> list[list[Any]]:
@@ -49,9 +62,8 @@ def interchange_json(received: Received, line_break: bytes) -> Iterator[bytes]:
         yield b"," * bool(count) + _opened({name: getattr(group, name) for name in names}, group.header, "documents")
         lead = line_break
         for document in documents:
-            segments = nested_segments(document)
-            body = {"type": document.type, "control": document.control, "issues": document.issues, "segments": segments}
-            yield lead + encode(body)
+            body = {"type": document.type, "control": document.control, "issues": document.issues}
+            yield lead + encode(body | content_of(document))
             lead = b"," + line_break
         yield b"]}"
     yield b"]}"

@@ -11,7 +11,7 @@ _USUAL = {"x12": ("*", ">", "^"), "edifact": ("+", ":", "*")}
 def lines_of(document: Document) -> list[str]:
     """Line n holds what an issue with `position` n + 1 is about."""
     if document.standard not in DIALECTS:
-        return document.text.splitlines()
+        return document.text.split("\n")
     interchange = document.group.interchange
     signs = interchange.delimiters
     theirs = (charsets.text_of(sign, interchange) for sign in (signs.element, signs.component, signs.repetition))
@@ -24,8 +24,19 @@ def lines_of(document: Document) -> list[str]:
 
 def marks(document: Document, issues: list[Issue]) -> list[tuple[Issue, range | None]]:
     """Each issue with the characters of its line that it is about, if it is about any."""
-    segments = document.text.split(SEGMENT) if document.standard in DIALECTS else []
-    return [(issue, _span(issue, segments)) for issue in issues]
+    if document.standard in DIALECTS:
+        segments = document.text.split(SEGMENT)
+        return [(issue, _span(issue, segments)) for issue in issues]
+    lines = lines_of(document)
+    return [(issue, _value_span(issue, lines)) for issue in issues]
+
+
+def _value_span(issue: Issue, lines: list[str]) -> range | None:
+    if not (issue.value and issue.position and issue.position <= len(lines)):
+        return None
+    line = lines[issue.position - 1]
+    start = line.find(issue.value, line.find(issue.segment or "") + len(issue.segment or ""))
+    return range(start, start + len(issue.value)) if start >= 0 else None
 
 
 def _span(issue: Issue, segments: list[str]) -> range | None:

@@ -2,7 +2,7 @@
 
 A document's text is held in *canonical form*: the partner's delimiters are replaced by ASCII's four
 separator characters, and line breaks, padding and release characters are gone. Nothing after the reader
-needs to know how a file was punctuated.
+needs to know how a file was punctuated. The text of an XML or JSON document is that document, indented.
 """
 
 from typing import Final
@@ -21,6 +21,7 @@ COMPONENT: Final = "\x1f"
 BLANKS: Final = " \t\xa0"
 
 ACKNOWLEDGEMENTS: Final = frozenset({"997", "999", "TA1", "CONTRL"})
+XML_STANDARDS: Final = ("ubl", "cii", "cxml", "xml")
 
 
 class UnreadableError(CrossdockError):
@@ -33,6 +34,10 @@ class TruncatedError(UnreadableError):
     def __init__(self, message: str, interchange: "Interchange") -> None:
         super().__init__(message)
         self.interchange = interchange
+
+
+def too_deep(syntax: str, nesting: int) -> UnreadableError:
+    return UnreadableError(f"the {syntax} is nested deeper than the limit of {nesting} levels (limits.nesting)")
 
 
 class Delimiters(Struct, frozen=True):

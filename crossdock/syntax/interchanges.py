@@ -13,42 +13,35 @@ from crossdock.syntax.window import Window
 from crossdock.syntax.x12 import X12
 
 DIALECTS = {dialect.standard: dialect for dialect in (X12, EDIFACT)}
-MOST_UNREADABLE = 1000
 
 _HEADER = re.compile(rb"(?<![A-Za-z])(?:%s)" % HEADER)
 # Documents that have lost their interchange header are read too, so that none is skipped as stray text.
-_START = re.compile(
-    rb"(?<![A-Za-z])(?:%s|UN[HG]\+|GS(?P<a>[^\w\s])[A-Z]{2}(?P=a)|ST(?P<b>[^\w\s])\d{3}(?P=b))" % HEADER
-)
-_IGNORABLE = b" \t\r\n\f\0\x1a" + BYTE_ORDER_MARK
+START = re.compile(rb"(?<![A-Za-z])(?:%s|UN[HG]\+|GS(?P<a>[^\w\s])[A-Z]{2}(?P=a)|ST(?P<b>[^\w\s])\d{3}(?P=b))" % HEADER)
+IGNORABLE = b" \t\r\n\f\0\x1a" + BYTE_ORDER_MARK
 
 
 def read_interchanges(window: Window, options: ReadOptions) -> Iterator[Received | UnreadableError]:
-    skipped = _skip(window, _START)
+    skipped = _skip(window, START)
     if not window.peek(1):
         yield UnreadableError(f"this is not EDI, XML or JSON: it begins {skipped}" if skipped else "the file is empty")
-    position = failures = 0
-    while window.peek(1) and failures < MOST_UNREADABLE:
-        position += 1
+    while window.peek(1):
         try:
-            received = _read_one(window, options, position)
+            received = _read_one(window, options)
         except UnreadableError as error:
             yield error
-            failures, skipped = failures + 1, ""
+            skipped = ""
             _skip(window, _HEADER)
             continue
-        following = _skip(window, _START)
+        following = _skip(window, START)
         for place, text in (("before", skipped), ("after", following)):
             if text:
                 message = f"text {place} the interchange is skipped: {text}"
                 received.interchange.issues.append(Issue("warning", "interchange", Fault.STRAY_TEXT, message))
         skipped = ""
         yield received
-    if window.peek(1):
-        yield UnreadableError(f"the rest of the file is not read, after {failures:,} unreadable interchanges")
 
 
-def _read_one(window: Window, options: ReadOptions, position: int) -> Received:
+def _read_one(window: Window, options: ReadOptions) -> Received:
     head = window.peek(REACH)
     dialect = EDIFACT if head.startswith(b"U") else X12
     try:
@@ -59,7 +52,6 @@ def _read_one(window: Window, options: ReadOptions, position: int) -> Received:
             window.take(unb.start())  # it belongs to the UNA that has just been refused
         raise
     window.take(length)
-    interchange.position = position
     lexer = Lexer(window, dialect, interchange.delimiters, options.segment_bytes)
     assembler = Assembler(dialect, interchange)
     lead = b"" if interchange.header else TERMINATOR
@@ -73,5 +65,5 @@ def _skip(window: Window, pattern: re.Pattern[bytes]) -> str:
     """Move on to the next match. Gives the beginning of what was passed, unless that was only padding."""
     sample = b""
     for passed in window.skip_to(pattern, REACH):
-        sample = sample or passed.strip(_IGNORABLE)[:80]
+        sample = sample or passed.strip(IGNORABLE)[:80]
     return quoted(sample.decode(errors="replace")) if sample else ""

@@ -4,22 +4,58 @@ from collections.abc import Iterable
 from io import BytesIO
 from itertools import groupby
 
+from msgspec.json import encode
+from msgspec.structs import replace
+
 from crossdock.syntax import charsets
-from crossdock.syntax.envelope import Document, Interchange
-from crossdock.syntax.reader import CHUNK_BYTES, chunks_of
-from crossdock.syntax.writer import write_interchange
+from crossdock.syntax.envelope import Document, Interchange, ReadOptions, Received
+from crossdock.syntax.interchanges import DIALECTS
+from crossdock.syntax.json_documents import PAYLOAD
+from crossdock.syntax.reader import CHUNK_BYTES, read
+from crossdock.syntax.telling import chunks_of, syntax_of
+from crossdock.syntax.window import Window
+from crossdock.syntax.writer import UnwritableError, write_interchange
+
+# For a file that has passed the site's own limits already.
+_UNLIMITED = ReadOptions(segment_bytes=1 << 40, nesting=1000)
 
 
 def rewrap(documents: Iterable[Document]) -> bytes:
-    """Just these documents, in the envelopes that they came in."""
-    written = []
-    for _, together in groupby(documents, lambda document: document.group.interchange.position):
-        runs = [list(run) for _, run in groupby(together, lambda document: document.group.position)]
-        groups = [(run[0].group, [document.text for document in run]) for run in runs]
-        written.append(write_interchange(runs[0][0].group.interchange, groups))
-    return b"".join(written)
+    """Just these documents, in the envelopes that they came in. What cannot share a file goes in a JSON list."""
+    runs = [list(run) for _, run in groupby(documents, lambda document: document.group.interchange.position)]
+    if all(run[0].standard in DIALECTS for run in runs):
+        return b"".join(map(_interchange, runs))
+    if len(runs) == len(runs[0]) == 1:
+        return runs[0][0].text.encode()
+    return b"[%s]" % b",\n".join(member for run in runs for member in _members(run))
 
 
 def as_text(data: bytes, interchange: Interchange) -> str:
-    """A file as the reader understood its characters."""
-    return charsets.text_of(b"".join(chunks_of(BytesIO(data), CHUNK_BYTES)), interchange).removeprefix("\ufeff")
+    """A file as the reader understood its characters. One with cXML in it is written anew, without its secret."""
+    whole = b"".join(chunks_of(BytesIO(data), CHUNK_BYTES))
+    text = charsets.text_of(whole, interchange).removeprefix("\ufeff")
+    if interchange.standard == "cxml" or syntax_of(Window(iter([whole]))) == "json":
+        found = read(text.encode(), _UNLIMITED)
+        documents = [document for each in found if isinstance(each, Received) for document in each.documents]
+        if any(document.standard == "cxml" for document in documents):
+            return rewrap(documents).decode()
+    return text
+
+
+def _members(documents: list[Document]) -> list[bytes]:
+    first = documents[0]
+    if first.standard == "json":
+        return [document.text.encode() for document in documents]
+    if first.standard in DIALECTS:
+        return [encode({PAYLOAD: charsets.text_of(_interchange(documents), first.group.interchange)})]
+    return [encode({PAYLOAD: first.text})]
+
+
+def _interchange(documents: list[Document]) -> bytes:
+    runs = [list(run) for _, run in groupby(documents, lambda document: document.group.position)]
+    groups = [(run[0].group, [document.text for document in run]) for run in runs]
+    interchange = documents[0].group.interchange
+    try:
+        return write_interchange(interchange, groups)
+    except UnwritableError:  # it was UTF-8 under another label
+        return write_interchange(replace(interchange, charset="utf-8"), groups)

@@ -1,30 +1,51 @@
 """The way in: any file to its interchanges and documents."""
 
-import codecs
 from collections.abc import Iterator
-from functools import partial
 from io import BytesIO
-from itertools import chain
 from typing import IO
 
-from crossdock.syntax.envelope import ReadOptions, Received, UnreadableError
+from crossdock.syntax.envelope import ReadOptions, Received, TruncatedError, UnreadableError
 from crossdock.syntax.interchanges import read_interchanges
+from crossdock.syntax.json_documents import read_json
+from crossdock.syntax.telling import chunks_of, syntax_of
 from crossdock.syntax.window import Window
 
 CHUNK_BYTES = 256 * 1024
 DEFAULTS = ReadOptions()
+MOST_UNREADABLE = 1000
+MOST_ENVELOPES = 4  # one within the text of another
+
+_END_PADDING = b" \t\r\n\f\0\x1a"
 
 
 def read(source: bytes | IO[bytes], options: ReadOptions = DEFAULTS) -> Iterator[Received | UnreadableError]:
     """Each interchange in turn. One that cannot be read is given as its error, and the rest go on."""
+    failures = 0
+    for position, found in enumerate(_contents(source, options, MOST_ENVELOPES), 1):
+        if failures == MOST_UNREADABLE:
+            yield UnreadableError(f"the rest of the file is not read, after {failures:,} unreadable interchanges")
+            return
+        if isinstance(found, Received | TruncatedError):
+            found.interchange.position = position
+        failures += isinstance(found, UnreadableError)
+        yield found
+
+
+def _contents(source: bytes | IO[bytes], options: ReadOptions, envelopes: int) -> Iterator[Received | UnreadableError]:
     stream = BytesIO(source) if isinstance(source, bytes) else source
-    return read_interchanges(Window(chunks_of(stream, min(CHUNK_BYTES, options.segment_bytes))), options)
+    window = Window(chunks_of(stream, min(CHUNK_BYTES, options.segment_bytes)))
+    try:
+        match syntax_of(window):
+            case "edi":
+                yield from read_interchanges(window, options)
+            case "xml":
+                from crossdock.syntax.xml_documents import read_xml  # lxml is slow to load
 
-
-def chunks_of(stream: IO[bytes], size: int) -> Iterator[bytes]:
-    """The stream in pieces, in a form where delimiters are single bytes."""
-    mark = stream.read(2)
-    chunks = chain([mark], iter(partial(stream.read, size), b""))
-    if mark in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-        return codecs.iterencode(codecs.iterdecode(chunks, "utf-16", "replace"), "utf-8")
-    return chunks
+                yield read_xml(window.take_rest().rstrip(_END_PADDING), options)
+            case "json" if envelopes:
+                data = window.take_rest().rstrip(_END_PADDING)
+                yield from read_json(data, options, lambda payload: _contents(payload, options, envelopes - 1))
+            case "json":
+                yield UnreadableError(f"the JSON is wrapped in envelopes more than {MOST_ENVELOPES} deep")
+    except UnreadableError as error:
+        yield error

@@ -33,6 +33,9 @@ class Window:
         self.at += len(taken)
         return taken
 
+    def take_rest(self) -> bytes:
+        return b"".join([self.take_to(len(self.data)), *self._chunks])
+
     def skip_to(self, pattern: re.Pattern[bytes], reach: int) -> Iterator[bytes]:
         """Give what lies before the next match, which is at most `reach` long, and stop at it."""
         while not (found := pattern.search(self.data, self.at)):

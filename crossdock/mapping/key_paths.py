@@ -1,0 +1,87 @@
+"""Key paths, for the specs of JSON documents: `totals.due`, `stops[0].city`, `references[type=PO].value`."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from crossdock.mapping.scope import PathError
+from crossdock.mapping.tree_form import Find
+from crossdock.syntax.json_values import indented, value_of
+
+Trail = tuple[str | int, ...]
+Node = tuple[Any, Trail]  # a value, and the keys that lead to it
+_Step = tuple[str, int | None, tuple[str, str] | None]
+
+_STEP = re.compile(r'(?:"([^"]+)"|([^.\[\]"|]+))(?:\[(?:(\d{1,9})|([^=\]]+)=([^\]]*))\])?(?:\.(?!$)|$)')
+
+
+class KeyPaths:
+    def open(self, text: str) -> Node:
+        return value_of(text), ()
+
+    def compile(self, path: str) -> Find:
+        choices = [_steps(choice.strip()) for choice in path.split(" | ")]
+
+        def find(start: Node) -> list[Node]:
+            found = []
+            for steps in choices:
+                nodes = [start]
+                for step in steps:
+                    nodes = [inner for node in nodes for inner in _follow(node, step)]
+                found += nodes
+            return found
+
+        return find
+
+    def text(self, node: Node) -> str:
+        return _text(node[0])
+
+    def is_value(self, node: Node) -> bool:
+        return not isinstance(node[0], dict | list)
+
+    def lines(self, root: Node) -> Callable[[Node], int | None]:
+        numbers = {trail: number for number, trail in enumerate(_trails(*root), 1)}
+        return lambda node: numbers[node[1]]
+
+
+def _steps(path: str) -> list[_Step]:
+    steps: list[_Step] = []
+    at = 1 if path == "." else 0
+    while at < len(path) or not path:
+        found = _STEP.match(path, at)
+        if not found:
+            raise PathError(f"{path!r} is not a path like totals.due, stops[0].city or references[type=PO].value")
+        quoted, bare, index, key, value = found.groups()
+        steps.append((quoted or bare, int(index) if index else None, (key, value) if key else None))
+        at = found.end()
+    return steps
+
+
+def _follow(node: Node, step: _Step) -> list[Node]:
+    """A list stands for each of its items."""
+    (holder, trail), (key, index, condition) = node, step
+    value = holder.get(key) if isinstance(holder, dict) else None
+    if value is None:
+        return []
+    found: list[Node] = [(value, (*trail, key))]
+    if isinstance(value, list):
+        found = [(item, (*trail, key, at)) for at, item in enumerate(value)]
+    if condition:
+        name, wanted = condition
+        return [each for each in found if isinstance(each[0], dict) and _text(each[0].get(name)) == wanted]
+    return found if index is None else found[index : index + 1]
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, str):
+        return value.strip()
+    return "" if value in (None, {}, []) else " ".join(indented(value).split())
+
+
+def _trails(value: Any, trail: Trail) -> Iterator[Trail | None]:
+    """What each line of the indented text begins. A closing bracket begins nothing."""
+    yield trail
+    if value and isinstance(value, dict | list):
+        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _trails(inner, (*trail, key))
+        yield None

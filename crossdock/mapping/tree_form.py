@@ -1,0 +1,149 @@
+"""XML and JSON as a spec sees them. The types of its fields are the rules for their values."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, Protocol
+
+from crossdock.issues import Fault, Issue, quoted
+from crossdock.mapping.definition import Field, SpecFile, resolve_fields
+from crossdock.mapping.fields import MappingError, placed
+from crossdock.mapping.scope import Cell, Scope, Select
+from crossdock.mapping.values import FIELD_TYPES, MisreadError
+from crossdock.syntax.envelope import Document
+from crossdock.yaml_file import Table
+
+Find = Callable[[Any], list[Any]]
+NEEDS = " needs "
+
+_CONDITION = re.compile(r"\[[^\[\]]*\]")
+_NAME = re.compile(r"[^\W\d][\w-]*")
+
+
+class Paths(Protocol):
+    """A kind of tree, and the paths that lead through it."""
+
+    def open(self, text: str) -> Any: ...
+
+    def compile(self, path: str) -> Find: ...
+
+    def text(self, node: Any) -> str: ...
+
+    def is_value(self, node: Any) -> bool: ...
+
+    def lines(self, root: Any) -> Callable[[Any], int | None]: ...
+
+
+class _Finding(NamedTuple):
+    fault: Fault
+    message: str
+    path: str
+    node: Any
+    value: str | None = None
+
+
+_Check = Callable[[Any], Iterator[_Finding]]
+
+
+class TreeScope:
+    """A path means the same from any node, so one scope serves the whole document."""
+
+    def __init__(self, paths: Paths) -> None:
+        self._paths = paths
+
+    def cell(self, path: str) -> Cell:
+        find, text = self._paths.compile(path), self._paths.text
+        return Cell(path, lambda node: [(value,) for found in find(node) if (value := text(found))], 0, str)
+
+    def enter(self, path: str) -> tuple[Select, Scope]:
+        return self._paths.compile(path), self
+
+
+class TreeForm:
+    def __init__(self, paths: Paths, file: SpecFile, table: Table) -> None:
+        self.scope, self._paths = TreeScope(paths), paths
+        with placed(table.place_of("rules", "require")):
+            self._checks = list(map(self._requirement, file.rules.require))
+        self._checks += self._field_checks(resolve_fields(table["fields"], table) if file.fields else ())
+
+    def open(self, document: Document, nesting: int) -> Any:
+        return self._paths.open(document.text)
+
+    def root(self, opened: Any) -> Any:
+        return opened
+
+    def check(self, opened: Any) -> Iterator[Issue]:
+        try:
+            findings = [finding for check in self._checks for finding in check(opened)]
+        except MappingError as error:
+            findings = [_Finding(error.fault, str(error), "", opened)]
+        if findings:
+            line_of = self._paths.lines(opened)
+            for fault, message, path, node, value in findings:
+                yield Issue("error", "conformance", fault, message, _last_name(path), line_of(node), value=value)
+
+    def _requirement(self, rule: str) -> _Check:
+        """`PATH` must find something, or with `EACH needs PATH`, from every node that `EACH` finds."""
+        each, _, path = rule.rpartition(NEEDS)
+        holders, find, text = self._paths.compile(each or "."), self._paths.compile(path), self._paths.text
+        message = f"the spec requires {path}, and {f'this {_last_name(each)}' if each else 'the document'} has none"
+
+        def check(root: Any) -> Iterator[_Finding]:
+            for holder in holders(root):
+                found = find(holder)
+                if not any(map(text, found)):
+                    yield _Finding(Fault.ELEMENT_MISSING, message, path, found[0] if found else holder)
+
+        return check
+
+    def _field_checks(self, fields: tuple[Field, ...]) -> list[_Check]:
+        checks = []
+        for field in fields:
+            with placed(field.place):
+                if field.fields is not None:
+                    if inner := self._field_checks(field.fields):
+                        checks += [self._within(path, inner) for path in field.each or (field.within or ".",)]
+                elif _is_decisive(field) or any(FIELD_TYPES[source.type or "text"] for source in field.sources):
+                    checks.append(self._values(field))
+        return checks
+
+    def _within(self, path: str, checks: list[_Check]) -> _Check:
+        find = self._paths.compile(path)
+        return lambda node: (finding for found in find(node) for check in checks for finding in check(found))
+
+    def _values(self, field: Field) -> _Check:
+        paths, single = self._paths, field.take == "first"
+        sources = [(source, paths.compile(source.path)) for source in field.sources]
+        decisive = single and _is_decisive(field)
+
+        def check(node: Any) -> Iterator[_Finding]:
+            for source, find in sources:
+                values = [(found, text) for found in find(node) if (text := paths.text(found))]
+                convert = None if source.codes else FIELD_TYPES[source.type or "text"]
+                for found, text in values:
+                    try:
+                        if not paths.is_value(found):
+                            raise MisreadError(Fault.INVALID_CODE, "is not a single value")
+                        if decisive and text != values[0][1]:
+                            raise MisreadError(Fault.SEGMENT_REPEATED, f"contradicts {quoted(values[0][1])} before it")
+                        if convert:
+                            convert(text)
+                    except MisreadError as error:
+                        message = f"{source.path} is {quoted(text)}, which {error.reason}"
+                        yield _Finding(error.fault, message, source.path, found, text[:99])
+                if values and single and not source.codes:
+                    return
+
+        return check
+
+
+def _is_decisive(field: Field) -> bool:
+    """Whether it would be wrong to take the first of two values, as with a total or a type code."""
+    return field.required or any(source.codes and source.unknown == "fail" for source in field.sources)
+
+
+def _last_name(path: str) -> str | None:
+    """What a finding is filed under, and so what `rules.relax` names."""
+    while (bare := _CONDITION.sub("", path)) != path:
+        path = bare
+    names = _NAME.findall(path.partition("|")[0])
+    return str(names[-1]) if names else None

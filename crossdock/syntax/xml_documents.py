@@ -1,0 +1,153 @@
+"""XML to one document. No entity is expanded and no DTD is read, from a file or the network."""
+
+import re
+from typing import Any
+
+from lxml import etree
+
+from crossdock.issues import quoted
+from crossdock.syntax import charsets
+from crossdock.syntax.envelope import (
+    Document,
+    Group,
+    Identity,
+    Interchange,
+    ReadOptions,
+    Received,
+    UnreadableError,
+    too_deep,
+)
+
+Element = etree._Element
+
+_UBL = "urn:oasis:names:specification:ubl:schema:xsd:"
+_CII = "urn:un:unece:uncefact:data:standard:CrossIndustryInvoice:"
+_SCHEMA_HINTS = re.compile(r"\{http://www\.w3\.org/2001/XMLSchema-instance\}\w*[sS]chemaLocation")
+_ENCODING = re.compile(rb"<\?xml\s[^>]{0,200}?encoding\s*=\s*[\"']([\w.:-]{1,40})")
+_NO_ENTITIES = "Entities are never expanded: write the text itself, or a character reference such as &#233;"
+
+
+def read_xml(data: bytes, options: ReadOptions) -> Received:
+    text, charset = _decoded(data, options)
+    root = _well_formed(text, options.nesting)
+    name = etree.QName(root)
+    if name.localname == "cXML":
+        interchange, kind = _cxml_envelope(root), etree.QName(_cxml_body(root)).localname
+        etree.strip_elements(root, "{*}SharedSecret", "{*}CredentialMac", with_tail=False)
+    else:
+        namespace = name.namespace or ""
+        standard = "ubl" if namespace.startswith(_UBL) else "cii" if namespace.startswith(_CII) else "xml"
+        version = root.findtext("{*}UBLVersionID", "").strip()
+        interchange, kind = Interchange(standard=standard, version=version), name.localname
+    interchange.charset = charset
+    etree.indent(root)  # an element a line, so that a finding has a line to show
+    document = Document(Group(interchange=interchange), kind, "", "", etree.tostring(root, encoding="unicode"))
+    return Received(interchange, [document])
+
+
+def tree_of(text: str) -> Element:
+    return etree.fromstring(text.encode(), _parser())
+
+
+def substance(document: Document) -> list[Any]:
+    """What a document says, without its prefixes, white space, order of attributes or cXML header."""
+    root = tree_of(document.text)
+    return [
+        [
+            element.tag,
+            {name: tidy(value) for name, value in sorted(element.items()) if not _SCHEMA_HINTS.fullmatch(name)},
+            tidy(element.text),
+            tidy(element.tail),
+            len(element),
+        ]
+        for element in (_cxml_body(root) if document.standard == "cxml" else root).iter()
+    ]
+
+
+def nested(element: Element) -> dict[str, Any]:
+    """An element as plain JSON. Members that would be empty are left out."""
+    name = etree.QName(element)
+    members = {
+        "name": name.localname,
+        "namespace": name.namespace,
+        "attributes": dict(element.items()),
+        "text": (element.text or "").strip(),
+        "children": list(map(nested, element)),
+        "tail": (element.tail or "").strip(),
+    }
+    return {key: value for key, value in members.items() if value}
+
+
+def tidy(text: str | None) -> str:
+    return " ".join(text.split()) if text else ""
+
+
+def _parser() -> etree.XMLParser:
+    # `huge_tree` admits an attached PDF. The limits that it lifts, on depth and entities, are ours to keep.
+    return etree.XMLParser(
+        encoding="utf-8",
+        resolve_entities=False,
+        load_dtd=False,
+        no_network=True,
+        huge_tree=True,
+        remove_comments=True,
+        remove_pis=True,
+    )
+
+
+def _decoded(data: bytes, options: ReadOptions) -> tuple[str, str]:
+    """Not left to lxml: out of a JSON envelope or UTF-16, the text is UTF-8 whatever it declares."""
+    found = _ENCODING.match(data)
+    declared = options.encoding or (found[1].decode().lower() if found else "utf-8")
+    try:
+        return charsets.decode(data, declared)
+    except (LookupError, ValueError):
+        raise UnreadableError(f"the XML declares the encoding {quoted(declared)}, which is not one we know") from None
+
+
+def _well_formed(text: str, nesting: int) -> Element:
+    if "<!DOCTYPE" in text and "<!ENTITY" in text:
+        raise UnreadableError(f"the XML declares an entity. {_NO_ENTITIES}")
+    parser = _parser()
+    try:
+        root = etree.fromstring(text.encode(errors="replace"), parser)
+    except etree.XMLSyntaxError as error:
+        if "Excessive depth" in error.msg:
+            raise too_deep("XML", nesting) from None
+        raise UnreadableError(f"the XML is cut short or not well formed: {tidy(error.msg)[:200]}") from None
+    for entry in parser.error_log:
+        if "ENTITY" in entry.type_name:
+            raise UnreadableError(f"line {entry.line} of the XML uses an entity. {_NO_ENTITIES}")
+        if entry.level_name != "WARNING":
+            raise UnreadableError(f"the XML is not well formed: {tidy(entry.message)[:200]}, line {entry.line}")
+    if root.xpath(f"boolean({'/*' * (nesting + 1)})"):
+        raise too_deep("XML", nesting)
+    return root
+
+
+def _cxml_envelope(root: Element) -> Interchange:
+    modes = (part.get("deploymentMode", "production") for part in root)
+    return Interchange(
+        standard="cxml",
+        sender=_credential(root, "From"),
+        receiver=_credential(root, "To"),
+        control=root.get("payloadID", ""),
+        version=root.get("version", ""),
+        test=any(mode.strip() != "production" for mode in modes),
+    )
+
+
+def _credential(root: Element, party: str) -> Identity | None:
+    credential = root.find(f"{{*}}Header/{{*}}{party}/{{*}}Credential")
+    if credential is None or not (name := tidy(credential.findtext("{*}Identity"))):
+        return None
+    return Identity(tidy(credential.get("domain")), name)
+
+
+def _cxml_body(root: Element) -> Element:
+    """A second request would be neither mapped nor recorded, and yet travel with the first."""
+    parts = [child for holder in root.iterchildren("{*}Request", "{*}Message", "{*}Response") for child in holder]
+    bodies = [part for part in parts if etree.QName(part).localname != "Status"] or parts
+    if len(bodies) != 1:
+        raise UnreadableError(f"a cXML file must hold one request, and this holds {len(bodies)}")
+    return bodies[0]

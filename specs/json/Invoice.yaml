@@ -1,0 +1,103 @@
+# A bill in the shape that Crossdock itself gives out. The main keys may be in snake_case too.
+title: JSON invoice
+standard: json
+document: Invoice
+shape: invoice
+
+identifiers: [invoiceNumber, purchaseOrder, shipmentId, references.value]
+business_key: [$receiver, kind, invoiceNumber, shipmentId]
+
+rules:
+  require:
+    - invoiceNumber | invoice_number
+    - invoiceDate | invoice_date
+    - total | amountDue | amount_due
+
+codes:
+  # `invoice` says nothing, so a credit under any of the keys is seen. Any other word fails the mapping.
+  kind:
+    {invoice: "", Invoice: "", freight_invoice: "", freightInvoice: "", credit: credit, credit_note: credit,
+     creditNote: credit, CreditNote: credit, credit_memo: credit, creditMemo: credit, correction: correction,
+     cancellation: cancellation}
+
+parts:
+  parties:
+    each: parties
+    fields:
+      role: role
+      code: code
+      name: name
+      id: id
+      idType: idType
+      street: {from: street, take: all}
+      city: city
+      state: state
+      postalCode: [postalCode, postal_code]
+      country: country
+      contacts: {each: contacts, fields: {name: name, phone: phone, email: email}}
+  references:
+    each: references
+    fields: {type: type, code: code, value: value, description: description}
+  dates:
+    each: dates
+    fields: {type: type, code: code, date: {from: date, type: date}, time: time}
+  charges:
+    each: charges
+    fields:
+      kind: {from: kind, codes: {charge: charge, allowance: allowance}, default: charge}
+      code: code
+      description: description
+      amount: {from: amount, type: amount}
+      percent: {from: percent, type: decimal}
+      rate: {from: rate, type: decimal}
+  taxes:
+    each: taxes
+    fields: {code: code, amount: {from: amount, type: amount}, percent: {from: percent, type: decimal}}
+
+fields:
+  invoiceNumber: {from: [invoiceNumber, invoice_number], required: true}
+  invoiceDate: {from: [invoiceDate, invoice_date], type: date, required: true}
+  kind: {from: [kind, type, documentType, document_type, invoiceType, invoice_type], codes: kind, default: invoice}
+  currency: currency
+  total: {from: [amountDue, amount_due, total], type: amount, required: true}
+  prepaid: {from: prepaid, type: amount}
+  dueDate: {from: [dueDate, due_date], type: date}
+  shipmentId: [shipmentId, shipment_id]
+  purchaseOrder: [purchaseOrder, purchase_order]
+  purchaseOrderDate: {from: purchaseOrderDate, type: date}
+  typeCode: typeCode
+  carrier: [scac, carrier.scac, carrier.name, carrier]
+  paymentMethod: paymentMethod
+  notes: {from: notes, take: all}
+  terms:
+    each: terms
+    fields:
+      code: code
+      discountPercent: {from: discountPercent, type: decimal}
+      discountDate: {from: discountDate, type: date}
+      discountDays: {from: discountDays, type: integer}
+      dueDate: {from: dueDate, type: date}
+      netDays: {from: netDays, type: integer}
+      discount: {from: discount, type: amount}
+      description: description
+  parties: {use: parties}
+  references: {use: references}
+  dates: {use: dates}
+  lines:
+    each: lines
+    fields:
+      number: number
+      description: description
+      quantity: {from: quantity, type: decimal}
+      unit: unit
+      unitPrice: {from: [unitPrice, unit_price], type: amount}
+      pricePer: {from: pricePer, type: decimal, default: "1"}
+      amount: {from: amount, type: amount}
+      productIds: {each: productIds, fields: {type: type, code: code, value: value}}
+      references: {use: references}
+      dates: {use: dates}
+      parties: {use: parties}
+      charges: {use: charges}
+      taxes: {use: taxes}
+  charges: {use: charges}
+  taxes: {use: taxes}

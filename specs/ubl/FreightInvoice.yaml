@@ -1,0 +1,3 @@
+extends: ubl/Invoice
+title: UBL freight invoice
+document: FreightInvoice
