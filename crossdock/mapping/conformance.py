@@ -61,7 +61,7 @@ class ElementRules:
 
 
 def deviation_issue(deviation: Deviation, dictionary: Dictionary) -> Issue:
-    fault, tag, position, mandatory = deviation
+    fault, tag, position, mandatory, _ = deviation
     name = dictionary.describe(tag) if tag.isalnum() and len(tag) <= 3 else quoted(tag)
     message = _DEVIATIONS[fault].format(name)
     return Issue("error" if mandatory else "warning", "conformance", fault, message, tag[:20], position)

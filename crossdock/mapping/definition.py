@@ -11,11 +11,24 @@ from crossdock.yaml_file import Place, PlacedError, Table, merge
 
 T = TypeVar("T")
 Unknown = Literal["fail", "keep", "ignore"]
+POSITION = "$position"
+_DEEPEST = 16
 
 
 class Rules(Struct, forbid_unknown_fields=True):
     require: list[str] = []
+    require_since: dict[str, list[str]] = {}  # by the first X12 release that obliges it
     relax: list[str] = []
+    lines: list[str] = []  # segments that carry a line, and so must not be passed over
+
+
+class Writing(Struct, forbid_unknown_fields=True):
+    """What a written document needs that is not in its data."""
+
+    always: dict[str, str] = {}  # path: text, in a segment that is added if need be
+    fill: dict[str, str] = {}  # element: text, in each such segment that is written
+    before: dict[str, str] = {}  # tag: the first release in which it is no longer written
+    last: list[str] = []  # tags that go in the last of their places in a loop, not the first
 
 
 class SpecFile(Struct, forbid_unknown_fields=True, kw_only=True):
@@ -33,7 +46,10 @@ class SpecFile(Struct, forbid_unknown_fields=True, kw_only=True):
     fields: dict[str, Any] = {}
     identifiers: list[str] = []
     business_key: list[str] = []
+    recurring: list[str] = []  # kinds that may come again, and so have no business key
     rules: Rules = field(default_factory=Rules)
+    counts: dict[str, str] = {}
+    write: Writing = field(default_factory=Writing)
     turnaround_defaults: dict[str, Any] = field(default_factory=dict, name="turnaroundDefaults")
     segments: dict[str, dict[str, str]] = {}
     codes: dict[str, dict[str, str]] = {}
@@ -58,7 +74,6 @@ class _FieldEntry(_Reading, kw_only=True):
     each: str | list[str] = []
     within: str | None = field(default=None, name="in")
     fields: dict[str, Any] | None = None
-    use: str | None = None
 
 
 class Source(Struct, frozen=True):
@@ -77,11 +92,21 @@ class Field(Struct, frozen=True, kw_only=True):
     place: Place
     required: bool = False
     sources: tuple[Source, ...] = ()
+    type: str | None = None
     take: Literal["first", "all", "join"] = "first"
     default: str | None = None
     fields: tuple["Field", ...] | None = None
     each: tuple[str, ...] = ()
     within: str | None = None
+
+    @property
+    def is_list(self) -> bool:
+        return bool(self.each) or self.take == "all"
+
+    def twins(self, siblings: tuple["Field", ...]) -> list[str]:
+        """The other fields that read one of this one's elements."""
+        paths = {source.path for source in self.sources}
+        return [other.name for other in siblings if other is not self and any(s.path in paths for s in other.sources)]
 
 
 def checked(table: Table, shape: type[T]) -> T:
@@ -96,7 +121,7 @@ def checked(table: Table, shape: type[T]) -> T:
 
 
 def resolve_fields(fields: Table, spec: Table, depth: int = 0) -> tuple[Field, ...]:
-    if depth > 16:
+    if depth > _DEEPEST:
         raise PlacedError(fields.place, "these fields are nested too deeply: does a part use itself?")
     return tuple(_field(name, entry, fields.places[name], spec, depth) for name, entry in fields.items())
 
@@ -105,8 +130,7 @@ def _field(name: str, written: Any, place: Place, spec: Table, depth: int) -> Fi
     if not isinstance(written, Table):
         written, shorthand = Table(place), written
         written["from"], written.places["from"] = shorthand, place
-    if "use" in written:
-        written = merge([_named(spec, "parts", written["use"], place), written])
+    written = _with_parts(written, spec, place)
     entry = checked(written, _FieldEntry)
     if entry.fields is not None:
         if entry.paths or (entry.each and entry.within):
@@ -117,9 +141,25 @@ def _field(name: str, written: Any, place: Place, spec: Table, depth: int) -> Fi
     if entry.each or entry.within:
         raise PlacedError(place, "`each` and `in` need `fields`; for a list of values, write `take: all`")
     sources = tuple(_source(path, entry, spec, place) for path in _several(entry.paths))
-    return Field(
-        name=name, place=place, required=entry.required, sources=sources, take=entry.take, default=entry.default
-    )
+    kind = entry.type or next((source.type for source in sources if source.type), None)
+    if kind and kind not in FIELD_TYPES:
+        raise PlacedError(place, f"there is no type {kind!r}: use one of {', '.join(FIELD_TYPES)}")
+    if entry.default is not None and entry.take == "all":
+        raise PlacedError(place, "a list of values has no `default`")
+    reading: dict[str, Any] = {"sources": sources, "type": kind, "take": entry.take, "default": entry.default or None}
+    return Field(name=name, place=place, required=entry.required, **reading)
+
+
+def _with_parts(written: Table, spec: Table, place: Place) -> Table:
+    """A field laid over the part that it uses, which may use another."""
+    tables = [written]
+    while "use" in tables[0]:
+        if len(tables) > _DEEPEST:
+            raise PlacedError(place, "a part uses itself")
+        tables.insert(0, _named(spec, "parts", tables[0]["use"], place))
+    whole = merge(tables)
+    whole.pop("use", None)
+    return whole
 
 
 def _source(written: str | _Alternative, entry: _FieldEntry, spec: Table, place: Place) -> Source:

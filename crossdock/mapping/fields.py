@@ -139,7 +139,7 @@ def _decoding(codes: dict[str, str], unknown: str) -> Convert:
 
 
 def _default(field: Field) -> Any:
-    convert = FIELD_TYPES[(field.sources and field.sources[0].type) or "text"]
+    convert = FIELD_TYPES[field.type or "text"]
     try:
         return convert(field.default) if convert and field.default else field.default
     except MisreadError as error:

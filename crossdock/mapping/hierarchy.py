@@ -6,6 +6,8 @@ from crossdock.issues import quoted
 from crossdock.mapping.layout import Node, Row, loop_key
 from crossdock.syntax.envelope import element
 
+DEEPEST = 64
+
 
 def ancestors_key(tag: str) -> str:
     return "^" + tag

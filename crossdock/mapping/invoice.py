@@ -1,6 +1,7 @@
 """What holds for an invoice in any syntax: its signs, its line amounts, and that it adds up."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from copy import deepcopy
 from decimal import ROUND_HALF_UP, Context, Decimal, localcontext
 
 from crossdock.issues import Fault, Issue
@@ -37,6 +38,27 @@ def settle(invoice: Data, currency: str | None) -> list[Issue]:
         for holder, name in _amounts(invoice, lines):
             holder[name] = _negated(holder[name])
     return issues
+
+
+def as_sent(invoice: Data, signed_by_kind: Callable[[str], bool]) -> Iterator[Data]:
+    """The ways to state an invoice that `settle` reads as this one, the most usual first.
+
+    `signed_by_kind` says whether the charges at a path can be marked as allowances, and so need no sign.
+    """
+    credit = invoice.get("kind") == "credit"
+    for by_code in (True, False) if credit else (False,):
+        sent = deepcopy(invoice)
+        lines = sent.get("lines") or []
+        if by_code:
+            for holder, name in _amounts(sent, lines):
+                holder[name] = _negated(holder[name])
+        elif credit:
+            sent["kind"] = None
+        for path, holders in (("charges", [sent]), ("lines.charges", lines)):
+            for charge in (charge for holder in holders for charge in holder.get("charges") or ()):
+                if (charge.get("amount") or "").startswith("-") and signed_by_kind(path):
+                    charge.update(kind="allowance", amount=_negated(charge["amount"]))
+        yield sent
 
 
 def _sign_charge(charge: Data) -> None:

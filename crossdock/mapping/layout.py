@@ -56,6 +56,7 @@ class Doubt(NamedTuple):
 
     fault: Fault
     slot: Slot
+    stray: bool = False
 
 
 class Move(NamedTuple):
@@ -70,6 +71,7 @@ class Deviation(NamedTuple):
     tag: str
     position: int
     mandatory: bool = False
+    stray: bool = False  # it has no place in any loop that is open
 
 
 class Layout:
@@ -124,6 +126,11 @@ class Layout:
         doubts = _passed_over(ahead[: ahead.index(slot)], start) if slot else []
         if slot and (not doubts or slot.depth >= nearest.depth):
             again = _encloses(slot, start)
+        elif nearest.children is None and nearest.parent is not next(_loops(start)):
+            # One segment of an outer loop does not end this one: the rest of a line still belongs to the line.
+            faults = (Fault.SEGMENT_OUT_OF_ORDER, Fault.SEGMENT_REPEATED)[: 1 + nearest.once]
+            move = Move(nearest.depth, None, start, tuple(Doubt(fault, nearest) for fault in faults))
+            return start.moves.setdefault(tag, move)
         else:
             # Going back within an open loop is likelier than leaping over a mandatory segment.
             slot, again = nearest, True
@@ -137,7 +144,7 @@ class Layout:
 
 def _stay(slot: Slot, fault: Fault) -> Move:
     """A segment with no place stays in the open loop, where a site's spec can still map it."""
-    return Move(slot.depth + (slot.children is not None), None, slot, (Doubt(fault, slot),))
+    return Move(slot.depth + (slot.children is not None), None, slot, (Doubt(fault, slot, stray=True),))
 
 
 def _passed_over(slots: Iterable[Slot], start: Slot) -> list[Doubt]:
@@ -166,7 +173,7 @@ def _encloses(outer: Slot, slot: Slot) -> bool:
 
 def _confirm(doubted: list[tuple[Doubt, Node, str, int]]) -> list[Deviation]:
     found: dict[object, Deviation] = {}
-    for (fault, slot), node, tag, position in doubted:
+    for (fault, slot, stray), node, tag, position in doubted:
         if fault is Fault.SEGMENT_MISSING:
             if slot.key not in node:
                 found.setdefault((slot, id(node)), Deviation(fault, slot.tag, position, mandatory=True))
@@ -174,5 +181,5 @@ def _confirm(doubted: list[tuple[Doubt, Node, str, int]]) -> list[Deviation]:
             if len(node[slot.key]) > 1:
                 found[position] = Deviation(fault, tag, position, slot.required)
         else:
-            found[position] = Deviation(fault, tag, position)
+            found[position] = Deviation(fault, tag, position, stray=stray)
     return list(found.values())

@@ -4,6 +4,8 @@ B307                  element 07 of B3
 DTM01.2(01.1=137|3)   a component, in a segment chosen by its qualifier
 N1(01=SH)/N401        within a loop
 PO1(pairs=06)         each qualifier and value from element 06 on, as if it stood at 06 and 07
+W01(pairs=04,06,15)   the same, where the pairs do not follow one another
+HL(has=LIN|SN1)       a loop that holds one of these segments
 ^HL(03=P)/MAN02       within the nearest such level above this one
 """
 
@@ -14,7 +16,7 @@ from functools import partial
 from operator import methodcaller
 from typing import NamedTuple
 
-from crossdock.mapping.dictionary import Dictionary
+from crossdock.mapping.dictionary import Dictionary, Element
 from crossdock.mapping.hierarchy import ancestors_key
 from crossdock.mapping.layout import Node, Row, Slot, loop_key
 from crossdock.mapping.scope import Cell, PathError, Select
@@ -39,11 +41,17 @@ class Condition(NamedTuple):
 
 class Step(NamedTuple):
     tag: str
-    upwards: bool
-    conditions: tuple[Condition, ...]
-    pairs_from: int | None
-    element: int
-    component: int | None
+    upwards: bool = False
+    conditions: tuple[Condition, ...] = ()
+    pairs: tuple[int, ...] = ()
+    having: tuple[str, ...] = ()
+    element: int = 0
+    component: int | None = None
+
+    @property
+    def rows(self) -> tuple[object, ...]:
+        """Equal for steps that choose the same segments."""
+        return self.tag, self.upwards, self.conditions, self.pairs, self.having
 
 
 def parse(path: str, *, to_value: bool) -> list[Step]:
@@ -56,17 +64,19 @@ def _step(text: str, pattern: re.Pattern[str]) -> Step:
     if not found:
         example = "an element, such as B307, DTM01.2 or N902(01=PO)" if pattern is _VALUE else "a segment or loop"
         raise PathError(f"{text!r} does not name {example}")
-    conditions, pairs_from = [], None
+    conditions, pairs, having = [], tuple[int, ...](), tuple[str, ...]()
     for clause in filter(None, (found["where"] or "").replace(" ", "").split("&")):
-        if pairs := re.fullmatch(r"pairs=(\d\d)", clause):
-            pairs_from = int(pairs[1])
+        if listed := re.fullmatch(r"pairs=(?!00)(\d\d(?:,\d\d)*)", clause):
+            pairs = tuple(map(int, listed[1].split(",")))
+        elif clause.startswith("has=") and pattern is _STEP:
+            having = tuple(clause.removeprefix("has=").split("|"))
         elif test := _CONDITION.fullmatch(clause):
             conditions.append(Condition(int(test[1]), int(test[2] or 1), tuple(test[4].split("|")), bool(test[3])))
         else:
             raise PathError(f"{clause!r} is not a condition, such as 01=SH|SF, 01.1!=137 or pairs=06")
     parts = found.groupdict()
     index, part = int(parts.get("index") or 0), int(parts["part"]) if parts.get("part") else None
-    return Step(found["tag"], bool(found["up"]), tuple(conditions), pairs_from, index, part)
+    return Step(found["tag"], bool(found["up"]), tuple(conditions), pairs, having, index, part)
 
 
 @dataclass(frozen=True)
@@ -87,20 +97,30 @@ class SegmentScope:
         if leading:
             nodes, scope = self._follow(leading)
             select = _chain(nodes, scope._rows(last))
-        rows = repr([step[:4] for step in steps])
-        segment = self.dictionary.get(last.tag)
-        elements, composites = (segment.elements, segment.composites) if segment else ({}, frozenset())
-        whole = elements.get((last.element, None))
-        if whole and whole.type == "dtm" and last.component is None:
-            return Cell(rows, select, last.element, str, whole.convert)
-        if not self.composites_everywhere and last.element not in composites:
+        rows = repr([step.rows for step in steps])
+        segment, known = self.dictionary.get(last.tag), self.element(last)
+        convert = known.convert if known else None
+        if known and known.type == "dtm":
+            return Cell(rows, select, last.element, str, convert)
+        if not self.composites_everywhere and not (segment and last.element in segment.composites):
             if last.component:
                 raise PathError(f"{last.tag}{last.element:02} is no composite: declare its parts under `segments`")
-            return Cell(rows, select, last.element, methodcaller("strip", BLANKS), whole.convert if whole else None)
-        part = last.component or 1
-        simple = part == 1 and last.element not in composites
-        known = whole if simple else elements.get((last.element, part))
-        return Cell(rows, select, last.element, partial(component, index=part), known.convert if known else None)
+            return Cell(rows, select, last.element, methodcaller("strip", BLANKS), convert)
+        return Cell(rows, select, last.element, partial(component, index=last.component or 1), convert)
+
+    def element(self, step: Step) -> Element | None:
+        """What the dictionary says of the value that a step ends at."""
+        segment = self.dictionary.get(step.tag)
+        if segment is None:
+            return None
+        whole, part = segment.elements.get((step.element, None)), step.component or 1
+        if whole and whole.type == "dtm":
+            return segment.elements.get((step.element, step.component))
+        return (
+            whole
+            if part == 1 and step.element not in segment.composites
+            else segment.elements.get((step.element, part))
+        )
 
     def _follow(self, steps: list[Step]) -> tuple[Select, "SegmentScope"]:
         select, scope = self._nodes(steps[0])
@@ -123,12 +143,14 @@ class SegmentScope:
         scope = SegmentScope(loops, self.dictionary, self.hierarchy, self.composites_everywhere)
         key = ancestors_key(tag) if step.upwards else loop_key(tag)
         alone = not step.upwards and not (loops and any(loop.tag == tag for loop in self.loops))
-        narrow = _narrowing(step)
+        narrow, wanted = _narrowing(step), {*step.having, *map(loop_key, step.having)}
 
         def select(node: Node) -> list[Node]:
             found: list[Node] = node.get(key, [])
             if alone and tag in node:
                 found = found + [{tag: [row]} for row in node[tag]]
+            if step.having:
+                found = [inner for inner in found if not inner.keys().isdisjoint(wanted)]
             if narrow:
                 return [{**inner, tag: [row]} for inner in found for row in narrow(inner[tag])]
             return found
@@ -149,14 +171,15 @@ def _chain(first: Select, then: Select) -> Select:
 
 
 def _narrowing(step: Step) -> Callable[[list[Row]], list[Row]] | None:
-    conditions, start = step.conditions, step.pairs_from
-    if not conditions and start is None:
+    conditions, places = step.conditions, step.pairs
+    if not conditions and not places:
         return None
 
     def narrow(rows: list[Row]) -> list[Row]:
-        if start is not None:
-            pairs = ((row, at) for row in rows for at in range(start, len(row) - 1, 2))
-            rows = [row[:start] + row[at : at + 2] for row, at in pairs if row[at + 1]]
+        if places:
+            start = places[0]
+            pairs = ((row, at) for row in rows for at in (places if places[1:] else range(start, len(row), 2)))
+            rows = [row[:start] + row[at : at + 2] for row, at in pairs if element(row, at + 1)]
         for condition in conditions:
             rows = list(filter(condition.holds, rows))
         return rows

@@ -14,6 +14,7 @@ from crossdock.mapping import invoice
 from crossdock.mapping.definition import Field, SpecFile, checked, resolve_fields
 from crossdock.mapping.fields import Data, MappingError, compile_object
 from crossdock.mapping.forms import form_for
+from crossdock.mapping.turnaround import check_defaults
 from crossdock.syntax.as_json import nested_segments
 from crossdock.syntax.envelope import Document
 from crossdock.yaml_file import PlacedError, Table
@@ -55,6 +56,8 @@ class Spec:
         self._key = [self._path(name, "business_key") for name in self.file.business_key if name != RECEIVER]
         if self.file.shape:
             self._require_invoice_shape()
+        if self.file.turnaround_defaults:
+            check_defaults(table["turnaroundDefaults"], self.fields, table.place_of("turnaroundDefaults"))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _compiled_once, (self.name, self.digest, self.table)
@@ -70,14 +73,17 @@ class Spec:
         """The document made ready for `map` and `check`."""
         return self.form.open(document, circumstances.nesting) if self.form else document
 
+    def read(self, opened: Any, currency: str | None = None) -> tuple[Data, list[Issue]]:
+        data = self._read(self.form.root(opened)) if self.form and self._read else {}
+        return data, invoice.settle(data, currency) if self.file.shape else []
+
     def map(self, opened: Any, circumstances: Circumstances) -> Mapped:
-        if not self.form or not self._read:
+        if not self.form:
             return Mapped(msgspec.json.encode({"segments": nested_segments(opened)}))
         try:
-            data = self._read(self.form.root(opened))
+            data, issues = self.read(opened, circumstances.currency)
         except MappingError as error:
             return Mapped(issues=[Issue("error", "mapping", error.fault, str(error))])
-        issues = invoice.settle(data, circumstances.currency) if self.file.shape else []
         found = [values_at(data, path) for path in self._identifiers]
         return Mapped(
             data=msgspec.json.encode(data),
@@ -100,6 +106,12 @@ class Spec:
         issues = sorted(map(self._relaxed, issues), key=lambda issue: issue.position or 0)
         return [*_some(issues, "error"), *_some(issues, "warning")]
 
+    def write(self, data: Data, release: str = "") -> list[str]:
+        """The canonical segments between header and trailer. They conform, and read back as the data."""
+        from crossdock.mapping.composing import compose  # most runs only read
+
+        return compose(self, data, release)
+
     def _relaxed(self, issue: Issue) -> Issue:
         element = f"{issue.segment}{issue.element or 0:02}"
         names = (issue.segment, element, f"{element}.{issue.component}")
@@ -108,7 +120,7 @@ class Spec:
     def _business_key(self, data: Data, receiver: str) -> str | None:
         """Case and leading zeros are ignored: a false match costs a look, and a missed one a payment."""
         parts = [[value.casefold().lstrip("0") for value in values_at(data, path)] for path in self._key]
-        if not any(parts):
+        if not any(parts) or data.get("kind") in self.file.recurring:
             return None
         to = receiver.casefold() if RECEIVER in self.file.business_key else ""
         return sha256(msgspec.json.encode([self.file.shape or self.file.document, to, parts])).hexdigest()

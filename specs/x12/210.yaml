@@ -21,14 +21,8 @@ codes:
   # Any other indicator also says that the bill concerns an earlier one.
   correction: {CA: cancellation, BO: cancellation, CM: cancellation, CT: cancellation, "*": correction}
 
-parts:
-  references:
-    each: [N9, L11]
-    fields:
-      type: {from: [N901, L1102], codes: referenceType, unknown: ignore}
-      code: [N901, L1102]
-      value: [N902, L1101]
-      description: [N903, L1103]
+rules: {lines: [L1]}
+write: {before: {N9: "005010", SPO: "005010"}}
 
 fields:
   invoiceNumber: {from: B302, required: true}
@@ -48,7 +42,7 @@ fields:
   pieces: L311
   notes: {from: [K101, K102], take: all}
   parties: {use: parties}
-  references: {use: references}
+  references: {use: freightReferences}
   dates: {use: freightDates}
   equipment:
     each: N7
@@ -63,7 +57,7 @@ fields:
       number: {from: S501, type: integer}
       reason: S502
       weight: S503
-      references: {use: references}
+      references: {use: freightReferences}
       dates: {use: freightDates}
       parties: {use: parties}
   lines:
@@ -79,7 +73,7 @@ fields:
       weightUnit: {from: L011, codes: weightUnit, unknown: keep}
       commodity: L503
       freightClass: L707
-      references: {use: references}
+      references: {use: freightReferences}
       parties: {use: parties}
       charges:
         each: L1

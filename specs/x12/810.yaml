@@ -10,34 +10,40 @@ layout: >-
   ITD DTM FOB? PID MEA PWK PKG L7 BAL INC PAM
   (LM LQ) (N9 MSG) (V1 R4 DTM) (FA1 FA2)
   (IT1 CRC QTY CUR IT3 TXI CTP PAM MEA (PID MEA) PWK PKG PO4 ITD REF YNQ PER SDQ DTM CAD L7 SR
-    (SAC TXI) (SLN DTM REF PID SAC TC2 TXI) (N1 N2 N3 N4? REF PER DMG) (LM LQ) (V1 R4 DTM) (FA1 FA2))
-  TDS! TXI CAD? AMT (SAC TXI) (ISS PID) CTT?
+    (SAC TXI) (ITA TXI) (SLN DTM REF PID SAC ITA TC2 TXI) (N1 N2 N3 N4? REF PER DMG) (LM LQ) (V1 R4 DTM) (FA1 FA2)
+    (N9 MSG) AMT)
+  TDS! TXI CAD? AMT (SAC TXI) (ITA TXI) (ISS PID) CTT?
 
 identifiers: [invoiceNumber, purchaseOrder, shipmentId, references.value]
 business_key: [$receiver, kind, invoiceNumber, shipmentId]
+counts: {CTT01: IT1}
+rules: {lines: [PO1]}
+write: {before: {ITA: "004010"}, fill: {CUR01: SE}}
 
 codes:
+  # Read in this order, so that a corrected credit note is still a credit.
+  cancelling: {"01": cancellation, "03": cancellation, "17": cancellation, "46": cancellation}
+  crediting: {CN: credit, CR: credit, CC: credit, CE: credit, CG: credit, MC: credit}
   # A code in neither table fails the mapping, so that nothing unknown is taken for an invoice to pay.
   invoicePurpose:
     {"00": "", "06": "", "07": "", "15": "", "18": "", "22": "", "31": "", "53": "",
-     "01": cancellation, "03": cancellation, "17": cancellation,
      "04": correction, "05": correction, CO: correction}
   invoiceType:
     {DI: invoice, DR: invoice, DC: invoice, CI: invoice, FB: invoice, PB: invoice, PP: invoice, PR: invoice,
      BA: invoice, BH: invoice, MM: invoice, MS: invoice, SM: invoice, SS: invoice, "20": invoice, "21": invoice,
      "22": invoice, "23": invoice, "24": invoice, "25": invoice, "26": invoice, "27": invoice, "33": invoice,
-     CN: credit, CR: credit, CC: credit, MC: credit,
-     CO: correction, RE: correction}
-  # How many units a price is for. With any other basis the line's amount is left empty.
-  priceBasis:
-    {HP: "100", HT: "100000", TP: "1000", PD: "12", PN: "10", HF: "0", TF: "0", PO: "0", PP: "0", PF: "0",
-     PG: "0", PK: "0", PY: "0", "*": "1"}
+     CA: invoice, CD: invoice, CF: invoice, CT: invoice, DO: invoice, DU: invoice,
+     CO: correction, AI: correction, RE: correction}
 
 fields:
   invoiceNumber: {from: BIG02, required: true}
   invoiceDate: {from: BIG01, required: true}
   kind:
-    from: [{path: BIG08, codes: invoicePurpose}, {path: BIG07, codes: invoiceType}]
+    from:
+      - {path: BIG08, codes: cancelling, unknown: ignore}
+      - {path: BIG07, codes: crediting, unknown: ignore}
+      - {path: BIG08, codes: invoicePurpose}
+      - {path: BIG07, codes: invoiceType}
     default: invoice
   currency: CUR02
   total: {from: TDS01, type: amount, required: true}

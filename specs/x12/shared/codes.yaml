@@ -75,5 +75,20 @@ codes:
     UP: upc
     VN: vendorItem
     VP: vendorPart
+  purpose:
+    {"00": original, "06": original, "07": original, "15": original, "18": original,
+     "04": change, "02": change, "05": change, "19": change, "25": change, "26": change,
+     "01": cancellation, "03": cancellation, "17": cancellation, "46": cancellation, "*": other}
+  # The warehouse and grocery sets say this with letters.
+  orderStatus: {N: original, R: change, F: cancellation, "*": other}
+  # How many units a price is for. 0 is a basis that needs a conversion: the line's amount is then left empty.
+  priceBasis:
+    {HP: "100", LC: "100", QH: "100", RC: "100", TC: "100", WC: "100",
+     TP: "1000", LM: "1000", QS: "1000", RM: "1000", TM: "1000", WM: "1000",
+     PD: "12", LD: "12", RD: "12", TD: "12", WD: "12", PN: "10", TT: "10000", HT: "100000",
+     HF: "0", TF: "0", ML: "0", PA: "0", PF: "0", PG: "0", PK: "0", PL: "0", PO: "0", PP: "0", PS: "0", PT: "0",
+     PY: "0", P1: "0", P2: "0", P3: "0", P4: "0", P5: "0", P6: "0", P7: "0", "*": "1"}
+  acknowledgementStatus:
+    {A: accepted, E: acceptedWithErrors, P: partlyAccepted, R: rejected, M: rejected, W: rejected, X: rejected}
   paymentMethod: {PP: prepaid, CC: collect, TP: thirdParty}
   weightUnit: {L: lb, K: kg}

@@ -15,6 +15,10 @@ parts:
       postalCode: N403
       country: N404
       contacts: {use: contacts}
+  freightParties: {use: parties, fields: {contacts: {use: freightContacts}}}
+  freightContacts:
+    each: G61
+    fields: {code: G6101, name: G6102, phone: G6104(03=TE), email: G6104(03=EM)}
   contacts:
     each: PER
     fields:
@@ -29,12 +33,19 @@ parts:
       code: [REF01, N901]
       value: [REF02, N902]
       description: [REF03, N903]
+  freightReferences:
+    each: [N9, L11]
+    fields:
+      type: {from: [N901, L1102], codes: referenceType, unknown: ignore}
+      code: [N901, L1102]
+      value: [N902, L1101]
+      description: [N903, L1103]
   dates:
     each: DTM
     fields:
       type: {from: DTM01, codes: dateType, unknown: ignore}
       code: DTM01
-      date: DTM02
+      date: [DTM02, {path: DTM06(05=D8), type: date}]
       time: DTM03
   freightDates:
     each: G62
@@ -55,17 +66,101 @@ parts:
       discount: ITD08
       description: ITD12
   charges:
-    each: SAC(01=A|C)
+    each: [SAC(01=A|C), ITA(01=A|C)]
     fields:
-      kind: {from: SAC01, codes: {A: allowance, C: charge}}
-      code: SAC02
-      description: SAC15
-      amount: {from: SAC05, type: amount}
-      percent: SAC07
-      rate: SAC08
+      kind: {from: [SAC01, ITA01], codes: {A: allowance, C: charge}}
+      code: [SAC02, SAC04, ITA14, ITA03]
+      description: [SAC15, ITA13]
+      amount: {from: [SAC05, ITA07], type: amount}
+      percent: [SAC07, ITA09]
+      rate: [SAC08, ITA06]
   taxes:
-    each: TXI
+    each: [TXI, SAC/TXI, ITA/TXI]
     fields:
       code: TXI01
       amount: {from: TXI02, type: amount}
       percent: TXI03
+  itemIds:
+    each: LIN(pairs=02)
+    fields: {type: {from: LIN02, codes: productIdType, unknown: ignore}, code: LIN02, value: LIN03}
+  routing:
+    each: TD5
+    fields: {carrier: TD503, carrierIdType: TD502, method: TD504, description: TD505, serviceLevel: TD512}
+  schedules:
+    each: SCH
+    fields: {quantity: SCH01, unit: SCH02, code: SCH05, date: SCH06, time: SCH07}
+  locations:
+    each: SDQ(pairs=03)
+    fields: {id: SDQ03, idType: SDQ02, quantity: SDQ04, unit: SDQ01}
+  responses:
+    each: ACK
+    fields: {status: ACK01, quantity: ACK02, unit: ACK03, dateCode: ACK04, date: ACK05, dates: {use: dates}}
+  # What a line has in the 850, 855, 860 and 865 alike.
+  orderDetails:
+    fields:
+      description: {from: PID05, take: join}
+      pack: {from: PO401, type: integer}
+      notes: {from: [MSG01, MTX02, N9/MSG01, N9/MTX02, NTE02], take: all}
+      references: {use: references}
+      dates: {use: dates}
+      parties: {use: parties}
+      charges: {use: charges}
+      taxes: {use: taxes}
+      schedules: {use: schedules}
+      locations: {use: locations}
+      sublines:
+        each: SLN
+        fields:
+          number: SLN01
+          relationship: SLN03
+          description: {from: PID05, take: join}
+          quantity: SLN04
+          unit: SLN05
+          unitPrice: {from: SLN06, type: amount}
+          productIds:
+            each: SLN(pairs=09)
+            fields: {type: {from: SLN09, codes: productIdType, unknown: ignore}, code: SLN09, value: SLN10}
+  orderLines:
+    use: orderDetails
+    each: PO1
+    fields:
+      number: PO101
+      quantity: PO102
+      unit: PO103
+      unitPrice: {from: PO104, type: amount}
+      priceBasis: PO105
+      productIds:
+        each: PO1(pairs=06)
+        fields: {type: {from: PO106, codes: productIdType, unknown: ignore}, code: PO106, value: PO107}
+  changedLines:
+    use: orderDetails
+    each: POC
+    fields:
+      number: POC01
+      change: POC02
+      quantity: POC03
+      quantityLeft: POC04
+      unit: POC05
+      unitPrice: {from: POC06, type: amount}
+      priceBasis: POC07
+      productIds:
+        each: POC(pairs=08)
+        fields: {type: {from: POC08, codes: productIdType, unknown: ignore}, code: POC08, value: POC09}
+  forecasts:
+    each: [FST, SDP/FST]
+    fields:
+      quantity: FST01
+      commitment: {from: FST02, codes: {C: firm, D: planning, A: immediate}, unknown: keep}
+      timing: FST03
+      date: FST04
+      endDate: FST05
+      time: FST07
+      referenceType: FST08
+      reference: FST09
+      locations: {use: locations}
+  shipped:
+    each: SHP
+    fields: {code: SHP01, quantity: SHP02, dateCode: SHP03, date: SHP04, endDate: SHP06, references: {use: references}}
+
+write:
+  fill: {PID01: F, LX01: $position, CUR01: BY, PER01: IC, G6101: IC}

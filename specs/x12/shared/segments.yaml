@@ -1,10 +1,25 @@
 # The X12 elements that specs map or check: `position: type, greatest length, ! if mandatory, name`.
 # Lengths are the greatest of any release, and `!` stands only where every release has it.
 segments:
+  ACK:
+    name: line acknowledgement
+    01: ID 2 ! status
+    02: R quantity
+    03: ID 2 unit
+    04: ID 3 kind of date
+    05: DT date
   AMT:
     name: monetary amount
     01: ID 3 ! kind of amount
     02: R ! amount
+  AT8:
+    name: weight and quantity
+    01: ID 2 kind of weight
+    02: ID 1 weight unit
+    03: R weight
+    04: N0 loose pieces
+    05: N0 handling units
+    07: R volume
   B3:
     name: start of a carrier's invoice
     01: ID 1 shipment qualifier
@@ -38,6 +53,10 @@ segments:
   CD3:
     name: package
     02: R weight
+  CTP:
+    name: price
+    02: ID 3 kind of price
+    03: R price
   CTT:
     name: totals
     01: N0 ! number of lines
@@ -56,6 +75,20 @@ segments:
   FOB:
     name: freight terms
     01: ID 2 ! method of payment
+  FST:
+    name: forecast
+    01: R ! quantity
+    02: ID 1 ! commitment
+    03: ID 1 ! timing
+    04: DT ! date
+    05: DT end date
+    07: TM time
+  G61:
+    name: contact
+    01: ID 2 ! role
+    02: AN 60 ! name
+    03: ID 2 kind of number
+    04: AN 2048 number or address
   G62:
     name: date and time
     01: ID 2 kind of date
@@ -63,6 +96,9 @@ segments:
     03: ID 2 kind of time
     04: TM time
     05: ID 2 time zone
+  G69:
+    name: description
+    01: AN 45 ! description
   ISS:
     name: shipment summary
     01: R units shipped
@@ -76,6 +112,14 @@ segments:
     05: ID 2 basis of the price
     06: ID 2 kind of product id
     07: AN 80 product id
+  ITA:
+    name: allowance or charge, in older releases
+    01: ID 1 ! allowance or charge
+    04: ID 2 ! method of handling
+    06: R rate
+    07: N2 amount
+    09: R percent
+    13: AN 80 description
   ITD:
     name: terms of sale
     01: ID 2 type of terms
@@ -133,15 +177,27 @@ segments:
     name: tariff
     01: N0 line number
     07: AN 5 freight class
+  LIN:
+    name: item
+    01: AN 20 line number
+    02: ID 2 ! kind of product id
+    03: AN 80 ! product id
   LX:
     name: line
     01: N0 ! line number
   M7:
     name: seals
     01: AN 15 ! seal number
+  MAN:
+    name: marks and numbers
+    01: ID 2 ! kind of mark
+    02: AN 48 ! mark
   MSG:
     name: message
     01: AN 264 ! text
+  MTX:
+    name: text
+    02: AN 4096 text
   N1:
     name: party
     01: ID 3 ! role
@@ -193,6 +249,31 @@ segments:
     name: product description
     01: ID 1 ! kind of description
     05: AN 80 description
+  PO1:
+    name: order line
+    01: AN 20 line number
+    02: R quantity
+    03: ID 2 unit
+    04: R unit price
+    05: ID 2 basis of the price
+    06: ID 2 kind of product id
+    07: AN 80 product id
+  PO4:
+    name: packing
+    01: N0 pack
+  POC:
+    name: changed line
+    01: AN 20 line number
+    02: ID 2 ! kind of change
+    03: R quantity ordered
+    04: R quantity left to receive
+    05.1: ID 2 unit
+    06: R unit price
+  QTY:
+    name: quantity
+    01: ID 2 ! kind of quantity
+    02: R quantity
+    03.1: ID 2 unit
   REF:
     name: reference
     01: ID 3 ! kind of reference
@@ -211,9 +292,40 @@ segments:
     07: R percent
     08: R rate
     15: AN 80 description
+  SCH:
+    name: schedule
+    01: R ! quantity
+    02: ID 2 ! unit
+    05: ID 3 ! kind of date
+    06: DT ! date
+    07: TM time
+  SDP:
+    name: delivery pattern
+    01: ID 2 ! days
+  SDQ:
+    name: quantities by location
+    01: ID 2 ! unit
+    03: AN 80 ! location
+    04: R ! quantity
+  SHP:
+    name: shipped or received so far
+    02: R quantity
+    04: DT date
+    06: DT end date
+  SLN:
+    name: subline
+    01: AN 20 ! line number
+    03: ID 1 ! relationship
+    04: R quantity
+    05.1: ID 2 unit
+    06: R unit price
   SPO:
     name: purchase order
     01: AN 22 ! purchase order number
+  TD5:
+    name: routing
+    03: AN 80 carrier
+    05: AN 35 routing
   TDS:
     name: invoice total
     01: N2 ! total
@@ -225,3 +337,7 @@ segments:
     01: ID 2 ! type of tax
     02: R amount
     03: R percent
+  UIT:
+    name: unit
+    01.1: ID 2 ! unit
+    02: R unit price

@@ -1,0 +1,222 @@
+"""A business object to segments, by following backwards the paths that read it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace as with_other
+from functools import cache
+from itertools import groupby
+from typing import Any
+
+from msgspec.structs import replace
+
+from crossdock.issues import quoted
+from crossdock.mapping import hierarchy
+from crossdock.mapping.definition import POSITION, Field, Source, SpecFile
+from crossdock.mapping.draft import Draft, NoRoomError, Spot, add_pair, blank, held, put, qualify
+from crossdock.mapping.encoding import encode
+from crossdock.mapping.fields import Data, MappingError, Read, compile_object
+from crossdock.mapping.layout import Row, Slot
+from crossdock.mapping.read_back import difference
+from crossdock.mapping.segment_form import SegmentForm
+from crossdock.mapping.segment_paths import Step, parse
+from crossdock.mapping.values import MisreadError
+from crossdock.syntax.writer import UnwritableError
+
+_steps = cache(parse)
+
+
+class Writer:
+    """Writes one document. A value that the draft already reads as, through another field, is not written again."""
+
+    def __init__(self, file: SpecFile, form: SegmentForm, release: str) -> None:
+        self._file, self._form, self._release = file, form, release
+        withdrawn = {tag for tag, since in file.write.before.items() if release >= since}
+        self._draft = Draft(form.layout.root, file.hierarchy, withdrawn, file.write.last)
+        self._readers: dict[tuple[int, Slot], Read] = {}
+        self._inherited: list[tuple[Spot, Field, Any, str]] = []
+
+    def rows(self, fields: tuple[Field, ...], data: Data) -> list[Row]:
+        draft, top = self._draft, self._draft.top
+        self._object(top, fields, data, "")
+        try:
+            draft.number_levels()
+            if self._file.hierarchy:
+                list(hierarchy.nest(top.node, self._file.hierarchy, hierarchy.DEEPEST))
+            for waiting in self._inherited:
+                self._field(*waiting)
+            self._add_structure()
+        except NoRoomError as error:
+            raise UnwritableError(f"a value under the spec's `write` or `counts` {error}") from None
+        return list(draft.rows(top))
+
+    def _add_structure(self) -> None:
+        draft, write = self._draft, self._file.write
+        tags = Counter(row[0] for row in draft.rows(draft.top))
+        for path, text in ({path: str(tags[tag]) for path, tag in self._file.counts.items()} | write.always).items():
+            steps = _steps(path, to_value=True)
+            _fill(draft.reach(draft.top, steps, to_value=True).row, steps[-1], text)
+        rows = list(draft.rows(draft.top))
+        for path, text in write.fill.items():
+            step = _steps(path, to_value=True)[-1]
+            chosen = (row for row in rows if row[0] == step.tag and all(test.holds(row) for test in step.conditions))
+            for position, row in enumerate(chosen, 1):
+                _fill(row, step, str(position) if text == POSITION else text)
+
+    def _object(self, at: Spot, fields: tuple[Field, ...], data: Data, prefix: str) -> None:
+        for field in sorted(fields, key=_precedence):
+            value = data.get(field.name, field.default if field.sources else None)
+            if value in (None, []):
+                continue
+            if value == field.default and any(data.get(name, "") is None for name in field.twins(fields)):
+                continue
+            if any("^" in source.path for source in field.sources):
+                self._inherited.append((at, field, value, prefix + field.name))
+            else:
+                self._field(at, field, value, prefix + field.name)
+
+    def _field(self, at: Spot, field: Field, value: Any, label: str) -> None:
+        try:
+            if field.fields is None:
+                self._values(at, field, value)
+            elif field.each:
+                for index, item in self._lacking(at, field, value):
+                    self._item(at, field, field.each, item, f"{label}[{index}]")
+            elif field.within is None:
+                self._object(at, field.fields, value, label + ".")
+            elif self._read(at, field) is None:
+                self._item(at, field, (field.within,), value, label)
+            else:
+                self._object(
+                    self._draft.reach(at, _steps(field.within, to_value=False)), field.fields, value, label + "."
+                )
+        except NoRoomError as error:
+            shown = f" is {quoted(value)}, which" if isinstance(value, str) else ""
+            raise UnwritableError(f"{label}{shown} {error}") from None
+
+    def _item(self, at: Spot, field: Field, paths: tuple[str, ...], item: Data, label: str) -> None:
+        """An object as a new segment or loop, by the first path that has room for all of it."""
+        draft, failures, waiting = self._draft, list[Exception](), len(self._inherited)
+        for path in paths:
+            *leading, last = steps = _steps(path, to_value=False)
+            try:
+                slot = self._slot(at, steps, to_value=False)
+                spot = blank(slot or at.slot) if slot or last.pairs else draft.reach(at, leading)
+                self._object(spot, field.fields or (), item, label + ".")
+                qualify(spot.row, last.conditions)
+                if same := draft.level_numbered_like(spot):
+                    self._object(same, field.fields or (), item, label + ".")
+                elif last.pairs and (slot is None or slot.once):
+                    add_pair(draft.reach(at, steps).row, spot.row, last)
+                elif slot:
+                    draft.attach(draft.reach(at, leading), spot)
+            except (NoRoomError, UnwritableError) as error:
+                failures.append(error)
+                del self._inherited[waiting:]
+            else:
+                return
+        raise max(failures, key=lambda error: isinstance(error, UnwritableError))
+
+    def _values(self, at: Spot, field: Field, value: Any) -> None:
+        if field.take == "all":
+            value = [item for _, item in self._lacking(at, field, value)]
+        elif not difference(value, self._read(at, field)) and not self._belongs_in_heading(at, field):
+            return
+        failures: list[NoRoomError] = []
+        for sources in _places(field) if value != [] else ():
+            try:
+                self._write(at, field, sources, value)
+            except NoRoomError as error:
+                failures.append(error)
+            except MisreadError as error:
+                failures.append(NoRoomError(error.reason))
+            else:
+                return
+        if failures and str(value) != field.default:
+            raise next((error for error in failures if "the layout has no" not in str(error)), failures[0])
+
+    def _belongs_in_heading(self, at: Spot, field: Field) -> bool:
+        """An order number in a reference is no reason to leave its own element, such as BIG04, empty."""
+        source = field.sources[0]
+        step = _steps(source.path, to_value=True)[0]
+        if field.take != "first" or source.codes is not None or step.conditions or not step.element:
+            return False
+        heading = any(slot.tag == step.tag and slot.required and slot.once for slot in at.slot.children or ())
+        return heading and not any(held(row, step.element, step.component) for row in at.node.get(step.tag, ()))
+
+    def _write(self, at: Spot, field: Field, sources: list[Source], value: Any) -> None:
+        """Values into the elements of one segment, and of as many more like it as they need."""
+        draft = self._draft
+        *leading, last = steps = _steps(sources[0].path, to_value=True)
+        slot = self._slot(at, steps, to_value=True)
+        ends = [_steps(source.path, to_value=True)[-1] for source in sources]
+        elements = [self._form.scope.element(end) for end in ends]
+        if field.take == "join":
+            value = _lines(value, min((element and element.longest) or len(value) for element in elements))
+        texts = [
+            encode(str(item), sources[index % len(ends)], elements[index % len(ends)], self._release)
+            for index, item in enumerate(value if isinstance(value, list) else [value])
+        ]
+        if len(texts) > len(ends) and not last.pairs and (slot is None or slot.once):
+            raise NoRoomError(f"needs {len(texts)} elements, and {last.tag} has {len(ends)} for it")
+        for start in range(0, len(texts), len(ends)):
+            row = [last.tag] if last.pairs else draft.reach(at, steps, to_value=True).row
+            full = any(held(row, end.element, end.component) for end in ends)
+            if full and slot and field.take != "first":
+                draft.attach(draft.reach(at, leading), spot := blank(slot))
+                row = spot.row
+            qualify(row, last.conditions)
+            for end, text in zip(ends, texts[start:], strict=False):
+                put(row, end.element, end.component, text)
+            if last.pairs:
+                add_pair(draft.reach(at, steps, to_value=True).row, row, last)
+
+    def _slot(self, at: Spot, steps: list[Step], *, to_value: bool) -> Slot | None:
+        loop, slot = at.slot, None
+        for step in steps:
+            slot = self._draft.slot_for(loop, step, to_value=to_value and step is steps[-1])
+            loop = slot or loop
+        return slot
+
+    def _lacking(self, at: Spot, field: Field, items: list[Any]) -> Iterator[tuple[int, Any]]:
+        """The items of a list that no other field has written."""
+        present = self._read(at, field) or []
+        for index, item in enumerate(items):
+            twin = next((place for place, other in enumerate(present) if not difference(item, other)), None)
+            if twin is None:
+                yield index, item
+            else:
+                del present[twin]
+
+    def _read(self, at: Spot, field: Field) -> Any:
+        if (id(field), at.slot) not in self._readers:
+            scope = with_other(self._form.scope, loops=() if at.slot.children is None else (at.slot,))
+            self._readers[id(field), at.slot] = compile_object((replace(field, required=False, default=None),), scope)
+        try:
+            return self._readers[id(field), at.slot](at.node)[field.name]
+        except MappingError:
+            return None
+
+
+def _precedence(field: Field) -> tuple[bool, ...]:
+    """Lists hold the most, and go first. A name from a code table says less than the code, and goes last."""
+    coded = any(source.codes is not None for source in field.sources)
+    return not field.each, field.fields is None, coded, field.take == "first"
+
+
+def _places(field: Field) -> list[list[Source]]:
+    """The alternatives. Where a field gathers values, neighbouring paths into one segment are one of them."""
+    if field.take == "first":
+        return [[source] for source in field.sources]
+    together = groupby(field.sources, lambda source: [step.rows for step in _steps(source.path, to_value=True)])
+    return [list(sources) for _, sources in together]
+
+
+def _lines(text: str, longest: int) -> list[str]:
+    """Broken only at single spaces, which joining puts back."""
+    return re.findall(rf"\S.{{0,{longest - 1}}}(?<=\S)(?= \S|$)|\S.*?(?<=\S)(?= \S|$)", text)
+
+
+def _fill(row: Row, step: Step, text: str) -> None:
+    if not held(row, step.element, step.component):
+        put(row, step.element, step.component, text)
