@@ -1,0 +1,35 @@
+# A response repeats the order's structure, so only what differs is here.
+extends: edifact/ORDERS
+title: Purchase order response
+document: ORDRSP
+
+identifiers: [purchaseOrder, responseNumber, references.value]
+business_key: []
+
+codes:
+  orderStatus: {"29": accepted, "27": rejected, "4": changed, "28": changed, "30": changed, "34": changed, "12": received}
+  lineStatus: {"5": accepted, "7": rejected, "3": changed, "6": changed, "1": added, "2": deleted, "10": notFound}
+
+fields:
+  purchaseOrder: {from: [RFF01.2(01=ON), LIN/RFF01.2(01=ON)], required: false}
+  purchaseOrderDate: {from: RFF(01=ON)/DTM01(01=171|4)}
+  responseNumber: BGM02.1
+  responseDate: {use: issued}
+  status: {from: BGM03, codes: orderStatus, unknown: ignore}
+  reasons: {from: AJT01, take: all}
+  lines:
+    fields:
+      status: {from: LIN02, codes: lineStatus, unknown: ignore}
+      confirmedQuantity: {from: [QTY01.2(01=113), QTY01.2(01=12)], type: decimal}
+      reasons: {from: AJT01, take: all}
+
+turnaroundDefaults:
+  responseNumber: $purchaseOrder
+  responseDate: $today
+  typeCode: "231"
+  functionCode: "29"
+  notes: ""
+  references: ""
+  lines:
+    actionCode: "5"
+    notes: ""
