@@ -1,11 +1,14 @@
 """The 997, 999, TA1 and CONTRL: what was decided, said in the partner's standard."""
 
+from datetime import UTC, datetime
+
 from crossdock.acknowledgements.contrl import contrl
 from crossdock.acknowledgements.functional import functional
 from crossdock.acknowledgements.judged import Judged, JudgedGroup
 from crossdock.acknowledgements.ta1 import ta1
 from crossdock.syntax.envelope import Group
-from crossdock.syntax.outgoing import Parcel
+from crossdock.syntax.outgoing import Parcel, seal
+from crossdock.syntax.writer import UnwritableError
 
 __all__ = ["Judged", "JudgedGroup", "acknowledge", "ta1", "unit_of"]
 
@@ -16,10 +19,18 @@ def unit_of(group: Group) -> tuple[int, int]:
 
 
 def acknowledge(unit: list[JudgedGroup], x12_form: str = "997") -> Parcel | None:
-    """The answer to one unit, or None where the headers that it must name are missing."""
+    """The answer to one unit, or None where the headers that it must name are missing or cannot be repeated."""
     match unit[0].group.interchange.standard:
         case "x12":
-            return functional(unit[0], x12_form)
+            return _if_writable(functional(unit[0], x12_form))
         case "edifact":
-            return contrl(unit)
+            return _if_writable(contrl(unit))
     return None
+
+
+def _if_writable(parcel: Parcel | None) -> Parcel | None:
+    """An answer repeats the partner's references, which its own character set may not be able to carry."""
+    try:
+        return parcel if parcel and seal(parcel, 1, 1, datetime.fromtimestamp(0, UTC)) else None
+    except UnwritableError:
+        return None

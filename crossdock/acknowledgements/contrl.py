@@ -9,7 +9,7 @@ from crossdock.syntax.outgoing import Parcel, reply_to
 from crossdock.syntax.writer import segment
 
 REJECTED, ACKNOWLEDGED = "4", "7"
-UNSPECIFIED = "18"
+UNSPECIFIED, GROUPS_AND_MESSAGES_MIXED = "18", "30"
 CODES = {
     Fault.INVALID_CODE: "12",
     Fault.INVALID_DATE: "12",
@@ -31,43 +31,78 @@ CODES = {
 
 
 def contrl(unit: list[JudgedGroup]) -> Parcel | None:
+    """Whatever a CONTRL does not reject, it accepts. So if it cannot name all that we rejected, there is none."""
     interchange = unit[0].group.interchange
     addressing = reply_to(unit[0].group)
     if not (addressing and addressing.sender.id and addressing.receiver.id):
         return None
-    loose = [issue for judged in unit if not judged.group.header for issue in judged.group.issues]
-    faults = errors(interchange.issues + loose)
+    # Only a group with a reference has a level of its own to be rejected at.
+    unnamed = [issue for judged in unit if not judged.group.control for issue in judged.group.issues]
+    faults = [] if any(judged.accepted for judged in unit) else errors(interchange.issues + unnamed)
+    if not (faults or all(map(_can_be_named, unit))):
+        return None
     body = [segment("UCI", interchange.control, *interchange.header[2:4], *_action(faults))]
-    for judged in () if faults else unit:
-        group, faults = judged.group, errors(judged.group.issues)
-        if group.header:
-            parties = (element(group.header, 2), element(group.header, 3))
-            body.append(segment("UCF", group.control, *parties, *_action(faults)))
-        for document in () if faults else judged.documents:
-            body += _message(document)
+    if not faults:
+        body += (line for judged in unit for line in _group(judged))
     version = "4:1:UN" if addressing.interchange_version >= "4" else "D:3:UN"
     return Parcel(addressing=addressing, type="CONTRL", version=version, body=body)
 
 
+def _can_be_named(judged: JudgedGroup) -> bool:
+    if judged.group.header:
+        return bool(judged.group.control)
+    return all(document.named for document in judged.documents)
+
+
+def _group(judged: JudgedGroup) -> Iterator[str]:
+    group = judged.group
+    faults = errors(group.issues)
+    if group.header:
+        whole = [] if judged.accepted else faults
+        yield segment("UCF", group.control, element(group.header, 2), element(group.header, 3), *_action(whole))
+        if whole:
+            return
+    for document in judged.documents:
+        yield from _message(document, faults)
+
+
+def _message(document: Judged, around: list[Issue]) -> Iterator[str]:
+    identifier = COMPONENT.join([document.type, *document.version.split(":")]).rstrip(COMPONENT)
+    if document.accepted:
+        yield segment("UCM", document.control, identifier, ACKNOWLEDGED)
+        return
+    faults = [issue for issue in errors(document.issues) if issue.level == "document"] or around
+    details = [line for issues in document.faulty_segments() for line in _segment(issues)]
+    action = _action(faults) if faults else (REJECTED, "" if details else UNSPECIFIED)
+    yield segment("UCM", document.control, identifier, *action)
+    yield from details
+
+
+def _segment(issues: list[Issue]) -> Iterator[str]:
+    first, position = issues[0], issues[0].position or 1
+    if first.element:
+        yield segment("UCS", position)
+        yield from (segment("UCD", _code(issue), _place(issue)) for issue in issues)
+    else:
+        # A missing segment is reported at the last one before it.
+        yield segment("UCS", position - (first.code is Fault.SEGMENT_MISSING), _code(first))
+
+
 def _action(faults: list[Issue]) -> tuple[str, ...]:
-    """A reporting segment has room for one error, and the service segment that it is in."""
+    """A reporting segment has room for one error, and for its place in a service segment."""
     if not faults:
         return (ACKNOWLEDGED,)
-    return REJECTED, CODES.get(faults[0].code, UNSPECIFIED), faults[0].segment or ""
+    first = faults[0]
+    if (first.level, first.code, first.segment) == ("interchange", Fault.HEADER_MISSING, "UNG"):
+        return REJECTED, GROUPS_AND_MESSAGES_MIXED
+    return REJECTED, _code(first), first.segment or "", _place(first)
 
 
-def _message(document: Judged) -> Iterator[str]:
-    identifier = COMPONENT.join([document.type, *filter(None, [document.version.replace(":", COMPONENT)])])
-    faults = [issue for issue in errors(document.issues) if issue.level == "document"]
-    action = _action(faults) if faults or document.accepted else (REJECTED,)
-    yield segment("UCM", document.control, identifier, *action)
-    for issues in () if document.accepted else document.faulty_segments():
-        first, position = issues[0], issues[0].position or 1
-        if not first.element:
-            # A missing segment is reported at the last one before it.
-            yield segment("UCS", position - (first.code is Fault.SEGMENT_MISSING), CODES[first.code])
-            continue
-        yield segment("UCS", position)
-        for issue in issues[:99]:
-            place = [(issue.element or 0) + 1, *filter(None, [issue.component])]  # the tag counts as 1
-            yield segment("UCD", CODES[issue.code], COMPONENT.join(map(str, place)))
+def _code(issue: Issue) -> str:
+    return CODES.get(issue.code, UNSPECIFIED)
+
+
+def _place(issue: Issue) -> str:
+    """Unlike X12, EDIFACT counts the tag as position 1."""
+    place = [issue.element + 1, issue.component] if issue.element else []
+    return COMPONENT.join(map(str, filter(None, place)))

@@ -1,5 +1,6 @@
 """X12's functional acknowledgement: the 997, and the 999, which differs in little but its tags."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -7,7 +8,7 @@ from msgspec.structs import replace
 from crossdock.acknowledgements.judged import Judged, JudgedGroup, codes
 from crossdock.issues import Fault, Issue, errors
 from crossdock.syntax.envelope import COMPONENT, Delimiters
-from crossdock.syntax.outgoing import Parcel, reply_to
+from crossdock.syntax.outgoing import Addressing, Parcel, reply_to
 from crossdock.syntax.writer import segment
 
 GROUP_CODES = {  # AK905
@@ -26,7 +27,7 @@ SEGMENT_CODES = {  # AK304
     Fault.SEGMENT_UNKNOWN: "6",
     Fault.SEGMENT_OUT_OF_ORDER: "7",
 }
-ELEMENTS_IN_ERROR = "8"
+UNEXPECTED_SEGMENT, ELEMENTS_IN_ERROR = "2", "8"
 ELEMENT_CODES = {  # AK403
     Fault.ELEMENT_MISSING: "1",
     Fault.ELEMENT_TOO_LONG: "5",
@@ -36,6 +37,8 @@ ELEMENT_CODES = {  # AK403
     Fault.INVALID_TIME: "9",
 }
 
+GROUP_TYPE = "FA"
+FIRST_WITH_COMPONENT_POSITION = "004010"
 FIRST_WITH_999 = "005010"
 HIPAA_999 = "005010X231A1"
 
@@ -43,37 +46,44 @@ HIPAA_999 = "005010X231A1"
 def functional(judged: JudgedGroup, form: str) -> Parcel | None:
     group = judged.group
     addressing = reply_to(group)
-    if not (addressing and group.type and group.control):
+    if not (addressing and group.type and group.control) or group.type == GROUP_TYPE:
         return None
+    if not re.fullmatch(r"00\d{4}", addressing.release):
+        addressing = replace(addressing, release=addressing.interchange_version + "0")
     modern = addressing.release >= FIRST_WITH_999
     form = form if modern else "997"
     guide = HIPAA_999 if form == "999" and group.version.startswith(FIRST_WITH_999 + "X") else ""
     body = [segment("AK1", group.type, group.control, group.version if modern else "")]
     for document in judged.documents:
-        if document.type and document.control:
+        if document.named:
             body.append(segment("AK2", document.type, document.control, document.version if modern else ""))
-            body += _verdict(document, "IK" if form == "999" else "AK", addressing.delimiters)
-    received = len(judged.documents)
-    accepted = sum(document.accepted for document in judged.documents)
-    status = "A" if accepted == received else "P" if accepted else "R"
-    declared = group.declared_count
-    declared = str(int(declared)) if declared.isdecimal() and len(declared) <= 6 else str(received)
-    body.append(segment("AK9", status, declared, received, accepted, *codes(group.issues, "group", GROUP_CODES)))
+            body += _verdict(document, "IK" if form == "999" else "AK", addressing)
+    body.append(_totals(judged))
     addressing = replace(addressing, release=guide or addressing.release)
-    return Parcel(addressing=addressing, type=form, group_type="FA", version=guide, body=body)
+    return Parcel(addressing=addressing, type=form, group_type=GROUP_TYPE, version=guide, body=body)
 
 
-def _verdict(document: Judged, prefix: str, delimiters: Delimiters) -> Iterator[str]:
+def _totals(judged: JudgedGroup) -> str:
+    received, accepted = len(judged.documents), judged.accepted
+    status = "A" if accepted == received else "P" if accepted else "R"
+    stated = re.fullmatch(r"0*([0-9]{1,6})", judged.group.declared_count)
+    reasons = [] if accepted else codes(judged.group.issues, "group", GROUP_CODES)
+    return segment("AK9", status, stated[1] if stated else received, received, accepted, *reasons)
+
+
+def _verdict(document: Judged, prefix: str, to: Addressing) -> Iterator[str]:
     if document.accepted:
         yield segment(prefix + "5", "A")
         return
     for issues in document.faulty_segments():
         first = issues[0]
-        code = ELEMENTS_IN_ERROR if first.element else SEGMENT_CODES[first.code]
+        code = ELEMENTS_IN_ERROR if first.element else SEGMENT_CODES.get(first.code, UNEXPECTED_SEGMENT)
         yield segment(prefix + "3", first.segment or "", first.position or "", "", code)
-        for issue in issues[:99] if first.element else ():
-            place = f"{issue.element}{COMPONENT}{issue.component}" if issue.component else f"{issue.element}"
-            yield segment(prefix + "4", place, "", ELEMENT_CODES[issue.code], _echo(issue, delimiters))
+        for issue in issues if first.element else ():
+            part = issue.component if to.release >= FIRST_WITH_COMPONENT_POSITION else None
+            place = COMPONENT.join(map(str, filter(None, (issue.element, part))))
+            code = ELEMENT_CODES.get(issue.code, ELEMENT_CODES[Fault.INVALID_CODE])
+            yield segment(prefix + "4", place, "", code, _echo(issue, to.delimiters))
     reasons = codes(document.issues, "document", SET_CODES)
     if any(issue.level == "conformance" for issue in errors(document.issues)):
         reasons.append(SEGMENTS_IN_ERROR)

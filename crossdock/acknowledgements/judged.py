@@ -1,12 +1,14 @@
 """What an acknowledgement is written from."""
 
 from collections.abc import Iterable, Mapping
-from itertools import groupby
+from itertools import groupby, islice
 
 from msgspec import Struct
 
 from crossdock.issues import Fault, Issue, errors
 from crossdock.syntax.envelope import Group
+
+MOST_ELEMENTS = 99  # that either standard reports of one segment
 
 
 class Judged(Struct):
@@ -16,16 +18,24 @@ class Judged(Struct):
     accepted: bool
     issues: list[Issue] = []
 
+    @property
+    def named(self) -> bool:
+        return bool(self.type and self.control)
+
     def faulty_segments(self) -> list[list[Issue]]:
         """The conformance errors, with those about the elements of one segment together."""
         found = [issue for issue in errors(self.issues) if issue.level == "conformance" and issue.position]
         runs = groupby(found, lambda issue: (issue.position, issue.segment, issue.element is None))
-        return [list(run) for _, run in runs]
+        return [list(islice(run, MOST_ELEMENTS)) for _, run in runs]
 
 
 class JudgedGroup(Struct):
     group: Group
     documents: list[Judged]
+
+    @property
+    def accepted(self) -> int:
+        return sum(document.accepted for document in self.documents)
 
 
 def codes(issues: Iterable[Issue], level: str, table: Mapping[Fault, str]) -> list[str]:

@@ -1,12 +1,12 @@
 """X12's interchange acknowledgement, which judges the ISA and IEA alone."""
 
-from crossdock.acknowledgements.judged import codes
-from crossdock.issues import Fault
+from crossdock.issues import Fault, errors
 from crossdock.syntax.envelope import Group, Interchange, element
 from crossdock.syntax.outgoing import Parcel, reply_to
 from crossdock.syntax.writer import segment
 
 NOTES = {Fault.CONTROL_MISMATCH: "001", Fault.COUNT_MISMATCH: "021", Fault.TRAILER_MISSING: "023"}
+CONTROL_STRUCTURE = "022"
 
 
 def ta1(interchange: Interchange) -> Parcel | None:
@@ -14,9 +14,9 @@ def ta1(interchange: Interchange) -> Parcel | None:
     addressing = reply_to(Group(interchange=interchange))
     if interchange.standard != "x12" or not interchange.acknowledgement_requested or not addressing:
         return None
-    named = (interchange.control, element(interchange.header, 9), element(interchange.header, 10))
-    if not all(value.isdecimal() for value in named):
+    named = (interchange.control.zfill(9), element(interchange.header, 9), element(interchange.header, 10))
+    if not all(value.isascii() and value.isdigit() for value in named):
         return None
-    faults = codes(interchange.issues, "interchange", NOTES)
-    verdict = ("R", faults[0]) if faults else ("A", "000")
+    faults = errors(interchange.issues)
+    verdict = ("R", NOTES.get(faults[0].code, CONTROL_STRUCTURE)) if faults else ("A", "000")
     return Parcel(addressing=addressing, type="TA1", body=[segment("TA1", *named, *verdict)])

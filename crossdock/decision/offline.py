@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from crossdock.acknowledgements import Judged, JudgedGroup, acknowledge, ta1, unit_of
 from crossdock.decision.assessment import check_document, is_sound
 from crossdock.decision.plan import Plan, plan, with_plans
+from crossdock.issues import errors
 from crossdock.mapping.catalog import Catalog
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Document, Interchange, ReadOptions, Received
 from crossdock.syntax.outgoing import Parcel, seal
@@ -34,7 +35,10 @@ class Examiner:
         return replace(found, spec=spec if spec and spec.fits(document) else None, check_conformance=True)
 
     def acknowledgements(self, received: Received, *, conformance: bool) -> Iterator[tuple[bytes, bool]]:
-        """Each answer that an interchange would get, numbered from 1, and whether it accepts everything."""
+        """Each answer that an interchange would get, numbered from 1, and whether it accepts everything.
+
+        The bytes are empty where there is a verdict but no answer to carry it.
+        """
         documents = received.documents
         if not documents or any(document.type != "TA1" for document in documents):
             yield from self.interchange_answer(received.interchange)
@@ -53,8 +57,8 @@ class Examiner:
             yield self._sealed(parcel) if parcel else b"", clean
 
     def interchange_answer(self, interchange: Interchange) -> Iterator[tuple[bytes, bool]]:
-        if parcel := ta1(interchange):
-            yield self._sealed(parcel), not any(issue.severity == "error" for issue in interchange.issues)
+        parcel = ta1(interchange)
+        yield self._sealed(parcel) if parcel else b"", not errors(interchange.issues)
 
     def _form(self, interchange: Interchange) -> str:
         partner = self.config and interchange.sender and self.config.partner_with(interchange.sender)

@@ -1,11 +1,14 @@
 """Small interchanges to answer, and ways to look at the answers."""
 
+from datetime import UTC, datetime
+
 from crossdock.decision.offline import Examiner
 from crossdock.mapping.catalog import Catalog
 from crossdock.syntax.envelope import COMPONENT, SEGMENT
 from crossdock.syntax.reader import read
 
 SPECS = Catalog()
+NOON = datetime(2026, 1, 5, 12, tzinfo=UTC)
 BILL = "B3**{number}*S1*PP**20260105*12417****ABCD~LX*1~L1*1***12417~"
 INVOICE = "BGM+380+{number}+9'DTM+137:20260105:102'LIN+1'QTY+47:2'UNS+S'MOA+9:10'"
 
