@@ -36,6 +36,13 @@ def _built_in(name: str) -> Table:
     return yaml_file.load(_built_in_files()[name].read_bytes(), f"built-in {name}.yaml")
 
 
+def _is_disabled(table: Table) -> bool:
+    written = str(table.get("disabled", "false")).lower()
+    if written not in ("true", "false"):
+        raise PlacedError(table.places["disabled"], "expected true or false")
+    return written == "true"
+
+
 class Catalog:
     """A name is only ever looked up among the known ones, so a partner's document type cannot be a path."""
 
@@ -43,8 +50,9 @@ class Catalog:
         self.own = own or {}
         self._compiled: dict[str, Spec | None] = {}
         self.names = sorted(name for name in {*_built_in_files(), *self.own} if SHARED not in name.split("/"))
-        for name in self.own:
-            self.get(name)  # a site's mistakes show at once
+        # A site's mistakes show at once. A shared file of its own may touch any spec.
+        for name in self.own if self.own.keys() <= set(self.names) else self.names:
+            self.get(name)
 
     @classmethod
     def of_site(cls, folder: Path) -> "Catalog":
@@ -58,7 +66,7 @@ class Catalog:
     def get(self, name: str) -> Spec | None:
         """The compiled spec, or None if there is none of that name or it is disabled."""
         if name not in self._compiled and name in self.names:
-            disabled = name in self.own and str(self.own[name].get("disabled", "false")).lower() != "false"
+            disabled = name in self.own and _is_disabled(self.own[name])
             self._compiled[name] = None if disabled else self._compile(name)
         return self._compiled.get(name)
 
@@ -76,7 +84,7 @@ class Catalog:
         """A spec after all that it extends. A site's spec may extend the built-in one of its own name."""
         table = self.own[name] if name in self.own and name not in heirs else _built_in(name)
         base = table.get("extends")
-        if base is None:
+        if not base:
             return [table]
         seen = (*heirs, name)
         if not isinstance(base, str) or not (base in _built_in_files() or (base in self.own and base not in seen)):

@@ -7,7 +7,7 @@ from crossdock.mapping.values import ELEMENT_TYPES, Convert
 from crossdock.yaml_file import PlacedError, Table
 
 _KEY = re.compile(r"(\d\d)(?:\.([1-9]\d?))?")
-_ENTRY = re.compile(r"(?P<type>\w+)(?: (?P<longest>\d+))?(?P<required> !)? (?P<name>.+)")
+_ENTRY = re.compile(r"(?P<type>\w+)(?: (?P<longest>\d{1,9}))?(?P<required> !)? (?P<name>.+)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,16 +36,13 @@ class Segment:
 
 
 class Dictionary:
-    """A spec's `segments`, each parsed when it is first needed."""
+    """A spec's `segments`."""
 
     def __init__(self, table: Table) -> None:
-        self._table = table
-        self._parsed: dict[str, Segment] = {}
+        self._segments = {tag: _parse(tag, entries) for tag, entries in table.items()}
 
     def get(self, tag: str) -> Segment | None:
-        if tag not in self._parsed and tag in self._table:
-            self._parsed[tag] = _parse(tag, self._table[tag])
-        return self._parsed.get(tag)
+        return self._segments.get(tag)
 
     def describe(self, tag: str) -> str:
         segment = self.get(tag)

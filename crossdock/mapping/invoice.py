@@ -11,6 +11,7 @@ from crossdock.mapping.values import amount
 KINDS = ("invoice", "credit", "correction", "cancellation")
 # The arithmetic below rests on these, so a spec with this shape must give them as numbers.
 AMOUNTS = ("total", "prepaid", "lines.amount", "lines.charges.amount", "charges.amount", "taxes.amount")
+LISTS = ("lines", "charges", "taxes", "lines.charges", "lines.taxes")
 NUMBERS = ("lines.quantity", "lines.unitPrice", "lines.pricePer")
 
 _CENT = Decimal("0.01")
@@ -85,7 +86,15 @@ def _check_total(invoice: Data, lines: list[Data]) -> list[Issue]:
         return []
     net = _sum(lines) + _sum(invoice.get("charges")) - Decimal(invoice.get("prepaid") or 0)
     taxes = _sum(invoice.get("taxes")) or sum(_sum(line.get("taxes")) for line in lines)
-    if abs(Decimal(invoice["total"])) == abs(net + taxes):
+    stated = abs(Decimal(invoice["total"]))
+    if stated == abs(net + taxes):
+        return []
+    # A summary may restate the lines' charges under the same code, and a tax may be stated as a charge too.
+    charges = invoice.get("charges") or []
+    codes = [charge["code"] for charge in charges if charge.get("code")]
+    restated = _sum([charge for line in lines for charge in line.get("charges") or () if charge.get("code") in codes])
+    charged_tax = taxes if any(_sum([charge]) == taxes for charge in charges) else 0
+    if any(stated == abs(net + taxes - twice) for twice in (restated, charged_tax, restated + charged_tax)):
         return []
     message = f"the total is {invoice['total']}, but the lines, charges and taxes come to {net + taxes}"
     return [Issue("warning", "conformance", Fault.TOTAL_MISMATCH, message)]

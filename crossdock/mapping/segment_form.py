@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from crossdock.issues import Fault, Issue
 from crossdock.mapping import hierarchy
 from crossdock.mapping.conformance import ElementRules, deviation_issue
@@ -42,8 +44,7 @@ class SegmentForm:
         self.scope = SegmentScope((self.layout.root,), self.dictionary, file.hierarchy, file.standard != "x12")
         self._dialect, self._hierarchy = DIALECTS[file.standard], file.hierarchy
         self._elements = ElementRules(self.dictionary)
-        for tag in self.layout.tags:
-            self.dictionary.get(tag)  # a mistake in the dictionary shows now, not on some later document
+        self._lone = file.document in self._dialect.lone_documents
         with placed(table.place_of("rules", "require")):
             self._required = [self._requirement(rule, "") for rule in file.rules.require]
         for since, rules in file.rules.require_since.items():
@@ -79,6 +80,10 @@ class SegmentForm:
         return outline.tree
 
     def check(self, outline: Outline) -> Iterator[Issue]:
+        issues = self._issues(outline)
+        return (replace(issue, position=1) for issue in issues) if self._lone else issues
+
+    def _issues(self, outline: Outline) -> Iterator[Issue]:
         for deviation in outline.deviations:
             lost = self._loses_a_line(deviation)
             yield self._lost_line(deviation) if lost else deviation_issue(deviation, self.dictionary)

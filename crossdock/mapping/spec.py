@@ -91,9 +91,9 @@ class Spec:
             identifiers=list(dict.fromkeys(value for values in found for value in values)),
             number=found[0][0] if found and found[0] else None,
             business_key=self._business_key(data, circumstances.receiver),
-            kind=data.get("kind"),
-            total=data.get("total"),
-            currency=data.get("currency"),
+            kind=_text(data.get("kind")),
+            total=_text(data.get("total")),
+            currency=_text(data.get("currency")),
         )
 
     def check(self, opened: Any) -> list[Issue] | None:
@@ -133,11 +133,23 @@ class Spec:
 
     def _require_invoice_shape(self) -> None:
         for name in ("invoiceNumber", "invoiceDate", "kind", "currency", "total"):
-            self._path(name, "shape")
+            found = field_at(self.fields, ".".join(self._path(name, "shape")))
+            if found and (found.is_list or found.type == "integer"):
+                raise PlacedError(found.place, "an invoice needs one value here, as text")
+            if found and name == "kind" and (odd := _meanings(found) - {*invoice.KINDS}):
+                raise PlacedError(found.place, f"{min(odd)!r} is not a kind of invoice: use {', '.join(invoice.KINDS)}")
+        for field in filter(None, (field_at(self.fields, name) for name in invoice.LISTS)):
+            if not field.is_list or field.sources:
+                raise PlacedError(field.place, "an invoice needs a list of objects here, with `each` and `fields`")
         for names, types in ((invoice.AMOUNTS, ("amount",)), (invoice.NUMBERS, ("amount", "decimal"))):
             for field in filter(None, (field_at(self.fields, name) for name in names)):
-                if field.take != "first" or any(source.type not in types for source in field.sources):
+                stated = [source.type for source in field.sources] + ([field.type] if field.default else [])
+                if field.take != "first" or field.fields is not None or any(kind not in types for kind in stated):
                     raise PlacedError(field.place, f"an invoice needs one value here, with `type: {types[-1]}`")
+
+
+def _meanings(field: Field) -> set[str]:
+    return {*filter(None, [field.default, *(name for s in field.sources for name in (s.codes or {}).values())])}
 
 
 def field_at(fields: Iterable[Field], path: str) -> Field | None:
@@ -153,6 +165,10 @@ def values_at(data: Data, path: tuple[str, ...]) -> list[str]:
         inner = [holder[name] for holder in found if holder[name] is not None]
         found = [item for value in inner for item in (value if isinstance(value, list) else (value,))]
     return list(map(str, found))
+
+
+def _text(value: Any) -> str | None:
+    return value if isinstance(value, str) else None
 
 
 def _some(issues: list[Issue], severity: str) -> Iterator[Issue]:
