@@ -1,15 +1,19 @@
-"""The steps that write what a partner is owed."""
+"""The steps that write what a partner is owed. Each gives the lanes in which its workflow now has sends."""
+
+from collections.abc import Sequence
 
 from sqlalchemy import Connection
 from temporalio import activity
 
 from crossdock.config.site import Config
-from crossdock.records import answering, deliveries, sends
-from crossdock.records.sends import Lane
+from crossdock.records import answering, deliveries, replying, sends
+from crossdock.records.database import in_batches
+from crossdock.records.recording import Job
+from crossdock.records.sends import Lane, Purpose
 from crossdock.site import Site
 from crossdock.syntax.envelope import Group
 
-UNITS_AT_A_TIME = 100
+AT_A_TIME = 100
 
 
 class Answers:
@@ -17,21 +21,28 @@ class Answers:
         self._site = site
 
     @activity.defn
-    async def owed(self, driver: str) -> list[Lane]:
-        return await self._site.records.read(sends.lanes, driver)
+    async def owed(self, job: Job) -> list[Lane]:
+        return await self._site.records.read(sends.lanes, job.driver)
 
     @activity.defn
-    async def acknowledge(self, delivery: str) -> list[Lane]:
-        """Write the acknowledgements. Gives every lane in which this workflow has something to send."""
-        config, driver = await self._site.config(), activity.info().workflow_id or ""
-        units = await self._site.records.read(answering.unanswered, delivery)
-        while True:
-            some, units = units[:UNITS_AT_A_TIME], units[UNITS_AT_A_TIME:]
-            lanes = await self._site.records.write(_answer, delivery, some, config, driver)
-            if not units:
-                return lanes
+    async def acknowledge(self, job: Job) -> list[Lane]:
+        config = await self._site.config()
+        units = await self._site.records.read(answering.unanswered, job.delivery)
+        *earlier, last = [*in_batches(units, AT_A_TIME)] or [[]]
+        for some in earlier:
+            await self._site.records.write(_answer, some, config, job)
+        return await self._site.records.write(_answer, last, config, job)
+
+    @activity.defn
+    async def turnaround(self, job: Job) -> list[Lane]:
+        """Answer the documents that have reached their destinations, where their routes say to."""
+        settings, records = await self._site.settings(), self._site.records
+        due = await records.read(replying.due, job.delivery)
+        for ids in in_batches(due, AT_A_TIME):
+            await records.write(replying.reply_to_all, ids, settings, job)
+        return [lane for lane in await self.owed(job) if lane.purpose == Purpose.TURNAROUND]
 
 
-def _answer(connection: Connection, delivery: str, units: list[list[Group]], config: Config, driver: str) -> list[Lane]:
-    answering.answer(connection, deliveries.get(connection, delivery), units, config, driver)
-    return sends.lanes(connection, driver)
+def _answer(connection: Connection, units: Sequence[list[Group]], config: Config, job: Job) -> list[Lane]:
+    answering.answer(connection, deliveries.get(connection, job.delivery), units, config, job)
+    return sends.lanes(connection, job.driver)

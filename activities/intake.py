@@ -7,11 +7,13 @@ from msgspec import Struct
 from sqlalchemy import Connection
 from temporalio import activity
 
+from activities.starting import nudge_review
 from activities.workspace import Cores, Workspace
 from crossdock.decision.assessment import check_document, map_document
 from crossdock.errors import CrossdockError
 from crossdock.intake_event import IntakeEvent
 from crossdock.records import deliveries, documents, recording
+from crossdock.records.recording import Job
 from crossdock.site import Site
 
 MOST_ERRORS_NAMED = 3
@@ -51,17 +53,19 @@ class Intake:
         await (await self._workspace(delivery)).run(check_document)
 
     @activity.defn
-    async def record(self, delivery: str) -> dict[str, int]:
+    async def record(self, job: Job) -> dict[str, int]:
         """Decide and commit each document, a batch at a time. Gives the number with each status."""
-        workspace = await self._workspace(delivery)
+        workspace, records = await self._workspace(job.delivery), self._site.records
         await workspace.run(map_document)
         await workspace.run(check_document)
-        driver, records = activity.info().workflow_id or "", self._site.records
+        superseded: set[str] = set()
         for index in range(workspace.batches - 1):
             batch = await asyncio.to_thread(workspace.assessed, index)
-            await records.write(recording.record, workspace.delivery, driver, batch)
-        counts = await records.write(_record_the_rest, workspace, driver)
-        self._workspaces.pop(delivery, None)
+            superseded |= await records.write(recording.record, workspace.delivery, job, batch)
+        counts, more = await records.write(_record_the_rest, workspace, job)
+        self._workspaces.pop(job.delivery, None)
+        for other in (superseded | more) - {job.delivery}:
+            await nudge_review(activity.client(), other)
         return counts
 
     @activity.defn
@@ -79,14 +83,14 @@ class Intake:
         return workspace
 
 
-def _record_the_rest(connection: Connection, workspace: Workspace, driver: str) -> dict[str, int]:
+def _record_the_rest(connection: Connection, workspace: Workspace, job: Job) -> tuple[dict[str, int], set[str]]:
     """The last batch, which for most deliveries is the only one, and what is known of the file as a whole."""
     delivery, errors = workspace.delivery, workspace.errors
-    if workspace.batches:
-        recording.record(connection, delivery, driver, workspace.assessed(workspace.batches - 1))
+    last = workspace.assessed(workspace.batches - 1) if workspace.batches else {}
+    superseded = recording.record(connection, delivery, job, last)
     recording.keep_envelopes(connection, delivery.id, workspace.asking)
     more = f"; and {len(errors) - MOST_ERRORS_NAMED} more" if len(errors) > MOST_ERRORS_NAMED else ""
     error = "; ".join(errors[:MOST_ERRORS_NAMED]) + more
     counts = documents.count_by_status(connection, delivery.id)
     deliveries.note_progress(connection, delivery.id, documents=sum(counts.values()), error=error or None)
-    return counts
+    return counts, superseded

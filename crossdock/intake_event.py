@@ -4,6 +4,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
+from crossdock.config.site import Config
 from crossdock.records.deliveries import Delivery
 
 
@@ -21,12 +22,13 @@ class IntakeEvent(Struct, frozen=True, kw_only=True):
     received_at: datetime
 
     @classmethod
-    def of(cls, delivery: Delivery, scac: str | None) -> "IntakeEvent":
+    def of(cls, delivery: Delivery, config: Config) -> "IntakeEvent":
+        partner = config.partners.get(delivery.partner)
         return cls(
             delivery=delivery.id,
             transport=delivery.transport,
             partner=delivery.partner,
-            scac=scac,
+            scac=partner.scac if partner else None,
             dedup_key=delivery.key,
             sha256=delivery.sha256,
             size=delivery.size,

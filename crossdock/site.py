@@ -29,19 +29,19 @@ class Site:
         self.data = self.root / DATA
         self.problem: str | None = None  # with the files as they stand, which are then not in force
         self._stamp = self._files()
-        self._settings = self._load()
+        self.loaded = self._load()
         self._reloading = asyncio.Lock()
         self.data.mkdir(mode=0o700, exist_ok=True)
         self.raw = RawFolder(self.data / "raw")
         self.records = Database(self.data / "records.db")
-        self.records.write_now(identities.adopt, self._settings.config)
+        self.records.write_now(identities.adopt, self.loaded.config)
 
     async def settings(self) -> Settings:
         """An edit applies from the next call. After a bad one, the last good settings stay in force."""
         if self._files() != self._stamp:
             async with self._reloading:
                 await self._reload()
-        return self._settings
+        return self.loaded
 
     async def config(self) -> Config:
         return (await self.settings()).config
@@ -60,7 +60,7 @@ class Site:
             self.problem = str(error)
             log.error("the edit is not applied, and the last good configuration stays", problem=self.problem)
         else:
-            self._settings, self.problem = settings, None
+            self.loaded, self.problem = settings, None
             log.info("configuration reloaded")
         self._stamp = stamp
 

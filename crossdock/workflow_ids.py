@@ -20,9 +20,23 @@ def delivery_workflow(transport: str, partner: str, key: str) -> str:
     return f"{transport}/{partner}/{bounded_key(key)}"
 
 
+def review_workflow(subject: str) -> str:
+    return f"review/{subject}"
+
+
 def send_workflow(subject: str, occasion: str) -> str:
     """`subject` is the id of the delivery or outbound document that the sends are about."""
     return f"send/{subject}.{occasion}"
+
+
+def is_send_workflow(workflow_id: str) -> bool:
+    return workflow_id.startswith("send/")
+
+
+def subject_of(workflow_id: str) -> str:
+    """The delivery, or the document of our own, that a workflow is about."""
+    kind, _, rest = workflow_id.partition("/")
+    return rest.partition(".")[0] if kind in ("review", "send") else delivery_id(workflow_id)
 
 
 def delivery_id(workflow_id: str) -> str:
@@ -33,5 +47,4 @@ def delivery_id(workflow_id: str) -> str:
 def log_context(workflow_id: str) -> dict[str, str]:
     """What a workflow's ID says of its work."""
     _, partner, key = [*workflow_id.split("/", 2), "", ""][:3]
-    about = {"delivery": delivery_id(workflow_id), "partner": partner} if key else {}
-    return {"workflow_id": workflow_id, **about}
+    return {"workflow_id": workflow_id, "delivery": subject_of(workflow_id)} | ({"partner": partner} if key else {})

@@ -109,7 +109,7 @@ class Gateway:
         return refused.id
 
     async def start(self, delivery: Delivery) -> None:
-        partner = (await self.site.config()).partners.get(delivery.partner)
+        event = IntakeEvent.of(delivery, await self.site.config())
         clock = asyncio.get_running_loop().time
         queued = clock()
         async with self._starting:
@@ -119,7 +119,7 @@ class Gateway:
                 with suppress(WorkflowAlreadyStartedError):
                     await self.temporal.start_workflow(
                         DeliveryWorkflow.run,
-                        IntakeEvent.of(delivery, partner.scac if partner else None),
+                        event,
                         id=delivery.workflow_id,
                         task_queue=workflow_ids.INTAKE_QUEUE,
                         id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE,

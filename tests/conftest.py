@@ -12,7 +12,7 @@ from temporalio.client import Client
 from temporalio.testing import WorkflowEnvironment
 
 from crossdock.config.site import Config
-from tests.harness import base_config, running
+from tests.harness import Unattended, base_config, running
 from workers.client import CONVERTER, connect
 from workers.temporal_server import temporal_server
 
@@ -72,3 +72,10 @@ async def start_skipping_site(tmp_path, skipping):
 @pytest.fixture
 async def site(start_site):
     return await start_site()
+
+
+@pytest.fixture
+def unattended(tmp_path):
+    site = Unattended(tmp_path / "site")
+    yield site
+    site.site.close()

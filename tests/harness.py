@@ -8,11 +8,21 @@ import subprocess
 import sys
 from contextlib import asynccontextmanager, closing
 from itertools import count
+from unittest.mock import patch
 
 import yaml
 from aiohttp import ClientSession
+from sqlalchemy import select
 
-from crossdock.records import deliveries, documents, outbound
+from activities.answers import Answers
+from activities.intake import Intake
+from crossdock.payload import Payload
+from crossdock.records import deliveries, documents, events, outbound
+from crossdock.records.deliveries import Delivery
+from crossdock.records.recording import Job
+from crossdock.records.schema import now, releases
+from crossdock.review.commands import Command, Request
+from crossdock.review.obeying import Obedience
 from crossdock.simulation.audit import audit_system
 from crossdock.simulation.carrier import WebhookCarrier
 from crossdock.simulation.ports import free_listen
@@ -75,7 +85,41 @@ async def eventually(probe, seconds=60):
             await asyncio.sleep(0.03)
 
 
-class Running:
+class Inspected:
+    """What a test can change in a site, and see of it."""
+
+    def reconfigure(self, **sections):
+        """Writes `self.settings`, with these sections replaced."""
+        self.settings |= sections
+        write_config(self.root, self.settings)
+
+    async def deliveries(self):
+        return await self.site.records.read(deliveries.listed, limit=100_000)
+
+    async def documents(self, **which):
+        rows = await self.site.records.read(documents.page, documents.Filter(**which), limit=100_000)
+        return [documents.report_of(row) for row in rows]
+
+    async def document(self, name):
+        return documents.report_of((await self.site.records.read(documents.by_ids, [name]))[0])
+
+    async def mailbox(self, key="abcd"):
+        return [waiting.data.decode() for waiting in await self.site.records.read(outbound.in_mailbox, key)]
+
+    async def becomes(self, name, **states):
+        """Waits until a document has these states, and gives it."""
+
+        async def probe():
+            found = await self.document(name)
+            return all(getattr(found, state) == value for state, value in states.items()) and found
+
+        return await eventually(probe)
+
+    async def command(self, name, *arguments, **options):
+        return await asyncio.to_thread(crossdock, name, *arguments, "--site", self.root, **options)
+
+
+class Running(Inspected):
     """A site with its worker and edge, the carrier that posts to it, and the audit system behind it."""
 
     def __init__(self, site, settings, temporal, http, audit):
@@ -84,11 +128,6 @@ class Running:
         self.gateway = Gateway(site, temporal)
         self.url = f"http://{settings['listen']['http']}"
         self._events = count(1)
-
-    def reconfigure(self, **sections):
-        """Writes `self.settings`, with these sections replaced."""
-        self.settings |= sections
-        write_config(self.root, self.settings)
 
     def carrier(self, key="abcd", secret=SECRET):
         return WebhookCarrier(self.http, f"{self.url}/webhooks/{key}", secret)
@@ -110,22 +149,6 @@ class Running:
         """Posts, waits for the delivery to finish, and gives its documents."""
         return await self.documents(delivery=(await self.finished(await self.post(data, key))).id)
 
-    async def deliveries(self):
-        return await self.site.records.read(deliveries.listed, limit=100_000)
-
-    async def documents(self, **which):
-        rows = await self.site.records.read(documents.page, documents.Filter(**which), limit=100_000)
-        return [documents.report_of(row) for row in rows]
-
-    async def document(self, name):
-        return documents.report_of((await self.site.records.read(documents.by_ids, [name]))[0])
-
-    async def mailbox(self, key="abcd"):
-        return [waiting.data.decode() for waiting in await self.site.records.read(outbound.in_mailbox, key)]
-
-    async def command(self, name, *arguments, **options):
-        return await asyncio.to_thread(crossdock, name, *arguments, "--site", self.root, **options)
-
 
 @asynccontextmanager
 async def running(root, temporal, **sections):
@@ -139,3 +162,39 @@ async def running(root, temporal, **sections):
             stack = Running(site, settings, temporal, http, audit)
             async with working(site, temporal), receiving(stack.gateway):
                 yield stack
+
+
+class Unattended(Inspected):
+    """A site's records and decisions with no Temporal and no sockets, for tests that make many of them."""
+
+    def __init__(self, root, **sections):
+        self.root, self.settings, self._count = root, base_config() | sections, count(1)
+        write_config(root, self.settings)
+        self.site = Site(root)
+
+    async def deliver(self, data, key="abcd"):
+        """Records and acknowledges, and gives the documents."""
+        name, moment = f"d{next(self._count)}", now()
+        with Payload.of(data) as payload:
+            self.site.raw.put(payload)
+        columns = {"workflow_id": name, "transport": "test", "partner": key, "key": name, "size": len(data)}
+        row = Delivery(id=name, sha256=payload.sha256, received_at=moment, progressed_at=moment, **columns)
+        await self.site.records.write(deliveries.admit, row)
+        with patch("activities.intake.nudge_review"), patch("temporalio.activity.client"):
+            await Intake(self.site, None).record(Job(name, name))
+        await Answers(self.site).acknowledge(Job(name, name))
+        await self.site.records.write(deliveries.finish, name)
+        return await self.documents(delivery=name)
+
+    async def act(self, act, document, **request):
+        """Gives the one event that the command puts on the record."""
+        ids = [] if request.get("all") else [document.id]
+        command = Command(
+            id=f"c{next(self._count)}", subject=document.delivery, act=act, request=Request(ids, **request)
+        )
+        await Obedience(self.site, await self.site.settings(), command).run(None, None)
+        return (await self.site.records.read(events.of_command, command.id))[0]
+
+    async def released(self):
+        """The ids of the documents that have been let go to a destination, once for each time."""
+        return await self.site.records.read(lambda connection: list(connection.scalars(select(releases.c.document))))

@@ -5,10 +5,12 @@ from temporalio import workflow
 
 from activities.answers import Answers
 from activities.intake import Intake
+from activities.review import Review
 from activities.workspace import SMALL_BYTES
 from crossdock.intake_event import IntakeEvent
-from workflows.lanes import drain
-from workflows.steps import long, quick
+from crossdock.records.recording import Job
+from workflows.lanes import see_through
+from workflows.steps import Runner, long, quick
 
 
 class Outcome(Struct):
@@ -20,13 +22,19 @@ class Outcome(Struct):
 class DeliveryWorkflow:
     @workflow.run
     async def run(self, event: IntakeEvent) -> Outcome:
-        step = quick if event.size <= SMALL_BYTES else long
-        delivery = event.delivery
+        step: Runner = quick if event.size <= SMALL_BYTES else long
+        job = Job(event.delivery, workflow.info().workflow_id)
 
         await step(Intake.persist, event)
-        await step(Intake.parse, delivery)
-        await step(Intake.map, delivery)
-        await step(Intake.conformance, delivery)
-        documents = await step(Intake.record, delivery)
-        await drain(await step(Answers.acknowledge, delivery))
-        return Outcome(await quick(Intake.finish, delivery), documents)
+        await step(Intake.parse, job.delivery)
+        await step(Intake.map, job.delivery)
+        await step(Intake.conformance, job.delivery)
+        documents = await step(Intake.record, job)
+        lanes = await step(Answers.acknowledge, job)
+        if lanes and "review" in documents:  # what is held should not wait for the sends of the rest
+            await quick(Review.escalate, job.delivery)
+        if not await see_through(job, lanes, step):
+            workflow.continue_as_new(event)
+        status = await quick(Intake.finish, job.delivery)
+        await quick(Review.escalate, job.delivery)
+        return Outcome(status, documents)

@@ -3,8 +3,11 @@
 from temporalio import workflow
 
 from activities.answers import Answers
-from workflows.lanes import drain
-from workflows.steps import quick
+from activities.review import Review
+from crossdock import workflow_ids
+from crossdock.records.recording import Job
+from workflows.lanes import see_through
+from workflows.steps import long, quick
 
 
 @workflow.defn
@@ -13,4 +16,8 @@ class SendWorkflow:
 
     @workflow.run
     async def run(self) -> None:
-        await drain(await quick(Answers.owed, workflow.info().workflow_id))
+        driver = workflow.info().workflow_id
+        job = Job(workflow_ids.subject_of(driver), driver)
+        if not await see_through(job, await quick(Answers.owed, job), long):
+            workflow.continue_as_new()
+        await quick(Review.escalate, job.delivery)

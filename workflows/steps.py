@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from temporalio import workflow
 from temporalio.common import RetryPolicy
@@ -13,6 +13,10 @@ Step = Callable[[Any, A], Awaitable[R]]
 
 WITHOUT_END = RetryPolicy(maximum_interval=timedelta(seconds=30))
 HEARTBEAT = timedelta(seconds=20)
+
+
+class Runner(Protocol):
+    async def __call__(self, step: Step[A, R], argument: A) -> R: ...
 
 
 async def quick(step: Step[A, R], argument: A) -> R:

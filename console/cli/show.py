@@ -4,6 +4,7 @@ import shutil
 import sys
 from typing import Any, Literal
 
+from msgspec.json import encode
 from msgspec.json import format as indented
 from msgspec.structs import asdict
 
@@ -15,6 +16,7 @@ from crossdock.records import deliveries, documents, outbound, quarantine, timel
 from crossdock.records.deliveries import Delivery
 from crossdock.records.outbound import Outgoing
 from crossdock.records.timeline import Entry
+from crossdock.review.differences import against_first
 from crossdock.site import Site
 from crossdock.syntax.charsets import decode
 from crossdock.syntax.original import rewrap
@@ -57,11 +59,20 @@ def _show_document(site: Site, row: documents.Stored, form: Form) -> None:
         output.write(rewrap([document]))
         return
     story = site.records.read_now(timeline.of_document, row)
+    changed = site.records.read_now(against_first, row)
     if form == "json":
-        _show(asdict(report), form, story)
+        _show(asdict(report) | {"differences": changed}, form, story)
         return
     apart = ("issues", "data", "envelope")
     _show({name: value for name, value in asdict(report).items() if name not in apart} | report.envelope, form, story)
+    if changed:
+        output.say("", f"It differs from {row.related_to} in:")
+        output.say(
+            *(
+                f"  {change.path}: {encode(change.first).decode()} -> {encode(change.second).decode()}"
+                for change in changed
+            )
+        )
     if report.issues:
         output.say("")
         explain(document, report.issues)

@@ -1,19 +1,27 @@
 """Trading partners and their routes."""
 
 import codecs
+from datetime import timedelta
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
 
+from crossdock.config.alerts import MailAddresses
+from crossdock.config.envelope import Envelope
+from crossdock.config.envelope import Id as Id
 from crossdock.config.transports import Inbound, Outbound
-from crossdock.config.values import Name, OneOrMore, Section
-from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Document, Identity
+from crossdock.config.values import Duration, Name, OneOrMore, Section
+from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Document
 
 REVIEW = "review"
 
 
 def _destinations(written: Any) -> Any:
     return () if written == REVIEW else (written,) if isinstance(written, str) else written
+
+
+def _never(written: Any) -> Any:
+    return None if written == "never" else written
 
 
 def _charset(name: str) -> str:
@@ -29,15 +37,6 @@ def _charset(name: str) -> str:
 Action = Annotated[
     tuple[Name, ...], BeforeValidator(_destinations), AfterValidator(lambda names: (*dict.fromkeys(names),))
 ]
-
-
-class Id(Section):
-    qualifier: str = ""
-    id: str
-
-    @property
-    def identity(self) -> Identity:
-        return Identity(self.qualifier, self.id)
 
 
 class Route(Section):
@@ -75,6 +74,11 @@ class Partner(Section):
     outbound: Outbound | None = None
     acknowledge_with: Literal["997", "999"] = "997"
     acknowledge_duplicates: bool = False
+    acknowledges_within: Annotated[Duration | None, BeforeValidator(_never)] = timedelta(hours=24)
+    collects_within: Annotated[Duration | None, BeforeValidator(_never)] = timedelta(hours=24)
+    expect_every: Duration | None = None
+    approver: MailAddresses = ()
+    envelope: Envelope = Field(default_factory=Envelope)
     routes: tuple[Route, ...] = ()
 
     @model_validator(mode="after")

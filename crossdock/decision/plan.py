@@ -29,8 +29,25 @@ class Cause(StrEnum):
     NOT_CONFORMANT = "not_conformant"
     MAPPING_FAILED = "mapping_failed"
     SENT_AGAIN = "sent_again"
+    REJECTION_SENT = "rejection_sent"
     TEST_TRAFFIC = "test_traffic"
     ROUTED_TO_REVIEW = "routed_to_review"
+
+
+CAUSES = {
+    Cause.UNKNOWN_SENDER: "no partner has the sender's id",
+    Cause.SENDER_NOT_ALLOWED: "the connection may not speak for the sender",
+    Cause.WRONG_RECEIVER: "not addressed to us",
+    Cause.BAD_ENVELOPE: "counts or control numbers are wrong",
+    Cause.NO_ROUTE: "the partner has no route for the type",
+    Cause.SPEC_MISSING: "the route's spec is missing",
+    Cause.NOT_CONFORMANT: "not conformant",
+    Cause.MAPPING_FAILED: "mapping failed",
+    Cause.SENT_AGAIN: "sent again with other content",
+    Cause.REJECTION_SENT: "clean now, but the partner has been told that it is rejected",
+    Cause.TEST_TRAFFIC: "test traffic",
+    Cause.ROUTED_TO_REVIEW: "the route's action is review",
+}
 
 
 class Hold(NamedTuple):

@@ -19,6 +19,9 @@ class Status(StrEnum):
     SUPERSEDED = "superseded"
 
 
+RELEASED = (Status.ACCEPTED, Status.APPROVED)
+
+
 class Answer(StrEnum):
     """What a 997, 999 or CONTRL says of the document, if its group gets one."""
 

@@ -12,6 +12,7 @@ from crossdock.records import outbound
 from crossdock.records.deliveries import Delivery
 from crossdock.records.documents import group_from, issues_of
 from crossdock.records.outbound import Errand
+from crossdock.records.recording import Job
 from crossdock.records.schema import contents, documents, envelopes
 from crossdock.records.sends import Purpose
 from crossdock.syntax.envelope import Group
@@ -30,7 +31,10 @@ _ANSWER = envelopes.update().where(_ENVELOPE)
 _IN_GROUP = (documents.c.delivery == bindparam("of")) & (documents.c.interchange == bindparam("i"))
 _IN_GROUP &= (documents.c.group == bindparam("g")) & (documents.c.answer != Answer.NEVER)
 _JUDGED = (
-    select(*documents.c["type", "control", "version", "answer", "wants_answer", "partner"], contents.c.issues)
+    select(
+        *documents.c["type", "control", "version", "answer", "wants_answer", "acknowledgement", "partner"],
+        contents.c.issues,
+    )
     .outerjoin_from(
         documents, contents, (documents.c.answer == Answer.REJECT) & (contents.c.document == documents.c.id)
     )
@@ -48,37 +52,42 @@ def unanswered(connection: Connection, delivery: str) -> list[list[Group]]:
     return list(units.values())
 
 
-def answer(
-    connection: Connection, delivery: Delivery, units: Sequence[list[Group]], config: Config, driver: str
-) -> int:
+def answer(connection: Connection, delivery: Delivery, units: Sequence[list[Group]], config: Config, job: Job) -> int:
     """Write what these units are owed, once. Gives the number of acknowledgements written."""
     written = 0
     for unit in units:
         if connection.scalar(_ANSWERED_BY, _bound(delivery, unit[0])) is None:
             write = _answer_interchange if unit[0].position == INTERCHANGE else _answer_groups
             name = "{}-ack-{}-{}".format(delivery.id, *unit_of(unit[0]))
-            if write(connection, delivery, unit, config, name, driver):
+            if write(connection, delivery, unit, config, name, job):
                 connection.execute(_ANSWER, [_bound(delivery, group) | {"answered_by": name} for group in unit])
                 written += 1
     return written
 
 
 def _answer_interchange(
-    connection: Connection, delivery: Delivery, unit: list[Group], config: Config, name: str, driver: str
+    connection: Connection, delivery: Delivery, unit: list[Group], config: Config, name: str, job: Job
 ) -> bool:
     partner = attribute(config, delivery.partner, unit[0].interchange)
     parcel = ta1(unit[0].interchange)
     if not (parcel and isinstance(partner, str) and config.way_out(partner)):
         return False
-    outbound.issue(connection, config, _errand(name, partner, driver, delivery), parcel)
+    outbound.issue(connection, config, _errand(name, partner, job), parcel)
     return True
 
 
 def _answer_groups(
-    connection: Connection, delivery: Delivery, unit: list[Group], config: Config, name: str, driver: str
+    connection: Connection, delivery: Delivery, unit: list[Group], config: Config, name: str, job: Job
 ) -> bool:
     found = [(group, connection.execute(_JUDGED, _bound(delivery, group)).all()) for group in unit]
-    partner = next((row.partner for _, rows in found for row in rows if row.wants_answer), None)
+    # What a replay has left owing waits for an operator's word, even if the delivery's workflow runs again.
+    asking = (
+        row
+        for _, rows in found
+        for row in rows
+        if row.wants_answer and (job.by_operator or row.acknowledgement == "pending")
+    )
+    partner = next((row.partner for row in asking), None)
     if partner is None:
         return False
     judged = [
@@ -90,17 +99,15 @@ def _answer_groups(
     parcel = acknowledge(judged, known.acknowledge_with if known else "997")
     change: dict[str, object]
     if parcel:
-        change = {
-            "acknowledgement": outbound.issue(connection, config, _errand(name, partner, driver, delivery), parcel)
-        }
+        change = {"acknowledgement": outbound.issue(connection, config, _errand(name, partner, job), parcel)}
     else:
         change = {"acknowledgement": "none", "wants_answer": False}  # its headers are too broken to be named
     connection.execute(_MARK, [_bound(delivery, group) | change for group in unit])
     return parcel is not None
 
 
-def _errand(name: str, partner: str, driver: str, delivery: Delivery) -> Errand:
-    return Errand(id=name, partner=partner, purpose=Purpose.ACKNOWLEDGEMENT, driver=driver, delivery=delivery.id)
+def _errand(name: str, partner: str, job: Job) -> Errand:
+    return Errand(id=name, partner=partner, purpose=Purpose.ACKNOWLEDGEMENT, driver=job.driver, delivery=job.delivery)
 
 
 def _bound(delivery: Delivery, group: Group) -> dict[str, object]:

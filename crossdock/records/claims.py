@@ -18,13 +18,16 @@ Claim = tuple[str, bool, str]
 HELD = documents.c.status == literal_column("'review'")
 
 _KEYS = bindparam("keys", expanding=True, type_=Text)
-_HOLDERS = select(claims.c.key, claims.c.document).where(
+_HOLDERS = select(claims.c.key, claims.c.rank, claims.c.document).where(
     claims.c.partner == bindparam("partner"), claims.c.test == bindparam("test"), claims.c.key.in_(_KEYS)
 )
 _UNCLAIMED = select(
     *documents.c["id", "delivery", "partner", "sender", "test", "fingerprint", "business_key", "note"]
 ).where(
     or_(HELD & documents.c.fingerprint.in_(_KEYS), HELD & documents.c.business_key.in_(_KEYS)), ~documents.c.has_claims
+)
+_FREE = claims.delete().where(
+    *(claims.c[name] == bindparam(f"its_{name}") for name in ("partner", "test", "key", "document"))
 )
 _SUPERSEDE = documents.update().where(documents.c.id == bindparam("held")).values(status=Status.SUPERSEDED, cause=None)
 
@@ -34,7 +37,7 @@ class Ledger:
 
     def __init__(self, connection: Connection, assessments: Iterable[Assessment]) -> None:
         self._connection = connection
-        self._holders: dict[Claim, str] = {}
+        self._holders: dict[Claim, dict[str, int]] = {}  # each holder's rank
         self._made: list[tuple[str, Assessment, Sequence[str]]] = []
         wanted: defaultdict[tuple[str, bool], list[str]] = defaultdict(list)
         for assessment in assessments:
@@ -42,34 +45,59 @@ class Ledger:
         for (partner, test), all_keys in wanted.items():
             for keys in in_batches(all_keys):
                 found = connection.execute(_HOLDERS, {"partner": partner, "test": test, "keys": keys})
-                self._holders.update(((partner, test, key), holder) for key, holder in found)
+                for key, rank, holder in sorted(found):
+                    self._holders.setdefault((partner, test, key), {})[holder] = rank
 
-    def earlier(self, document: str, assessment: Assessment) -> Earlier:
+    def earlier(self, document: str, assessment: Assessment, *, twins_waived: bool = False) -> Earlier:
         """A document never finds itself, so a retry or a replay is no duplicate."""
         scope = _scope(assessment)
-        holders = [self._holders.get((*scope, key)) for key in claims_of(assessment)]
-        return Earlier(*(holder if holder != document else None for holder in holders))
+        holders = [self._holders.get((*scope, key), ()) for key in claims_of(assessment)]
+        ignored = (document, *holders[0]) if twins_waived else (document,)
+        return Earlier(*[next((one for one in some if one not in ignored), None) if some else None for some in holders])
 
-    def claim(self, document: str, assessment: Assessment, keys: Sequence[str]) -> None:
-        """Take those of the keys that are free."""
+    def holds_all(self, document: str, assessment: Assessment) -> bool:
         scope = _scope(assessment)
-        free = [key for key in keys if (*scope, key) not in self._holders]
-        self._holders.update(((*scope, key), document) for key in free)
-        if free:
-            self._made.append((document, assessment, free))
+        return all(document in self._holders.get((*scope, key), ()) for key in claims_of(assessment))
 
-    def save(self) -> None:
+    def claim(self, document: str, assessment: Assessment, keys: Sequence[str], *, shared: bool = False) -> None:
+        """Take those of the keys that are free, and with `shared` the others too.
+
+        A document that is released by an override shares the claims, so they outlast the first holder's.
+        """
+        scope, taken = _scope(assessment), []
+        for key in keys:
+            holders = self._holders.setdefault((*scope, key), {})
+            if not holders or (shared and document not in holders):
+                holders[document] = max(holders.values()) + 1 if holders else 0
+                taken.append(key)
+        if taken:
+            self._made.append((document, assessment, taken))
+
+    def free(self, document: str, partner: str | None, test: bool, keys: Iterable[str | None]) -> None:
+        for key in filter(None, keys):
+            self._holders.get((partner or "", test, key), {}).pop(document, None)
+            self._connection.execute(
+                _FREE, {"its_partner": partner, "its_test": test, "its_key": key, "its_document": document}
+            )
+
+    def save(self) -> set[str]:
+        """Gives the deliveries in which a held copy has been superseded."""
         rows = [
-            {"partner": partner, "test": test, "key": key, "document": document}
+            {
+                "partner": partner,
+                "test": test,
+                "key": key,
+                "document": document,
+                "rank": self._holders[partner, test, key][document],
+            }
             for document, assessment, keys in self._made
             for partner, test in [_scope(assessment)]
             for key in keys
         ]
         insert_all(self._connection, claims, rows)
-        self._supersede()
-        self._made = []
+        return self._supersede()
 
-    def _supersede(self) -> None:
+    def _supersede(self) -> set[str]:
         """A copy that we rejected, or could not attribute, gives way to the one that now has its claims."""
         takers = defaultdict(list)
         for document, assessment, keys in self._made:
@@ -91,6 +119,7 @@ class Ledger:
         if changes:
             self._connection.execute(_SUPERSEDE, list(changes.values()))
             events.add(self._connection, happened)
+        return {event.delivery for event in happened if event.delivery}
 
 
 def _scope(assessment: Assessment) -> tuple[str, bool]:

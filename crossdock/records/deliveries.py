@@ -4,10 +4,13 @@ from datetime import datetime
 
 from msgspec import Struct, convert
 from msgspec.structs import asdict
-from sqlalchemy import Connection, bindparam, case, select
+from sqlalchemy import Connection, bindparam, case, literal_column, select
 
 from crossdock.records.database import equalities, paged, upsert
 from crossdock.records.schema import deliveries, now
+
+# Spelt out, not bound, so that the database can see that its partial index applies.
+NOT_DONE = deliveries.c.status != literal_column("'done'")
 
 _BY_ID = select(deliveries).where(deliveries.c.id == bindparam("delivery"))
 _UPDATE = deliveries.update().where(deliveries.c.id == bindparam("delivery"))
@@ -58,12 +61,18 @@ def get(connection: Connection, delivery: str) -> Delivery:
     return from_row(connection.execute(_BY_ID, {"delivery": delivery}).one())
 
 
-def note_progress(connection: Connection, delivery: str, **columns: object) -> None:
+def note_progress(connection: Connection, /, delivery: str, **columns: object) -> None:
     connection.execute(_UPDATE, {"delivery": delivery, "progressed_at": now(), **columns})
 
 
 def finish(connection: Connection, delivery: str) -> Delivery:
     return from_row(connection.execute(_FINISH, {"delivery": delivery, "progressed_at": now()}).one())
+
+
+def dismiss(connection: Connection, delivery: str) -> bool:
+    """Let a failed delivery rest. Its bytes stay."""
+    failed = deliveries.update().where(deliveries.c.id == delivery, deliveries.c.status == "failed")
+    return bool(connection.execute(failed.values(status="dismissed")).rowcount)
 
 
 def listed(

@@ -21,6 +21,8 @@ class Event(Struct, kw_only=True):
     action: str
     detail: str
     note: str | None = None
+    command: str | None = None
+    done: bool = True
 
 
 def add(connection: Connection, happened: Sequence[Event]) -> None:
@@ -31,4 +33,9 @@ def of(connection: Connection, delivery: str, document: str | None = None) -> li
     """A delivery's own events, and those of one of its documents."""
     query = select(events).where(events.c.document == document, events.c.delivery == delivery)
     rows = connection.execute(query.order_by(events.c.serial))
+    return convert(rows.all(), list[Event], from_attributes=True)
+
+
+def of_command(connection: Connection, command: str) -> list[Event]:
+    rows = connection.execute(select(events).where(events.c.command == command).order_by(events.c.serial))
     return convert(rows.all(), list[Event], from_attributes=True)

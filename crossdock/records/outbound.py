@@ -3,26 +3,27 @@
 from datetime import datetime, timedelta
 
 from msgspec import Struct, convert
-from sqlalchemy import ColumnElement, Connection, case, select
+from msgspec.structs import asdict
+from sqlalchemy import ColumnElement, Connection, select
 
 from crossdock import placeholders
 from crossdock.config.endpoint import Mailbox
 from crossdock.config.site import Config
-from crossdock.records import sends
-from crossdock.records.database import equalities, paged, upsert
-from crossdock.records.schema import counters, now, outbound
+from crossdock.records import counters, sends
+from crossdock.records.database import equalities, paged
+from crossdock.records.schema import now, outbound
 from crossdock.records.sends import Purpose, Send
 from crossdock.syntax.outgoing import DOCUMENT_CONTROL, Parcel, seal
 
-GREATEST_CONTROL_NUMBER = 999_999_999
 KEEP_TRYING = timedelta(hours=24)
 MEDIA_TYPES = {"x12": "application/edi-x12", "edifact": "application/edifact"}
 
 UNCOLLECTED = outbound.c.mailbox.is_not(None) & outbound.c.collected_at.is_(None)
+_INSERT = outbound.insert()
 
 
 class Outgoing(Struct, kw_only=True):
-    serial: int
+    serial: int = 0
     id: str
     partner: str
     delivery: str | None
@@ -32,12 +33,19 @@ class Outgoing(Struct, kw_only=True):
     test: bool
     interchange_control: int
     group_control: int | None
+    group_type: str
+    request: str | None
     filename: str
     data: bytes
-    state: str
+    state: str = "pending"
     created_at: datetime
-    mailbox: str | None
-    collected_at: datetime | None
+    mailbox: str | None = None
+    collected_at: datetime | None = None
+    verdict: str | None
+    verdict_due_at: datetime | None
+    verdict_at: datetime | None = None
+    verdict_reason: str | None = None
+    verdict_in: str | None = None
 
 
 class Errand(Struct, frozen=True, kw_only=True):
@@ -48,6 +56,7 @@ class Errand(Struct, frozen=True, kw_only=True):
     purpose: Purpose
     driver: str
     delivery: str | None = None
+    request: str | None = None
 
 
 def turnaround_id(document: str) -> str:
@@ -59,62 +68,72 @@ def issue(connection: Connection, config: Config, errand: Errand, parcel: Parcel
 
     A number is used only if the bytes are stored, so the sequence has no gaps.
     """
-    number = _reserve(connection, errand.partner, "interchange")
-    group_number = _reserve(connection, errand.partner, "group") if parcel.group_type else None
-    moment, to = now(), parcel.addressing
-    data = seal(parcel, number, group_number or 0, moment)
-    filename = f"{errand.partner}-{parcel.type}-{number:09}.edi"
-    holder, endpoint = config.way_out(errand.partner) or (errand.partner, None)
-    in_mailbox = isinstance(endpoint, Mailbox)
-    state = "sent" if in_mailbox else "pending"
-    row = {
-        "id": errand.id,
-        "partner": errand.partner,
-        "delivery": errand.delivery,
-        "purpose": errand.purpose,
-        "standard": to.standard,
-        "type": parcel.type,
-        "test": to.test,
-        "interchange_control": number,
-        "group_control": group_number,
-        "filename": filename,
-        "data": data,
-        "state": state,
-        "created_at": moment,
-        "mailbox": holder if in_mailbox else None,
-    }
-    connection.execute(outbound.insert(), row)
-    if in_mailbox:
-        return state
-    values = placeholders.values_for(
-        controls=[DOCUMENT_CONTROL],
-        types=[parcel.type],
-        group_types=[parcel.group_type],
-        moment=moment,
-        partner=(errand.partner, config.partners.get(errand.partner), to.receiver),
-        tenant=(config.organization, to.sender),
-    )
-    template = getattr(endpoint, "path", None)
-    send = Send(
+    number = counters.reserve(connection, errand.partner, "interchange")
+    group_number = counters.reserve(connection, errand.partner, "group") if parcel.group_type else None
+    moment, partner = now(), config.partners.get(errand.partner)
+    within = partner.acknowledges_within if partner and errand.purpose != Purpose.ACKNOWLEDGEMENT else None
+    written = Outgoing(
         id=errand.id,
+        partner=errand.partner,
         delivery=errand.delivery,
-        driver=errand.driver,
         purpose=errand.purpose,
+        standard=parcel.addressing.standard,
+        type=parcel.type,
+        test=parcel.addressing.test,
+        interchange_control=number,
+        group_control=group_number,
+        group_type=parcel.group_type,
+        request=errand.request,
+        filename=f"{errand.partner}-{parcel.type}-{number:09}.edi",
+        data=seal(parcel, number, group_number or 0, moment),
+        created_at=moment,
+        verdict="awaited" if within else None,
+        verdict_due_at=moment + within if within else None,
+    )
+    route = _queue(connection, config, written, written.id, errand.driver)
+    connection.execute(_INSERT, {name: value for name, value in asdict(written).items() if name != "serial"} | route)
+    return route["state"] or ""
+
+
+def send_again(connection: Connection, config: Config, written: Outgoing, occasion: str, driver: str) -> None:
+    """The same bytes, under the same control numbers."""
+    route = _queue(connection, config, written, f"{written.id}.{occasion}", driver)
+    connection.execute(outbound.update().where(outbound.c.id == written.id).values(route))
+
+
+def _queue(connection: Connection, config: Config, written: Outgoing, key: str, driver: str) -> dict[str, str | None]:
+    """Gives the columns that say where it is. To lie in a mailbox is to be sent."""
+    holder, endpoint = config.way_out(written.partner) or (written.partner, None)
+    if isinstance(endpoint, Mailbox):
+        return {"state": "sent", "mailbox": holder, "collected_at": None}
+    send = Send(
+        id=key,
+        delivery=written.delivery,
+        driver=driver,
+        purpose=written.purpose,
         endpoint=holder,
-        outbound=errand.id,
-        content_type=MEDIA_TYPES[to.standard],
-        path=filename if template is None else f"{placeholders.fill(template, values).rstrip('/')}/{filename}",
+        outbound=written.id,
+        content_type=MEDIA_TYPES[written.standard],
+        path=_path(config, written, getattr(endpoint, "path", None)),
         allowed_attempts=(endpoint.attempts or KEEP_TRYING // endpoint.retry_every + 1) if endpoint else 1,
     )
-    sends.add(connection, [(send, data)])
-    return state
+    sends.add(connection, [(send, written.data)])
+    return {"state": "pending", "mailbox": None, "collected_at": None}
 
 
-def _reserve(connection: Connection, partner: str, name: str) -> int:
-    following = case((counters.c.last >= GREATEST_CONTROL_NUMBER, 1), else_=counters.c.last + 1)
-    step = upsert(connection, counters).on_conflict_do_update(["partner", "name"], set_={"last": following})
-    first = {"partner": partner, "name": name, "last": 1}
-    return int(connection.execute(step.returning(counters.c.last), first).scalar_one())
+def _path(config: Config, written: Outgoing, template: str | None) -> str:
+    if template is None:
+        return written.filename
+    partner = config.partners.get(written.partner)
+    values = placeholders.values_for(
+        controls=[DOCUMENT_CONTROL],
+        types=[written.type],
+        group_types=[written.group_type],
+        moment=written.created_at,
+        partner=(written.partner, partner, partner.ids[0].identity if partner and partner.ids else None),
+        tenant=(config.organization, None),
+    )
+    return f"{placeholders.fill(template, values).rstrip('/')}/{written.filename}"
 
 
 def where(connection: Connection, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Outgoing]:

@@ -3,17 +3,18 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from msgspec import Struct
 from msgspec.json import encode
 from sqlalchemy import Connection, bindparam, select
 
 from crossdock.decision.assessment import Assessment
-from crossdock.decision.verdict import Verdict, decide
-from crossdock.records import deliveries
+from crossdock.decision.verdict import Status, Verdict, decide
+from crossdock.records import deliveries, reconciling
 from crossdock.records.claims import Ledger
 from crossdock.records.database import insert_all, upsert
 from crossdock.records.deliveries import Delivery
 from crossdock.records.schema import contents, documents, envelopes, identifiers, releases
-from crossdock.syntax.envelope import Document, Group
+from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Document, Group
 
 LONGEST_IDENTIFIER = 200
 
@@ -22,13 +23,24 @@ _EXISTING = select(documents.c.id).where(documents.c.id.in_(bindparam("ids", exp
 Values = dict[str, Any]
 
 
+class Job(Struct, frozen=True):
+    """Work on a delivery. Whatever it leaves to be sent is for the workflow named as `driver` to see through."""
+
+    delivery: str
+    driver: str
+    by_operator: bool = False  # a replay, which sends the partner nothing until it is told to
+
+
 def document_id(delivery: str, document: Document, position: int) -> str:
     """By its place in its own interchange, which stays the same when a neighbour becomes readable."""
     return f"{delivery}-{document.group.interchange.position}-{position}"
 
 
-def record(connection: Connection, delivery: Delivery, driver: str, batch: dict[str, Assessment]) -> None:
-    """The first verdict committed wins: a document that has its row already is left as it is."""
+def record(connection: Connection, delivery: Delivery, job: Job, batch: dict[str, Assessment]) -> set[str]:
+    """The first verdict committed wins: a document that has its row already is left as it is.
+
+    Gives the deliveries in which a held copy has been superseded.
+    """
     existing = set(connection.scalars(_EXISTING, {"ids": list(batch)}))
     fresh = {name: assessment for name, assessment in batch.items() if name not in existing}
     ledger = Ledger(connection, fresh.values())
@@ -39,18 +51,21 @@ def record(connection: Connection, delivery: Delivery, driver: str, batch: dict[
         ledger.claim(name, assessment, verdict.claims)
         states = {
             "dispatch": "pending" if verdict.destinations else "none",
-            "acknowledgement": "pending" if verdict.wants_answer else "none",
+            "acknowledgement": "pending" if verdict.wants_answer and not job.by_operator else "none",
+            "reply": "none" if not verdict.turnaround else "owed" if job.by_operator else "due",
         }
+        if verdict.status is Status.ACCEPTED and assessment.document.type in ACKNOWLEDGEMENTS:
+            states["note"] = reconciling.settle(connection, name, assessment)
         rows.append(_arrival(name, delivery, assessment) | decided(assessment, verdict) | states)
         texts.append({"document": name, "text": assessment.document.text.encode(), **found(assessment)})
         terms += searchable(name, assessment)
-        released += [{"document": name, "destination": to, "driver": driver} for to in verdict.destinations]
+        released += [{"document": name, "destination": to, "driver": job.driver} for to in verdict.destinations]
     groups = {id(assessment.document.group): assessment.document.group for assessment in fresh.values()}
     keep_envelopes(connection, delivery.id, groups.values())
     for table, values in ((documents, rows), (contents, texts), (identifiers, terms), (releases, released)):
         insert_all(connection, table, values)
-    ledger.save()
     deliveries.note_progress(connection, delivery.id)
+    return ledger.save()
 
 
 def keep_envelopes(connection: Connection, delivery: str, groups: Iterable[Group]) -> None:

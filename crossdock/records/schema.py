@@ -72,7 +72,7 @@ deliveries = Table(
     Column("filename", Text),
     Column("receipt", LargeBinary),  # the first answer, where a transport has one to repeat
     needed("repeats", Integer, default=0),
-    needed("status", default="received"),  # then done or failed
+    needed("status", default="received"),  # then done, or failed and perhaps dismissed
     Column("error", Text),
     Column("documents", Integer),  # null until all of them are recorded
     needed("received_at", Moment, index=True),
@@ -131,7 +131,12 @@ documents = Table(
     needed("dispatch"),
     needed("acknowledgement"),
     Column("turnaround", Text),  # the type that it is to be answered with
+    needed("reply"),  # that answer is none, due by itself, owed until an operator says so, or written
     Index(None, "delivery", "interchange", "group"),
+    Index(None, "partner", "received_at"),
+    partial_index("held_by_delivery", "delivery", "cause", "partner", where="status = 'review'"),
+    partial_index("replies_waiting", "delivery", where="reply IN ('due', 'owed')"),
+    partial_index("acknowledgements_owed", "delivery", where="acknowledgement = 'none' AND wants_answer"),
     partial_index("held_by_fingerprint", "fingerprint", where="status = 'review'"),
     partial_index("held_by_business_key", "business_key", where="status = 'review'"),
 )
@@ -149,9 +154,17 @@ contents = Table(
 # What a search finds a document by, in lower case.
 identifiers = Table("identifiers", metadata, key("value"), key("document"), sqlite_with_rowid=False)
 
-# This table's key is what stops a bill being paid twice, however many workers race.
+# This table's key is what stops a bill being paid twice, however many workers race. A claim has rank 0,
+# unless an operator released its document in spite of another's.
 claims = Table(
-    "claims", metadata, key("partner"), key("test", Boolean), key("key"), needed("document"), sqlite_with_rowid=False
+    "claims",
+    metadata,
+    key("partner"),
+    key("test", Boolean),
+    key("key"),
+    key("rank", Integer),
+    needed("document"),
+    sqlite_with_rowid=False,
 )
 
 # A document let go to a destination. The workflow named as its `driver` packs it into a send.
@@ -162,6 +175,8 @@ releases = Table(
     key("destination"),
     key("driver"),
     Column("send", Text),
+    needed("released_at", Moment, default=now),
+    needed("withdrawn", Boolean, default=False),  # from a send that failed, by rejection or by a new release
     Index(None, "send", "driver", "destination"),
 )
 
@@ -178,12 +193,12 @@ sends = Table(
     needed("content_type"),
     needed("path"),
     needed("memo", JSON, default=dict),  # what an attempt must find again after a crash
-    needed("state", default="pending"),  # then sent or failed
+    needed("state", default="pending"),  # then sent, or failed and perhaps abandoned
     needed("attempts", Integer, default=0),
     needed("allowed_attempts", Integer),
     Column("due_at", Moment),  # null: at once
     Column("last_error", Text),
-    needed("created_at", Moment),
+    needed("queued_at", Moment),
     partial_index("sends_not_sent", "driver", "purpose", "endpoint", where="state <> 'sent'"),
 )
 
@@ -207,13 +222,22 @@ outbound = Table(
     needed("test", Boolean),
     needed("interchange_control", BigInteger),
     Column("group_control", BigInteger),
+    needed("group_type"),
+    Column("request", Text),  # a hash of the JSON that it was written from, where a user gave that
     needed("filename"),
     needed("data", LargeBinary),
     needed("state"),  # pending, sent or failed
     needed("created_at", Moment),
     Column("mailbox", Text),  # the partner whose /outbound it lies in
     Column("collected_at", Moment),
+    Column("verdict", Text),  # the partner's: awaited, overdue, accepted or rejected; null if none is expected
+    Column("verdict_due_at", Moment),
+    Column("verdict_at", Moment),
+    Column("verdict_reason", Text),
+    Column("verdict_in", Text),  # the partner's acknowledgement
     Index(None, "partner", "interchange_control"),
+    Index(None, "partner", "group_control"),
+    Index(None, "verdict", "verdict_at"),
     partial_index("outbound_uncollected", "mailbox", where="mailbox IS NOT NULL AND collected_at IS NULL"),
 )
 
@@ -238,7 +262,9 @@ quarantine = Table(
 )
 
 # Every interchange id that a partner has ever had.
-partner_ids = Table("partner_ids", metadata, key("qualifier"), key("id"), needed("partner"))
+partner_ids = Table(
+    "partner_ids", metadata, key("qualifier"), key("id"), needed("partner"), needed("since", Moment, default=now)
+)
 
 # What happened to a delivery or document after its first verdict: who did what, when and why.
 events = Table(
@@ -252,4 +278,20 @@ events = Table(
     needed("action"),
     needed("detail"),
     Column("note", Text),
+    Column("command", Text, index=True),
+    needed("done", Boolean, default=True),  # false: it was asked for and refused
+)
+
+# What needs a person now. A row goes when its cause does, so that the same trouble can be told again.
+alerts = Table(
+    "alerts",
+    metadata,
+    key("key"),
+    needed("kind"),
+    Column("partner", Text),
+    needed("text"),
+    Column("subject", Text),  # the id of the record that it is about
+    needed("raised_at", Moment),
+    needed("told", JSON, default=list),  # the channels that have carried it
+    Column("telling_until", Moment),  # a worker's lease on telling it
 )

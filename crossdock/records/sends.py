@@ -15,6 +15,7 @@ from crossdock.records.schema import attempts, documents, envelopes, now, outbou
 # Spelt out, not bound, so that the database can see that its partial index applies.
 UNSENT = sends.c.state != literal_column("'sent'")
 PENDING = UNSENT & (sends.c.state == "pending")
+FAILED = UNSENT & (sends.c.state == "failed")
 
 
 class Purpose(StrEnum):
@@ -78,7 +79,7 @@ _SEVERITY = case({"sent": 0, "failed": 2}, value=sends.c.state, else_=1)
 _WORST = (
     select(case({0: "dispatched", 1: "pending", 2: "failed"}, value=func.max(_SEVERITY), else_="none"))
     .select_from(releases.outerjoin(sends, sends.c.id == releases.c.send))
-    .where(releases.c.document == documents.c.id)
+    .where(releases.c.document == documents.c.id, ~releases.c.withdrawn)
     .scalar_subquery()
 )
 _CARRIED = select(releases.c.document).where(releases.c.send.in_(bindparam("ids", expanding=True)))
@@ -87,7 +88,7 @@ _REFRESH_DISPATCH = documents.update().where(documents.c.id.in_(_CARRIED.correla
 
 def add(connection: Connection, new: Sequence[tuple[Send, bytes]]) -> None:
     moment = now()
-    rows = [{name: getattr(send, name) for name in send.__struct_fields__} | {"created_at": moment} for send, _ in new]
+    rows = [{name: getattr(send, name) for name in send.__struct_fields__} | {"queued_at": moment} for send, _ in new]
     insert_all(connection, sends, rows)
     insert_all(connection, send_bodies, [{"send": send.id, "body": body} for send, body in new])
 
@@ -161,6 +162,30 @@ def refresh(connection: Connection, changed: Sequence[Send]) -> None:
             connection.execute(outbound.update().where(outbound.c.id == send.outbound).values(state=state))
             answered = (envelopes.c.delivery == send.delivery) & (envelopes.c.answered_by == send.outbound)
             connection.execute(documents.update().where(IN_ENVELOPE, answered).values(acknowledgement=state))
+
+
+def refresh_dispatch(connection: Connection, ids: Sequence[str]) -> None:
+    """For documents whose releases have changed."""
+    connection.execute(documents.update().where(documents.c.id.in_(ids)).values(dispatch=_WORST))
+
+
+def try_once_more(connection: Connection, send: Send, driver: str) -> None:
+    """A person has decided, so an intent that was recorded and never resolved no longer holds it back."""
+    memo = {name: value for name, value in send.memo.items() if name != "intent"}
+    again = {
+        "state": "pending",
+        "allowed_attempts": send.attempts + 1,
+        "due_at": None,
+        "queued_at": now(),
+        "driver": driver,
+        "memo": memo,
+    }
+    connection.execute(sends.update().where(sends.c.id == send.id).values(again))
+    refresh(connection, [send])
+
+
+def abandon(connection: Connection, send: str) -> None:
+    connection.execute(sends.update().where(sends.c.id == send, FAILED).values(state="abandoned"))
 
 
 def _bound(lane: Lane) -> dict[str, Any]:

@@ -28,7 +28,7 @@ def delivery_report(delivery: "Delivery") -> dict[str, Any]:
 @app.command(rich_help_panel=PANEL, epilog="Example: crossdock deliveries --status failed")
 def deliveries(
     partner: PartnerKey = None,
-    status: Literal["received", "done", "failed"] | None = None,
+    status: Literal["received", "done", "failed", "dismissed"] | None = None,
     limit: Limit = None,
     as_json: AsJson = False,
     site: SiteFolder = HERE,
@@ -116,7 +116,17 @@ def outbound(partner: PartnerKey = None, limit: Limit = None, as_json: AsJson = 
         if as_json:
             output.json_lines(map(outgoing_report, found))
             return
-        names = ("id", "created_at", "partner", "type", "interchange_control", "state", "mailbox", "collected_at")
+        names = (
+            "id",
+            "created_at",
+            "partner",
+            "type",
+            "interchange_control",
+            "state",
+            "mailbox",
+            "collected_at",
+            "verdict",
+        )
         output.table(names, ([getattr(row, name) for name in names] for row in found), "Nothing outbound.")
 
 

@@ -9,6 +9,18 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "alerts",
+        sa.Column("key", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("partner", sa.Text(), nullable=True),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=True),
+        sa.Column("raised_at", sa.DateTime(), nullable=False),
+        sa.Column("told", sa.JSON(), nullable=False),
+        sa.Column("telling_until", sa.DateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("key", name=op.f("alerts_key")),
+    )
+    op.create_table(
         "attempts",
         sa.Column("serial", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("send", sa.Text(), nullable=False),
@@ -22,8 +34,9 @@ def upgrade() -> None:
         sa.Column("partner", sa.Text(), autoincrement=False, nullable=False),
         sa.Column("test", sa.Boolean(), autoincrement=False, nullable=False),
         sa.Column("key", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("rank", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("document", sa.Text(), nullable=False),
-        sa.PrimaryKeyConstraint("partner", "test", "key", name=op.f("claims_key")),
+        sa.PrimaryKeyConstraint("partner", "test", "key", "rank", name=op.f("claims_key")),
         sqlite_with_rowid=False,
     )
     op.create_table(
@@ -108,16 +121,34 @@ def upgrade() -> None:
         sa.Column("dispatch", sa.Text(), nullable=False),
         sa.Column("acknowledgement", sa.Text(), nullable=False),
         sa.Column("turnaround", sa.Text(), nullable=True),
+        sa.Column("reply", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("serial", name=op.f("documents_key")),
+    )
+    op.create_index(
+        "acknowledgements_owed",
+        "documents",
+        ["delivery"],
+        unique=False,
+        sqlite_where=sa.text("acknowledgement = 'none' AND wants_answer"),
+        postgresql_where=sa.text("acknowledgement = 'none' AND wants_answer"),
     )
     op.create_index(
         op.f("documents_by_delivery_interchange_group"), "documents", ["delivery", "interchange", "group"], unique=False
     )
     op.create_index(op.f("documents_by_id"), "documents", ["id"], unique=True)
+    op.create_index(op.f("documents_by_partner_received_at"), "documents", ["partner", "received_at"], unique=False)
     op.create_index(
         "held_by_business_key",
         "documents",
         ["business_key"],
+        unique=False,
+        sqlite_where=sa.text("status = 'review'"),
+        postgresql_where=sa.text("status = 'review'"),
+    )
+    op.create_index(
+        "held_by_delivery",
+        "documents",
+        ["delivery", "cause", "partner"],
         unique=False,
         sqlite_where=sa.text("status = 'review'"),
         postgresql_where=sa.text("status = 'review'"),
@@ -129,6 +160,14 @@ def upgrade() -> None:
         unique=False,
         sqlite_where=sa.text("status = 'review'"),
         postgresql_where=sa.text("status = 'review'"),
+    )
+    op.create_index(
+        "replies_waiting",
+        "documents",
+        ["delivery"],
+        unique=False,
+        sqlite_where=sa.text("reply IN ('due', 'owed')"),
+        postgresql_where=sa.text("reply IN ('due', 'owed')"),
     )
     op.create_table(
         "envelopes",
@@ -149,8 +188,11 @@ def upgrade() -> None:
         sa.Column("action", sa.Text(), nullable=False),
         sa.Column("detail", sa.Text(), nullable=False),
         sa.Column("note", sa.Text(), nullable=True),
+        sa.Column("command", sa.Text(), nullable=True),
+        sa.Column("done", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("serial", name=op.f("events_key")),
     )
+    op.create_index(op.f("events_by_command"), "events", ["command"], unique=False)
     op.create_index(op.f("events_by_delivery"), "events", ["delivery"], unique=False)
     op.create_index(op.f("events_by_document"), "events", ["document"], unique=False)
     op.create_table(
@@ -172,19 +214,28 @@ def upgrade() -> None:
         sa.Column("test", sa.Boolean(), nullable=False),
         sa.Column("interchange_control", sa.BigInteger(), nullable=False),
         sa.Column("group_control", sa.BigInteger(), nullable=True),
+        sa.Column("group_type", sa.Text(), nullable=False),
+        sa.Column("request", sa.Text(), nullable=True),
         sa.Column("filename", sa.Text(), nullable=False),
         sa.Column("data", sa.LargeBinary(), nullable=False),
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("mailbox", sa.Text(), nullable=True),
         sa.Column("collected_at", sa.DateTime(), nullable=True),
+        sa.Column("verdict", sa.Text(), nullable=True),
+        sa.Column("verdict_due_at", sa.DateTime(), nullable=True),
+        sa.Column("verdict_at", sa.DateTime(), nullable=True),
+        sa.Column("verdict_reason", sa.Text(), nullable=True),
+        sa.Column("verdict_in", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("serial", name=op.f("outbound_key")),
     )
     op.create_index(op.f("outbound_by_delivery"), "outbound", ["delivery"], unique=False)
     op.create_index(op.f("outbound_by_id"), "outbound", ["id"], unique=True)
+    op.create_index(op.f("outbound_by_partner_group_control"), "outbound", ["partner", "group_control"], unique=False)
     op.create_index(
         op.f("outbound_by_partner_interchange_control"), "outbound", ["partner", "interchange_control"], unique=False
     )
+    op.create_index(op.f("outbound_by_verdict_verdict_at"), "outbound", ["verdict", "verdict_at"], unique=False)
     op.create_index(
         "outbound_uncollected",
         "outbound",
@@ -198,6 +249,7 @@ def upgrade() -> None:
         sa.Column("qualifier", sa.Text(), autoincrement=False, nullable=False),
         sa.Column("id", sa.Text(), autoincrement=False, nullable=False),
         sa.Column("partner", sa.Text(), nullable=False),
+        sa.Column("since", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("qualifier", "id", name=op.f("partner_ids_key")),
     )
     op.create_table(
@@ -223,6 +275,8 @@ def upgrade() -> None:
         sa.Column("destination", sa.Text(), autoincrement=False, nullable=False),
         sa.Column("driver", sa.Text(), autoincrement=False, nullable=False),
         sa.Column("send", sa.Text(), nullable=True),
+        sa.Column("released_at", sa.DateTime(), nullable=False),
+        sa.Column("withdrawn", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("document", "destination", "driver", name=op.f("releases_key")),
     )
     op.create_index(
@@ -251,7 +305,7 @@ def upgrade() -> None:
         sa.Column("allowed_attempts", sa.Integer(), nullable=False),
         sa.Column("due_at", sa.DateTime(), nullable=True),
         sa.Column("last_error", sa.Text(), nullable=True),
-        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("queued_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("serial", name=op.f("sends_key")),
     )
     op.create_index(op.f("sends_by_delivery"), "sends", ["delivery"], unique=False)

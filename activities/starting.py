@@ -1,0 +1,43 @@
+"""Starting workflows from below them, by name. Each start is safe to make twice."""
+
+from contextlib import suppress
+
+from temporalio.client import Client
+from temporalio.exceptions import WorkflowAlreadyStartedError
+from temporalio.service import RPCError, RPCStatusCode
+
+from crossdock import workflow_ids
+from crossdock.intake_event import IntakeEvent
+from crossdock.records import deliveries
+from crossdock.site import Site
+from crossdock.workflow_ids import INTAKE_QUEUE
+
+LOOK = "look"
+
+
+async def open_review(temporal: Client, subject: str) -> None:
+    """Something waits for a person."""
+    name = workflow_ids.review_workflow(subject)
+    await temporal.start_workflow("ReviewWorkflow", subject, id=name, task_queue=INTAKE_QUEUE, start_signal=LOOK)
+
+
+async def nudge_review(temporal: Client, subject: str) -> None:
+    """Something may have stopped waiting."""
+    try:
+        await temporal.get_workflow_handle(workflow_ids.review_workflow(subject)).signal(LOOK)
+    except RPCError as error:
+        if error.status != RPCStatusCode.NOT_FOUND:
+            raise
+
+
+async def start_driver(temporal: Client, site: Site, driver: str) -> bool:
+    """Run a delivery's or a send's workflow, even if it has run before. False if it is running now."""
+    with suppress(WorkflowAlreadyStartedError):
+        if workflow_ids.is_send_workflow(driver):
+            await temporal.start_workflow("SendWorkflow", id=driver, task_queue=INTAKE_QUEUE)
+        else:
+            delivery = await site.records.read(deliveries.get, workflow_ids.delivery_id(driver))
+            event = IntakeEvent.of(delivery, await site.config())
+            await temporal.start_workflow("DeliveryWorkflow", event, id=driver, task_queue=INTAKE_QUEUE)
+        return True
+    return False

@@ -1,0 +1,89 @@
+"""`send` and `counters`: documents of our own, and the control numbers that they go out under."""
+
+import sys
+from getpass import getuser
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from console.cli import output
+from console.cli.options import HERE, AsJson, PartnerKey, SiteFolder, opened
+from crossdock.errors import CrossdockError
+
+if TYPE_CHECKING:
+    from crossdock.records.originating import Order, Queued
+    from crossdock.site import Site
+
+app = typer.Typer()
+
+
+@app.command(
+    rich_help_panel="Operate", epilog="Example: crossdock send tender.json --partner abcd --spec x12/204 --key load-77"
+)
+def send(
+    file: Annotated[
+        Path | None, typer.Argument(help="JSON in the spec's shape, or - for standard input.", allow_dash=True)
+    ] = None,
+    partner: PartnerKey = None,
+    spec: Annotated[str | None, typer.Option(help="Such as x12/204 or edifact/ORDERS.")] = None,
+    key: Annotated[str | None, typer.Option(help="It is sent once for each key.", show_default="its content")] = None,
+    test: Annotated[bool, typer.Option("--test", help="Mark it as test traffic.")] = False,
+    again: Annotated[
+        str | None, typer.Option(help="Instead, send a stored outbound document again, as it was.", metavar="ID")
+    ] = None,
+    as_json: AsJson = False,
+    site: SiteFolder = HERE,
+) -> None:
+    """Write a document by a spec, check it, and send it to a partner."""
+    import asyncio
+
+    from console.cli.show import outgoing_report
+    from crossdock.records.originating import Order, decoded
+
+    order: Order | str
+    if again and not (file or partner or spec or key or test):
+        order = again
+    elif file and partner and spec and not again:
+        data = decoded(sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes())
+        order = Order(partner, spec, data, key, test)
+    else:
+        raise typer.BadParameter("give FILE, --partner and --spec, or else --again alone")
+    with opened(site) as running:
+        written, _, new = asyncio.run(_send(running, order))
+    if as_json:
+        output.json_lines([outgoing_report(written) | {"new": new}])
+        return
+    place = f"is in the mailbox of {written.mailbox}" if written.mailbox else f"is on its way to {written.partner}"
+    output.say(
+        f"{written.id}: {written.type} number {written.interchange_control} {place if new else 'was written before'}"
+    )
+
+
+async def _send(site: "Site", order: "Order | str") -> "Queued":
+    from console import operating
+    from workers.client import connect
+
+    return await operating.send(site, await connect(await site.config()), order, getuser())
+
+
+@app.command(rich_help_panel="Operate", epilog="Example: crossdock counters abcd --interchange 5000 --group 5000")
+def counters(
+    partner: Annotated[str, typer.Argument(help="A partner's key.")],
+    interchange: Annotated[int | None, typer.Option(help="Set the next ISA13 or UNB reference.")] = None,
+    group: Annotated[int | None, typer.Option(help="Set the next GS06.")] = None,
+    as_json: AsJson = False,
+    site: SiteFolder = HERE,
+) -> None:
+    """Show the control numbers that a partner gets next, or set them forward."""
+    from crossdock.records.counters import advance, upcoming
+
+    with opened(site) as running:
+        if partner not in running.loaded.config.partners:
+            raise CrossdockError(f"there is no partner {partner!r} in crossdock.yaml")
+        if interchange is not None:
+            running.records.write_now(advance, partner, "interchange", interchange, getuser())
+        if group is not None:
+            running.records.write_now(advance, partner, "group", group, getuser())
+        numbers = running.records.read_now(upcoming, partner)
+    output.json_lines([{"partner": partner, **numbers}]) if as_json else output.facts({**numbers})

@@ -1,0 +1,82 @@
+"""JSON to a document for a partner, by a spec. What comes out is checked as if a partner had sent it."""
+
+from datetime import UTC, datetime
+
+from msgspec.structs import replace
+
+from crossdock.config.site import Config
+from crossdock.errors import CrossdockError
+from crossdock.issues import errors, summary
+from crossdock.mapping.catalog import Catalog
+from crossdock.mapping.fields import Data
+from crossdock.mapping.spec import Circumstances, Spec
+from crossdock.syntax import charsets, edifact
+from crossdock.syntax.envelope import Delimiters, UnreadableError
+from crossdock.syntax.outgoing import Addressing, Parcel, seal
+from crossdock.syntax.reader import read
+from crossdock.syntax.x12 import FIRST_WITH_REPETITION
+
+X12_DELIMITERS = Delimiters(segment=b"~", element=b"*", component=b">", repetition=b"^")
+
+
+def spec_to_write(specs: Catalog, name: str, standard: str = "x12") -> Spec:
+    """`name` is a spec's, or a document type in the given standard."""
+    spec = specs.get(name if "/" in name or name in specs.names else f"{standard}/{name}")
+    if spec is None:
+        raise CrossdockError(f"spec {name!r} not found, or disabled: `crossdock specs` lists them")
+    if spec.file.standard not in ("x12", "edifact"):
+        raise CrossdockError(f"spec {spec.name} cannot write: only X12 and EDIFACT specs can")
+    return spec
+
+
+def compose(spec: Spec, data: Data, addressing: Addressing) -> Parcel:
+    if spec.file.standard != addressing.standard:
+        raise CrossdockError(f"spec {spec.name} does not write {addressing.standard}")
+    parcel = Parcel(
+        addressing=addressing,
+        type=spec.file.document,
+        group_type=spec.file.group if addressing.standard == "x12" else "",
+        version=spec.file.version,
+        body=spec.write(data, addressing.release),
+    )
+    found = next(read(seal(parcel, 1, 1, datetime.now(UTC))))
+    if isinstance(found, UnreadableError):
+        raise CrossdockError(f"the {parcel.type} would be unreadable: {found}")
+    [document] = found.documents
+    if faults := errors(document.envelope_issues + (spec.check(spec.open(document, Circumstances())) or [])):
+        raise CrossdockError(f"the {parcel.type} would not be conformant: {summary(faults)}")
+    return parcel
+
+
+def addressing_for(config: Config, key: str, standard: str, *, test: bool) -> Addressing:
+    partner = config.partners[key]
+    envelope, x12 = partner.envelope, standard == "x12"
+    receiver = envelope.receiver or next(iter(partner.ids), None)
+    if receiver is None:
+        raise CrossdockError(f"partner {key} has no interchange id to address: give it `ids`")
+    ids = ((envelope.sender or config.organization.ids[0]).identity, receiver.identity)
+    if x12 and any(len(one.qualifier) != 2 or len(one.id) > 15 for one in ids):
+        raise CrossdockError(
+            f"an ISA needs a qualifier of 2 characters and an id of at most 15: check {key}'s `envelope`"
+        )
+    version = envelope.release[:5] if x12 else envelope.syntax_version
+    chosen = {
+        name: sign.encode()
+        for name in ("segment", "element", "component", "repetition")
+        if (sign := getattr(envelope, name))
+    }
+    delimiters = replace(X12_DELIMITERS if x12 else edifact.DEFAULT, **chosen)
+    repeats = version >= (FIRST_WITH_REPETITION if x12 else "4")
+    return Addressing(
+        standard=standard,
+        sender=ids[0],
+        receiver=ids[1],
+        group_sender=envelope.group_sender,
+        group_receiver=envelope.group_receiver,
+        interchange_version=version,
+        release=envelope.release if x12 else "",
+        syntax_identifier="" if x12 else envelope.syntax,
+        charset=partner.encoding or ("utf-8" if x12 else charsets.EDIFACT.get(envelope.syntax, "utf-8")),
+        delimiters=delimiters if repeats else replace(delimiters, repetition=b""),
+        test=test,
+    )

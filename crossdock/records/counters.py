@@ -1,0 +1,38 @@
+"""Control numbers: one sequence of each kind for each partner."""
+
+from typing import Literal
+
+from sqlalchemy import Connection, case, select
+
+from crossdock.errors import CrossdockError
+from crossdock.records import events
+from crossdock.records.database import upsert
+from crossdock.records.events import Event
+from crossdock.records.schema import counters
+
+Kind = Literal["interchange", "group"]
+GREATEST = 999_999_999
+
+
+def reserve(connection: Connection, partner: str, kind: Kind) -> int:
+    following = case((counters.c.last >= GREATEST, 1), else_=counters.c.last + 1)
+    step = upsert(connection, counters).on_conflict_do_update(["partner", "name"], set_={"last": following})
+    first = {"partner": partner, "name": kind, "last": 1}
+    return int(connection.execute(step.returning(counters.c.last), first).scalar_one())
+
+
+def upcoming(connection: Connection, partner: str) -> dict[str, int]:
+    """The numbers that will be used next."""
+    used = dict(connection.execute(select(counters.c.name, counters.c.last).where(counters.c.partner == partner)).all())
+    return {kind: used.get(kind, 0) % GREATEST + 1 for kind in ("interchange", "group")}
+
+
+def advance(connection: Connection, partner: str, kind: Kind, following: int, actor: str) -> None:
+    """Only forwards: a partner refuses a number that it has seen."""
+    current = upcoming(connection, partner)[kind]
+    if not current <= following <= GREATEST:
+        raise CrossdockError(f"the next {kind} number for {partner} must be from {current} to {GREATEST}")
+    change = upsert(connection, counters).on_conflict_do_update(["partner", "name"], set_={"last": following - 1})
+    connection.execute(change, {"partner": partner, "name": kind, "last": following - 1})
+    detail = f"the next {kind} number for {partner} is {following}, not {current}"
+    events.add(connection, [Event(actor=actor, action="advance", detail=detail)])

@@ -1,0 +1,197 @@
+"""Approve, reject and replay, on a batch of documents in one transaction."""
+
+from collections.abc import Callable, Mapping
+
+from msgspec.structs import replace
+from sqlalchemy import Connection, bindparam, select
+
+from crossdock.decision.assessment import Assessment
+from crossdock.decision.plan import CAUSES, Cause
+from crossdock.decision.verdict import RELEASED, Answer, Earlier, Status, Verdict, claims_of, decide, turnaround_for
+from crossdock.issues import errors
+from crossdock.records import reconciling, recording, sends
+from crossdock.records.claims import Ledger
+from crossdock.records.database import insert_all, upsert
+from crossdock.records.documents import Stored
+from crossdock.records.schema import contents, documents, identifiers, releases
+from crossdock.records.schema import sends as send_rows
+from crossdock.review.commands import Command, RefusedError, Result
+from crossdock.syntax.envelope import ACKNOWLEDGEMENTS
+
+_DOCUMENT = documents.update().where(documents.c.id == bindparam("document"))
+_CONTENT = contents.update().where(contents.c.document == bindparam("of"))
+_RELEASES = (
+    select(releases, send_rows.c.state)
+    .outerjoin_from(releases, send_rows, send_rows.c.id == releases.c.send)
+    .where(releases.c.document == bindparam("of"), ~releases.c.withdrawn)
+)
+
+
+class Desk:
+    """`assessments` are by the configuration as it stands now. `driver` is to send whatever is released."""
+
+    def __init__(self, connection: Connection, command: Command, driver: str, assessments: Mapping[str, Assessment]):
+        self._connection, self._command, self._driver = connection, command, driver
+        self._request, self._assessments = command.request, assessments
+        self._ledger = Ledger(connection, assessments.values())
+        self._released: list[str] = []
+
+    def act(self, row: Stored) -> Result:
+        acts: dict[str, Callable[[Stored, Assessment], Result]] = {
+            "approve": self._approve,
+            "reject": self._reject,
+            "replay": self._replay,
+        }
+        try:
+            return acts[self._command.act](row, self._assessments[row.id])
+        except RefusedError as refusal:
+            return Result(False, str(refusal))
+
+    def close(self) -> set[str]:
+        """Gives the deliveries in which a held copy has been superseded."""
+        sends.refresh_dispatch(self._connection, self._released)
+        return self._ledger.save()
+
+    def _approve(self, row: Stored, assessment: Assessment) -> Result:
+        plan = assessment.plan
+        if row.status in RELEASED and not self._request.redispatch:
+            raise RefusedError(f"it is {row.status} already; `redispatch` sends it again")
+        if row.status not in (Status.REVIEW, *RELEASED):
+            self._require_force(f"its status is {row.status}")
+        if plan.action is None:
+            raise RefusedError(
+                f"there is no route to release it by: {CAUSES[plan.hold.cause] if plan.hold else 'it needs none'}"
+            )
+        if assessment.mapped.data is None:
+            raise RefusedError("it has no mapped object to release: put its spec right, then replay it")
+        was_sound = row.valid and (row.conformant or not row.conformance_checked)
+        if assessment.mapped.data != row.data or (was_sound and not assessment.sound):
+            raise RefusedError("its spec or route has changed since it was held: replay it, then look at it again")
+        earlier = self._rivals(row, assessment)
+        if earlier.same_content and row.status == Status.REVIEW:
+            self._store(row, assessment, decide(assessment, earlier))
+            raise RefusedError(f"{earlier.same_content} has the same content, so this is now its duplicate")
+        if rival := earlier.same_content or earlier.same_business_key:
+            raise RefusedError(f"{rival} has the same business key: reject that one, or use `force` to release both")
+        if row.status not in RELEASED and _told_rejected(row):
+            self._require_force("the partner has been told that it is rejected, and may send it again")
+        return self._release(row, assessment, Status.APPROVED)
+
+    def _reject(self, row: Stored, _: Assessment) -> Result:
+        if row.status not in (Status.REVIEW, *RELEASED):
+            raise RefusedError(f"its status is {row.status}, so there is nothing to reject")
+        if row.status in RELEASED:
+            self._require_force("it has been released, and once rejected it could be paid again")
+            found = self._connection.execute(_RELEASES, {"of": row.id}).all()
+            if any(release.state in (None, "pending") for release in found):
+                raise RefusedError("it is being sent now")
+            self._withdraw(row, [release for release in found if release.state == "failed"])
+        self._ledger.free(row.id, row.partner, row.test, (row.fingerprint, row.business_key))
+        note = f"rejected; it was held for: {row.note}" if row.status == Status.REVIEW else "rejected after its release"
+        change = {"status": Status.REJECTED, "cause": None, "note": note, "has_claims": False}
+        self._connection.execute(_DOCUMENT, {"document": row.id, **change})
+        return Result(True, "rejected")
+
+    def _replay(self, row: Stored, assessment: Assessment) -> Result:
+        if row.status in (Status.REJECTED, Status.SUPERSEDED):
+            self._require_force(f"its status is {row.status}")
+        if row.status == Status.DUPLICATE and not self._command.explicit:
+            raise RefusedError("it is a duplicate: to process it anyway, replay it by its id")
+        verdict = decide(assessment, self._rivals(row, assessment))
+        if row.status in RELEASED:
+            approved = row.status == Status.APPROVED and verdict.cause in (Cause.ROUTED_TO_REVIEW, Cause.TEST_TRAFFIC)
+            if verdict.status is Status.ACCEPTED or approved:
+                return self._release(row, assessment, Status(row.status))
+            return Result(
+                False, f"it is left as it was released, since now it would be {_label(verdict)}", verdict.note or ""
+            )
+        if verdict.status is Status.ACCEPTED and _told_rejected(row) and not self._request.force:
+            cause = Cause.REJECTION_SENT
+            note = f"{CAUSES[cause]}: wait for its correction, or use `force`"
+            verdict = replace(verdict, status=Status.REVIEW, cause=cause, note=note, turnaround=None)
+        if verdict.status is Status.ACCEPTED:
+            return self._release(row, assessment, Status.ACCEPTED)
+        self._store(row, assessment, replace(verdict, claims=()) if _told_rejected(row) else verdict)
+        return Result(False, _label(verdict), verdict.note or "")
+
+    def _rivals(self, row: Stored, assessment: Assessment) -> Earlier:
+        if self._request.force or (row.status in RELEASED and self._ledger.holds_all(row.id, assessment)):
+            return Earlier()
+        # To replay a duplicate is to say that it should be processed anyway. That stands while it is held.
+        return self._ledger.earlier(row.id, assessment, twins_waived=row.duplicate_of is not None)
+
+    def _release(self, row: Stored, assessment: Assessment, status: Status) -> Result:
+        action, document = assessment.plan.action, assessment.document
+        verdict = replace(
+            decide(assessment, Earlier()),
+            status=status,
+            cause=None,
+            note=None,
+            related_to=row.related_to,
+            claims=claims_of(assessment),
+            turnaround=turnaround_for(assessment) if assessment.sound else None,
+        )
+        if verdict.answer is Answer.REJECT:
+            # It is taken after all. Where its group is at fault, no answer could say so, and none is given.
+            whole = not errors(document.group.issues + document.group.interchange.issues)
+            verdict = replace(
+                verdict, answer=Answer.ACCEPT if whole else Answer.NEVER, wants_answer=verdict.wants_answer and whole
+            )
+        if document.type in ACKNOWLEDGEMENTS:
+            verdict = replace(verdict, note=reconciling.settle(self._connection, row.id, assessment))
+        self._store(row, assessment, verdict)
+
+        wanted = action.destinations if action else ()
+        found = [
+            release for release in self._connection.execute(_RELEASES, {"of": row.id}) if release.destination in wanted
+        ]
+        if self._request.redispatch:
+            self._withdraw(row, [release for release in found if release.state == "failed"])
+        else:
+            wanted = tuple(name for name in wanted if all(release.destination != name for release in found))
+        insert_all(
+            self._connection,
+            releases,
+            [{"document": row.id, "destination": name, "driver": self._driver} for name in wanted],
+        )
+        self._released.append(row.id)
+        nowhere = "its destinations have it already" if found else "its route has no destination for it"
+        return Result(True, f"{status}, and released to {', '.join(wanted)}" if wanted else f"{status}; {nowhere}")
+
+    def _store(self, row: Stored, assessment: Assessment, verdict: Verdict) -> None:
+        released = verdict.status in RELEASED
+        if row.status not in RELEASED:
+            self._ledger.free(row.id, row.partner, row.test, (row.fingerprint, row.business_key))
+        self._ledger.claim(row.id, assessment, verdict.claims, shared=released)
+        change = recording.decided(assessment, verdict) | {"duplicate_of": verdict.duplicate_of or row.duplicate_of}
+        if row.acknowledgement != "none":  # what has been said stays said
+            change |= {"answer": row.answer, "wants_answer": row.wants_answer}
+        if not verdict.turnaround or row.reply == "none":
+            change["reply"] = "written" if row.reply == "written" else "owed" if verdict.turnaround else "none"
+        self._connection.execute(_DOCUMENT, {"document": row.id, **change})
+        self._connection.execute(_CONTENT, {"of": row.id, **recording.found(assessment)})
+        if terms := recording.searchable(row.id, assessment):
+            self._connection.execute(upsert(self._connection, identifiers).on_conflict_do_nothing(), terms)
+
+    def _withdraw(self, row: Stored, failed: list[Stored]) -> None:
+        """Take a document out of sends that have failed. A send with nothing left in it is given up."""
+        for release in failed:
+            in_send = releases.c.send == release.send
+            self._connection.execute(
+                releases.update().where(in_send, releases.c.document == row.id).values(withdrawn=True)
+            )
+            if not self._connection.scalar(select(releases.c.document).where(in_send, ~releases.c.withdrawn).limit(1)):
+                sends.abandon(self._connection, release.send)
+            self._released.append(row.id)
+
+    def _require_force(self, obstacle: str) -> None:
+        if not self._request.force:
+            raise RefusedError(f"{obstacle}: this takes `force`, with the document's id")
+
+
+def _told_rejected(row: Stored) -> bool:
+    return bool(row.answer == Answer.REJECT and row.acknowledgement != "none")
+
+
+def _label(verdict: Verdict) -> str:
+    return f"held: {CAUSES[verdict.cause]}" if verdict.cause else f"a duplicate of {verdict.duplicate_of}"

@@ -1,0 +1,67 @@
+"""Answer: what a partner is owed after a replay or an approval goes out, once."""
+
+from sqlalchemy import Connection, case, func, select
+
+from crossdock.decision.verdict import RELEASED, Answer, Status
+from crossdock.errors import CrossdockError
+from crossdock.records import answering, deliveries, replying
+from crossdock.records.documents import Stored
+from crossdock.records.recording import Job
+from crossdock.records.schema import documents
+from crossdock.review.commands import Result
+from crossdock.site import Settings
+from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Group
+
+
+class Answerer:
+    def __init__(self, connection: Connection, settings: Settings, job: Job) -> None:
+        self._connection, self._settings, self._job = connection, settings, job
+        self._delivery = deliveries.get(connection, job.delivery)
+        units = answering.unanswered(connection, job.delivery)
+        self._units = {(group.interchange.position, group.position): unit for unit in units for group in unit}
+        self._tried: dict[int, Result] = {}
+
+    def act(self, row: Stored) -> Result:
+        """One acknowledgement serves a whole group, and a turnaround follows it."""
+        results = []
+        if row.wants_answer and (unit := self._units.get((row.interchange, row.group))):
+            if id(unit) not in self._tried:
+                self._tried[id(unit)] = self._acknowledge(unit)
+            results.append(self._tried[id(unit)])
+        if row.reply == "owed" and row.status in RELEASED and all(result.done for result in results):
+            if row.dispatch in ("dispatched", "none"):
+                results.append(self._reply(row))
+            else:
+                results.append(Result(bool(results), f"its {row.turnaround} waits until it has been dispatched"))
+        if not results:
+            return Result(False, "its sender is owed nothing")
+        return Result(results[-1].done, "; ".join(result.summary for result in results), results[-1].detail)
+
+    def _acknowledge(self, unit: list[Group]) -> Result:
+        position = unit[0].interchange.position
+        unattributed = (
+            documents.c.delivery == self._delivery.id,
+            documents.c.interchange == position,
+            documents.c.group.in_([group.position for group in unit]),
+            documents.c.partner.is_(None),
+            documents.c.type.not_in(ACKNOWLEDGEMENTS),
+        )
+        if count := self._connection.scalar(
+            select(func.count()).where(*unattributed, documents.c.status == Status.REVIEW)
+        ):
+            return Result(False, f"its acknowledgement must also speak of {count} held documents: replay those first")
+        said = case((documents.c.status == Status.SUPERSEDED, Answer.ACCEPT), else_=Answer.REJECT)
+        self._connection.execute(documents.update().where(*unattributed).values(answer=said))
+        config = self._settings.config
+        if interchange := self._units.get((position, answering.INTERCHANGE)):
+            answering.answer(self._connection, self._delivery, [interchange], config, self._job)
+        if answering.answer(self._connection, self._delivery, [unit], config, self._job):
+            return Result(True, "acknowledged")
+        return Result(False, "its headers are too broken for an acknowledgement to name it")
+
+    def _reply(self, row: Stored) -> Result:
+        try:
+            replying.reply(self._connection, row, self._settings, self._job)
+        except CrossdockError as error:
+            return Result(False, f"its {row.turnaround} cannot be written", str(error))
+        return Result(True, f"answered with a {row.turnaround}")

@@ -1,0 +1,92 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from crossdock.simulation.documents import freight_invoice, interchange
+from tests.harness import crossdock, json_lines
+
+GOOD = interchange([freight_invoice("INV-1")])
+CHECK_KEYS = "file standard type control envelope test valid conformance_checked conformant fingerprint issues data"
+
+
+def test_init_makes_a_site_whose_example_checks_clean_and_is_not_made_twice(tmp_path):
+    assert crossdock("init", "--site", tmp_path / "site").returncode == 0
+
+    [found] = json_lines(crossdock("check", "example-210.edi", "--json", cwd=tmp_path / "site"))
+
+    assert list(found) == CHECK_KEYS.split()
+    assert (found["conformant"], found["issues"], found["data"]["currency"]) == (True, [], "USD")
+    assert (tmp_path / "site/keys/abcd-webhook.secret").stat().st_mode & 0o077 == 0
+    assert crossdock("init", "--site", tmp_path / "site").returncode == 1
+
+
+def test_check_shows_the_segment_and_marks_the_place():
+    done = crossdock("check", "-", stdin=interchange([freight_invoice("INV-1", date="20260231")]))
+
+    lines = done.stdout.decode().splitlines()
+    shown = next(index for index, line in enumerate(lines) if "| B3*" in line)
+    assert lines[shown + 1].index("^^^^^^^^") == lines[shown].index("20260231")
+    assert done.returncode == 1
+
+
+def test_partner_text_cannot_drive_the_terminal():
+    done = crossdock("check", "-", stdin=interchange([freight_invoice("\x1b[2J", date="x")]))
+
+    assert b"\x1b" not in done.stdout
+    assert rb"\x1b[2J" in done.stdout
+
+
+def test_parse_gives_one_json_document():
+    parsed = json.loads(crossdock("parse", "-", stdin=GOOD + GOOD).stdout)
+
+    assert [found["groups"][0]["documents"][0]["segments"][1][2] for found in parsed["interchanges"]] == ["INV-1"] * 2
+
+
+@pytest.mark.parametrize("command", ["parse", "check", "ack"])
+@pytest.mark.parametrize(("data", "cause"), [(b"", b"empty"), (GOOD[:300], b"truncated"), (b"\x89PNG\r\n", b"not EDI")])
+def test_bad_input_gets_its_cause_and_status_1(command, data, cause):
+    done = crossdock(command, "-", stdin=data)
+
+    assert done.returncode == 1
+    assert cause in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        (["check", "absent.edi"], 1, b"No such file"),
+        (["check"], 2, b"Missing argument"),
+        (["documents"], 1, b"there is no crossdock.yaml"),
+        (["documents", "--status", "paid"], 2, b"paid"),
+    ],
+)
+def test_mistakes_on_the_command_line_are_explained(tmp_path, arguments, status, message):
+    done = crossdock(*arguments, cwd=tmp_path)
+
+    assert (done.returncode, message in done.stdout + done.stderr) == (status, True)
+
+
+def test_offline_commands_import_no_server_code(tmp_path):
+    command = [sys.executable, "-X", "importtime", "-m", "console", "check", "-"]
+
+    imported = subprocess.run(command, input=GOOD, capture_output=True, cwd=tmp_path, check=True).stderr.decode()
+
+    heavy = ("aiohttp", "asyncssh", "cryptography", "lxml", "rich", "sqlalchemy", "structlog", "temporalio")
+    assert [name for name in heavy if f" {name}\n" in imported] == []
+
+
+async def test_documents_are_found_by_any_of_their_numbers_and_a_rebill_shows_its_differences(unattended):
+    first, _ = await unattended.deliver(interchange([freight_invoice("0042"), freight_invoice("43")]))
+    [rebill] = await unattended.deliver(interchange([freight_invoice("0042", date="20261001")], control=2))
+
+    for number in ("42", "pro-0042", "BOL-0042"):
+        assert [found["id"] for found in json_lines(await unattended.command("documents", number, "--json"))] == [
+            first.id,
+            rebill.id,
+        ]
+    assert [found["id"] for found in json_lines(await unattended.command("documents", "--json", "--limit", "1"))] == [
+        rebill.id
+    ]
+    assert b'invoiceDate: "2026-09-14" -> "2026-10-01"' in (await unattended.command("show", rebill.id)).stdout

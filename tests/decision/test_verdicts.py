@@ -1,0 +1,123 @@
+"""What is done with each kind of document, and that its sender is told just that."""
+
+import re
+
+import pytest
+
+from crossdock.records import counters
+from crossdock.simulation.documents import freight_invoice, interchange
+from tests.harness import ROUTE_210, partner
+
+INVOICE = freight_invoice("INV-1")
+PLAIN = interchange([INVOICE])
+NINE_NINE_SEVEN = interchange([["AK1*SM*7", "AK9*A*1*1*1"]], kind="997")
+
+
+def said(answers):
+    return [" ".join(re.findall(r"(?:AK[59]|TA1)\*[^~]*", text)) for text in answers]
+
+
+@pytest.mark.parametrize(
+    ("data", "route", "status", "cause", "answers"),
+    [
+        (PLAIN, {}, "accepted", None, ["AK5*A AK9*A*1*1*1"]),
+        (PLAIN, {"acknowledge": False}, "accepted", None, []),
+        (NINE_NINE_SEVEN, {"document": "*"}, "accepted", None, []),
+        (NINE_NINE_SEVEN.replace(b"SE*4", b"SE*5"), {"document": "997"}, "review", "bad_envelope", []),
+        (interchange([INVOICE], sender="02/WHO", wants_ta1=True), {}, "review", "unknown_sender", []),
+        (interchange([INVOICE], sender="02/WXYZ", wants_ta1=True), {}, "review", "sender_not_allowed", []),
+        (interchange([INVOICE], receiver="ZZ/OTHER"), {}, "review", "wrong_receiver", []),
+        (PLAIN.replace(b"GE*1*", b"GE*2*"), {}, "review", "bad_envelope", ["AK5*R AK9*R*2*1*0*5"]),
+        (PLAIN.replace(b"IEA*1*", b"IEA*2*"), {}, "review", "bad_envelope", ["AK5*R AK9*R*1*1*0"]),
+        (PLAIN.replace(b"*124500**", b"*1245.00**"), {}, "review", "not_conformant", ["AK5*R*5 AK9*R*1*1*0"]),
+        (
+            PLAIN.replace(b"*124500**", b"*1245.00**"),
+            {"check_conformance": False},
+            "review",
+            "mapping_failed",
+            ["AK5*A AK9*A*1*1*1"],
+        ),
+        (PLAIN, {"document": "810"}, "review", "no_route", []),
+        (PLAIN, {"group_receiver": "OTHER"}, "review", "no_route", []),
+        (PLAIN, {"spec": "x12/none"}, "review", "spec_missing", ["AK5*A AK9*A*1*1*1"]),
+        (PLAIN, {"spec": "x12/810"}, "review", "spec_missing", ["AK5*A AK9*A*1*1*1"]),
+        (PLAIN, {"action": "review"}, "review", "routed_to_review", ["AK5*A AK9*A*1*1*1"]),
+        (interchange([INVOICE], test=True), {}, "review", "test_traffic", ["AK5*A AK9*A*1*1*1"]),
+        (
+            interchange([INVOICE], wants_ta1=True),
+            {},
+            "accepted",
+            None,
+            ["TA1*000000001*260916*0830*A*000", "AK5*A AK9*A*1*1*1"],
+        ),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+async def test_the_verdict_and_the_answer(unattended, data, route, status, cause, answers):
+    unattended.reconfigure(partners={"abcd": partner(routes=[ROUTE_210 | route]), "wxyz": partner("02/WXYZ")})
+
+    [document] = await unattended.deliver(data)
+
+    assert (document.status, document.cause) == (status, cause)
+    assert said(await unattended.mailbox() + await unattended.mailbox("wxyz")) == answers
+    assert bool(await unattended.released()) == (status == "accepted" and document.type == "210")
+
+
+async def test_a_truncated_interchange_that_asks_for_a_ta1_is_told_so(unattended):
+    assert await unattended.deliver(interchange([INVOICE], wants_ta1=True)[:-50]) == []
+    assert said(await unattended.mailbox()) == ["TA1*000000001*260916*0830*R*023"]
+
+
+async def test_a_duplicate_is_answered_in_a_mixed_group_or_where_the_partner_wants_it(unattended):
+    await unattended.deliver(PLAIN)
+    await unattended.deliver(interchange([INVOICE], control=2))
+    await unattended.deliver(interchange([INVOICE, freight_invoice("INV-2")], control=3))
+    unattended.reconfigure(partners={"abcd": partner(acknowledge_duplicates=True)})
+    await unattended.deliver(interchange([INVOICE], control=4))
+
+    assert said(await unattended.mailbox()) == ["AK5*A AK9*A*1*1*1", "AK5*A AK5*A AK9*A*2*2*2", "AK5*A AK9*A*1*1*1"]
+
+
+async def test_twins_in_one_file_are_caught(unattended):
+    found = await unattended.deliver(interchange([INVOICE, INVOICE, freight_invoice("inv-1", shipment="SINV-1")]))
+
+    assert [(document.status, document.cause) for document in found] == [
+        ("accepted", None),
+        ("duplicate", None),
+        ("review", "sent_again"),
+    ]
+
+
+async def test_claims_are_apart_for_each_partner_and_for_test_traffic(unattended):
+    unattended.reconfigure(partners={"abcd": partner(carries="wxyz"), "wxyz": partner("02/WXYZ", outbound="")})
+
+    found = await unattended.deliver(
+        interchange([INVOICE], test=True) + PLAIN + interchange([INVOICE], sender="02/WXYZ")
+    )
+
+    assert [(document.partner, document.status) for document in found] == [
+        ("abcd", "review"),
+        ("abcd", "accepted"),
+        ("wxyz", "accepted"),
+    ]
+    assert [text.split("*")[13] for text in await unattended.mailbox()] == ["000000001", "000000002", "000000001"]
+
+
+async def test_a_currency_that_is_not_stated_is_the_partners_or_none(unattended):
+    [without] = await unattended.deliver(PLAIN)
+    unattended.reconfigure(partners={"abcd": partner(currency="cad")})
+    [configured] = await unattended.deliver(interchange([freight_invoice("INV-2")]))
+
+    assert b'"currency":null' in bytes(without.data)
+    assert b'"currency":"CAD"' in bytes(configured.data)
+
+
+async def test_control_numbers_can_be_set_forward_and_wrap(unattended):
+    assert (await unattended.command("counters", "abcd", "--interchange", "999999999")).returncode == 0
+    assert (await unattended.command("counters", "abcd", "--interchange", "5")).returncode == 1
+
+    for number in (1, 2):
+        await unattended.deliver(interchange([freight_invoice(f"INV-{number}")]))
+
+    assert [text.split("*")[13] for text in await unattended.mailbox()] == ["999999999", "000000001"]
+    assert await unattended.site.records.read(counters.upcoming, "abcd") == {"interchange": 2, "group": 3}

@@ -1,0 +1,91 @@
+"""Looks for work that has stopped, and tells people what needs them.
+
+It is a loop in each worker and not a workflow, so that it can still raise the alarm when Temporal is the trouble.
+"""
+
+import asyncio
+from datetime import datetime, timedelta
+from functools import partial
+
+import structlog
+from aiohttp import ClientSession
+from temporalio.client import Client, WorkflowExecutionStatus
+from temporalio.service import RPCError, RPCStatusCode
+
+from activities.starting import open_review, start_driver
+from crossdock.alerts import board, channels, conditions
+from crossdock.alerts.conditions import Alert, Kind
+from crossdock.config.site import Config
+from crossdock.records import deliveries, reconciling
+from crossdock.records.schema import now
+from crossdock.review.waiting import stalled_drivers
+from crossdock.site import Site
+
+log = structlog.get_logger()
+
+ASK_TEMPORAL = timedelta(seconds=10)
+
+
+class Sweeper:
+    def __init__(self, site: Site, temporal: Client, http: ClientSession) -> None:
+        self._site, self._temporal, self._http = site, temporal, http
+        self._escalated: set[str] = set()
+
+    async def run(self) -> None:
+        every = (await self._site.config()).alerts.every
+        while True:
+            await asyncio.sleep(every.total_seconds())
+            try:
+                every = (await self.sweep(now())).alerts.every
+            except Exception:
+                log.exception("the sweep failed, and will be made again")
+
+    async def sweep(self, moment: datetime) -> Config:
+        config, records = await self._site.config(), self._site.records
+        try:
+            await self._restart_orphans(moment - config.alerts.stuck_after)
+        except RPCError as error:
+            log.error("Temporal cannot be asked about stalled work", error=str(error))
+        await records.write(reconciling.mark_overdue, moment)
+        current = await records.read(conditions.current, config, moment)
+        if self._site.problem:
+            current.append(Alert(Kind.CONFIGURATION, None, None, self._site.problem, self._site.problem))
+        await records.write(board.post, current, moment)
+        await self._tell(config, moment)
+        return config
+
+    async def _restart_orphans(self, since: datetime) -> None:
+        """Work that has no workflow gets one. Where one failed or was terminated, a person decides."""
+        stalled = await self._site.records.read(stalled_drivers, since)
+        self._escalated &= stalled.keys()
+        for driver, subject in stalled.items():
+            if await self._status(driver) in (None, WorkflowExecutionStatus.COMPLETED):
+                await start_driver(self._temporal, self._site, driver)
+                await self._site.records.write(deliveries.note_progress, subject)
+                log.warning("started work that had no workflow", workflow_id=driver)
+            elif driver not in self._escalated:
+                await open_review(self._temporal, subject)
+                self._escalated.add(driver)
+
+    async def _status(self, driver: str) -> WorkflowExecutionStatus | None:
+        try:
+            return (await self._temporal.get_workflow_handle(driver).describe(rpc_timeout=ASK_TEMPORAL)).status
+        except RPCError as error:
+            if error.status != RPCStatusCode.NOT_FOUND:
+                raise
+            return None
+
+    async def _tell(self, config: Config, moment: datetime) -> None:
+        channels_for = partial(channels.channels_for, config)
+        taken = await self._site.records.write(board.take_untold, channels_for, moment)
+        by_channel: dict[str, list[board.Standing]] = {}
+        for alert in taken:
+            for channel in channels_for(alert.partner):
+                if channel not in alert.told:
+                    by_channel.setdefault(channel, []).append(alert)
+        for channel, alerts in by_channel.items():
+            if await channels.tell(channel, alerts, config, self._http):
+                for alert in alerts:
+                    alert.told.append(channel)
+        if taken:
+            await self._site.records.write(board.give_back, taken)
