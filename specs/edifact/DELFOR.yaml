@@ -24,6 +24,7 @@ layout: >-
     CNT FTX)
 
 identifiers: [scheduleNumber, purchaseOrder, lines.purchaseOrder, references.value]
+rules: {lines: [LIN]}
 
 parts:
   lines:
@@ -51,7 +52,7 @@ fields:
   scheduleNumber: {from: BGM02.1, required: true}
   date: {use: issued}
   kind: {use: kind}
-  functionCode: BGM03
+  purpose: BGM03
   typeCode: BGM01.1
   purchaseOrder: RFF01.2(01=ON)
   notes: {use: notes}

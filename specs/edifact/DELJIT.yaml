@@ -11,6 +11,7 @@ layout: >-
   FTX
 
 identifiers: [scheduleNumber, purchaseOrder, lines.purchaseOrder, references.value]
+rules: {lines: [LIN]}
 
 parts:
   lines:
@@ -33,7 +34,7 @@ fields:
   scheduleNumber: {from: BGM02.1, required: true}
   date: {use: issued}
   kind: {use: kind}
-  functionCode: BGM03
+  purpose: BGM03
   typeCode: BGM01.1
   purchaseOrder: RFF01.2(01=ON)
   notes: {use: notes}
@@ -46,7 +47,12 @@ fields:
     fields:
       number: SEQ02.1
       actionCode: SEQ01
-      identities: {from: [GIR02.1, GIR03.1, GIR04.1, GIR05.1, GIR06.1], take: all}
+      identities:
+        each: GIR
+        fields:
+          code: GIR01
+          values: {from: [GIR02.1, GIR03.1, GIR04.1, GIR05.1, GIR06.1], take: all}
+          valueCodes: {from: [GIR02.2, GIR03.2, GIR04.2, GIR05.2, GIR06.2], take: all}
       references: {use: references}
       dates: {use: dates}
       places: {use: places}

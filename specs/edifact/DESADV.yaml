@@ -16,6 +16,9 @@ layout: >-
 
 identifiers: [shipmentId, purchaseOrder, lines.purchaseOrder, references.value]
 business_key: [$receiver, kind, shipmentId]
+recurring: [change, cancellation]
+rules: {lines: [LIN]}
+write: {fill: {BGM01.1: "351"}}
 
 parts:
   lines:
@@ -43,7 +46,7 @@ fields:
   shipmentId: {from: BGM02.1, required: true}
   date: {use: issued}
   kind: {use: kind}
-  functionCode: BGM03
+  purpose: BGM03
   typeCode: BGM01.1
   purchaseOrder: RFF01.2(01=ON)
   carrier: [TDT05.1, NAD02.1(01=CA)]

@@ -16,12 +16,15 @@ layout: >-
     (DGS FTX (CTA COM)))
 
 identifiers: [shipmentId, references.value]
+business_key: [$receiver, kind, shipmentId]
+recurring: [change, cancellation]
+write: {fill: {BGM01.1: "610"}}
 
 fields:
   shipmentId: {from: BGM02.1, required: true}
   date: {use: issued}
   kind: {use: kind}
-  functionCode: BGM03
+  purpose: BGM03
   typeCode: BGM01.1
   carrier: [TDT05.1, NAD02.1(01=CA)]
   paymentMethod:
@@ -30,6 +33,7 @@ fields:
   currency: {use: currency}
   weight: {from: CNT01.2(01=7), type: decimal}
   weightUnit: {use: weightUnit, from: CNT01.3(01=7)}
+  pieces: CNT01.2(01=11)
   deliveryTerms: {use: deliveryTerms}
   services:
     each: TSR

@@ -12,10 +12,11 @@ layout: >-
       (EQD MEA DIM SEL RFF TPL TMD (LOC DTM) (EQA SEL (LOC DTM)))
       (GID HAN SGP DGS FTX GDS LOC QTY (MEA EQN) (DIM EQN) (RFF DTM) (PCI GIN) (RFF DTM))))
 
-identifiers: [shipmentId, consignments.shipmentId, reportNumber, references.value, statuses.references.value]
+identifiers: [shipmentId, consignments.shipmentId, reportNumber, references.value, events.references.value]
+rules: {lines: [STS]}
 
 parts:
-  statuses:
+  events:
     each: STS
     fields:
       category: STS01.1
@@ -37,7 +38,7 @@ fields:
   reportNumber: BGM02.1
   date: {use: issued}
   kind: {use: kind}
-  functionCode: BGM03
+  purpose: BGM03
   typeCode: BGM01.1
   shipmentId: [CNI02.1, RFF01.2(01=SI), RFF01.2(01=BM), RFF01.2(01=CN)]
   carrier: NAD02.1(01=CA)
@@ -46,16 +47,16 @@ fields:
   references: {use: references}
   dates: {use: dates}
   places: {use: places}
-  # The statuses by what they are of. `statuses` has all of them together.
+  # The status events by what they are of. `events` has all of them together.
   consignments:
     each: CNI
     fields:
       number: CNI01
       shipmentId: CNI02.1
       places: {use: places}
-      statuses: {use: statuses}
+      events: {use: events}
   equipment:
     use: equipment
     fields:
-      statuses: {use: statuses}
-  statuses: {use: statuses, each: [CNI/STS, EQD/STS]}
+      events: {use: events}
+  events: {use: events, each: [CNI/STS, EQD/STS]}

@@ -21,6 +21,10 @@ layout: >-
 
 identifiers: [invoiceNumber, purchaseOrder, shipmentId, references.value]
 business_key: [$receiver, kind, invoiceNumber, shipmentId]
+counts: {UNS/CNT01.2(01=2): LIN}
+write:
+  always: {UNS01: S}
+  fill: {BGM01.1: "380", BGM03: "9"}
 
 codes:
   # Any other function, such as 46 for provisional or 53 for a test, fails the mapping, as an unknown name does.
@@ -49,6 +53,7 @@ fields:
       - {path: BGM01.1, codes: {"380": invoice, "*": ""}}
       - {path: BGM01.1, codes: invoiceTypeCode}
     required: true
+  invoicingCurrency: CUX01.2(01.1=2&01.3=4)
   currency:
     - UNS/MOA01.3(01=9)
     - CUX01.2(01.1=2&01.3=4)
@@ -89,9 +94,10 @@ fields:
       quantity: {from: [QTY01.2(01=47), QTY01.2(01=46|12|1|61)], type: decimal}
       unit: [QTY01.3(01=47), QTY01.3(01=46|12|1|61)]
       unitPrice: {use: unitPrice}
-      pricePer: {use: pricePer}
+      pricePer: {use: pricePer, default: "1"}
       amount: {use: lineAmount}
       productIds: {use: productIds}
+      prices: {use: prices, fields: {per: {default: "1"}}}
       quantities: {use: quantities}
       notes: {use: notes}
       references: {use: references}

@@ -21,14 +21,21 @@ layout: >-
 
 identifiers: [purchaseOrder, references.value]
 business_key: [$receiver, kind, purchaseOrder]
+recurring: [change, cancellation]
+counts: {UNS/CNT01.2(01=2): LIN}
+write:
+  always: {UNS01: S}
+  fill: {BGM01.1: "220", CUX01.3: "9"}
 
 fields:
   purchaseOrder: {from: BGM02.1, required: true}
-  purchaseOrderDate: {from: [DTM01(01=137), DTM01(01=4)], type: date}
+  orderDate: {from: [DTM01(01=137), DTM01(01=4)], type: date}
   kind: {use: kind}
-  functionCode: BGM03
-  typeCode: BGM01.1
+  purpose: BGM03
+  orderType: BGM01.1
+  contract: RFF01.2(01=CT)
   currency: {use: currency}
+  total: {from: UNS/MOA01.2(01=86|128), type: amount}
   paymentMethod: {from: TOD02, codes: paymentMethod, unknown: keep}
   deliveryTerms: {use: deliveryTerms}
   notes: {use: notes}
@@ -50,6 +57,7 @@ fields:
       pricePer: {use: pricePer}
       amount: {use: lineAmount}
       productIds: {use: productIds}
+      prices: {use: prices}
       quantities: {use: quantities}
       measurements: {use: measurements}
       notes: {use: notes}
@@ -63,4 +71,4 @@ fields:
       taxes: {use: taxes}
   charges: {use: charges, each: [ALC(01!=N), UNS/ALC(01!=N)]}
   taxes: {use: taxes}
-  amounts: {use: amounts, each: UNS/MOA}
+  amounts: {use: amounts, each: UNS/MOA(01!=86|128)}

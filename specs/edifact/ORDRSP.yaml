@@ -3,8 +3,10 @@ extends: edifact/ORDERS
 title: Purchase order response
 document: ORDRSP
 
-identifiers: [purchaseOrder, responseNumber, references.value]
+identifiers: [purchaseOrder, ackNumber, references.value]
 business_key: []
+recurring: []
+write: {fill: {BGM01.1: "231"}}
 
 codes:
   orderStatus: {"29": accepted, "27": rejected, "4": changed, "28": changed, "30": changed, "34": changed, "12": received}
@@ -12,9 +14,10 @@ codes:
 
 fields:
   purchaseOrder: {from: [RFF01.2(01=ON), LIN/RFF01.2(01=ON)], required: false}
-  purchaseOrderDate: {from: RFF(01=ON)/DTM01(01=171|4)}
-  responseNumber: BGM02.1
-  responseDate: {use: issued}
+  orderDate: {from: RFF(01=ON)/DTM01(01=171|4)}
+  ackNumber: BGM02.1
+  sellerOrder: RFF01.2(01=VN)
+  ackDate: {use: issued}
   status: {from: BGM03, codes: orderStatus, unknown: ignore}
   reasons: {from: AJT01, take: all}
   lines:
@@ -24,12 +27,14 @@ fields:
       reasons: {from: AJT01, take: all}
 
 turnaroundDefaults:
-  responseNumber: $purchaseOrder
-  responseDate: $today
-  typeCode: "231"
-  functionCode: "29"
-  notes: ""
-  references: ""
+  ackNumber: $purchaseOrder
+  ackDate: $today
+  orderType: "231"
+  purpose: "29" # accepted, with no amendment
+  # The buyer's own remarks, references and terms are not ours to repeat.
+  notes: []
+  references: []
+  terms: []
   lines:
     actionCode: "5"
-    notes: ""
+    notes: []

@@ -14,6 +14,9 @@ layout: >-
 
 identifiers: [receiptNumber, shipmentId, purchaseOrder, references.value]
 business_key: [$receiver, kind, receiptNumber]
+recurring: [change, cancellation]
+rules: {lines: [LIN]}
+write: {fill: {BGM01.1: "632"}}
 
 parts:
   lines:
@@ -38,7 +41,7 @@ fields:
   receiptNumber: {from: BGM02.1, required: true}
   date: {use: issued}
   kind: {use: kind}
-  functionCode: BGM03
+  purpose: BGM03
   typeCode: BGM01.1
   receivedDate: {from: DTM01(01=50), type: date}
   shipmentId: [RFF01.2(01=AAK), RFF01.2(01=DQ)]

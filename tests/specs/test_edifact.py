@@ -13,7 +13,7 @@ def pick(items, *names):
 
 def test_an_order_gives_its_parties_terms_and_lines():
     order = data_of("ORDERS")
-    assert pick([order], "purchaseOrder", "purchaseOrderDate", "currency") == [("PO-77", "2026-01-05", "EUR")]
+    assert pick([order], "purchaseOrder", "orderDate", "currency") == [("PO-77", "2026-01-05", "EUR")]
     assert stated(order["parties"][0]) == {
         "role": "buyer",
         "code": "BY",
@@ -38,7 +38,7 @@ def test_an_order_gives_its_parties_terms_and_lines():
 
 
 @pytest.mark.parametrize(
-    ("function", "kind"), [("", "original"), ("1", "cancellation"), ("17", "cancellation"), ("5", "replacement")]
+    ("function", "kind"), [("", "original"), ("1", "cancellation"), ("17", "cancellation"), ("5", "change")]
 )
 def test_an_order_says_whether_it_cancels(function, kind):
     assert data_of("ORDERS", MESSAGES["ORDERS"].replace("PO-77+9", f"PO-77+{function}"))["kind"] == kind
@@ -46,7 +46,7 @@ def test_an_order_says_whether_it_cancels(function, kind):
 
 def test_a_response_names_its_order_and_answers_each_line():
     response = data_of("ORDRSP")
-    assert pick([response], "responseNumber", "purchaseOrder", "purchaseOrderDate") == [("R-5", "PO-77", "2026-01-05")]
+    assert pick([response], "ackNumber", "purchaseOrder", "orderDate") == [("R-5", "PO-77", "2026-01-05")]
     assert pick(response["lines"], "status", "confirmedQuantity") == [("changed", "150"), ("rejected", None)]
 
 
@@ -63,6 +63,14 @@ def test_a_level_of_packing_must_have_its_parent():
     data, issues = examined(document("DESADV", MESSAGES["DESADV"].replace("CPS+3+1", "CPS+3+9")))
     assert data is None
     assert (issues[0].severity, issues[0].segment, issues[0].element) == ("error", "CPS", 2)
+
+
+@pytest.mark.parametrize("kind", ["DESADV", "RECADV"])
+def test_a_line_outside_any_level_is_an_error_and_not_a_loss(kind):
+    body = " ".join(word for word in MESSAGES[kind].split() if not word.startswith("CPS"))
+    data, issues = examined(document(kind, body))
+    assert data is None
+    assert "LIN" in [issue.segment for issue in errors(issues)]
 
 
 def test_a_receiving_advice_gives_what_fell_short():
@@ -86,7 +94,7 @@ def test_a_delivery_schedule_is_read_in_each_of_its_structures(body):
     (holder,) = line["schedules"] or line["quantities"]
     (quantity,) = holder.get("quantities", [holder])
     assert (holder["commitment"], quantity["quantity"]) == ("forecast", "40")
-    assert pick(quantity["dates"], "date", "unit") == [("202603", "week")]
+    assert pick(quantity["dates"], "date", "week") == [(None, "202603")]
 
 
 def test_a_call_off_gives_the_dock_and_the_hour():
@@ -105,12 +113,12 @@ def test_a_transport_instruction_gives_its_route_and_goods():
 
 def test_a_status_report_keeps_each_status_with_its_consignment():
     report = data_of("IFTSTA")
-    assert pick(report["statuses"], "code", "date") == [
+    assert pick(report["events"], "code", "date") == [
         ("13", "2026-01-10T07:12"),
         ("21", "2026-01-12T08:40+01:00"),
         ("20", None),
     ]
-    assert [(one["shipmentId"], len(one["statuses"])) for one in report["consignments"]] == [("T-4", 2), ("T-5", 1)]
+    assert [(one["shipmentId"], len(one["events"])) for one in report["consignments"]] == [("T-4", 2), ("T-5", 1)]
 
 
 def test_a_contrl_gives_each_level():
@@ -158,6 +166,11 @@ def test_every_credit_note_stays_a_credit_when_it_replaces_another():
     codes = SPECS.get("edifact/INVOIC").file.codes
     credited = {code for code, kind in codes["invoiceTypeCode"].items() if kind == "credit"}
     assert credited == codes["invoiceCredited"].keys() - {"*"}
+
+
+def test_the_currency_is_that_of_the_amount_due():
+    assert invoice("CUX+2:EUR:4", "CUX+2:USD:9+3:EUR:4")["currency"] == "EUR"
+    assert invoice("MOA+9:49.5", "MOA+9:49.5:CHF")["currency"] == "CHF"
 
 
 def test_the_invoice_amount_is_due_only_if_nothing_was_prepaid():

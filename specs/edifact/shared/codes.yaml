@@ -1,10 +1,10 @@
 # Plain names for the commonest codes. Where a list has a `code` too, that always holds what was sent.
 codes:
   messageKind:
-    {"9": original, "1": cancellation, "3": cancellation, "17": cancellation, "39": cancellation,
-     "40": cancellation, "50": cancellation, "4": change, "2": change, "33": change, "36": change,
-     "5": replacement, "20": replacement, "21": replacement, "6": confirmation, "42": confirmation,
-     "7": duplicate, "31": duplicate, "35": duplicate, "*": other}
+    {"9": original, "6": original, "7": original, "18": original, "31": original, "35": original, "42": original,
+     "4": change, "2": change, "5": change, "20": change, "21": change, "33": change, "36": change,
+     "1": cancellation, "3": cancellation, "17": cancellation, "39": cancellation, "40": cancellation,
+     "50": cancellation, "*": other}
   partyRole:
     BT: billTo
     IV: billTo
@@ -67,8 +67,6 @@ codes:
     "178": arrived
     "186": departed
     "200": pickupScheduled
-  # A DTM in one of these formats is no day or time, so its value is passed on as it was sent.
-  dateUnit: {"602": year, "610": month, "616": week, "716": weeks, "804": days}
   placeType: {"5": departure, "7": delivery, "8": destination, "9": loading, "11": discharge, "175": activity}
   productIdType:
     BP: buyerPart

@@ -7,7 +7,7 @@ parts:
   description: {from: [IMD03.4, IMD03.5], take: join}
   # A net price goes before a gross one. A retail or other price that is only for information is neither.
   unitPrice: {from: [PRI01.2(01=AAA|INV|CAL), PRI01.2(01=AAB|INF|)], type: amount}
-  pricePer: {from: [PRI01.5(01=AAA|INV|CAL), PRI01.5(01=AAB|INF|)], type: decimal, default: "1"}
+  pricePer: {from: [PRI01.5(01=AAA|INV|CAL), PRI01.5(01=AAB|INF|)], type: decimal}
   lineAmount: {from: [MOA01.2(01=203), MOA01.2(01=66|38), TAX/MOA01.2(01=203)], type: amount}
   weight: {from: [MEA03.2(02=AAB|AAD|G), CNT01.2(01=7)], type: decimal}
   weightUnit:
@@ -60,8 +60,9 @@ parts:
     fields:
       type: {from: DTM01.1, codes: dateType, unknown: ignore}
       code: DTM01.1
-      date: DTM01
-      unit: {from: DTM01.3, codes: dateUnit, unknown: ignore}
+      date: DTM01(01.3!=616|610)
+      week: DTM01.2(01.3=616)
+      month: DTM01.2(01.3=610)
   places:
     each: LOC
     fields:
@@ -109,6 +110,14 @@ parts:
       of: [QVR01.2, QVA01.2]
       code: [QVR02, QVA02]
       reason: [QVR03.1, QVA03.1]
+  prices:
+    each: PRI
+    fields:
+      code: PRI01.1
+      price: {from: PRI01.2, type: amount}
+      type: PRI01.4
+      per: {from: PRI01.5, type: decimal}
+      unit: PRI01.6
   amounts:
     each: MOA
     fields:
@@ -126,6 +135,7 @@ parts:
     each: [PAT, PYT]
     fields:
       code: [PAT01, PYT01]
+      countedFrom: [PAT03.1, PYT03]
       discountPercent: PCD01.2(01=12|1)
       discountDate: {from: DTM01(01=12), type: date}
       discountDays: {from: [PAT03.4(01=22&03.3=D|CD), PYT06(01=22&05=D|CD)], type: integer}
@@ -142,6 +152,7 @@ parts:
       amount: {from: [MOA01.2(01=8|23|204), MOA01.2(01=21|52|64|106|131)], type: amount}
       percent: PCD01.2(01=3|1|2)
       rate: RTE01.2
+      rateCode: RTE01.1
   taxes:
     each: TAX
     fields:

@@ -289,3 +289,7 @@ segments:
 rules:
   # The standard lets these two hold text, though we can map only a number.
   relax: [MEA03.2, TAX05.4]
+
+# What the standard obliges of a segment that we write, where the data has no field for it.
+write:
+  fill: {FTX01: AAI, IMD01: F, PIA01: "1", TAX01: "7", TDT01: "20", PAT01: "1", PAT03.1(03.3=D): "5", MEA01: WT}
