@@ -7,11 +7,11 @@ from typing import Annotated
 from pydantic import Field
 
 from crossdock.config.alerts import Alerts
-from crossdock.config.as2 import OurAs2
+from crossdock.config.as2 import OurAs2, OutboundAs2
 from crossdock.config.cluster import Temporal
 from crossdock.config.partners import REVIEW, Id, Partner
 from crossdock.config.transports import Destination, Outbound, inbound_conflicts
-from crossdock.config.values import Address, Conflict, HostPort, Name, OneOrMore, Section, Size
+from crossdock.config.values import Address, Conflict, HostPort, Name, OneOrMore, Section, SitePath, Size
 from crossdock.syntax.envelope import Identity, ReadOptions
 
 
@@ -21,8 +21,15 @@ class Organization(Section):
     as2: OurAs2 | None = None
 
 
+class Tls(Section):
+    certificate: SitePath  # with its chain
+    key: SitePath | None = None  # by default, in the certificate's file
+    client_ca: SitePath | None = None  # callers must then show a certificate from one of these authorities
+
+
 class Listen(Section):
     http: HostPort = Address("127.0.0.1", 4080)
+    tls: Tls | None = None  # makes `http` speak HTTPS
     sftp: HostPort = Address("127.0.0.1", 4022)
     console: HostPort = Address("127.0.0.1", 4081)
     temporal: HostPort = Address("127.0.0.1", 7233)
@@ -33,6 +40,11 @@ class Limits(Section):
     delivery_bytes: Size = 256_000_000
     segment_bytes: Size = 1_000_000
     nesting: int = Field(default=64, ge=1, le=200)
+    # Quotas on callers who have not authenticated.
+    unverified_bytes: Size = 1_000_000_000
+    refusals_per_minute: int = Field(default=120, ge=1)
+    quarantine_messages: int = Field(default=10_000, ge=1)
+    quarantine_bytes: Size = 1_000_000_000
 
 
 class Config(Section):
@@ -48,6 +60,18 @@ class Config(Section):
     def owners(self) -> dict[Identity, str]:
         """Each partner's key, by its interchange ids."""
         return {one.identity: key for key, partner in self.partners.items() for one in partner.ids}
+
+    @cached_property
+    def as2_senders(self) -> dict[str, str]:
+        """Each partner's key, by the AS2 id that it sends under."""
+        return {partner.inbound.as2.id: key for key, partner in self.partners.items() if partner.inbound.as2}
+
+    def as2_outbound(self, partner: str) -> OutboundAs2 | None:
+        """A partner's own `outbound`, if that is AS2, with its defaults filled in."""
+        known = self.partners.get(partner)
+        if known and isinstance(known.outbound, OutboundAs2):
+            return known.outbound.completed_by(known.inbound.as2)
+        return None
 
     def partner_with(self, identity: Identity) -> str | None:
         return self.owners.get(identity)
@@ -83,6 +107,13 @@ class Config(Section):
         for index, one in enumerate(partner.ids):
             if (owner := self.owners[one.identity]) != key:
                 yield ("ids", index), f"{one.identity} is an id of {owner} too"
+        as2 = self.as2_outbound(key)
+        if (as2 or partner.inbound.as2) and not self.organization.as2:
+            yield ("outbound",) if as2 else ("inbound", "as2"), "AS2 needs our own id and keys, in `organization.as2`"
+        if as2 and not as2.id:
+            yield ("outbound",), "give the partner's AS2 `id`, here or under `inbound.as2`"
+        if as2 and not as2.certificates and (as2.encrypt or as2.mdn == "signed"):
+            yield ("outbound",), "give the partner's `certificates`, here or under `inbound.as2`"
         for other in partner.carries:
             if other not in self.partners:
                 yield ("carries",), f"there is no partner {other!r}"

@@ -4,11 +4,15 @@ from datetime import datetime
 from hashlib import sha256
 
 from msgspec import Struct, convert
-from msgspec.structs import asdict
-from sqlalchemy import Connection, select
+from msgspec.structs import asdict, replace
+from sqlalchemy import Connection, func, select
 
-from crossdock.records.database import upsert
-from crossdock.records.schema import quarantine
+from crossdock.records import events, schema
+from crossdock.records.database import equalities, upsert
+from crossdock.records.events import Event
+from crossdock.records.schema import now, quarantine
+
+WAITING = quarantine.c.resolved_at.is_(None)
 
 
 class Quarantined(Struct, kw_only=True):
@@ -24,6 +28,10 @@ class Quarantined(Struct, kw_only=True):
     received_at: datetime
     resolved_at: datetime | None = None
     delivery: str | None = None
+
+    @property
+    def state(self) -> str:
+        return "waiting" if self.resolved_at is None else "accepted" if self.delivery else "dismissed"
 
 
 def id_for(transport: str, partner: str | None, key: str | None, content_hash: str) -> str:
@@ -42,7 +50,43 @@ def find(connection: Connection, record: str) -> Quarantined | None:
 
 
 def unresolved(connection: Connection, partner: str | None = None) -> list[Quarantined]:
+    return listed(connection, partner, resolved_too=False)
+
+
+def listed(connection: Connection, partner: str | None = None, *, resolved_too: bool) -> list[Quarantined]:
     """Oldest first."""
-    query = select(quarantine).where(quarantine.c.resolved_at.is_(None)).order_by(quarantine.c.received_at)
-    rows = connection.execute(query.where(quarantine.c.partner == partner) if partner else query)
+    query = select(quarantine).where(*equalities(quarantine, partner=partner)).order_by(quarantine.c.received_at)
+    rows = connection.execute(query if resolved_too else query.where(WAITING))
     return convert(rows.all(), list[Quarantined], from_attributes=True)
+
+
+def usage(connection: Connection, partner: str | None) -> tuple[int, int]:
+    """How many messages wait under a partner's name, or under none, and their bytes."""
+    totals = select(func.count(), func.coalesce(func.sum(quarantine.c.size), 0))
+    count, size = connection.execute(totals.where(WAITING, quarantine.c.partner == partner)).one()
+    return count, int(size)
+
+
+def restate(connection: Connection, record: str, reason: str) -> None:
+    """It has been tried again, and this is what stands in its way now."""
+    connection.execute(quarantine.update().where(quarantine.c.id == record).values(reason=reason))
+
+
+def resolve(connection: Connection, record: str, act: Event) -> bool:
+    """Close a record that waits, and keep who did it. It was accepted if the act names a delivery."""
+    closing = quarantine.update().where(quarantine.c.id == record, WAITING)
+    if not connection.execute(closing.values(resolved_at=now(), delivery=act.delivery)).rowcount:
+        return False
+    # Events have no column for a quarantine record, so its id stands where a document's would.
+    events.add(connection, [replace(act, delivery=None, document=record), *([act] if act.delivery else [])])
+    return True
+
+
+def dismiss(connection: Connection, record: str, by: str, note: str | None = None) -> bool:
+    """Its bytes are kept. If the sender sends it again, it waits again."""
+    return resolve(connection, record, Event(actor=by, action="dismiss", detail=f"{record} is dismissed", note=note))
+
+
+def history(connection: Connection, record: str) -> list[Event]:
+    rows = connection.execute(select(schema.events).where(schema.events.c.document == record).order_by("serial"))
+    return convert(rows.all(), list[Event], from_attributes=True)

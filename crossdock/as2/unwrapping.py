@@ -1,0 +1,110 @@
+"""A received message, taken apart layer by layer down to its payload."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from crossdock.as2 import ber, compression, encryption, mime, signatures
+from crossdock.as2.algorithms import AUTH_ENVELOPED_DATA, COMPRESSED_DATA, ENVELOPED_DATA, digest_name
+from crossdock.as2.credentials import Certificate, Key
+from crossdock.as2.errors import As2Error, Disposition, shown
+from crossdock.as2.headers import MdnRequest
+from crossdock.as2.mic import Mic
+from crossdock.as2.mime import Entity
+
+ENCRYPTED, SIGNED, COMPRESSED = "encrypted", "signed", "compressed"
+_LAYERS = {ENVELOPED_DATA: ENCRYPTED, AUTH_ENVELOPED_DATA: ENCRYPTED, COMPRESSED_DATA: COMPRESSED}
+WRAPPER_NAMES = ("smime.p7m", "smime.p7z", "smime.p7s")
+UNOPENED = "it could not be decrypted, or what it holds could not be verified; our operators can see which"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Policy:
+    """What we can open, and what we demand of one partner."""
+
+    keys: Sequence[Key] = ()
+    certificates: Sequence[Certificate] = ()
+    require_signature: bool = True
+    require_encryption: bool = False
+    most_bytes: int = 256_000_000
+    nesting: int = 64
+
+
+@dataclass(frozen=True)
+class Opened:
+    payload: bytes
+    content_type: str | None
+    filename: str | None
+    mic: Mic
+    layers: tuple[str, ...]  # from the outside in
+
+
+def unwrap(message: Entity, policy: Policy, at: datetime) -> Opened:
+    request = MdnRequest.of(message)
+    if request.unmet:
+        raise As2Error("it requires an MDN that is not PKCS #7 with SHA-1 or SHA-2", request.unmet)
+    layers: list[str] = []
+    try:
+        return _peel(message, policy, at, request, layers)
+    except As2Error as error:
+        if ENCRYPTED in layers and SIGNED not in layers:
+            # Errors that differ would let anyone decrypt a captured message, by altering it and watching them.
+            error.disposition, error.public = Disposition.DECRYPTION_FAILED, UNOPENED
+        raise
+
+
+def _peel(message: Entity, policy: Policy, at: datetime, request: MdnRequest, layers: list[str]) -> Opened:
+    entity, mic, raw = message, None, message.body
+    while True:
+        if entity.media_type == "multipart/signed":
+            _check_order(SIGNED, layers)
+            entity, mic = signatures.verify(entity, policy.certificates, at, policy.nesting)
+            layers.append(SIGNED)
+        elif entity.media_type == "application/pkcs7-mime":
+            raw = _open_cms(entity, policy, layers)
+            entity = mime.parse(raw)
+            # Noise from a wrong key has good padding one time in 256, and must not pass for a payload.
+            if not entity.headers and not raw[3:35].isascii():
+                raise As2Error(f"what is {layers[-1]} is neither a MIME entity nor text")
+        else:
+            break
+    for layer, required in ((SIGNED, policy.require_signature), (ENCRYPTED, policy.require_encryption)):
+        if required and layer not in layers:
+            raise As2Error(f"it is not {layer}, and this partner's must be", Disposition.INSUFFICIENT_SECURITY)
+    if entity.media_type.startswith("multipart/"):
+        raise As2Error(f"it holds {shown(entity.media_type)}, and we take one file a message")
+    payload = entity.decoded()
+    if mic is None:
+        # RFC 5402 counts the headers of a message that is only compressed. OpenAS2 refuses that value.
+        digest = digest_name(request.micalgs[0]) if request.micalgs else "sha1"
+        mic = Mic.of(raw if ENCRYPTED in layers else entity.body, digest)
+    return Opened(payload, entity.media_type or None, _filename(entity, message), mic, tuple(layers))
+
+
+def _open_cms(entity: Entity, policy: Policy, layers: list[str]) -> bytes:
+    """The structure's own type decides what it is, since `smime-type` is often missing."""
+    compressed = "compressed" in entity.get("Content-Type").lower()
+    with ber.reading("the CMS data", Disposition.DECOMPRESSION_FAILED if compressed else Disposition.DECRYPTION_FAILED):
+        kind, content = ber.content_info(entity.decoded(), policy.nesting)
+    if kind not in _LAYERS:
+        raise As2Error(f"it holds CMS content of type {kind}; AS2 signs with multipart/signed")
+    _check_order(_LAYERS[kind], layers)
+    layers.append(_LAYERS[kind])
+    if kind == COMPRESSED_DATA:
+        return compression.inflate(content, policy.most_bytes)
+    return encryption.decrypt(content, policy.keys)
+
+
+def _check_order(layer: str, outer: list[str]) -> None:
+    if layer in outer or (layer == ENCRYPTED and outer):
+        raise As2Error(f"it is {layer} inside a layer that is {outer[-1]}, which AS2 does not allow")
+
+
+def _filename(innermost: Entity, message: Entity) -> str | None:
+    places = (
+        (innermost, "Content-Disposition", "filename"),
+        (innermost, "Content-Type", "name"),
+        (message, "Content-Disposition", "filename"),
+    )
+    names = (entity.parameter(header, parameter) for entity, header, parameter in places)
+    return next((name for name in names if name and name.lower() not in WRAPPER_NAMES), None)

@@ -1,0 +1,52 @@
+"""A payload, compressed, signed and encrypted into a message."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
+
+from crossdock.as2 import compression, encryption, mime, signatures
+from crossdock.as2.algorithms import CIPHERS, digest_name
+from crossdock.as2.credentials import Certificate, Key
+from crossdock.as2.headers import Addressing, MdnRequest
+from crossdock.as2.mic import Mic
+from crossdock.as2.mime import Entity
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wrapping:
+    signer: Key | None = None
+    micalg: str = "sha-256"
+    signed_attributes: bool = True
+    recipient: Certificate | None = None
+    cipher: str = "aes256-cbc"
+    oaep: bool = False
+    compress: bool = False
+    base64: bool = False
+    mdn: MdnRequest = field(default_factory=MdnRequest)
+
+
+class Wrapped(NamedTuple):
+    message: Entity
+    mics: list[Mic]  # a true receipt carries one of these
+
+
+def wrap(payload: bytes, content_type: str, filename: str, to: Addressing, how: Wrapping, at: datetime) -> Wrapped:
+    entity = content = mime.leaf(content_type, payload, filename=filename, base64=how.base64)
+    if how.compress:
+        entity = _cms("compressed-data", "smime.p7z", compression.compress(bytes(entity)))
+    if how.signer:
+        entity, mic = signatures.sign(entity, how.signer, how.micalg, at, attributes=how.signed_attributes)
+        mics = [mic]
+    else:
+        # With no signature to settle it, products differ on the digest, and on whether the headers count.
+        digests = dict.fromkeys((digest_name(how.micalg), "sha256", "sha1"))
+        mics = [Mic.of(form, digest) for form in (bytes(content), content.body) for digest in digests]
+    if how.recipient:
+        sealed = encryption.encrypt(bytes(entity), how.recipient, how.cipher, oaep=how.oaep)
+        entity = _cms("authEnveloped-data" if CIPHERS[how.cipher].gcm else "enveloped-data", "smime.p7m", sealed)
+    headers = {**to.headers(at), "Subject": "EDI", **how.mdn.headers(to.sender), **entity.headers}
+    return Wrapped(Entity(headers, entity.body), mics)
+
+
+def _cms(kind: str, name: str, data: bytes) -> Entity:
+    return mime.leaf(f"application/pkcs7-mime; smime-type={kind}; name={name}", data, filename=name)

@@ -1,0 +1,122 @@
+"""An AS2 message to a partner. It is built once and kept, so that every attempt sends the same bytes."""
+
+import asyncio
+from datetime import datetime
+from pathlib import PurePosixPath
+from secrets import token_hex
+from typing import Any
+from urllib.parse import quote, unquote
+
+from crossdock import certificates
+from crossdock.as2 import mdn, mime
+from crossdock.as2.credentials import Certificate, CredentialError
+from crossdock.as2.errors import As2Error
+from crossdock.as2.headers import Addressing, MdnRequest, bare
+from crossdock.as2.mic import Mic
+from crossdock.as2.mime import Entity
+from crossdock.as2.wrapping import Wrapping, wrap
+from crossdock.config.as2 import OutboundAs2
+from crossdock.config.site import Config
+from crossdock.endpoints.as2_http import post
+from crossdock.endpoints.transmission import FinalSendError, SendError, Transmission, UnconfirmedError
+from crossdock.payload import Payload
+from crossdock.records import sends
+from crossdock.records.schema import now
+from crossdock.records.sends import Send
+from crossdock.site import Site
+
+
+async def deliver(endpoint: OutboundAs2, transmission: Transmission) -> None:
+    send, site, config = transmission.send, transmission.site, transmission.config
+    endpoint = config.as2_outbound(send.endpoint) or endpoint
+    if not send.memo.get("message"):
+        await transmission.remember(**await asyncio.to_thread(_build, endpoint, transmission))
+    message = await asyncio.to_thread(lambda: mime.parse(site.raw.read(send.memo["message"])))
+    answer = await post(transmission.http, endpoint, endpoint.url, message)
+    request = MdnRequest.of(message)
+    if not request.wanted:
+        return
+    # A partner that cannot answer later, or that refuses the message outright, may answer at once.
+    if request.url and not mdn.is_mdn(answer):
+        latest = await site.records.read(sends.find, send.id)
+        if latest and latest.state == "sent":
+            return
+        raise UnconfirmedError("the message was posted, and its MDN has not come", endpoint.mdn_wait)
+    try:
+        facts, failure = await asyncio.to_thread(weigh, site, config, send, answer, now())
+    except As2Error as error:
+        raise SendError(f"no valid MDN came back: {error}") from None
+    await transmission.remember(**facts)
+    if failure:
+        raise FinalSendError(failure)
+
+
+def weigh(site: Site, config: Config, send: Send, answer: Entity, at: datetime) -> tuple[dict[str, Any], str | None]:
+    """Keep a partner's MDN as evidence. Gives facts for the send's memo, and why it has failed, if it has.
+
+    Raises `As2Error` if this is not the partner's word on this message.
+    """
+    endpoint, memo = config.as2_outbound(send.endpoint), send.memo
+    trusted = certificates.certificates_in(*endpoint.certificates) if endpoint else ()
+    receipt = mdn.read(answer, trusted, at, config.limits.nesting)
+    facts: dict[str, Any] = {"proven": False}
+    failure = None
+    try:
+        mics = [Mic.parse(mic) for mic in memo["mics"]]
+        mdn.check(receipt, memo["message_id"], mics, signed=memo["signed_mdn"], needs_mic=memo["needs_mic"])
+        facts["proven"] = receipt.signed and receipt.mic is not None
+    except mdn.MicError as error:
+        failure = str(error)
+    except mdn.RejectedError as error:
+        # The same bytes would be refused again, so a retry builds a new message on the settings of that day.
+        failure, facts["message"] = str(error), None
+    described = {name: value for name, value in answer.headers.items() if name.lower().startswith(("as2-", "content-"))}
+    return facts | {"mdn": _keep(site, Entity(described, answer.body))}, failure
+
+
+def send_named_by(message_id: str) -> str:
+    """The id of the send that one of our Message-IDs belongs to."""
+    return unquote(bare(message_id).rpartition("@")[0].partition(".")[2])
+
+
+def _build(endpoint: OutboundAs2, transmission: Transmission) -> dict[str, Any]:
+    send, config, at = transmission.send, transmission.config, now()
+    assert config.organization.as2, "the configuration is refused without it"
+    signed_mdn = endpoint.mdn == "signed"
+    how = Wrapping(
+        signer=certificates.signing_key(config, at) if endpoint.sign else None,
+        micalg=endpoint.digest,
+        signed_attributes=endpoint.signed_attributes,
+        recipient=_recipient(endpoint, send.endpoint, at) if endpoint.encrypt else None,
+        cipher=endpoint.cipher,
+        oaep=endpoint.key_transport == "oaep",
+        compress=endpoint.compress,
+        base64=endpoint.transfer_encoding == "base64",
+        # Asking for the digest that we sign with leaves no doubt about which the MIC uses.
+        mdn=MdnRequest(endpoint.mdn != "none", signed_mdn, (endpoint.digest,), str(endpoint.mdn_url or "")),
+    )
+    # The random part keeps a stranger from answering for the partner, where MDNs are unsigned.
+    message_id = f"<{token_hex(16)}.{quote(send.id, safe='')}@crossdock>"
+    to = Addressing(config.organization.as2.id, str(endpoint.id), message_id)
+    message, mics = wrap(transmission.body, send.content_type, PurePosixPath(send.path).name, to, how, at)
+    return {
+        "message": _keep(transmission.site, message),
+        "message_id": message_id,
+        "mics": [str(mic) for mic in mics],
+        "signed_mdn": signed_mdn,
+        "needs_mic": signed_mdn and endpoint.sign,
+    }
+
+
+def _recipient(endpoint: OutboundAs2, partner: str, at: datetime) -> Certificate:
+    """The first that is valid. Where a partner has one for signing alone, any other comes before it."""
+    valid = [one for one in certificates.certificates_in(*endpoint.certificates) if one.is_valid(at)]
+    if not valid:
+        raise CredentialError(f"{partner} has no valid certificate to encrypt to: use `crossdock certs import`")
+    return max(valid, key=lambda one: one.encrypts)
+
+
+def _keep(site: Site, entity: Entity) -> str:
+    with Payload.of(bytes(entity)) as payload:
+        site.raw.put(payload)
+        return payload.sha256

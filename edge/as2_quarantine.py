@@ -1,0 +1,85 @@
+"""Trying quarantined messages again, on the configuration and certificates as they stand now."""
+
+import asyncio
+import shutil
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from crossdock.as2.errors import As2Error
+from crossdock.as2.mime import Entity
+from crossdock.payload import Payload
+from crossdock.records import quarantine
+from crossdock.records.events import Event
+from crossdock.records.quarantine import Quarantined
+from crossdock.records.schema import now
+from edge.as2_intake import TRANSPORT, VERIFIED, Intake, ReusedIdError, Taken
+from edge.gateway import Gateway
+
+
+@dataclass(frozen=True)
+class Outcome:
+    id: str
+    accepted: bool
+    detail: str
+    delivery: str | None = None
+
+
+async def reprocess(gateway: Gateway, records: Iterable[str], by: str, note: str | None = None) -> list[Outcome]:
+    """Each message is verified in full, as if it had just arrived. One that fails again goes on waiting.
+
+    An outage raises `UnavailableError`. Running the batch again is safe: a message is accepted once.
+    """
+    intake = Intake(gateway)
+    return [await _reprocess(gateway, intake, record, by, note) for record in records]
+
+
+def is_conflict(refused: Quarantined) -> bool:
+    """It is authentic, and another delivery has its key. No change of settings will let it in."""
+    return refused.transport != TRANSPORT or VERIFIED in refused.headers
+
+
+def advice(refused: Quarantined) -> str:
+    if is_conflict(refused):
+        save = f"`crossdock show {refused.id} --raw`"
+        return f"have it sent again under a new id, or save it with {save} and `submit` that; then dismiss this"
+    return f"put the cause right and run `crossdock quarantine reprocess {refused.id}`, or dismiss it"
+
+
+async def _reprocess(gateway: Gateway, intake: Intake, record: str, by: str, note: str | None) -> Outcome:
+    records = gateway.site.records
+    refused = await records.read(quarantine.find, record)
+    if refused is None:
+        return Outcome(record, False, "there is no such quarantine record")
+    if refused.resolved_at:
+        return Outcome(record, refused.state == "accepted", f"it was {refused.state} before", refused.delivery)
+    if is_conflict(refused):
+        return Outcome(record, False, f"{refused.reason}: {advice(refused)}")
+    try:
+        taken = await _take(gateway, intake, refused)
+    except As2Error as error:
+        if isinstance(error, ReusedIdError) and error.record != record:
+            await records.write(quarantine.dismiss, record, by, f"verified, and its payload is now {error.record}")
+        await records.write(quarantine.restate, record, str(error))
+        return Outcome(record, False, str(error))
+    detail = f"{record} is verified and out of quarantine: {taken.detail}"
+    act = Event(delivery=taken.delivery, actor=by, action="reprocess", detail=detail, note=note)
+    await records.write(quarantine.resolve, record, act)
+    return Outcome(record, True, taken.detail, taken.delivery)
+
+
+async def _take(gateway: Gateway, intake: Intake, refused: Quarantined) -> Taken:
+    config, head = await gateway.site.config(), Entity(refused.headers, b"")
+    with Payload(refused.size) as body:
+
+        def fetch() -> None:
+            with gateway.site.raw.open(refused.sha256) as stored:
+                shutil.copyfileobj(stored, body)
+
+        await asyncio.to_thread(fetch)
+        # A certificate counts if it was valid when the message came, or is now: its owner may have switched early.
+        try:
+            return await intake.take(config, head, body, refused.received_at)
+        except ReusedIdError:
+            raise
+        except As2Error:
+            return await intake.take(config, head, body, now())
