@@ -13,6 +13,7 @@ from crossdock.site import Site
 from edge.gateway import Gateway
 from edge.receivers import receiving
 from workers.client import connect
+from workers.polling import polling
 from workers.stack import Stack, embedded
 from workers.worker import working
 
@@ -40,7 +41,12 @@ def serve(role: AbstractAsyncContextManager[object], *, until_stopped: bool = Tr
 async def everything(site: Site) -> AsyncIterator[Stack]:
     async with embedded(site) as stack:
         listen = (await site.config()).listen
-        log.info("up", webhooks=f"http://{listen.http}/webhooks/", temporal_ui=f"http://{listen.temporal_ui}")
+        log.info(
+            "up",
+            webhooks=f"http://{listen.http}/webhooks/",
+            sftp=str(listen.sftp),
+            temporal_ui=f"http://{listen.temporal_ui}",
+        )
         yield stack
 
 
@@ -48,13 +54,14 @@ async def everything(site: Site) -> AsyncIterator[Stack]:
 async def edge(site: Site) -> AsyncIterator[None]:
     config = await site.config()
     async with receiving(Gateway(site, await connect(config, lazy=True))):
-        log.info("edge up", http=str(config.listen.http))
+        log.info("edge up", http=str(config.listen.http), sftp=str(config.listen.sftp))
         yield
 
 
 @asynccontextmanager
 async def worker(site: Site) -> AsyncIterator[None]:
-    async with working(site, await connect(await site.config())):
+    temporal = await connect(await site.config())
+    async with working(site, temporal), polling(Gateway(site, temporal)):
         log.info("worker up")
         yield
 

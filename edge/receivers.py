@@ -5,10 +5,11 @@ from contextlib import asynccontextmanager
 
 from edge.gateway import Gateway
 from edge.http import listening, partner_app
+from edge.sftp.server import serving_sftp
 
 
 @asynccontextmanager
 async def receiving(gateway: Gateway) -> AsyncIterator[None]:
     config = await gateway.site.config()
-    async with listening(partner_app(gateway), config.listen.http, "http"):
+    async with listening(partner_app(gateway), config.listen.http, "http"), serving_sftp(gateway, config.listen.sftp):
         yield

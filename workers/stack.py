@@ -8,6 +8,7 @@ from crossdock.site import Site
 from edge.gateway import Gateway
 from edge.receivers import receiving
 from workers.client import connect
+from workers.polling import polling
 from workers.temporal_server import TemporalServer, temporal_server
 from workers.worker import working
 
@@ -23,5 +24,5 @@ async def embedded(site: Site) -> AsyncIterator[Stack]:
     config = await site.config()
     async with nullcontext() if config.temporal.address else temporal_server(config, site.data) as server:
         gateway = Gateway(site, await connect(config))
-        async with working(site, gateway.temporal), receiving(gateway):
+        async with working(site, gateway.temporal), polling(gateway), receiving(gateway):
             yield Stack(gateway, server)

@@ -1,8 +1,68 @@
-"""SFTP settings."""
+"""SFTP settings: for our own server, and for other people's."""
 
-from crossdock.config.values import Secret, Section
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, ValidationInfo, model_validator
+
+from crossdock.config.endpoint import Endpoint, PathTemplate
+from crossdock.config.values import OneOrMore, Secret, Section
+
+FINGERPRINT = "SHA256:"
+
+
+def _key_or_file(written: str, info: ValidationInfo) -> str | Path:
+    if written.startswith(FINGERPRINT) or " AAAA" in written:
+        return written
+    return Path(info.context["root"] if info.context else "", Path(written).expanduser())
+
+
+# A fingerprint, a key as OpenSSH writes it, or a file of keys.
+PublicKeys = Annotated[tuple[Annotated[str | Path, AfterValidator(_key_or_file)], ...], OneOrMore]
+Patterns = Annotated[tuple[str, ...], OneOrMore]
+
+# What clients call a file until it is whole.
+TEMPORARY_NAMES = (".*", "*.tmp", "*.temp", "*.part", "*.partial", "*.filepart")
+
+
+def matches(name: str, patterns: tuple[str, ...]) -> bool:
+    return any(fnmatchcase(name.lower(), pattern.lower()) for pattern in patterns)
 
 
 class HostedSftp(Section):
     username: str
     password: Secret | None = None
+    public_keys: PublicKeys = ()
+    temporary: Patterns = TEMPORARY_NAMES
+    collected_when: Literal["removed", "downloaded"] = "removed"
+
+    @model_validator(mode="after")
+    def _can_sign_in(self) -> Self:
+        if not (self.password or self.public_keys):
+            raise ValueError("give a `password`, `public_keys` or both")
+        return self
+
+
+class SftpAccount(Section):
+    """Ours, on somebody else's server."""
+
+    host: str
+    port: int = Field(default=22, ge=1, le=65535)
+    host_key: PublicKeys = ()  # with none, no connection is made, and the error shows the server's
+    username: str
+    password: Secret | None = None
+    key: Secret | None = None
+    passphrase: Secret | None = None
+
+    @model_validator(mode="after")
+    def _can_sign_in(self) -> Self:
+        if not (self.password or self.key):
+            raise ValueError("give a `password`, a `key` or both")
+        return self
+
+
+class Sftp(Endpoint, SftpAccount):
+    type: Literal["sftp"]
+    path: PathTemplate = "."
+    rename: bool = True

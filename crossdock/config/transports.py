@@ -7,8 +7,11 @@ from pydantic import Field
 
 from crossdock.config.as2 import InboundAs2, OutboundAs2
 from crossdock.config.endpoint import Folder, Mailbox
-from crossdock.config.sftp import HostedSftp
-from crossdock.config.values import Conflict, Section
+from crossdock.config.plex import Plex
+from crossdock.config.polls import Poll
+from crossdock.config.scripts import Script
+from crossdock.config.sftp import HostedSftp, Sftp
+from crossdock.config.values import Conflict, Name, Section
 from crossdock.config.webhooks import InboundWebhook, Webhook
 
 
@@ -16,10 +19,11 @@ class Inbound(Section):
     webhook: InboundWebhook | None = None
     sftp: HostedSftp | None = None
     as2: InboundAs2 | None = None
+    polls: dict[Name, Poll] = {}
 
 
-Destination = Annotated[Webhook | Folder, Field(discriminator="type")]
-Outbound = Annotated[Mailbox | OutboundAs2 | Webhook | Folder, Field(discriminator="type")]
+Destination = Annotated[Webhook | Sftp | Folder | Script | Plex, Field(discriminator="type")]
+Outbound = Annotated[Mailbox | OutboundAs2 | Webhook | Sftp | Folder | Script, Field(discriminator="type")]
 
 
 def inbound_conflicts(inbound: Mapping[str, Inbound]) -> Iterator[Conflict]:

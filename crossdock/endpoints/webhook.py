@@ -1,30 +1,66 @@
 """An HTTP POST."""
 
+import asyncio
+from base64 import b64encode
+from functools import lru_cache
 from io import BytesIO
 
-from aiohttp import ClientError, ClientTimeout
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519, padding, rsa
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
-from crossdock.config.webhooks import Webhook
+from crossdock.clients.http import request
+from crossdock.config.webhooks import ApiKey, Auth, Basic, Bearer, Signature, Webhook
+from crossdock.endpoints.attempt import as_send_errors
 from crossdock.endpoints.transmission import SendError, Transmission
 
 
 async def deliver(endpoint: Webhook, transmission: Transmission) -> None:
-    send, seconds = transmission.send, endpoint.timeout.total_seconds()
+    send, body = transmission.send, transmission.body
     headers = {"Content-Type": send.content_type, "Idempotency-Key": send.id}
-    # Errors name the host alone: a URL's path or query often holds a token.
-    host = f"{endpoint.url.host}:{endpoint.url.port}"
-    try:
-        async with transmission.http.post(
+    with as_send_errors():
+        if endpoint.auth:
+            headers[endpoint.auth.header] = await _credential(endpoint.auth, body)
+        async with request(
+            transmission.http,
+            "POST",
             str(endpoint.url),
-            data=BytesIO(transmission.body),
+            within=endpoint.timeout,
+            ca_file=endpoint.ca_file,
+            data=BytesIO(body),
             headers=headers,
-            timeout=ClientTimeout(total=seconds),
-            allow_redirects=False,
-        ) as response:
-            if not 200 <= response.status < 300:
-                raise SendError(f"{host} answered HTTP {response.status}")
-    except TimeoutError:
-        raise SendError(f"{host} did not answer within {seconds:g} s") from None
-    except ClientError as error:
-        reason = error if isinstance(error, OSError) else type(error).__name__
-        raise SendError(f"{host} could not be reached: {reason}") from None
+        ):
+            pass
+
+
+async def _credential(auth: Auth, body: bytes) -> str:
+    match auth:
+        case Basic():
+            return "Basic " + b64encode(f"{auth.username}:{auth.password.reveal()}".encode()).decode()
+        case ApiKey():
+            return auth.key.reveal()
+        case Bearer():
+            return f"Bearer {auth.token.reveal()}"
+        case Signature():
+            return b64encode(await asyncio.to_thread(_sign, auth, body)).decode()
+
+
+def _sign(auth: Signature, body: bytes) -> bytes:
+    match _private_key(auth.key.reveal(), auth.passphrase and auth.passphrase.reveal()):
+        case rsa.RSAPrivateKey() as key:
+            return key.sign(body, padding.PKCS1v15(), SHA256())
+        case ec.EllipticCurvePrivateKey() as key:
+            return key.sign(body, ec.ECDSA(SHA256()))
+        case ed25519.Ed25519PrivateKey() as key:
+            return key.sign(body)
+    raise SendError("`auth.key` must be an RSA, ECDSA or Ed25519 key")
+
+
+@lru_cache(64)
+def _private_key(pem: str, passphrase: str | None) -> object:
+    """Cached, since checking an RSA key takes far longer than signing with it."""
+    try:
+        return load_pem_private_key(pem.encode(), passphrase.encode() if passphrase else None)
+    except (ValueError, TypeError, UnsupportedAlgorithm):
+        raise SendError("`auth.key` is not a private key in PEM, or `auth.passphrase` does not fit it") from None

@@ -1,0 +1,107 @@
+"""`polls`: how pick-ups are faring, what their runs logged, and one run now."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from console.cli import output
+from console.cli.options import HERE, AsJson, Limit, SiteFolder, most_rows, opened
+from crossdock.errors import CrossdockError
+
+if TYPE_CHECKING:
+    from crossdock.config.site import Config
+    from crossdock.records.polls import Run
+    from crossdock.site import Site
+
+app = typer.Typer()
+
+# Beyond the time limits of a run that is under way and of ours.
+SPARE_SECONDS = 30
+
+
+@app.command(rich_help_panel="Operate", epilog="Example: crossdock polls abcd/invoices --run")
+def polls(
+    poll: Annotated[str | None, typer.Argument(metavar="[PARTNER/NAME]", help="Show this one's runs.")] = None,
+    run: Annotated[bool, typer.Option("--run", help="Run it now, and wait for its log.")] = False,
+    limit: Limit = None,
+    as_json: AsJson = False,
+    site: SiteFolder = HERE,
+) -> None:
+    """List the pick-ups from SFTP servers, Plex and scripts. With a name, show its runs and their logs."""
+    import asyncio
+    import logging
+
+    from crossdock import logs
+    from crossdock.records.polls import runs
+
+    if run and not poll:
+        raise typer.BadParameter("name the poll to run, as PARTNER/NAME", param_hint="--run")
+    logs.configure(level=logging.CRITICAL)
+    with opened(site) as running:
+        config = asyncio.run(running.config())
+        if not poll:
+            _list(running, config, as_json)
+            return
+        partner, _, name = poll.partition("/")
+        if partner not in config.partners or name not in config.partners[partner].inbound.polls:
+            raise CrossdockError(f"there is no poll {poll!r}: `crossdock polls` lists them")
+        if run:
+            found = [asyncio.run(_run_now(running, config, partner, name))]
+        else:
+            found = running.records.read_now(runs, partner, name, most_rows(limit, as_json))[::-1]
+    _show(found, as_json)
+    raise typer.Exit(1 if run and found[0].error else 0)
+
+
+def _list(site: "Site", config: "Config", as_json: bool) -> None:
+    from crossdock.records.polls import states
+
+    known = {(state.partner, state.name): state for state in site.records.read_now(states)}
+    never_run = {"ran_at": None, "succeeded_at": None, "failures": 0, "last_error": None}
+    rows = [
+        {"poll": f"{key}/{name}", "type": poll.type, "every_seconds": int(poll.every.total_seconds())}
+        | {field: getattr(known.get((key, name)), field, blank) for field, blank in never_run.items()}
+        for key, partner in config.partners.items()
+        for name, poll in partner.inbound.polls.items()
+    ]
+    if as_json:
+        output.json_lines(rows)
+    else:
+        output.table(list(rows[0]) if rows else [], (list(row.values()) for row in rows), "No polls are configured.")
+
+
+def _show(runs: list["Run"], as_json: bool) -> None:
+    if as_json:
+        output.json_lines(runs)
+        return
+    if not runs:
+        output.say("It has not run yet.")
+    for run in runs:
+        output.say(f"{output.plain(run.started_at)}  {'failed' if run.error else 'ok'}, {run.taken} taken")
+        output.say(*(f"  {line}" for line in run.log.splitlines()))
+
+
+async def _run_now(site: "Site", config: "Config", partner: str, name: str) -> "Run":
+    """Through its schedule, so that it follows a run that is under way and does not overlap it."""
+    import asyncio
+
+    from temporalio.client import ScheduleOverlapPolicy
+    from temporalio.service import RPCError
+
+    from crossdock.records.polls import runs
+    from crossdock.records.schema import now
+    from workers.client import connect
+    from workflows.poll import PollName
+
+    schedule, asked = (await connect(config)).get_schedule_handle(PollName(partner, name).schedule), now()
+    try:
+        await schedule.trigger(overlap=ScheduleOverlapPolicy.BUFFER_ONE)
+    except RPCError as error:
+        raise CrossdockError(f"its schedule cannot be reached ({error.message}): is a worker running?") from None
+    patience = 2 * config.partners[partner].inbound.polls[name].timeout.total_seconds() + SPARE_SECONDS
+    while (now() - asked).total_seconds() < patience:
+        await asyncio.sleep(0.1)
+        for run in await site.records.read(runs, partner, name, 1):
+            if run.started_at >= asked:
+                return run
+    raise CrossdockError("the run has been asked for, and no worker has finished it: is one running?")

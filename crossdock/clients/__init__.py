@@ -1,0 +1,11 @@
+"""How other people's servers and the site's own programs are reached, for sends and pick-ups alike."""
+
+from crossdock.errors import CrossdockError
+
+
+class CallError(CrossdockError):
+    """A call failed. The message goes on the record, so it holds no secret."""
+
+
+class UncertainError(CallError):
+    """The call may have had its effect all the same."""

@@ -1,0 +1,23 @@
+"""Programs of the site's own, which fetch files or take them."""
+
+import shlex
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, StringConstraints
+
+from crossdock.config.endpoint import Endpoint
+from crossdock.config.values import Secret, Section
+
+
+def _words(written: Any) -> Any:
+    return shlex.split(written) if isinstance(written, str) else written
+
+
+class Program(Section):
+    command: Annotated[tuple[str, ...], BeforeValidator(_words), Field(min_length=1)]
+    env: dict[Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")], Secret] = {}
+
+
+class Script(Endpoint, Program):
+    type: Literal["script"]
+    per: Literal["file", "document"] = "document"

@@ -1,0 +1,54 @@
+"""What a poll has seen before: since when each item has been as it is, and whether it has been taken."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from msgspec import Struct, convert
+from msgspec.structs import asdict
+from sqlalchemy import ColumnElement, Connection, select
+
+from crossdock.records.database import in_batches, upsert
+from crossdock.records.schema import now
+from crossdock.records.transport_schema import sightings
+
+
+class Sighting(Struct, kw_only=True):
+    partner: str
+    poll: str
+    item: str
+    version: str
+    since: datetime
+    times: int = 1
+    taken: bool = False
+
+
+def observe(connection: Connection, partner: str, poll: str, versions: Mapping[str, str]) -> list[Sighting]:
+    """Take note of a whole listing, and give what is still to be taken, in its order. A changed item starts afresh."""
+    ours = (sightings.c.partner == partner) & (sightings.c.poll == poll)
+    connection.execute(sightings.update().where(ours, ~sightings.c.taken).values(times=sightings.c.times + 1))
+    before = convert(connection.execute(select(sightings).where(ours)).all(), list[Sighting], from_attributes=True)
+    same = {seen.item: seen for seen in before if versions.get(seen.item) == seen.version}
+    for items in in_batches([seen.item for seen in before if seen.item not in same]):
+        connection.execute(sightings.delete().where(ours, sightings.c.item.in_(items)))
+    fresh = {
+        item: Sighting(partner=partner, poll=poll, item=item, version=version, since=now())
+        for item, version in versions.items()
+        if item not in same
+    }
+    if fresh:
+        connection.execute(upsert(connection, sightings).on_conflict_do_nothing(), list(map(asdict, fresh.values())))
+    return [seen for seen in map((same | fresh).__getitem__, versions) if not seen.taken]
+
+
+def mark_taken(connection: Connection, seen: Sighting) -> None:
+    connection.execute(sightings.update().where(_is(seen)).values(taken=True))
+
+
+def forget(connection: Connection, seen: Sighting) -> None:
+    connection.execute(sightings.delete().where(_is(seen)))
+
+
+def _is(seen: Sighting) -> ColumnElement[bool]:
+    columns = sightings.c
+    where = (columns.partner == seen.partner) & (columns.poll == seen.poll)
+    return where & (columns.item == seen.item) & (columns.version == seen.version)

@@ -1,0 +1,68 @@
+"""Running a pick-up, and keeping what came of it."""
+
+import asyncio
+
+import structlog
+from aiohttp import ClientSession
+from temporalio import activity
+from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
+
+from crossdock.config.polls import PlexPoll, Poll, ScriptPoll, SftpPoll
+from crossdock.errors import CrossdockError
+from crossdock.records import polls
+from crossdock.records.schema import now
+from edge.gateway import Gateway
+from edge.polls import plex, script, sftp
+from edge.polls.visit import Visit
+from workflows.poll import PICK_UP, PollName
+
+log = structlog.get_logger()
+
+
+class Polling:
+    def __init__(self, gateway: Gateway, http: ClientSession) -> None:
+        self._gateway, self._http = gateway, http
+
+    @activity.defn(name=PICK_UP)
+    async def pick_up(self, poll: PollName) -> int:
+        started, config = now(), await self._gateway.site.config()
+        partner = config.partners.get(poll.partner)
+        if not (partner and poll.name in partner.inbound.polls):
+            return 0  # its schedule is about to go
+        visit = Visit(self._gateway, self._http, poll.partner, poll.name, config.limits.delivery_bytes)
+        await _run(partner.inbound.polls[poll.name], visit)
+        more = f" (and {len(visit.problems) - 1} more)" if visit.problems[1:] else ""
+        run = polls.Run(
+            partner=poll.partner,
+            name=poll.name,
+            started_at=started,
+            finished_at=now(),
+            taken=visit.taken,
+            error=visit.problems[0] + more if visit.problems else None,
+            log="\n".join(visit.lines),
+        )
+        await self._gateway.site.records.write(polls.add_run, run)
+        if run.error:
+            log.warning("poll failed", partner=poll.partner, poll=poll.name, error=run.error)
+            # The error may quote a script's output, which has no place in a history.
+            raise ApplicationError("see `crossdock polls`", type="PollFailed", category=ApplicationErrorCategory.BENIGN)
+        return run.taken
+
+
+async def _run(settings: Poll, visit: Visit) -> None:
+    seconds = settings.timeout.total_seconds()
+    try:
+        match settings:
+            case SftpPoll():
+                await asyncio.wait_for(sftp.pick_up(settings, visit), seconds)
+            case PlexPoll():
+                await asyncio.wait_for(plex.pick_up(settings, visit), seconds)
+            case ScriptPoll():
+                await script.pick_up(settings, visit)
+    except TimeoutError:
+        visit.fail(f"stopped at the time limit of {seconds:g} s; the next run goes on from here")
+    except (CrossdockError, OSError) as error:
+        visit.fail(str(error))
+    except Exception as error:  # counted like any other failure, or nobody would be told
+        log.exception("a poll met an unexpected error", partner=visit.partner, poll=visit.name)
+        visit.fail(f"an unexpected {type(error).__name__}: see the worker's log")

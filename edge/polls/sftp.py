@@ -1,0 +1,143 @@
+"""Files from a folder on a partner's SFTP server."""
+
+import posixpath
+import stat
+from collections.abc import Mapping
+from contextlib import suppress
+
+from asyncssh import SFTPAttrs, SFTPClient, SFTPNoSuchFile
+
+from crossdock.clients.sftp import connect, explained
+from crossdock.config.polls import SftpPoll
+from crossdock.config.sftp import matches
+from crossdock.payload import Payload, TooLargeError
+from crossdock.records import sightings
+from crossdock.records.schema import now
+from crossdock.records.sightings import Sighting
+from edge.polls.visit import Visit
+
+CHUNK_BYTES = 4_000_000
+
+
+async def pick_up(settings: SftpPoll, visit: Visit) -> None:
+    """No position is kept, so a file that lands during a run is simply in the next listing."""
+    with explained(settings, "sign in"):
+        connection, sftp = await connect(settings)
+    try:
+        with explained(settings, f"list {settings.path}"):
+            listing = await _listing(sftp, settings.path.encode())
+        oldest_first = sorted(listing, key=lambda name: (listing[name].mtime or 0, name))
+        names = {_text(name): name for name in oldest_first if _is_wanted(settings, _text(name), listing[name])}
+        for seen in await visit.observe({text: _version(listing[name]) for text, name in names.items()}):
+            name = names[seen.item]
+            marker = _marker_of(settings, name, listing)
+            if not _is_ready(settings, seen, listing[name], listing.get(marker or b"")):
+                visit.lines.append(f"{seen.item}: not ready yet")
+                continue
+            with visit.one_item(seen.item), explained(settings, "take it"):
+                await _Remote(sftp, settings, name, marker, seen).take(visit)
+    finally:
+        connection.close()
+
+
+async def _listing(sftp: SFTPClient, folder: bytes) -> dict[bytes, SFTPAttrs]:
+    found = {}
+    async for entry in sftp.scandir(folder):
+        name, attrs = entry.filename, entry.attrs
+        if stat.S_ISLNK(attrs.permissions or 0):
+            with suppress(SFTPNoSuchFile):
+                attrs = await sftp.stat(posixpath.join(folder, name))
+        if stat.S_IFMT(attrs.permissions or 0) in (0, stat.S_IFREG) and b"/" not in name:
+            found[name] = attrs
+    return found
+
+
+def _is_wanted(settings: SftpPoll, name: str, attrs: SFTPAttrs) -> bool:
+    is_marker = settings.ready == "marker" and name.endswith(settings.marker)
+    return attrs.size != 0 and matches(name, settings.files) and not (is_marker or matches(name, settings.temporary))
+
+
+def _marker_of(settings: SftpPoll, name: bytes, listing: Mapping[bytes, SFTPAttrs]) -> bytes | None:
+    """Beside a.edi, either a.edi.done or a.done."""
+    candidates = (stem + settings.marker.encode() for stem in (name, posixpath.splitext(name)[0]))
+    return next((one for one in candidates if settings.ready == "marker" and one in listing), None)
+
+
+def _is_ready(settings: SftpPoll, seen: Sighting, file: SFTPAttrs, marker: SFTPAttrs | None) -> bool:
+    is_stable = seen.times >= settings.stable_polls and now() - seen.since >= settings.quiet_time
+    if settings.ready == "marker":
+        # A marker older than its file may be left from the last file of that name.
+        return marker is not None and ((marker.mtime or 0) >= (file.mtime or 0) or is_stable)
+    return settings.ready == "renamed" or is_stable
+
+
+class _Remote:
+    """One file. Another poller may be taking it too: the content hash lets one in, and either may tidy up."""
+
+    def __init__(self, sftp: SFTPClient, settings: SftpPoll, name: bytes, marker: bytes | None, seen: Sighting) -> None:
+        self._sftp, self._settings, self._seen = sftp, settings, seen
+        self._folder, self._name, self._marker = settings.path.encode(), name, marker
+        self._path = posixpath.join(self._folder, name)
+
+    async def take(self, visit: Visit) -> None:
+        with Payload(visit.limit) as payload:
+            if not await self._download(payload, visit.limit):
+                visit.lines.append(f"{self._seen.item}: it changed or went while it was being read")
+                return
+            await visit.emit("sftp", payload, self._seen.item)
+        if self._settings.after == "leave":
+            await visit.site.records.write(sightings.mark_taken, self._seen)
+            return
+        # What has been written since has not been read, and must stay.
+        if await self._is_unchanged():
+            with suppress(SFTPNoSuchFile):
+                await self._clear_away(payload.sha256)
+        await visit.site.records.write(sightings.forget, self._seen)
+
+    async def _download(self, payload: Payload, limit: int) -> bool:
+        try:
+            async with self._sftp.open(self._path, "rb") as file:
+                size = (await self._sftp.stat(self._path)).size
+                if (size or 0) > limit:
+                    raise TooLargeError(limit)
+                while payload.size != size:
+                    chunk: bytes = await file.read(min(CHUNK_BYTES, (size or limit + 1) - payload.size), payload.size)
+                    if not chunk:
+                        break
+                    payload.write(chunk)
+        except SFTPNoSuchFile:
+            return False
+        # Some mailboxes remove a file as soon as it has been read, and then this is the only copy.
+        return size in (None, payload.size) and await self._is_unchanged() is not False
+
+    async def _is_unchanged(self) -> bool | None:
+        """None if it has gone."""
+        try:
+            return _version(await self._sftp.stat(self._path)) == self._seen.version
+        except SFTPNoSuchFile:
+            return None
+
+    async def _clear_away(self, sha256: str) -> None:
+        if self._settings.after == "delete":
+            await self._sftp.remove(self._path)
+        else:
+            await self._archive(sha256)
+        if self._marker:
+            await self._sftp.remove(posixpath.join(self._folder, self._marker))
+
+    async def _archive(self, sha256: str) -> None:
+        folder = posixpath.join(self._folder, self._settings.archive.encode())
+        target = posixpath.join(folder, self._name)
+        if not await self._sftp.isdir(folder):
+            await self._sftp.makedirs(folder, exist_ok=True)
+        if await self._sftp.exists(target):  # partners reuse names
+            target += f".{now():%Y%m%dT%H%M%S%f}.{sha256[:8]}".encode()
+        await self._sftp.rename(self._path, target)
+
+
+def _version(attrs: SFTPAttrs) -> str:
+    return f"{attrs.size}@{attrs.mtime}"
+
+
+def _text(name: bytes) -> str:
+    return name.decode(errors="backslashreplace").replace("\0", "")

@@ -1,0 +1,51 @@
+"""One run of a pick-up: what it is given, and the log that it keeps."""
+
+from collections import deque
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from aiohttp import ClientSession
+
+from crossdock.errors import CrossdockError
+from crossdock.payload import Payload
+from crossdock.records import sightings
+from crossdock.records.sightings import Sighting
+from edge.gateway import Arrival, Gateway, UnavailableError
+
+LINES_KEPT = 1000
+
+
+class Visit:
+    def __init__(self, gateway: Gateway, http: ClientSession, partner: str, name: str, limit: int) -> None:
+        self.gateway, self.site, self.http = gateway, gateway.site, http
+        self.partner, self.name, self.limit = partner, name, limit
+        self.lines: deque[str] = deque(maxlen=LINES_KEPT)
+        self.problems: list[str] = []
+        self.taken = 0
+
+    async def observe(self, versions: Mapping[str, str]) -> list[Sighting]:
+        """Of all that is listed, by name and version, what has not been taken."""
+        return await self.site.records.write(sightings.observe, self.partner, self.name, versions)
+
+    async def emit(self, transport: str, payload: Payload, filename: str, key: str | None = None) -> None:
+        arrival = Arrival(
+            transport=transport, partner=self.partner, key=key or payload.sha256, payload=payload, filename=filename
+        )
+        delivery = await self.gateway.emit(arrival)
+        self.taken += not delivery.repeats
+        self.lines.append(f"{filename}: {'a repeat of ' if delivery.repeats else ''}delivery {delivery.id}")
+
+    def fail(self, problem: str) -> None:
+        problem = problem.replace("\0", "").encode(errors="backslashreplace").decode()
+        self.problems.append(problem)
+        self.lines.append(problem)
+
+    @contextmanager
+    def one_item(self, name: str) -> Iterator[None]:
+        """A file that cannot be taken fails the run, and holds up no other. An outage of ours ends it."""
+        try:
+            yield
+        except UnavailableError:
+            raise
+        except CrossdockError as error:
+            self.fail(f"{name}: {error}")

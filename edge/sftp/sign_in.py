@@ -1,0 +1,124 @@
+"""Who gets in, and how much trying is put up with."""
+
+import hmac
+from collections import Counter
+from collections.abc import Callable
+
+import structlog
+from asyncssh import SSHKey, SSHServer, SSHServerConnection
+from asyncssh.constants import DISC_NO_MORE_AUTH_METHODS_AVAILABLE, DISC_TOO_MANY_CONNECTIONS
+from cachetools import TTLCache
+
+from crossdock import ssh_keys
+from crossdock.config.sftp import HostedSftp
+from crossdock.errors import CrossdockError
+from edge.gateway import Gateway
+from edge.sftp.folders import Folders
+from edge.sftp.session import Session
+
+log = structlog.get_logger()
+
+MOST_REFUSALS_A_CONNECTION = 10  # an agent offers each key that it holds
+MOST_WRONG_PASSWORDS = 10  # from one address, for one name
+MOST_WRONG_PASSWORDS_AN_ADDRESS = 100
+LOCKED_SECONDS = 600
+MOST_STRANGERS = 512  # connections that have not signed in yet
+MOST_STRANGERS_AN_ADDRESS = 64
+MOST_SESSIONS_A_CONNECTION = 10
+
+
+class Door:
+    """What one listener knows of its callers. A name is never locked for all addresses, or anyone could lock it."""
+
+    def __init__(self) -> None:
+        self.connections: set[SSHServerConnection] = set()
+        self.strangers: dict[SSHServerConnection, str] = {}
+        self._wrong: TTLCache[tuple[str, str | None], int] = TTLCache(100_000, LOCKED_SECONDS)
+
+    def is_crowded(self, address: str) -> bool:
+        waiting = Counter(self.strangers.values())
+        return waiting.total() >= MOST_STRANGERS or waiting[address] >= MOST_STRANGERS_AN_ADDRESS
+
+    def is_locked(self, address: str, username: str) -> bool:
+        return (
+            self._wrong.get((address, username), 0) >= MOST_WRONG_PASSWORDS
+            or self._wrong.get((address, None), 0) >= MOST_WRONG_PASSWORDS_AN_ADDRESS
+        )
+
+    def note_wrong_password(self, address: str, username: str) -> None:
+        for caller in ((address, username), (address, None)):
+            self._wrong[caller] = self._wrong.get(caller, 0) + 1
+
+    def shut(self) -> None:
+        for connection in list(self.connections):
+            connection.close()
+
+
+class SignIn(SSHServer):
+    """One connection. What is not allowed here, such as forwarding, asyncssh refuses."""
+
+    def __init__(self, gateway: Gateway, door: Door) -> None:
+        self._gateway, self._door = gateway, door
+        self._refusals = 0
+        self._partners: dict[str, str] = {}  # by the names whose password or key has fitted
+        self._sessions: set[Session] = set()
+
+    def connection_made(self, conn: SSHServerConnection) -> None:
+        self._connection, self._address = conn, str(conn.get_extra_info("peername", ("",))[0])
+        if self._door.is_crowded(self._address):
+            conn.disconnect(DISC_TOO_MANY_CONNECTIONS, "too many connections are signing in")
+            return
+        self._door.connections.add(conn)
+        self._door.strangers[conn] = self._address
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._door.connections.discard(self._connection)
+        self._door.strangers.pop(self._connection, None)
+
+    def auth_completed(self) -> None:
+        self._door.strangers.pop(self._connection, None)
+
+    def password_auth_supported(self) -> bool:
+        return True
+
+    def public_key_auth_supported(self) -> bool:
+        return True
+
+    async def validate_password(self, username: str, password: str) -> bool:
+        def fits(account: HostedSftp) -> bool:
+            return bool(account.password and hmac.compare_digest(account.password.reveal().encode(), password.encode()))
+
+        if self._door.is_locked(self._address, username[:64]):
+            self._connection.disconnect(DISC_NO_MORE_AUTH_METHODS_AVAILABLE, "too many wrong passwords: try later")
+            return False
+        if await self._admits(username, fits):
+            return True
+        self._door.note_wrong_password(self._address, username[:64])
+        log.warning("SFTP password refused", username=username[:64], address=self._address)
+        return False
+
+    async def validate_public_key(self, username: str, key: SSHKey) -> bool:
+        return await self._admits(username, lambda account: ssh_keys.is_among(key, account.public_keys))
+
+    def session_requested(self) -> Session | bool:
+        self._sessions = {session for session in self._sessions if not session.ended}
+        if len(self._sessions) >= MOST_SESSIONS_A_CONNECTION:
+            return False
+        partner = self._partners[self._connection.get_extra_info("username")]
+        session = Session(lambda channel: Folders(channel, self._gateway, partner))
+        self._sessions.add(session)
+        return session
+
+    async def _admits(self, username: str, fits: Callable[[HostedSftp], bool]) -> bool:
+        for key, partner in (await self._gateway.site.config()).partners.items():
+            account = partner.inbound.sftp
+            try:
+                if account and account.username == username and fits(account):
+                    self._partners[username] = key
+                    return True
+            except CrossdockError as error:
+                log.error("an SFTP sign-in cannot be checked", partner=key, error=str(error))
+        self._refusals += 1
+        if self._refusals >= MOST_REFUSALS_A_CONNECTION:
+            self._connection.disconnect(DISC_NO_MORE_AUTH_METHODS_AVAILABLE, "too many failed sign-ins")
+        return False

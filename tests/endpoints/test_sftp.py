@@ -1,0 +1,151 @@
+"""Uploads to OpenSSH's server, and to one that misbehaves."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+import asyncssh
+import pytest
+
+from crossdock.endpoints.transmission import SendError
+from tests.openssh import new_key, sshd
+
+
+@pytest.fixture(scope="module")
+async def server(tmp_path_factory):
+    async with sshd(tmp_path_factory.mktemp("sshd")) as server:
+        yield server
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@asynccontextmanager
+async def odd_server(folder, files):
+    """It takes the password `right`, and answers as the class `files` does."""
+
+    class Door(asyncssh.SSHServer):
+        def password_auth_supported(self):
+            return True
+
+        def validate_password(self, username, password):
+            return password == "right"
+
+    folder.mkdir()
+    key = asyncssh.generate_private_key("ssh-ed25519")
+    listener = await asyncssh.listen(
+        "127.0.0.1",
+        0,
+        server_factory=Door,
+        server_host_keys=[key],
+        sftp_factory=lambda channel: files(channel, bytes(folder)),
+    )
+    account = {"type": "sftp", "host": "127.0.0.1", "port": listener.get_port(), "host_key": key.get_fingerprint()}
+    yield account | {"username": "us", "password": "right"}
+    listener.close()
+
+
+async def test_sends_make_their_folders_and_share_a_connection(sender, server, tmp_path):
+    before, folder, bodies = (
+        server.sign_ins(),
+        tmp_path / "new/deeper",
+        {f"{n}.json": bytes(n**6) for n in range(1, 12)},
+    )
+    account = server.account | {"concurrency": 3}
+
+    await asyncio.gather(*(sender.send(account, body, folder / name) for name, body in bodies.items()))
+    await sender.send(account, b"last", tmp_path / "new/last")
+
+    assert contents(folder) == bodies
+    assert server.sign_ins() == before + 1
+
+
+async def test_other_content_is_never_replaced_and_a_retry_adds_nothing(sender, server, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    (folder / "a.json").write_bytes(b"theirs")
+    send = await sender.new(b"ours..", folder / "a.json")
+
+    for _ in range(2):
+        await sender.attempt(server.account, send)
+
+    assert contents(folder) == {"a.json": b"theirs", "a.send1.json": b"ours.."}
+
+
+async def test_a_host_key_may_be_a_line_or_a_file_and_of_any_kind_that_the_server_has(sender, server, tmp_path):
+    other = server.folder / "other_host.pub"
+    (tmp_path / "known").write_text(f"# scanned\r\n[127.0.0.1]:22 {other.read_text().strip()}\r\n", "utf-8-sig")
+    (tmp_path / "putty").write_bytes(asyncssh.read_public_key(other).export_public_key("rfc4716"))
+
+    for number, host_key in enumerate((other.read_text(), str(tmp_path / "known"), str(tmp_path / "putty"))):
+        await sender.send(server.account | {"host_key": host_key}, b"x", tmp_path / f"in/{number}")
+
+    assert len(contents(tmp_path / "in")) == 3
+
+
+async def test_every_failure_is_a_send_error_that_says_why(sender, server, tmp_path):
+    stranger, before = new_key(tmp_path / "stranger"), server.sign_ins()
+    failures = [
+        ({"host_key": stranger.get_fingerprint()}, f"shows the host key ssh-ed25519 {server.account['host_key']}"),
+        ({"host_key": str(tmp_path / "stranger.pub")}, "not under `host_key`"),
+        ({"host_key": []}, "not under `host_key`"),
+        ({"host_key": "missing.pub"}, "missing.pub"),
+        ({"passphrase": "HUSH"}, "`key` cannot be used"),
+        ({"key": "HUSH"}, "`key` cannot be used"),
+        ({"key": {"file": str(tmp_path / "stranger")}}, "Permission denied"),
+    ]
+    for change, complaint in failures:
+        with pytest.raises(SendError) as raised:
+            await sender.send(server.account | change, b"x", tmp_path / "a")
+        assert complaint in str(raised.value)
+        assert "HUSH" not in str(raised.value)
+    assert server.sign_ins() == before
+    with pytest.raises(SendError, match=r"cannot upload .*stranger/a"):
+        await sender.send(server.account, b"x", tmp_path / "stranger/a")
+
+
+async def test_a_reset_after_a_finished_upload_is_success(sender, tmp_path):
+    renames = []
+
+    class Resetting(asyncssh.SFTPServer):
+        def rename(self, old, new):
+            renames.append(new)
+            super().rename(old, new)
+            self.connection.abort()
+
+    async with odd_server(tmp_path / "in", Resetting) as account:
+        await sender.send(account, b"one", "a")
+        await sender.send(account, b"two", "b")
+        with pytest.raises(SendError, match="Permission denied"):
+            await sender.send(account | {"password": "wrong"})
+
+    assert (contents(tmp_path / "in"), renames) == ({"a": b"one", "b": b"two"}, [b"a", b"b"])
+
+
+async def test_an_upload_that_fails_or_stalls_never_shows_under_its_name(sender, tmp_path):
+    class Full(asyncssh.SFTPServer):
+        async def write(self, file, offset, data):
+            if data == b"stall":
+                await asyncio.sleep(3)
+            raise asyncssh.SFTPFailure("the disk is full")
+
+    async with odd_server(tmp_path / "in", Full) as account:
+        with pytest.raises(SendError, match="disk is full"):
+            await sender.send(account, b"one", "a")
+        assert contents(tmp_path / "in") == {}
+        with pytest.raises(SendError, match="too long"):
+            await sender.send(account | {"timeout": "0.5s"}, b"stall", "a")
+
+    assert "a" not in contents(tmp_path / "in")
+
+
+async def test_a_mailbox_that_cannot_rename_or_list_takes_the_file_under_its_name(sender, tmp_path):
+    class Slot(asyncssh.SFTPServer):
+        def rename(self, *_):
+            raise asyncssh.SFTPPermissionDenied("uploads only")
+
+        stat = lstat = mkdir = rename
+
+    async with odd_server(tmp_path / "in", Slot) as account:
+        await sender.send(account | {"rename": False}, b"one", "./a")
+
+    assert contents(tmp_path / "in") == {"a": b"one"}
