@@ -14,6 +14,7 @@ _SILENT = re.compile(
     f"(?<={SEGMENT})[ {ELEMENT}{COMPONENT}]+|(?<=[{ELEMENT}{REPETITION}])[ {COMPONENT}]+|(?<={COMPONENT}) +"
 )
 _TELLTALES = (" " + ELEMENT, " " + COMPONENT, ELEMENT + SEGMENT, COMPONENT + SEGMENT, COMPONENT + ELEMENT)
+_TELLTALES_OF_REPEATS = (" " + REPETITION, COMPONENT + REPETITION)
 
 
 def fingerprint(document: Document) -> str:
@@ -35,6 +36,6 @@ def _content(document: Document) -> str:
     last = body.rfind(SEGMENT, 0, -1) + 1
     if body.startswith(dialect.document_tags[1] + ELEMENT, last):
         body = body[:last]
-    if any(map(body.__contains__, _TELLTALES)):
+    if any(map(body.__contains__, _TELLTALES + _TELLTALES_OF_REPEATS if REPETITION in body else _TELLTALES)):
         return _SILENT.sub("", body[::-1])[::-1]
     return body

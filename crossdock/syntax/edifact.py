@@ -26,7 +26,9 @@ DEFAULT = Delimiters(segment=b"'", element=b"+", component=b":", repetition=b"*"
 LEVEL_B = Delimiters(segment=b"\x1c", element=b"\x1d", component=b"\x1f")
 
 # The sixth character is the terminator, and may be a line break, unless that is a wrap before a sign.
-_UNA = re.compile(wrapped(b"UNA") + (rb"([^\r\n])" + BREAKS) * 4 + rb"([^\r\n])(?:%s([^\w\s])|\r?(\n|\r))\s*" % BREAKS)
+_UNA = re.compile(
+    wrapped(b"UNA") + (rb"([^\r\n])" + BREAKS) * 4 + rb"([^\r\n])(?:%s([^\w\s])|\r*(\n|\r))[\s\0\x1a]*" % BREAKS
+)
 
 
 def read_interchange(head: bytes, options: ReadOptions) -> tuple[Interchange, int]:
@@ -74,7 +76,7 @@ def _read_una(head: bytes) -> tuple[Delimiters, int]:
     if not re.match(wrapped(b"UNA"), head):
         return (LEVEL_B if re.match(wrapped(b"UNB") + b"\x1d", head) else DEFAULT), 0
     una = _UNA.match(head)
-    if not una:
+    if not una or _lacks_a_character(una, head):
         raise UnreadableError("the UNA does not have its six service characters")
     composite, separator, decimal, release, repetition, sign, line = una.groups()
     delimiters = Delimiters(sign or line, separator, composite, repetition.strip(b" "), release.strip(b" "), decimal)
@@ -83,6 +85,12 @@ def _read_una(head: bytes) -> tuple[Delimiters, int]:
         raise UnreadableError("the UNA's service characters must differ, and be no letter, digit or space")
     usable = delimiters.repetition not in signs and not repetition.isalnum()
     return (delimiters if usable else replace(delimiters, repetition=b"")), una.end()
+
+
+def _lacks_a_character(una: re.Match[bytes], head: bytes) -> bool:
+    """With one left out, the terminator comes fifth and the line break after it looks like the sixth."""
+    next_line = head[una.end() :].splitlines()[:1]
+    return bool(una[7]) and any(line.rstrip().endswith(una[5]) for line in next_line)
 
 
 def _identity(composite: str) -> Identity:

@@ -20,7 +20,7 @@ BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 _SIGN = rb"[^A-Za-z0-9 \r\n]"
 HEADER = b"%s%s|%s(?:%s%s){3}|%s[+\x1d]" % (wrapped(b"ISA"), _SIGN, wrapped(b"UNA"), _SIGN, BREAKS, wrapped(b"UNB"))
-_NEXT_FILE = re.compile(rb"[\r\n]\s*+(?:%s)?(?:%s)" % (BYTE_ORDER_MARK, HEADER))
+_NEXT_FILE = re.compile(rb"(?:%s|(?<=[\d\s\0\x1a]))(?:%s)" % (BYTE_ORDER_MARK, HEADER))
 
 
 class Lexer:
@@ -86,11 +86,12 @@ class Lexer:
         lead = re.match(b"\\w+%s%s(\\d{1,15})%s" % (skipped, separator, separator), self._window.peek(REACH))
         if lead and int(lead[1]) <= self._limit:
             end = lead.end() + int(lead[1])
-            whole = self._window.peek(end + len(self._delimiters.segment) + 1)
-            if whole[end:].removeprefix(b"\r").startswith(self._delimiters.segment):
+            after, terminator = self._window.peek(8, ahead=end), self._delimiters.segment
+            if after.startswith((terminator, b"\r" + terminator)):
                 data = self._window.take(end)[lead.end() :]
                 return self._form.convert(lead[0]) + b"base64:" + b64encode(data)
-        return self._window.take(len(tag) + 1)[:-1] + ELEMENT.encode()
+        self._window.take(len(tag) + len(self._delimiters.element))
+        return (tag + ELEMENT).encode()
 
 
 @lru_cache(maxsize=64)

@@ -19,10 +19,10 @@ class Window:
             self.data, self.at = self.data[self.at :] + chunk, 0
         return chunk is not None
 
-    def peek(self, size: int) -> bytes:
-        while len(self.data) - self.at < size and self.fill():
+    def peek(self, size: int, ahead: int = 0) -> bytes:
+        while len(self.data) - self.at < ahead + size and self.fill():
             pass
-        return self.data[self.at : self.at + size]
+        return self.data[self.at + ahead : self.at + ahead + size]
 
     def take_to(self, end: int) -> bytes:
         start, self.at = self.at, end

@@ -10,7 +10,11 @@ from crossdock.syntax.envelope import ELEMENT, SEGMENT, Delimiters, Group, Inter
 from crossdock.syntax.interchanges import DIALECTS
 from crossdock.syntax.x12 import ISA_WIDTHS
 
-_BINARY = re.compile(f"({SEGMENT}(?:BIN|BDS{ELEMENT}\\w*){ELEMENT}\\d+{ELEMENT})base64:([\\w+/=]*)".encode())
+_BASE64 = "(?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?"
+_BINARY = re.compile(
+    f"{SEGMENT}(?:BIN|BDS{ELEMENT}\\w*){ELEMENT}(?P<count>\\d{{1,15}}){ELEMENT}"
+    f"(?P<marked>base64:(?P<digits>{_BASE64}))(?={SEGMENT})".encode()
+)
 
 
 class UnwritableError(CrossdockError):
@@ -37,6 +41,9 @@ def write_interchange(interchange: Interchange, groups: Sequence[tuple[Group, Se
             body += (segment(*group.header), *texts, segment(dialect.group_tags[1], len(texts), group.control))
         else:
             body += texts
+    if not interchange.header:
+        lead = _una(interchange.delimiters) if interchange.standard == "edifact" else b""
+        return lead + _punctuate(SEGMENT.join(body) + SEGMENT, interchange)
     count = sum(bool(group.header) for group, _ in groups)
     if not (count or dialect.groups_required):
         count = len(body)
@@ -53,6 +60,8 @@ def _isa(interchange: Interchange) -> bytes:
     padded = [value.strip().ljust(width) for value, width in zip(interchange.header, ISA_WIDTHS, strict=True)]
     fields = [_encode(value, interchange) for value in padded]
     fields[11], fields[16] = delimiters.repetition or fields[11], delimiters.component or fields[16]
+    if any(delimiters.element in field for field in fields[:11]):
+        raise _holds_delimiter(delimiters.element)
     return delimiters.element.join(fields)
 
 
@@ -64,23 +73,38 @@ def _una(signs: Delimiters) -> bytes:
 def _punctuate(text: str, interchange: Interchange) -> bytes:
     delimiters = interchange.delimiters
     signs = (delimiters.segment, delimiters.element, delimiters.component, delimiters.repetition)
-    parts = _BINARY.split(_encode(text, interchange))
-    for index, part in enumerate(parts):
-        if index % 3 == 2:
-            parts[index] = b64decode(part)
-            continue
+    parts = _around_binary(_encode(text, interchange), interchange.standard)
+    for index in range(0, len(parts), 2):
+        part = parts[index]
         for sign in filter(None, (delimiters.release, *signs)):
             if sign in part and sign not in SEPARATORS:
                 if not delimiters.release:
-                    raise UnwritableError(f"the data holds {sign.decode('latin-1')!r}, which is a delimiter")
+                    raise _holds_delimiter(sign)
                 part = part.replace(sign, delimiters.release + sign)
         parts[index] = _substitute(part, signs)
     return b"".join(parts)
 
 
+def _around_binary(data: bytes, standard: str) -> list[bytes]:
+    """Text and raw bytes by turns. Bytes that disagree with their count stay text: raw, they could be segments."""
+    parts: list[bytes] = []
+    at = 0
+    for found in _BINARY.finditer(data) if DIALECTS[standard].binary_segments else ():
+        if len(raw := b64decode(found["digits"])) == int(found["count"]):
+            parts += (data[at : found.start("marked")], raw)
+            at = found.end()
+    return [*parts, data[at:]]
+
+
+def _holds_delimiter(sign: bytes) -> UnwritableError:
+    return UnwritableError(f"the data holds {sign.decode('latin-1')!r}, which is a delimiter")
+
+
 def _substitute(data: bytes, signs: tuple[bytes, ...]) -> bytes:
     """All four separators at once, since a partner's delimiter may be another of ours."""
     table = dict(zip((bytes([ours]) for ours in SEPARATORS), signs, strict=True))
+    if any(ours in data for ours, theirs in table.items() if not theirs):
+        raise UnwritableError("the data has components or repetitions, and the interchange has no separator for them")
     parts = re.split(b"([%s])" % SEPARATORS, data)
     parts[1::2] = map(table.__getitem__, parts[1::2])
     return b"".join(parts)

@@ -11,12 +11,13 @@ ISA_WIDTHS = (3, 2, 10, 2, 10, 2, 15, 2, 15, 6, 4, 1, 5, 9, 1, 1, 1)
 FIRST_WITH_REPETITION = "00402"
 
 _CHARACTER = rb"(?:[\xc2-\xf4](?:[\r\n]*[\x80-\xbf]){1,3}|[^\r\n])"
+_ELEMENT = rb"(?>[\xc2-\xf4][\x80-\xbf]{1,3}|.)"
 _SIGN = rb"(?![A-Za-z0-9 \t])" + _CHARACTER
 # A line break is the terminator only if no other sign follows: it may be a wrap that fell just before one.
 _TERMINATOR = rb"[ \t]*+(?:%s(?P<sign>%s)|(?P<line>\r*\n|\r)|(?<=\t))" % (BREAKS, _SIGN)
 _ISA = re.compile(
-    rb"(?P<fields>%s(?P<element>.)(?:(?:(?!(?P=element)).)*+(?P=element)){15})%s(?P<component>%s)"
-    % (wrapped(b"ISA"), BREAKS, _CHARACTER),
+    rb"(?P<fields>%s(?P<element>%s)(?:(?:(?!(?P=element)).)*+(?P=element)){15})%s(?P<component>%s)"
+    % (wrapped(b"ISA"), _ELEMENT, BREAKS, _CHARACTER),
     re.DOTALL,
 )
 _ISA_END = re.compile(_TERMINATOR)
@@ -48,6 +49,9 @@ def read_interchange(head: bytes, options: ReadOptions) -> tuple[Interchange, in
     )
     if delimiters.segment in (delimiters.element, delimiters.component, delimiters.repetition):
         raise UnreadableError("the ISA uses its segment terminator as a separator too: check ISA11 and ISA16")
+    if not options.encoding:
+        # A delimiter that is not UTF-8 rules it out for what we write back as well.
+        charset = charsets.decode(isa["element"] + delimiters.segment + fields[11] + fields[16], charset)[1]
     if not element(header, 13):
         raise UnreadableError("ISA13, the control number, is empty")
     interchange = Interchange(
@@ -75,8 +79,8 @@ def _lacks_isa16(component: bytes, end: re.Match[bytes], head: bytes) -> bool:
 def _irregularities(header: list[str]) -> list[Issue]:
     """What is wrong with an ISA that can be read all the same."""
     found = []
-    if tuple(map(len, header)) != ISA_WIDTHS:
-        found.append("the ISA's elements are not padded to their fixed widths")
+    if tuple(map(len, header)) != ISA_WIDTHS or not "".join(header[:11]).isascii():
+        found.append("the ISA's elements are not padded with spaces to their fixed widths")
     if header[11].isalnum() and element(header, 12) >= FIRST_WITH_REPETITION:
         found.append(f"ISA11 is {quoted(header[11])}, which cannot separate repetitions, so none are read")
     if header[16].isalnum() or header[16].isspace():

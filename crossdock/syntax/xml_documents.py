@@ -20,6 +20,8 @@ from crossdock.syntax.envelope import (
 
 Element = etree._Element
 
+MOST_ATTRIBUTES = 256  # lxml lists them in quadratic time
+
 _UBL = "urn:oasis:names:specification:ubl:schema:xsd:"
 _CII = "urn:un:unece:uncefact:data:standard:CrossIndustryInvoice:"
 _SCHEMA_HINTS = re.compile(r"\{http://www\.w3\.org/2001/XMLSchema-instance\}\w*[sS]chemaLocation")
@@ -122,6 +124,8 @@ def _well_formed(text: str, nesting: int) -> Element:
             raise UnreadableError(f"the XML is not well formed: {tidy(entry.message)[:200]}, line {entry.line}")
     if root.xpath(f"boolean({'/*' * (nesting + 1)})"):
         raise too_deep("XML", nesting)
+    if root.xpath(f"boolean(//*/@*[{MOST_ATTRIBUTES + 1}])"):
+        raise UnreadableError(f"an XML element has more than the limit of {MOST_ATTRIBUTES} attributes")
     return root
 
 
