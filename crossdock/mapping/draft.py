@@ -60,11 +60,11 @@ def add_pair(row: Row, pair: Row, step: Step) -> None:
     start = step.pairs[0]
     for index, text in enumerate(pair[1:start], 1):
         put(row, index, None, text)
-    places = step.pairs if len(step.pairs) > 1 else count(start, 2)
-    free = next((at for at in places if not element(row, at) and not element(row, at + 1)), None)
+    places = step.pairs if len(step.pairs) > 1 else count(start, step.width)
+    free = next((at for at in places if not any(row[at : at + step.width])), None)
     if free is None:
         raise NoRoomError(f"is one more than the {len(step.pairs)} that {row[0]} holds")
-    for offset in (0, 1):
+    for offset in range(step.width):
         put(row, free + offset, None, element(pair, start + offset))
 
 
