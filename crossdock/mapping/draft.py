@@ -55,6 +55,16 @@ def qualify(row: Row, conditions: tuple[Condition, ...]) -> None:
             raise NoRoomError(f"does not go with what {row[0]}{condition.element:02} holds")
 
 
+def absorb(row: Row, other: Row) -> None:
+    """Add all of another segment's values to this one, or none."""
+    merged = row.copy()
+    for index, text in enumerate(other[1:], 1):
+        put(merged, index, None, text)
+    if merged == row:
+        raise NoRoomError(f"is in {row[0]} already")
+    row[:] = merged
+
+
 def add_pair(row: Row, pair: Row, step: Step) -> None:
     """`pair` is a segment with one pair, at the first place for one. It takes the first free place in `row`."""
     start = step.pairs[0]
