@@ -89,6 +89,11 @@ def test_edifact_groups_are_what_the_unz_counts():
     assert ([document.group.control for document in documents_in(data)], findings(data)) == (["5", "5"], [])
 
 
+@pytest.mark.parametrize("control", [b"", b"0~1", b"0>1", b"0\x1e1"])
+def test_an_unusable_isa13_is_refused_by_name(control):
+    assert "ISA13" in refusal(x12().replace(b"000000001", control, 1))
+
+
 def test_binary_data_may_hold_delimiters():
     data = x12("BIN*13*~IEA*1*1~\n\0é")
 
