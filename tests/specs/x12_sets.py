@@ -1,7 +1,7 @@
 """A sound document of each X12 type, in the order and form in which we would write it."""
 
 SETS = {
-    "204": "B2**ABCD**L-77**PP~B2A*00~L11*BOL9*BM~G62*64*20260310**1200~AT5*HM~NTE**Tarp the load~N1*BT*Mill Co~"
+    "204": "B2**ABCD**L-77**PP~B2A*00~L11*BOL9*BM~G62*64*20260310*1*1200*ET~AT5*HM~NTE**Tarp the load~N1*BT*Mill Co~"
     "N7**4410*********TV~M7*S1*S2~S5*1*CL*900*L~G62*69*20260311~N1*SF*Mill*92*M1~N3*1 Race St~N4*Akron*OH*44301~"
     "G61*IC*Dock*TE*5550100~L5**Solvent~AT8**L*900*4~G61*HM*Hotline*TE*5550199~LH1*DR*4*UN1263~LH2*3~LH3*Paint~"
     "S5*2*CU~OID*SO1*PO1**CA*4~L5**Drums~L3*900****125000",
