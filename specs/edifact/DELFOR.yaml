@@ -25,6 +25,7 @@ layout: >-
 
 identifiers: [scheduleNumber, purchaseOrder, lines.purchaseOrder, references.value]
 rules: {lines: [LIN]}
+write: {fill: {UNS01: D}}
 
 parts:
   lines:

@@ -40,7 +40,6 @@ codes:
   invoiceCorrected:
     {"5": correction, "2": correction, "4": correction, "20": correction, "21": correction, "33": correction,
      "36": correction, "*": ""}
-  nothingPrepaid: {"0": "", "0.0": "", "0.00": "", "0.000": "", "0.0000": ""}
 
 fields:
   invoiceNumber: {from: BGM02.1, required: true}
@@ -60,11 +59,10 @@ fields:
     - CUX02.2(02.3=4)
     - UNS/MOA01.3(01=139|77|39|86|128|388)
     - CUX01.2
-  total:
+  total: {from: UNS/MOA01.2(01=9), type: amount}
+  # These may not allow for a prepayment. Where no amount due is stated, `prepaid` is taken from this one.
+  grossTotal:
     from:
-      - UNS/MOA01.2(01=9)
-      # The other totals may not allow for a prepayment, so beside one the mapping fails rather than pay it twice.
-      - {path: UNS/MOA01.2(01=113), codes: nothingPrepaid}
       - UNS/MOA01.2(01=139)
       - UNS/MOA01.2(01=77)
       - UNS/MOA01.2(01=39)
@@ -72,7 +70,6 @@ fields:
       - UNS/MOA01.2(01=86)
       - UNS/MOA01.2(01=128)
     type: amount
-    required: true
   prepaid: {from: UNS/MOA01.2(01=113), type: amount}
   dueDate: {from: [PAT/DTM01(01=13|140), PYT/DTM01(01=13|140), DTM01(01=13|140)], type: date}
   shipmentId: [RFF01.2(01=SI), RFF01.2(01=BM), RFF01.2(01=CN), RFF01.2(01=AAK), RFF01.2(01=DQ)]
@@ -105,7 +102,7 @@ fields:
       parties: {use: parties}
       charges: {use: charges}
       taxes: {use: taxes}
-  charges: {use: charges, each: [ALC(01!=N), UNS/ALC(01!=N)]}
+  charges: {use: charges, each: [ALC(01!=N), UNS/ALC(01!=N)], fallback: true}
   # A TAX in the heading is the rate for the lines. What is due stands in the summary.
   taxes: {use: taxes, each: UNS/TAX}
   defaultTaxes: {use: taxes}

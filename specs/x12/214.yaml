@@ -25,6 +25,7 @@ codes:
      CD: departedDelivery, SD: delayed, CA: cancelled, AH: deliveryAttempted, A7: refused}
 
 parts:
+  references: {use: freightReferences, each: [L11, N9]}
   events:
     each: [AT7, Q5]
     fields:
@@ -52,7 +53,7 @@ fields:
   carrier: {from: B1003, required: true}
   notes: {from: [K101, K102], take: all}
   parties: {use: freightParties}
-  references: {use: freightReferences}
+  references: {use: references}
   details:
     each: LX
     fields:
@@ -63,14 +64,14 @@ fields:
       pieces: AT804
       purchaseOrders: {from: [PRF01, SPO01, OID02], take: all}
       notes: {from: [K101, K102], take: all}
-      references: {use: freightReferences}
+      references: {use: references}
       parties: {use: freightParties}
       packages:
         each: [CD3, PRF/CD3]
         fields:
           weight: CD302
           marks: {each: MAN, fields: {code: MAN01, value: MAN02}}
-          references: {use: freightReferences}
+          references: {use: references}
           events: {use: events}
 
 segments:

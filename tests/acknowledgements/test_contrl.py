@@ -97,7 +97,6 @@ def test_there_is_no_answer_where_no_true_one_can_be_written(file):
     assert answers(file) == []
 
 
-@pytest.mark.xfail(reason="the assembler must make a faulty UNG group with no message an error of its interchange")
 def test_a_group_whose_only_message_has_lost_its_unh_is_not_passed_over():
     lines = said(unb(ung(GOOD), ung("BGM+380+2+9'UNT+3+2'", control="G2")))
     assert any(line.startswith((f"{UCI}+4", UCF.format("G2") + "+4")) for line in lines)

@@ -178,17 +178,14 @@ def test_the_invoice_amount_is_due_only_if_nothing_was_prepaid():
     assert (invoice(" MOA+9:49.5", "") or {}).get("total") != "59.50"
 
 
-@pytest.mark.xfail(reason="an invoice spec needs a field such as `grossTotal`, from which `settle` takes `prepaid`")
 def test_a_prepayment_is_taken_from_the_invoice_amount():
     assert invoice(" MOA+9:49.5", "")["total"] == "49.50"
 
 
-@pytest.mark.xfail(reason="`each` needs a way to take only the first of its paths that finds anything")
 def test_a_charge_that_the_summary_repeats_is_listed_once():
     assert len(invoice("MOA+124:9.5", "MOA+124:9.5 ALC+C++++FC MOA+131:15")["charges"]) == 1
 
 
-@pytest.mark.xfail(reason="paths need repeated composites: PIA02 to PIA06, each as if it stood at 02")
 def test_every_id_in_a_pia_has_its_type():
     order = data_of("ORDERS", MESSAGES["ORDERS"].replace("B-9:IN", "B-9:IN+M-1:MF"))
     assert ("manufacturerPart", "M-1") in pick(order["lines"][0]["productIds"], "type", "value")

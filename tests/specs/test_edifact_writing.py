@@ -7,10 +7,6 @@ from crossdock.syntax.outgoing import Parcel, reply_to, seal
 from tests.acknowledgements.inputs import NOON, SPECS, body_of, documents_in
 from tests.specs.edifact_messages import MESSAGES, data_of, document, examined
 
-SPLIT_ITEM = pytest.mark.xfail(
-    reason="the writer must keep an item of `each: [LIN, PIA]` within one segment: if LIN is taken, all of it is a PIA"
-)
-
 
 def sealed(kind, data):
     spec = SPECS.get(f"edifact/{kind}")
@@ -60,9 +56,9 @@ def test_an_order_is_turned_round_into_its_acceptance():
     "line",
     [
         "LIN+1++1:EN PIA+1+2:IN PIA+1+3:SA",
-        pytest.param("LIN+1++1:EN PIA+1+2:IN PIA+1+3:SA+4:SA", marks=SPLIT_ITEM),
-        pytest.param("LIN+1++1:EN PIA+1+2:EN", marks=SPLIT_ITEM),
-        pytest.param("LIN+1++1 PIA+1+2:SA", marks=SPLIT_ITEM),
+        "LIN+1++1:EN PIA+1+2:IN PIA+1+3:SA+4:SA",
+        "LIN+1++1:EN PIA+1+2:EN",
+        "LIN+1++1 PIA+1+2:SA",
         "LIN+1 QTY+21:1 DTM+2:202603:616",
         "LIN+1 QTY+21:1 DTM+2:20260105-20260109:718",
         "LIN+1 QTY+21:1 PRI+AAB:10.00 ALC+A RTE+1:0.5",
@@ -75,7 +71,6 @@ def test_the_response_repeats_a_line_as_it_was_ordered(line):
     assert ordered | {"actionCode": "5"} == {name: answered[name] for name in ordered}
 
 
-@pytest.mark.xfail(reason="the writer must not add a segment, here PRI, only to hold a field's default")
 def test_an_invoice_line_with_no_price_is_written_with_none():
     data = data_of("INVOIC", "BGM+380+1 DTM+137:20260105:102 LIN+1 MOA+203:5 UNS+S MOA+9:5")
     assert not [line for line in body_of(sealed("INVOIC", data)) if line.startswith("PRI")]

@@ -136,7 +136,6 @@ def test_a_code_that_we_do_not_know_never_makes_an_invoice_to_pay(file):
     assert data["kind"] != "invoice" if data else errors(issues)
 
 
-@pytest.mark.xfail(reason="the CII spec must read a credit's TypeCode before a correcting PurposeCode, as INVOIC does")
 def test_a_cii_credit_note_that_replaces_another_keeps_its_sign():
     data, _ = examined(*documents_in(cii("381", "5")))
     assert (data["kind"], data["total"]) == ("credit", "-" + TOTAL)

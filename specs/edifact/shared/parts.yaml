@@ -73,12 +73,11 @@ parts:
       quantities: {use: quantities}
       dates: {use: dates}
   productIds:
-    each: [LIN(03.1!=), PIA]
+    each: [LIN(03.1!=), PIA(repeats=02)]
     fields:
       type: {from: [LIN03.2, PIA02.2], codes: productIdType, unknown: ignore}
       code: [LIN03.2, PIA02.2]
       value: [LIN03.1, PIA02.1]
-      others: {from: [PIA03.1, PIA04.1, PIA05.1, PIA06.1], take: all}
   quantities:
     each: QTY
     fields:
