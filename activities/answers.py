@@ -30,8 +30,8 @@ class Answers:
         units = await self._site.records.read(answering.unanswered, job.delivery)
         *earlier, last = [*in_batches(units, AT_A_TIME)] or [[]]
         for some in earlier:
-            await self._site.records.write(_answer, some, config, job)
-        return await self._site.records.write(_answer, last, config, job)
+            await self._site.records.write_about(job.delivery, _answer, some, config, job)
+        return await self._site.records.write_about(job.delivery, _answer, last, config, job)
 
     @activity.defn
     async def turnaround(self, job: Job) -> list[Lane]:
@@ -39,7 +39,7 @@ class Answers:
         settings, records = await self._site.settings(), self._site.records
         due = await records.read(replying.due, job.delivery)
         for ids in in_batches(due, AT_A_TIME):
-            await records.write(replying.reply_to_all, ids, settings, job)
+            await records.write_about(job.delivery, replying.reply_to_all, ids, settings, job)
         return [lane for lane in await self.owed(job) if lane.purpose == Purpose.TURNAROUND]
 
 

@@ -58,11 +58,12 @@ class Intake:
         workspace, records = await self._workspace(job.delivery), self._site.records
         await workspace.run(map_document)
         await workspace.run(check_document)
+        circle = workspace.settings.config.circle_of(workspace.delivery.partner)
         superseded: set[str] = set()
         for index in range(workspace.batches - 1):
             batch = await asyncio.to_thread(workspace.assessed, index)
-            superseded |= await records.write(recording.record, workspace.delivery, job, batch)
-        counts, more = await records.write(_record_the_rest, workspace, job)
+            superseded |= await records.write_about(circle, recording.record, workspace.delivery, job, batch)
+        counts, more = await records.write_about(circle, _record_the_rest, workspace, job)
         self._workspaces.pop(job.delivery, None)
         for other in (superseded | more) - {job.delivery}:
             await nudge_review(activity.client(), other)
@@ -70,7 +71,7 @@ class Intake:
 
     @activity.defn
     async def finish(self, delivery: str) -> str:
-        return (await self._site.records.write(deliveries.finish, delivery)).status
+        return (await self._site.records.write_about(delivery, deliveries.finish, delivery)).status
 
     async def _workspace(self, delivery: str) -> Workspace:
         settings = await self._site.settings()

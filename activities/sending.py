@@ -23,6 +23,7 @@ from crossdock.records.database import in_batches
 from crossdock.records.schema import now
 from crossdock.records.sends import Attempt, Lane, Purpose, Send
 from crossdock.site import Site
+from crossdock.workflow_ids import subject_of
 
 log = structlog.get_logger()
 
@@ -45,7 +46,9 @@ class Sending:
         config = await self._site.config()
         waiting = await self._site.records.read(packing.waiting, lane)
         for ids in in_batches(waiting, packing.MOST_DOCUMENTS):
-            await self._site.records.write(packing.pack, lane, ids, config, self._site.raw)
+            await self._site.records.write_about(
+                subject_of(lane.driver), packing.pack, lane, ids, config, self._site.raw
+            )
         return await self._drain(lane, config, config.destinations.get(lane.endpoint))
 
     @activity.defn
@@ -68,7 +71,7 @@ class Sending:
             while True:
                 page = await records.read(sends.due, lane, started, PAGE)
                 tried = [made for made in await asyncio.gather(*map(attempt, page)) if made]
-                due = await records.write(_settle, lane, tried, started)
+                due = await records.write_about(subject_of(lane.driver), _settle, lane, tried, started)
                 if due is None or due > started or not tried:
                     return due
 

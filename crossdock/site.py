@@ -5,15 +5,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 import structlog
+from sqlalchemy.exc import DBAPIError
 
+from crossdock.config.cluster import Bucket
 from crossdock.config.loading import load_config
 from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
 from crossdock.mapping.catalog import Catalog, spec_files
-from crossdock.raw_store import RawFolder
-from crossdock.records import identities
+from crossdock.raw import RawStore
+from crossdock.raw.folder import RawFolder
+from crossdock.records import engines, identities
 from crossdock.records.database import Database
-from crossdock.site_files import CONFIG_FILE, DATA, SPECS
+from crossdock.site_files import CONFIG_FILE, DATA, RAW, RECORDS, SPECS
 
 log = structlog.get_logger()
 
@@ -31,10 +34,17 @@ class Site:
         self._stamp = self._files()
         self.loaded = self._load()
         self._reloading = asyncio.Lock()
-        self.data.mkdir(mode=0o700, exist_ok=True)
-        self.raw = RawFolder(self.data / "raw")
-        self.records = Database(self.data / "records.db")
-        self.records.write_now(identities.adopt, self.loaded.config)
+        stores = self.loaded.config.stores
+        if not (stores.records and stores.raw):
+            self.data.mkdir(mode=0o700, exist_ok=True)
+        self.raw = _bucket(stores.raw) if stores.raw else RawFolder(self.data / RAW)
+        try:
+            self.records = Database(
+                engines.postgres(stores.records) if stores.records else engines.sqlite(self.data / RECORDS)
+            )
+            self.records.write_now(identities.adopt, self.loaded.config)
+        except DBAPIError as error:
+            raise CrossdockError(f"the records cannot be opened: {error.orig}") from None
 
     async def settings(self) -> Settings:
         """An edit applies from the next call. After a bad one, the last good settings stay in force."""
@@ -73,3 +83,9 @@ class Site:
         except OSError:
             return []
         return [(path, status.st_ctime_ns, status.st_size) for path, status in found]
+
+
+def _bucket(settings: Bucket) -> RawStore:
+    from crossdock.raw.bucket import RawBucket  # its client is slow to import
+
+    return RawBucket(settings)

@@ -4,3 +4,7 @@ CONFIG_FILE = "crossdock.yaml"
 SPECS = "specs"
 KEYS = "keys"
 DATA = "data"
+
+# In DATA, for an embedded site.
+RECORDS = "records.db"
+RAW = "raw"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 import structlog
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DBAPIError
 from temporalio.client import Client
 from temporalio.common import WorkflowIDReusePolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
@@ -67,8 +67,11 @@ class Gateway:
         """
         workflow_id = workflow_ids.delivery_workflow(arrival.transport, arrival.partner, arrival.key)
         with structlog.contextvars.bound_contextvars(**workflow_ids.log_context(workflow_id)), _outages():
-            await asyncio.to_thread(self.site.raw.put, arrival.payload)
-            delivery = await self.site.records.write(deliveries.admit, _row(arrival, workflow_id))
+            is_new = await asyncio.to_thread(self.site.raw.put, arrival.payload)
+            row = _row(arrival, workflow_id)
+            delivery = await self.site.records.write_about(row.id, deliveries.admit, row)
+            if not is_new and not delivery.finished:  # until the row referred to them, they could be pruned
+                await asyncio.to_thread(self.site.raw.put, arrival.payload)
             if delivery.sha256 != arrival.payload.sha256:
                 reason = f"its key was used before, by delivery {delivery.id}, for other content"
                 record = await self.quarantine(
@@ -109,7 +112,7 @@ class Gateway:
         return refused.id
 
     async def start(self, delivery: Delivery) -> None:
-        event = IntakeEvent.of(delivery, await self.site.config())
+        event = IntakeEvent.of(delivery, self.site.loaded.config)
         clock = asyncio.get_running_loop().time
         queued = clock()
         async with self._starting:
@@ -146,7 +149,7 @@ class Gateway:
         try:
             await self.site.records.read(deliveries.find, "")
             return await self.temporal.service_client.check_health(timeout=timedelta(seconds=2))
-        except (OperationalError, RPCError, RuntimeError):
+        except (DBAPIError, RPCError, RuntimeError):
             return False
 
 
@@ -154,7 +157,7 @@ class Gateway:
 def _outages() -> Iterator[None]:
     try:
         yield
-    except (OSError, OperationalError) as error:
+    except (OSError, DBAPIError) as error:
         log.error("a store did not take the delivery", error=str(error))
         raise UnavailableError("a store cannot be written to") from None
 

@@ -13,6 +13,7 @@ from temporalio.testing import WorkflowEnvironment
 
 from crossdock.config.site import Config
 from tests.harness import Unattended, base_config, running
+from tests.servers import Minio, Postgres, serving
 from workers.client import CONVERTER, connect
 from workers.temporal_server import temporal_server
 
@@ -36,12 +37,36 @@ async def shared_temporal(tmp_path_factory):
 
 
 @pytest.fixture
-async def temporal(shared_temporal):
-    """A namespace of the test's own, on the real development server."""
-    name = f"test-{token_hex(6)}"
-    request = RegisterNamespaceRequest(namespace=name, workflow_execution_retention_period=Duration(seconds=86400))
-    await shared_temporal.workflow_service.register_namespace(request)
-    return Client(**shared_temporal.config() | {"namespace": name})
+def new_temporal(shared_temporal):
+    """`await new_temporal()` gives a client for a new namespace on the real development server."""
+
+    async def make():
+        name, retention = f"test-{token_hex(6)}", Duration(seconds=86400)
+        request = RegisterNamespaceRequest(namespace=name, workflow_execution_retention_period=retention)
+        await shared_temporal.workflow_service.register_namespace(request)
+        return Client(**shared_temporal.config() | {"namespace": name})
+
+    return make
+
+
+@pytest.fixture
+async def temporal(new_temporal):
+    return await new_temporal()
+
+
+@pytest.fixture(scope="session")
+async def cluster():
+    async with serving(Postgres) as postgres, serving(Minio) as minio:
+        yield postgres, minio
+
+
+@pytest.fixture(params=["embedded", "clustered"])
+def new_stores(request):
+    """Gives a site's `stores` section. Every test that has a site runs on both kinds; `-k embedded` is quicker."""
+    if request.param == "embedded":
+        return dict
+    postgres, minio = request.getfixturevalue("cluster")
+    return lambda: {"records": postgres.new_database(), "raw": minio.new_bucket()}
 
 
 @pytest.fixture
@@ -56,10 +81,12 @@ async def skipping():
 
 
 @pytest.fixture
-async def start_site(tmp_path, temporal):
+async def start_site(tmp_path, temporal, new_stores):
     """`await start_site(partners=...)` runs a site on the real server until the test ends."""
     async with AsyncExitStack() as stack:
-        yield lambda **sections: stack.enter_async_context(running(tmp_path / "site", temporal, **sections))
+        yield lambda **sections: stack.enter_async_context(
+            running(tmp_path / "site", temporal, **{"stores": new_stores()} | sections)
+        )
 
 
 @pytest.fixture
@@ -75,7 +102,7 @@ async def site(start_site):
 
 
 @pytest.fixture
-def unattended(tmp_path):
-    site = Unattended(tmp_path / "site")
+def unattended(tmp_path, new_stores):
+    site = Unattended(tmp_path / "site", stores=new_stores())
     yield site
     site.site.close()

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 from temporalio.api.common.v1 import Payload
-from temporalio.client import Client
+from temporalio.client import Client, TLSConfig
 from temporalio.converter import (
     BinaryNullPayloadConverter,
     CompositePayloadConverter,
@@ -13,6 +13,7 @@ from temporalio.converter import (
     EncodingPayloadConverter,
 )
 
+from crossdock.config.cluster import Tls
 from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
 
@@ -41,8 +42,22 @@ CONVERTER = replace(DataConverter.default, payload_converter_class=_Payloads)
 
 async def connect(config: Config, *, lazy: bool = False) -> Client:
     """A lazy client connects on first use, so an edge can start, and refuse, while Temporal is down."""
-    address, namespace = config.temporal.address or config.listen.temporal, config.temporal.namespace
+    settings = config.temporal
+    address = settings.address or config.listen.temporal
     try:
-        return await Client.connect(str(address), namespace=namespace, data_converter=CONVERTER, lazy=lazy)
-    except RuntimeError:
-        raise CrossdockError(f"Temporal does not answer at {address}: start the site with `crossdock up`") from None
+        return await Client.connect(
+            str(address),
+            namespace=settings.namespace,
+            api_key=settings.api_key.reveal() if settings.api_key else None,
+            tls=_tls(settings.tls) if settings.tls else bool(settings.api_key),
+            data_converter=CONVERTER,
+            lazy=lazy,
+        )
+    except RuntimeError as error:
+        advice = str(error) if settings.address else "start the site with `crossdock up`"
+        raise CrossdockError(f"Temporal does not answer at {address}: {advice}") from None
+
+
+def _tls(tls: Tls) -> TLSConfig:
+    ca, certificate, key = (path.read_bytes() if path else None for path in (tls.ca, tls.certificate, tls.key))
+    return TLSConfig(server_root_ca_cert=ca, domain=tls.server_name, client_cert=certificate, client_private_key=key)

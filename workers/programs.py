@@ -1,5 +1,6 @@
 """Programs that are not Python's to install: from PATH, or else once from conda-forge into the user's cache."""
 
+import asyncio
 import shutil
 from pathlib import Path
 from tempfile import mkdtemp
@@ -14,14 +15,16 @@ log = structlog.get_logger()
 TEMPORAL = ("temporal", "temporalio-cli>=1.7,<2")
 
 
-async def find_or_install(program: str, package: str) -> Path:
+async def find_or_install(program: str, package: str, *, shared: bool = False) -> Path:
+    """`shared` is for a program that another user must run, and uses the machine's cache."""
     if found := shutil.which(program):
         return Path(found)
-    cache = platformdirs.user_cache_path("crossdock", ensure_exists=True)
+    cache = (platformdirs.site_cache_path if shared else platformdirs.user_cache_path)("crossdock", ensure_exists=True)
     link = cache / program
     if not link.exists():
         log.info("installing from conda-forge, this once", package=package, into=str(cache))
         prefix = Path(mkdtemp(prefix=f"{program}-", dir=cache))
+        await asyncio.to_thread(prefix.chmod, 0o755)
         try:
             await _install(package, prefix, cache)
         except Exception as error:  # rattler's errors share no base class

@@ -4,6 +4,7 @@ It is a loop in each worker and not a workflow, so that it can still raise the a
 """
 
 import asyncio
+from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
 
@@ -20,9 +21,11 @@ from crossdock.records import deliveries, reconciling
 from crossdock.records.schema import now
 from crossdock.review.waiting import stalled_drivers
 from crossdock.site import Site
+from crossdock.workflow_ids import review_workflow
 
 log = structlog.get_logger()
 
+REVIEWED = (Kind.REVIEW, Kind.OWED, Kind.UNREADABLE, Kind.DISPATCH_FAILED, Kind.SEND_FAILED)
 ASK_TEMPORAL = timedelta(seconds=10)
 
 
@@ -32,15 +35,14 @@ class Sweeper:
         self._escalated: set[str] = set()
 
     async def run(self) -> None:
-        every = (await self._site.config()).alerts.every
         while True:
-            await asyncio.sleep(every.total_seconds())
+            await asyncio.sleep(self._site.loaded.config.alerts.every.total_seconds())
             try:
-                every = (await self.sweep(now())).alerts.every
+                await self.sweep(now())
             except Exception:
                 log.exception("the sweep failed, and will be made again")
 
-    async def sweep(self, moment: datetime) -> Config:
+    async def sweep(self, moment: datetime) -> None:
         config, records = await self._site.config(), self._site.records
         try:
             await self._restart_orphans(moment - config.alerts.stuck_after)
@@ -50,9 +52,9 @@ class Sweeper:
         current = await records.read(conditions.current, config, moment)
         if self._site.problem:
             current.append(Alert(Kind.CONFIGURATION, None, None, self._site.problem, self._site.problem))
+        await self._open_reviews(current)
         await records.write(board.post, current, moment)
         await self._tell(config, moment)
-        return config
 
     async def _restart_orphans(self, since: datetime) -> None:
         """Work that has no workflow gets one. Where one failed or was terminated, a person decides."""
@@ -66,6 +68,14 @@ class Sweeper:
             elif driver not in self._escalated:
                 await open_review(self._temporal, subject)
                 self._escalated.add(driver)
+
+    async def _open_reviews(self, current: list[Alert]) -> None:
+        """Whatever left this work has opened its review already, unless Temporal has since lost its state."""
+        known = {alert.key for alert in await self._site.records.read(board.standing)}
+        with suppress(RPCError):
+            for subject in {alert.subject for alert in current if alert.kind in REVIEWED and alert.key not in known}:
+                if subject and await self._status(review_workflow(subject)) is not WorkflowExecutionStatus.RUNNING:
+                    await open_review(self._temporal, subject)
 
     async def _status(self, driver: str) -> WorkflowExecutionStatus | None:
         try:

@@ -22,7 +22,11 @@ class Runner(Protocol):
 async def quick(step: Step[A, R], argument: A) -> R:
     """A local activity: it shows in the history by name, and costs the server next to nothing."""
     return await workflow.execute_local_activity_method(
-        step, argument, start_to_close_timeout=timedelta(minutes=1), retry_policy=WITHOUT_END
+        step,
+        argument,
+        start_to_close_timeout=timedelta(minutes=1),
+        retry_policy=WITHOUT_END,
+        local_retry_threshold=timedelta(seconds=3),
     )
 
 

@@ -45,6 +45,8 @@ def outgoing_report(outgoing: Outgoing) -> dict[str, Any]:
 
 def _show_delivery(site: Site, delivery: Delivery, form: Form) -> None:
     if form == "raw":
+        if delivery.pruned_at:
+            raise CrossdockError(f"the content of {delivery.id} has been pruned")
         _copy(site, delivery.sha256)
         return
     counts = site.records.read_now(documents.count_by_status, delivery.id)
@@ -56,6 +58,8 @@ def _show_delivery(site: Site, delivery: Delivery, form: Form) -> None:
 def _show_document(site: Site, row: documents.Stored, form: Form) -> None:
     document, report = documents.document_of(row), documents.report_of(row)
     if form == "raw":
+        if not row.text:
+            raise CrossdockError(f"the content of {row.id} has been pruned")
         output.write(rewrap([document]))
         return
     story = site.records.read_now(timeline.of_document, row)

@@ -51,7 +51,9 @@ def post(connection: Connection, current: Sequence[Alert], moment: datetime) -> 
     ]
     if rows:
         insert = upsert(connection, alerts)
-        connection.execute(insert.on_conflict_do_update(["key"], set_={"text": insert.excluded.text}), rows)
+        connection.execute(
+            insert.on_conflict_do_update(index_elements=["key"], set_={"text": insert.excluded.text}), rows
+        )
 
 
 def take_untold(

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, func, select
 
 from crossdock.config.site import Config
 from crossdock.decision.plan import CAUSES
+from crossdock.records import pause
 from crossdock.records.claims import HELD
 from crossdock.records.deliveries import NOT_DONE
 from crossdock.records.outbound import UNCOLLECTED
@@ -22,6 +23,7 @@ NEWS_FOR = timedelta(days=7)
 
 class Kind(StrEnum):
     CONFIGURATION = "configuration not applied"
+    PAUSED = "sends paused"
     STUCK = "delivery stuck"
     UNREADABLE = "delivery failed"
     DISPATCH_FAILED = "dispatch failed"
@@ -51,6 +53,11 @@ class Alert(Struct, frozen=True):
 
 def current(connection: Connection, config: Config, moment: datetime) -> list[Alert]:
     return [alert for condition in _CONDITIONS for alert in condition(connection, config, moment)]
+
+
+def _paused(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
+    if reason := pause.reason(connection):
+        yield Alert(Kind.PAUSED, None, None, f"{reason}; `crossdock resume` lets them go on")
 
 
 def _held(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
@@ -151,6 +158,7 @@ def last_heard(connection: Connection, partner: str) -> datetime | None:
 
 
 _CONDITIONS: tuple[Callable[[Connection, Config, datetime], Iterator[Alert]], ...] = (
+    _paused,
     _deliveries,
     _failed_sends,
     _held,

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from crossdock.config.alerts import Alerts
 from crossdock.config.as2 import OurAs2, OutboundAs2
-from crossdock.config.cluster import Temporal
+from crossdock.config.cluster import Stores, Temporal
 from crossdock.config.partners import REVIEW, Id, Partner
 from crossdock.config.transports import Destination, Outbound, inbound_conflicts
 from crossdock.config.values import Address, Conflict, HostPort, Name, OneOrMore, Section, SitePath, Size
@@ -51,6 +51,7 @@ class Config(Section):
     organization: Organization
     listen: Listen = Field(default_factory=Listen)
     limits: Limits = Field(default_factory=Limits)
+    stores: Stores = Field(default_factory=Stores)
     temporal: Temporal = Field(default_factory=Temporal)
     alerts: Alerts = Field(default_factory=Alerts)
     destinations: dict[Name, Destination] = {}
@@ -81,6 +82,18 @@ class Config(Section):
 
     def speaks_for(self, connection: str, partner: str) -> bool:
         return connection == partner or (connection in self.partners and partner in self.partners[connection].carries)
+
+    def circle_of(self, partner: str) -> str:
+        """One name for a partner and all that share a connection with it, however indirectly."""
+        circle, size = {partner}, 0
+        while size < len(circle):
+            size = len(circle)
+            circle.update(*(members for members in self._van_members if members & circle))
+        return min(circle)
+
+    @cached_property
+    def _van_members(self) -> list[set[str]]:
+        return [{key, *partner.carries} for key, partner in self.partners.items() if partner.carries]
 
     def way_out(self, partner: str) -> tuple[str, Outbound] | None:
         """Whose `outbound` serves a partner, and its settings: the partner's own, or else its VAN's."""

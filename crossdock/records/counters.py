@@ -1,30 +1,34 @@
 """Control numbers: one sequence of each kind for each partner."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from sqlalchemy import Connection, case, select
 
 from crossdock.errors import CrossdockError
-from crossdock.records import events
+from crossdock.records import events, pause
 from crossdock.records.database import upsert
 from crossdock.records.events import Event
 from crossdock.records.schema import counters
 
 Kind = Literal["interchange", "group"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
 GREATEST = 999_999_999
 
 
 def reserve(connection: Connection, partner: str, kind: Kind) -> int:
+    pause.require_running(connection)
     following = case((counters.c.last >= GREATEST, 1), else_=counters.c.last + 1)
-    step = upsert(connection, counters).on_conflict_do_update(["partner", "name"], set_={"last": following})
+    step = upsert(connection, counters).on_conflict_do_update(
+        index_elements=["partner", "name"], set_={"last": following}
+    )
     first = {"partner": partner, "name": kind, "last": 1}
     return int(connection.execute(step.returning(counters.c.last), first).scalar_one())
 
 
-def upcoming(connection: Connection, partner: str) -> dict[str, int]:
+def upcoming(connection: Connection, partner: str) -> dict[Kind, int]:
     """The numbers that will be used next."""
     used = dict(connection.execute(select(counters.c.name, counters.c.last).where(counters.c.partner == partner)).all())
-    return {kind: used.get(kind, 0) % GREATEST + 1 for kind in ("interchange", "group")}
+    return {kind: used.get(kind, 0) % GREATEST + 1 for kind in KINDS}
 
 
 def advance(connection: Connection, partner: str, kind: Kind, following: int, actor: str) -> None:
@@ -32,7 +36,17 @@ def advance(connection: Connection, partner: str, kind: Kind, following: int, ac
     current = upcoming(connection, partner)[kind]
     if not current <= following <= GREATEST:
         raise CrossdockError(f"the next {kind} number for {partner} must be from {current} to {GREATEST}")
-    change = upsert(connection, counters).on_conflict_do_update(["partner", "name"], set_={"last": following - 1})
+    change = upsert(connection, counters).on_conflict_do_update(
+        index_elements=["partner", "name"], set_={"last": following - 1}
+    )
     connection.execute(change, {"partner": partner, "name": kind, "last": following - 1})
     detail = f"the next {kind} number for {partner} is {following}, not {current}"
     events.add(connection, [Event(actor=actor, action="advance", detail=detail)])
+
+
+def resume(connection: Connection, partners: list[str], step: int, actor: str) -> None:
+    """End a pause, with each of these partners' numbers moved on by a step."""
+    for partner in partners if step else ():
+        for kind, following in upcoming(connection, partner).items():
+            advance(connection, partner, kind, min(following + step, GREATEST), actor)
+    pause.resume(connection, actor)

@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from sqlalchemy import URL, Column, ColumnElement, Connection, Engine, Select, Table, create_engine, event, tuple_
-from sqlalchemy.dialects import sqlite
+from sqlalchemy import Column, ColumnElement, Connection, Select, Table, tuple_
+from sqlalchemy.dialects import postgresql, sqlite
 
 from crossdock.records import migrations
+from crossdock.records.engines import Engines
 
 P = ParamSpec("P")
 Q = TypeVar("Q", bound=Select[*tuple[Any, ...]])
@@ -25,55 +25,45 @@ MOST_PARAMETERS = 2000
 class Database:
     """Runs a function in one transaction, off the event loop. A write has reached the disk when it returns."""
 
-    def __init__(self, path: Path) -> None:
-        # Taking the write lock at the start makes a transaction's reads hold until it commits.
-        self._writer, self._reader = _sqlite(path, "BEGIN IMMEDIATE"), _sqlite(path, "BEGIN")
-        self._writing = ThreadPoolExecutor(1, "records-write")
+    def __init__(self, engines: Engines) -> None:
+        self._engines = engines
+        self._writing = ThreadPoolExecutor(engines.writers_at_once, "records-write")
         self._reading = ThreadPoolExecutor(READERS, "records-read")
         if not self.read_now(migrations.is_current):
             self.write_now(migrations.upgrade)
 
     def write_now(self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        with self._writer.begin() as connection:
-            return work(connection, *args, **kwargs)
+        return self._write(None, work, *args, **kwargs)
 
     def read_now(self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        with self._reader.begin() as connection:
+        with self._engines.reader.begin() as connection:
             return work(connection, *args, **kwargs)
 
     async def write(self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        return await asyncio.wrap_future(self._writing.submit(partial(self.write_now, work, *args, **kwargs)))
+        """Alone: no other write runs beside it, in any process."""
+        return await self.write_about(None, work, *args, **kwargs)
+
+    async def write_about(self, scope: str | None, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """For work that reads and changes only what belongs to one thing. Others may be written beside it."""
+        return await asyncio.wrap_future(self._writing.submit(partial(self._write, scope, work, *args, **kwargs)))
 
     async def read(self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         return await asyncio.wrap_future(self._reading.submit(partial(self.read_now, work, *args, **kwargs)))
 
     def close(self) -> None:
-        for threads, engine in ((self._writing, self._writer), (self._reading, self._reader)):
+        for threads, engine in ((self._writing, self._engines.writer), (self._reading, self._engines.reader)):
             threads.shutdown()
             engine.dispose()
 
-
-def _sqlite(path: Path, begin: str) -> Engine:
-    # Parameters are partners' documents, which must not reach a log or a workflow's history in an error.
-    engine = create_engine(
-        URL.create("sqlite", database=str(path)),
-        connect_args={"timeout": 30, "isolation_level": None},
-        hide_parameters=True,
-        max_overflow=-1,
-    )
-
-    @event.listens_for(engine, "connect")
-    def configure(connection: Any, _: object) -> None:
-        for pragma in ("journal_mode=WAL", "synchronous=FULL", "fullfsync=ON", "cache_size=-32000"):
-            connection.execute(f"PRAGMA {pragma}")
-
-    event.listen(engine, "begin", lambda connection: connection.connection.driver_connection.execute(begin))
-    return engine
+    def _write(self, scope: str | None, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        with self._engines.writer.begin() as connection:
+            self._engines.lock(connection, scope)
+            return work(connection, *args, **kwargs)
 
 
-def upsert(connection: Connection, table: Table) -> sqlite.Insert:
+def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
     """An INSERT that can say what to do on a conflict."""
-    return sqlite.insert(table)
+    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
 
 
 def insert_all(connection: Connection, table: Table, rows: Sequence[dict[str, Any]]) -> None:

@@ -34,6 +34,7 @@ class Delivery(Struct, kw_only=True):
     documents: int | None = None
     received_at: datetime
     progressed_at: datetime
+    pruned_at: datetime | None = None
 
     @property
     def finished(self) -> bool:

@@ -65,6 +65,8 @@ def originate(connection: Connection, settings: Settings, order: Order, actor: s
 def send_again(connection: Connection, config: Config, name: str, actor: str) -> Queued:
     written, occasion = _stored(connection, name), token_hex(6)
     _require_way_out(config, written.partner)
+    if not written.data:
+        raise CrossdockError(f"the content of {name} has been pruned")
     if written.state == "pending":
         raise CrossdockError(f"{name} is being sent now")
     if written.state == "failed":

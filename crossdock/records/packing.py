@@ -11,7 +11,7 @@ from sqlalchemy import Connection, bindparam, select
 from crossdock import placeholders
 from crossdock.config.endpoint import Endpoint
 from crossdock.config.site import Config
-from crossdock.raw_store import RawFolder
+from crossdock.raw import RawStore
 from crossdock.records import deliveries, sends
 from crossdock.records.deliveries import Delivery
 from crossdock.records.documents import Stored, by_ids, document_of, group_from, report_of
@@ -38,7 +38,7 @@ def waiting(connection: Connection, lane: Lane) -> list[str]:
     return list(connection.scalars(_WAITING, {"by": lane.driver, "to": lane.endpoint}))
 
 
-def pack(connection: Connection, lane: Lane, ids: Sequence[str], config: Config, raw: RawFolder) -> None:
+def pack(connection: Connection, lane: Lane, ids: Sequence[str], config: Config, raw: RawStore) -> None:
     ours = {"by": lane.driver, "to": lane.endpoint}
     unpacked = (lane.driver, lane.endpoint, None)
     found = connection.execute(_RELEASES, {"ids": ids})
@@ -81,7 +81,7 @@ def _is_whole(delivery: Delivery, rows: list[Stored]) -> bool:
     return len(rows) == delivery.documents and not delivery.error
 
 
-def _body(key: str, delivery: Delivery, rows: list[Stored], endpoint: Endpoint, raw: RawFolder) -> bytes:
+def _body(key: str, delivery: Delivery, rows: list[Stored], endpoint: Endpoint, raw: RawStore) -> bytes:
     body: dict[str, Any] = {"key": key, "delivery": {name: getattr(delivery, name) for name in DELIVERY_FIELDS}}
     if endpoint.content != "original":
         body["documents"] = list(map(report_of, rows))

@@ -58,7 +58,7 @@ def add_run(connection: Connection, run: Run) -> None:
     latest = {"last_error": run.error, "ran_at": run.started_at}
     first = latest | ({"failures": 1} if run.error else {"failures": 0, "succeeded_at": run.started_at})
     later = first | ({"failures": polls.c.failures + 1} if run.error else {})
-    statement = upsert(connection, polls).on_conflict_do_update(["partner", "name"], set_=later)
+    statement = upsert(connection, polls).on_conflict_do_update(index_elements=["partner", "name"], set_=later)
     connection.execute(statement, {"partner": run.partner, "name": run.name, **first})
 
     connection.execute(poll_runs.insert(), asdict(run))

@@ -41,7 +41,9 @@ def id_for(transport: str, partner: str | None, key: str | None, content_hash: s
 
 def add(connection: Connection, refused: Quarantined) -> None:
     again = {"repeats": quarantine.c.repeats + 1, "reason": refused.reason, "resolved_at": None}
-    connection.execute(upsert(connection, quarantine).on_conflict_do_update(["id"], set_=again), asdict(refused))
+    connection.execute(
+        upsert(connection, quarantine).on_conflict_do_update(index_elements=["id"], set_=again), asdict(refused)
+    )
 
 
 def find(connection: Connection, record: str) -> Quarantined | None:

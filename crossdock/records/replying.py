@@ -13,6 +13,7 @@ from crossdock.records import events, outbound
 from crossdock.records.documents import Stored, by_ids, group_from
 from crossdock.records.events import Event
 from crossdock.records.outbound import Errand
+from crossdock.records.pause import PausedError
 from crossdock.records.recording import Job
 from crossdock.records.schema import documents
 from crossdock.records.sends import Purpose
@@ -39,6 +40,8 @@ def reply_to_all(connection: Connection, ids: Sequence[str], settings: Settings,
         try:
             if row.reply == "due":
                 reply(connection, row, settings, job)
+        except PausedError:
+            raise
         except CrossdockError as error:
             connection.execute(_MARK, {"document": row.id, "reply": "owed"})
             failure = Event(delivery=row.delivery, document=row.id, action="turnaround", detail=str(error), done=False)

@@ -77,6 +77,7 @@ deliveries = Table(
     Column("documents", Integer),  # null until all of them are recorded
     needed("received_at", Moment, index=True),
     needed("progressed_at", Moment),
+    Column("pruned_at", Moment),  # when its bytes and its documents' content were removed
     Index(None, "partner", "received_at"),
     partial_index("deliveries_not_done", "status", "progressed_at", where="status <> 'done'"),
 )
@@ -242,6 +243,9 @@ outbound = Table(
 )
 
 counters = Table("counters", metadata, key("partner"), key("name"), needed("last", BigInteger))
+
+# While it has a row, nothing is numbered or sent.
+pauses = Table("pauses", metadata, key("reason"))
 
 # Messages that were refused. They claim no key, and are kept with all that is needed to try them again.
 quarantine = Table(

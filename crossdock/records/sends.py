@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import Struct, convert
 from sqlalchemy import ColumnElement, Connection, bindparam, case, func, literal_column, select, union
 
+from crossdock.records import pause
 from crossdock.records.database import in_batches, insert_all
 from crossdock.records.documents import IN_ENVELOPE
 from crossdock.records.schema import attempts, documents, envelopes, now, outbound, releases, send_bodies, sends
@@ -99,6 +100,7 @@ def lanes(connection: Connection, driver: str) -> list[Lane]:
 
 
 def due(connection: Connection, lane: Lane, moment: datetime, most: int) -> list[Send]:
+    pause.require_running(connection)
     rows = connection.execute(_DUE, _bound(lane) | {"moment": moment, "most": most})
     return convert(rows.all(), list[Send], from_attributes=True)
 

@@ -47,7 +47,9 @@ def put(connection: Connection, upload: Upload, instead_of: Upload | None = None
         same = _named(instead_of.partner, instead_of.name) & (uploads.c.sha256 == instead_of.sha256)
         connection.execute(uploads.delete().where(same))
     row = asdict(upload)
-    connection.execute(upsert(connection, uploads).on_conflict_do_update(["partner", "name"], set_=row), row)
+    connection.execute(
+        upsert(connection, uploads).on_conflict_do_update(index_elements=["partner", "name"], set_=row), row
+    )
 
 
 def remove(connection: Connection, partner: str, name: str) -> None:

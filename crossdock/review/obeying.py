@@ -12,7 +12,7 @@ from sqlalchemy import Connection, func, select
 from crossdock import workflow_ids
 from crossdock.decision.assessment import Assessment, assess
 from crossdock.decision.plan import plan, with_plans
-from crossdock.records import deliveries, documents, events
+from crossdock.records import deliveries, documents, events, pause
 from crossdock.records.database import in_batches
 from crossdock.records.events import Event
 from crossdock.records.recording import Job
@@ -67,6 +67,11 @@ class Obedience:
         command, subject = self._command, self._command.subject
         if command.problem:
             raise RefusedError(f"nothing was done: {command.problem}")
+        if command.act == "answer" and pause.reason(connection):
+            raise RefusedError("sends are paused after a restore: see `crossdock resume`")
+        delivery = deliveries.find(connection, subject)
+        if delivery and delivery.pruned_at:
+            raise RefusedError("the content of this delivery has been pruned")
         if command.request.documents:
             return list(dict.fromkeys(command.request.documents))
         if command.act == "retry":
@@ -75,7 +80,6 @@ class Obedience:
         elif command.act == "answer":
             found = waiting.owed_answers(connection, subject)
         else:
-            delivery = deliveries.find(connection, subject)
             found = waiting.held_documents(connection, subject)
             found += [subject] * bool(command.act != "approve" and delivery and delivery.status == "failed")
         if not found:

@@ -1,5 +1,5 @@
 import asyncio
-from pathlib import Path
+import subprocess
 
 import pytest
 
@@ -17,11 +17,7 @@ def lines(sender, name):
 
 
 def is_running(pid):
-    """An orphan that nobody has reaped is still listed, as Z."""
-    try:
-        return ") Z" not in Path(f"/proc/{pid}/stat").read_text()
-    except OSError:
-        return False
+    return subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True).stdout.strip()[:1] not in (b"", b"Z")
 
 
 async def test_a_script_gets_the_body_its_key_and_only_its_own_secrets(sender, monkeypatch):

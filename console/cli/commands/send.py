@@ -86,4 +86,6 @@ def counters(
         if group is not None:
             running.records.write_now(advance, partner, "group", group, getuser())
         numbers = running.records.read_now(upcoming, partner)
-    output.json_lines([{"partner": partner, **numbers}]) if as_json else output.facts({**numbers})
+    output.json_lines([{"partner": partner} | numbers]) if as_json else output.facts(
+        {f"next {kind}": number for kind, number in numbers.items()}
+    )

@@ -1,0 +1,81 @@
+"""Looking after a site: `backup`, `restore`, `resume` and `prune`."""
+
+from datetime import timedelta
+from getpass import getuser
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from console.cli import output
+from console.cli.options import HERE, SiteFolder, opened
+
+app = typer.Typer()
+PANEL = "Look after a site"
+DELIVERIES_AT_A_TIME = 50
+
+
+@app.command(rich_help_panel=PANEL, epilog="Example: crossdock backup /backups/edi-monday")
+def backup(folder: Annotated[Path, typer.Argument(help="A new folder.")], site: SiteFolder = HERE) -> None:
+    """Copy the site, while it runs: configuration, specs, keys, records and raw bytes."""
+    from crossdock.backup import back_up
+
+    with opened(site) as running:
+        output.say(
+            f"Backed up {back_up(running, folder):,} deliveries to {folder}. It holds your keys: keep it private."
+        )
+
+
+@app.command(rich_help_panel=PANEL, epilog="Example: crossdock restore /backups/edi-monday --site /srv/edi")
+def restore(folder: Annotated[Path, typer.Argument(help="A backup.")], site: SiteFolder = HERE) -> None:
+    """Make a site from a backup. It receives at once, and sends nothing until `resume`."""
+    from crossdock import backup
+
+    output.say(
+        f"Restored {backup.restore(folder, site):,} deliveries to {site}. Sends are paused.",
+        "Control numbers that were used after the backup would be used again, so look at `crossdock resume`.",
+    )
+
+
+@app.command(rich_help_panel=PANEL, epilog="Example: crossdock resume --advance 10000")
+def resume(
+    confirm: Annotated[bool, typer.Option("--confirm", help="The numbers are right as they stand.")] = False,
+    advance: Annotated[int | None, typer.Option(min=1, help="Move every partner's numbers on by this many.")] = None,
+    site: SiteFolder = HERE,
+) -> None:
+    """After a restore: show each partner's next control numbers, and with an option let sends go on."""
+    from crossdock.records import counters, pause
+
+    with opened(site) as running:
+        records, partners = running.records, list(running.loaded.config.partners)
+        if not records.read_now(pause.reason):
+            output.say("Sends are not paused.")
+            return
+        if confirm or advance:
+            records.write_now(counters.resume, partners, advance or 0, getuser())
+        numbers = [[partner, *records.read_now(counters.upcoming, partner).values()] for partner in partners]
+    output.table(("partner", "next interchange", "next group"), numbers, "There are no partners.")
+    if not (confirm or advance):
+        output.say("", "Sends are paused. Set numbers with `crossdock counters`, then --confirm; or use --advance.")
+        raise typer.Exit(1)
+    output.say("", "Sends go on within a minute.")
+
+
+@app.command(rich_help_panel=PANEL, epilog="Example: crossdock prune --older-than 2555 --yes")
+def prune(
+    older_than: Annotated[int, typer.Option(min=0, metavar="DAYS", help="Of deliveries received before this.")],
+    yes: Annotated[bool, typer.Option("--yes", help="Remove it. Without this, it is only counted.")] = False,
+    site: SiteFolder = HERE,
+) -> None:
+    """Remove the content of old, settled deliveries. Their rows stay, and duplicates are still caught."""
+    from crossdock import retention
+    from crossdock.records.database import in_batches
+    from crossdock.records.schema import now
+
+    moment = now() - timedelta(days=min(older_than, 36500))
+    with opened(site) as running:
+        found = running.records.read_now(retention.settled_before, moment)
+        for some in in_batches(found if yes else [], DELIVERIES_AT_A_TIME):
+            hashes = running.records.write_now(retention.prune, moment, some, getuser())
+            running.records.write_now(retention.delete_unneeded, hashes, running.raw)
+    output.say(f"{'Removed' if yes else 'With --yes, this would remove'} the content of {len(found):,} deliveries.")

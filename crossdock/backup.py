@@ -1,0 +1,106 @@
+"""A site copied to a folder while it runs, and a site made from such a folder.
+
+A backup has the form of an embedded site whichever stores it came from, so it also moves a site between them.
+"""
+
+import os
+import shutil
+import sys
+from contextlib import closing
+from datetime import UTC, datetime
+from functools import partial
+from io import BytesIO
+from pathlib import Path
+
+from sqlalchemy import Connection, func, select
+
+from crossdock import durable
+from crossdock.errors import CrossdockError
+from crossdock.payload import Payload
+from crossdock.raw import RawStore
+from crossdock.raw.folder import RawFolder
+from crossdock.records import engines, pause
+from crossdock.records.database import Database, insert_all, paged
+from crossdock.records.references import raw_references
+from crossdock.records.schema import alerts, deliveries, metadata, now, releases, sends
+from crossdock.site import Site
+from crossdock.site_files import CONFIG_FILE, DATA, KEYS, RAW, RECORDS, SPECS
+
+# Written last, so a folder that has it holds a whole backup.
+SEAL = "backup-taken-at"
+ROWS_AT_A_TIME = 200
+LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
+
+
+def back_up(site: Site, folder: Path) -> int:
+    """The records are copied as of one instant, and then the bytes that they refer to. Gives the deliveries."""
+    if folder.exists() and any(folder.iterdir()):
+        raise CrossdockError(f"{folder} is not empty: name a new folder")
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    _copy_files(site.root, folder)
+    (folder / DATA).mkdir()
+    moment = now()
+    with closing(Database(engines.sqlite(folder / DATA / RECORDS))) as copy:
+        site.records.read_now(lambda source: copy.write_now(partial(_copy_rows, source)))
+        _copy_raw(copy.read_now(raw_references), site.raw, RawFolder(folder / DATA / RAW))
+        count = copy.read_now(_deliveries)
+    os.sync()
+    durable.create(folder / SEAL, BytesIO(f"{moment:%Y-%m-%d %H:%M:%S}Z\n".encode()))
+    return count
+
+
+def restore(folder: Path, root: Path) -> int:
+    """Into a new folder, or into one whose own crossdock.yaml names empty stores. Gives the deliveries."""
+    if not (folder / SEAL).exists():
+        raise CrossdockError(f"{folder} is not a backup, or the backup did not finish")
+    root.mkdir(parents=True, exist_ok=True)
+    _copy_files(folder, root)
+    with closing(Database(engines.sqlite(folder / DATA / RECORDS))) as copy, closing(Site(root)) as site:
+        if site.records.read_now(_deliveries):
+            raise CrossdockError(f"the records of {root} are not empty: a restore never overwrites any")
+        _copy_raw(copy.read_now(raw_references), RawFolder(folder / DATA / RAW), site.raw)
+        reason = f"the site was restored from a backup of {(folder / SEAL).read_text().strip()}"
+        copy.read_now(lambda source: site.records.write_now(_fill, source, reason))
+        return site.records.read_now(_deliveries)
+
+
+def _fill(target: Connection, source: Connection, reason: str) -> None:
+    _copy_rows(source, target)
+    pause.pause(target, reason)
+    # Temporal's state is not in a backup. These make the sweeper start unfinished work, and reviews, afresh.
+    target.execute(alerts.delete())
+    target.execute(deliveries.update().where(deliveries.c.status == "received").values(progressed_at=LONG_AGO))
+    target.execute(sends.update().where(sends.c.state == "pending").values(due_at=None, queued_at=LONG_AGO))
+    target.execute(releases.update().where(releases.c.send.is_(None)).values(released_at=LONG_AGO))
+
+
+def _copy_rows(source: Connection, target: Connection) -> None:
+    for table in metadata.sorted_tables:
+        target.execute(table.delete())
+        order, last = list(table.primary_key), None
+        while rows := source.execute(paged(select(table), order, last, ROWS_AT_A_TIME, backwards=False)).all():
+            insert_all(target, table, [dict(row._mapping) for row in rows])
+            last = [rows[-1]._mapping[column] for column in order]
+        if target.dialect.name == "postgresql" and (counted := table.autoincrement_column) is not None:
+            sequence = func.pg_get_serial_sequence(table.name, counted.name)
+            target.execute(select(func.setval(sequence, func.coalesce(func.max(counted), 0) + 1, False)))
+
+
+def _copy_raw(hashes: set[str], source: RawStore, target: RawStore) -> None:
+    for sha256 in hashes:
+        with source.open(sha256) as file, Payload(sys.maxsize) as payload:
+            shutil.copyfileobj(file, payload)
+            if payload.sha256 != sha256:
+                raise CrossdockError(f"the stored bytes {sha256} do not have their hash")
+            target.put(payload)
+
+
+def _copy_files(source: Path, target: Path) -> None:
+    """Whatever the target has of its own is kept."""
+    for name in (CONFIG_FILE, SPECS, KEYS):
+        if (source / name).exists() and not (target / name).exists():
+            (shutil.copytree if (source / name).is_dir() else shutil.copy2)(source / name, target / name)
+
+
+def _deliveries(connection: Connection) -> int:
+    return connection.scalar(select(func.count()).select_from(deliveries)) or 0

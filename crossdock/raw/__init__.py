@@ -1,0 +1,31 @@
+"""Every payload exactly as it was received, under its SHA-256. A store that is down raises `OSError`."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from functools import partial
+from typing import IO
+
+from crossdock.payload import Payload
+
+
+class RawStore(ABC):
+    @abstractmethod
+    def put(self, payload: Payload) -> bool:
+        """The bytes are durable when this returns. False if they were there already."""
+
+    @abstractmethod
+    def open(self, sha256: str) -> IO[bytes]: ...
+
+    @abstractmethod
+    def delete(self, sha256: str) -> None: ...
+
+    def read(self, sha256: str) -> bytes:
+        with self.open(sha256) as file:
+            return file.read()
+
+    def is_intact(self, sha256: str) -> bool:
+        digest = hashlib.sha256()
+        with self.open(sha256) as file:
+            for chunk in iter(partial(file.read, 1 << 20), b""):
+                digest.update(chunk)
+        return digest.hexdigest() == sha256

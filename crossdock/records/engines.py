@@ -1,0 +1,76 @@
+"""The two databases, each set up so that what a write transaction has read stays true until it commits."""
+
+import ssl
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, text
+
+from crossdock.config.cluster import Postgres, Tls
+
+# Parameters are partners' documents, which must not reach a log or a workflow's history in an error.
+_OPTIONS: dict[str, Any] = {"hide_parameters": True, "pool_size": 8, "max_overflow": -1}
+
+_LOCK_ALL = text("SELECT pg_advisory_xact_lock(0)")
+_LOCK_ONE = text("SELECT pg_advisory_xact_lock_shared(0), pg_advisory_xact_lock(1, hashtext(:scope))")
+
+
+class Engines(NamedTuple):
+    writer: Engine
+    reader: Engine
+    writers_at_once: int
+    # Keeps out every other writer or, given a scope, those with the same scope or with none.
+    lock: Callable[[Connection, str | None], object]
+
+
+def sqlite(path: Path) -> Engines:
+    """It has one writer at a time, who takes the lock on beginning."""
+    return Engines(_sqlite(path, "BEGIN IMMEDIATE"), _sqlite(path, "BEGIN"), 1, lambda *_: None)
+
+
+def postgres(settings: Postgres) -> Engines:
+    url = URL.create("postgresql+pg8000", settings.username, None, *settings.address, settings.database)
+    arguments = {
+        "ssl_context": _context(settings.tls) if settings.tls else False,
+        "timeout": 60,
+        "application_name": "crossdock",
+    }
+    engine = create_engine(url, connect_args=arguments, pool_pre_ping=True, **_OPTIONS)
+
+    @event.listens_for(engine, "do_connect")
+    def sign_in(_dialect: object, _record: object, _arguments: object, keywords: dict[str, Any]) -> None:
+        keywords["password"] = settings.password.reveal() if settings.password else None
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        # PostgreSQL's text cannot hold a NUL, and a JSON bill's can.
+        connection.register_out_adapter(str, lambda value: value.replace("\0", "\x1a"))
+        # A process that vanishes in mid-transaction must not keep its locks.
+        connection.run("SET idle_in_transaction_session_timeout = '5min'")
+        connection.commit()
+
+    def lock(connection: Connection, scope: str | None) -> None:
+        connection.execute(_LOCK_ALL) if scope is None else connection.execute(_LOCK_ONE, {"scope": scope})
+
+    return Engines(engine, engine.execution_options(isolation_level="REPEATABLE READ"), 4, lock)
+
+
+def _sqlite(path: Path, begin: str) -> Engine:
+    url = URL.create("sqlite", database=str(path))
+    engine = create_engine(url, connect_args={"timeout": 30, "isolation_level": None}, **_OPTIONS)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        for pragma in ("journal_mode=WAL", "synchronous=FULL", "fullfsync=ON", "cache_size=-32000"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    event.listen(engine, "begin", lambda connection: connection.connection.driver_connection.execute(begin))
+    return engine
+
+
+def _context(tls: Tls) -> ssl.SSLContext:
+    context = ssl.create_default_context(cafile=tls.ca)
+    if tls.certificate:
+        context.load_cert_chain(tls.certificate, tls.key)
+    return context

@@ -1,0 +1,59 @@
+"""Old content removed, while all that catches a duplicate stays: keys, fingerprints, claims and the rows."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlalchemy import Connection, exists, select
+
+from crossdock.raw import RawStore
+from crossdock.records import events
+from crossdock.records.claims import HELD
+from crossdock.records.events import Event
+from crossdock.records.outbound import UNCOLLECTED
+from crossdock.records.references import raw_references
+from crossdock.records.schema import contents, deliveries, documents, now, outbound, send_bodies, sends
+from crossdock.review.waiting import OWED_ACKNOWLEDGEMENT
+
+
+def settled_before(connection: Connection, moment: datetime, among: Sequence[str] | None = None) -> list[str]:
+    """Deliveries in which nothing waits for anybody."""
+    its = documents.c.delivery == deliveries.c.id
+    waits = (
+        exists().where(its, HELD),
+        exists().where(its, *OWED_ACKNOWLEDGEMENT),
+        exists().where(its, documents.c.dispatch.in_(("pending", "failed"))),
+        exists().where(its, documents.c.reply.in_(("due", "owed")), documents.c.status.in_(("accepted", "approved"))),
+        exists().where(sends.c.delivery == deliveries.c.id, sends.c.state.in_(("pending", "failed"))),
+        exists().where(outbound.c.delivery == deliveries.c.id, UNCOLLECTED),
+    )
+    query = select(deliveries.c.id).where(
+        deliveries.c.received_at < moment,
+        deliveries.c.status.in_(("done", "dismissed")),
+        deliveries.c.pruned_at.is_(None),
+        *(~condition for condition in waits),
+    )
+    return list(connection.scalars(query if among is None else query.where(deliveries.c.id.in_(among))))
+
+
+def prune(connection: Connection, moment: datetime, among: Sequence[str], actor: str) -> list[str]:
+    """Gives the hashes of the raw bytes that these deliveries no longer need."""
+    ids = settled_before(connection, moment, among)
+    theirs = select(documents.c.id).where(documents.c.delivery.in_(ids))
+    connection.execute(
+        contents.update().where(contents.c.document.in_(theirs)).values(text=b"", data=None, issues=None)
+    )
+    connection.execute(
+        send_bodies.delete().where(send_bodies.c.send.in_(select(sends.c.id).where(sends.c.delivery.in_(ids))))
+    )
+    connection.execute(outbound.update().where(outbound.c.delivery.in_(ids)).values(data=b""))
+    events.add(
+        connection, [Event(delivery=name, actor=actor, action="prune", detail="its content is removed") for name in ids]
+    )
+    marked = deliveries.update().where(deliveries.c.id.in_(ids)).values(pruned_at=now())
+    return list(connection.scalars(marked.returning(deliveries.c.sha256)))
+
+
+def delete_unneeded(connection: Connection, hashes: Sequence[str], raw: RawStore) -> None:
+    """In a write transaction, so that no delivery with the same bytes is admitted between the look and the deed."""
+    for sha256 in set(hashes) - raw_references(connection, hashes):
+        raw.delete(sha256)

@@ -1,0 +1,99 @@
+"""Backup, restore and retention."""
+
+import asyncio
+
+from temporalio.api.common.v1 import WorkflowExecution
+from temporalio.api.workflowservice.v1 import DeleteWorkflowExecutionRequest
+from temporalio.service import RPCError
+
+from crossdock.records import counters
+from crossdock.records.schema import now
+from crossdock.simulation.documents import freight_invoice, interchange
+from tests.harness import crossdock, eventually, partner, running, write_config
+from workers.sweeper import Sweeper
+
+
+def invoice(number, **changes):
+    return interchange([freight_invoice(f"INV-{number}", **changes)], control=number)
+
+
+async def test_a_backup_under_load_restores_to_a_site_that_resumes_once_its_numbers_are_confirmed(
+    site, tmp_path, new_temporal, new_stores
+):
+    [held] = await site.deliver(invoice(1, date="20260931"))
+    receipted = [await site.post(invoice(number)) for number in range(2, 12)]
+    backing_up = asyncio.create_task(site.command("backup", tmp_path / "backup"))
+    for number in range(12, 400):
+        await asyncio.wait([backing_up], timeout=0.03)
+        if not backing_up.done():
+            await site.post(invoice(number))
+    assert (await backing_up).returncode == 0
+
+    root, stores = tmp_path / "restored", new_stores()
+    write_config(root, site.settings | {"stores": stores})
+    assert (await asyncio.to_thread(crossdock, "restore", tmp_path / "backup", "--site", root)).returncode == 0
+    async with running(root, await new_temporal(), stores=stores) as restored:
+        await Sweeper(restored.site, restored.temporal, restored.http).sweep(now())
+        assert "1 held" in await restored.temporal.get_workflow_handle(f"review/{held.delivery}").query("status")
+        before = await restored.site.records.read(counters.upcoming, "abcd")
+        late = (await restored.carrier().post("late", invoice(2) + invoice(500))).body["delivery"]
+        twin, fresh = await eventually(lambda: restored.documents(delivery=late))
+        assert (twin.status, fresh.status) == ("duplicate", "accepted")
+        assert (await restored.command("resume")).returncode == 1
+        assert (restored.audit.calls, await restored.site.records.read(counters.upcoming, "abcd")) == ([], before)
+
+        assert (await restored.command("resume", "--advance", "1000")).returncode == 0
+
+        for delivery in await restored.deliveries():
+            assert (await restored.finished(delivery.id, seconds=120)).status == "done"
+            assert restored.site.raw.is_intact(delivery.sha256)
+        assert set(receipted) <= {delivery.id for delivery in await restored.deliveries()}
+        assert {document.dispatch for document in await restored.documents(status="accepted")} == {"dispatched"}
+        numbers = [int(text.split("*")[13]) for text in await restored.mailbox()]
+        assert [number for number in numbers if before["interchange"] <= number < before["interchange"] + 1000] == []
+        # What both sites sent went under the same key, so the audit system can tell.
+        keys = {
+            (document["id"], call.json["key"])
+            for call in site.audit.calls + restored.audit.calls
+            for document in call.json["documents"]
+        }
+        assert len(keys) == len(dict(keys))
+        assert b"never overwrites" in (await restored.command("restore", tmp_path / "backup")).stderr
+
+
+async def test_pruning_removes_content_and_still_catches_duplicates(start_site):
+    site = await start_site(partners=lambda url: {"abcd": partner(outbound={"type": "webhook", "url": f"{url}/acks"})})
+    [old], [held] = await site.deliver(invoice(1)), await site.deliver(invoice(2, date="20260931"))
+    assert b"would remove the content of 1 " in (await site.command("prune", "--older-than", "0")).stdout
+    assert b"of 0 " in (await site.command("prune", "--older-than", "1", "--yes")).stdout
+
+    await site.command("prune", "--older-than", "0", "--yes")
+
+    assert b"pruned" in (await site.command("show", old.delivery, "--raw")).stderr
+    assert b"pruned" in (await site.command("replay", old.id)).stdout
+    assert bytes((await site.document(old.id)).data) == b"null"
+    assert (await site.command("show", held.delivery, "--raw")).stdout == invoice(2, date="20260931")
+    assert (await site.carrier().post("event-1", invoice(1))).body == {"delivery": old.delivery}
+    [twin], [rebill] = await site.deliver(invoice(1)), await site.deliver(invoice(1, cents=5))
+    assert (twin.duplicate_of, rebill.related_to) == (old.id, old.id)
+    assert len(site.audit.documents()) == 1
+
+
+async def test_a_repeat_is_still_dropped_after_temporal_has_forgotten_its_workflow(site):
+    [first] = await site.deliver(invoice(1))
+    execution = WorkflowExecution(workflow_id="webhook/abcd/event-1")
+    request = DeleteWorkflowExecutionRequest(namespace=site.temporal.namespace, workflow_execution=execution)
+    await site.temporal.get_workflow_handle(execution.workflow_id).result()
+    await site.temporal.workflow_service.delete_workflow_execution(request)
+
+    async def forgotten():
+        try:
+            await site.temporal.get_workflow_handle(execution.workflow_id).describe()
+        except RPCError:
+            return True
+
+    await eventually(forgotten, 120)
+
+    assert (await site.carrier().post("event-1", invoice(1))).body == {"delivery": first.delivery}
+    assert await forgotten()
+    assert len(site.audit.calls) == len(await site.mailbox()) == 1
