@@ -3,6 +3,7 @@
 import json
 import re
 from hashlib import sha256
+from unicodedata import normalize
 
 from crossdock.syntax import json_values
 from crossdock.syntax.envelope import COMPONENT, ELEMENT, REPETITION, SEGMENT, XML_STANDARDS, Document
@@ -19,7 +20,10 @@ _TELLTALES_OF_REPEATS = (" " + REPETITION, COMPONENT + REPETITION)
 
 def fingerprint(document: Document) -> str:
     """A hash of the document's type and content. Stored claims rest on it, so it must never change."""
-    return sha256(f"{document.type}{SEGMENT}{_content(document)}".encode()).hexdigest()
+    content = _content(document)
+    if not content.isascii():
+        content = normalize("NFC", content).replace("\xa0", " ")  # as editors and other systems respell text
+    return sha256(f"{document.type}{SEGMENT}{content}".encode()).hexdigest()
 
 
 def _content(document: Document) -> str:
@@ -28,7 +32,7 @@ def _content(document: Document) -> str:
     if document.standard in XML_STANDARDS:
         from crossdock.syntax.xml_documents import substance
 
-        return json.dumps(substance(document))
+        return json.dumps(substance(document), ensure_ascii=False)
     dialect = DIALECTS[document.standard]
     if document.type in dialect.lone_documents:
         return document.text

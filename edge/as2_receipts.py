@@ -75,4 +75,5 @@ def _confirm(connection: Connection, send: Send, facts: dict[str, Any], failure:
     latest = sends.find(connection, send.id)
     if latest and latest.state != "sent":
         sends.remember(connection, send.id, latest.memo | facts)
-        sends.confirm(connection, send, failure)
+        if not (failure and latest.state == "abandoned"):  # a person has closed it, and a refusal changes nothing
+            sends.confirm(connection, send, failure)

@@ -1,13 +1,13 @@
 """A session on somebody else's SFTP server, whose host key is verified before we say who we are."""
 
 import asyncio
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import lru_cache
 from typing import NamedTuple
 
 import asyncssh
-from asyncssh import SFTPClient, SSHClientConnection, SSHKey
+from asyncssh import SFTPClient, SFTPClientFile, SSHClientConnection, SSHKey
 from asyncssh.public_key import get_default_public_key_algs
 
 from crossdock import ssh_keys
@@ -69,6 +69,19 @@ async def connect(account: SftpAccount) -> Session:
     except BaseException:
         connection.abort()
         raise
+
+
+@asynccontextmanager
+async def opened(sftp: SFTPClient, path: str | bytes, mode: str) -> AsyncIterator[SFTPClientFile]:
+    """Past a time limit the file is left open: a server that has stalled would not answer the close either."""
+    file = await sftp.open(path, mode)
+    try:
+        yield file
+    except Exception:
+        with suppress(asyncssh.Error, OSError):
+            await file.close()
+        raise
+    await file.close()
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from crossdock.config.plex import PlexMailbox
 from crossdock.config.scripts import Program
@@ -11,8 +11,14 @@ from crossdock.config.sftp import TEMPORARY_NAMES, Patterns, SftpAccount
 from crossdock.config.values import Duration, OneOrMore, Section
 
 
+def _whole_seconds(every: timedelta) -> timedelta:
+    if every.microseconds:
+        raise ValueError("a schedule counts in whole seconds")
+    return every
+
+
 class Scheduled(Section):
-    every: Annotated[Duration, Field(ge=timedelta(seconds=1))] = timedelta(minutes=5)
+    every: Annotated[Duration, AfterValidator(_whole_seconds)] = timedelta(minutes=5)
     timeout: Duration = timedelta(minutes=10)
 
 

@@ -70,6 +70,8 @@ def weigh(site: Site, config: Config, send: Send, answer: Entity, at: datetime) 
     except mdn.RejectedError as error:
         # The same bytes would be refused again, so a retry builds a new message on the settings of that day.
         failure, facts["message"] = str(error), None
+    if send.state == "sent" or (send.state != "pending" and failure and memo.get("mdn")):
+        return {}, failure  # nothing new, and anyone who has seen an MDN can post it again
     described = {name: value for name, value in answer.headers.items() if name.lower().startswith(("as2-", "content-"))}
     return facts | {"mdn": _keep(site, Entity(described, answer.body))}, failure
 
@@ -102,6 +104,7 @@ def _build(endpoint: OutboundAs2, transmission: Transmission) -> dict[str, Any]:
     return {
         "message": _keep(transmission.site, message),
         "message_id": message_id,
+        "mdn": None,
         "mics": [str(mic) for mic in mics],
         "signed_mdn": signed_mdn,
         "needs_mic": signed_mdn and endpoint.sign,

@@ -9,7 +9,7 @@ from secrets import token_hex
 
 from asyncssh import ConnectionLost, SFTPClient, SFTPConnectionLost, SFTPError, SFTPNoConnection
 
-from crossdock.clients.sftp import Session, connect, explained
+from crossdock.clients.sftp import Session, connect, explained, opened
 from crossdock.config.sftp import Sftp
 from crossdock.endpoints.attempt import as_send_errors
 from crossdock.endpoints.transmission import Transmission
@@ -45,7 +45,7 @@ async def _place(sftp: SFTPClient, path: str, body: bytes, rename: bool) -> bool
         with suppress(SFTPError):
             await sftp.makedirs(folder, exist_ok=True)
     try:
-        async with sftp.open(draft, "wb" if rename else "xb") as file:
+        async with opened(sftp, draft, "wb" if rename else "xb") as file:
             await file.write(body)
         if rename:
             await sftp.rename(draft, path)  # unlike posix-rename, this never replaces
@@ -67,7 +67,7 @@ async def _holds(sftp: SFTPClient, path: str, body: bytes) -> bool | None:
     if size != len(body):
         return None if size is None else False
     try:
-        async with sftp.open(path, "rb") as file:
+        async with opened(sftp, path, "rb") as file:
             found: bytes = await file.read(size)
             return found == body
     except LOST:

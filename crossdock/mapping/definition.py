@@ -83,6 +83,7 @@ class _FieldEntry(_Reading, kw_only=True):
     default: str | None = None
     required: bool = False
     each: str | list[str] = []
+    fallback: bool = False
     within: str | None = field(default=None, name="in")
     fields: dict[str, Any] | None = None
 
@@ -108,6 +109,7 @@ class Field(Struct, frozen=True, kw_only=True):
     default: str | None = None
     fields: tuple["Field", ...] | None = None
     each: tuple[str, ...] = ()
+    fallback: bool = False  # a later path of `each` is read only if the earlier ones find nothing
     within: str | None = None
 
     @property
@@ -169,8 +171,8 @@ def _field(name: str, written: Any, place: Place, spec: Table, depth: int) -> Fi
         if entry.paths or (entry.each and entry.within):
             raise PlacedError(place, "`fields` goes with `each` or with `in`, and never with `from`")
         fields = resolve_fields(written["fields"], spec, depth + 1)
-        each = _several(entry.each)
-        return Field(name=name, place=place, required=entry.required, fields=fields, each=each, within=entry.within)
+        where: dict[str, Any] = {"each": _several(entry.each), "fallback": entry.fallback, "within": entry.within}
+        return Field(name=name, place=place, required=entry.required, fields=fields, **where)
     if entry.each or entry.within:
         raise PlacedError(place, "`each` and `in` need `fields`; for a list of values, write `take: all`")
     sources = tuple(_source(path, entry, spec, place) for path in _several(entry.paths))

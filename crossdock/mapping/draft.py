@@ -55,16 +55,26 @@ def qualify(row: Row, conditions: tuple[Condition, ...]) -> None:
             raise NoRoomError(f"does not go with what {row[0]}{condition.element:02} holds")
 
 
+def absorb(row: Row, other: Row) -> None:
+    """Add all of another segment's values to this one, or none."""
+    merged = row.copy()
+    for index, text in enumerate(other[1:], 1):
+        put(merged, index, None, text)
+    if merged == row:
+        raise NoRoomError(f"is in {row[0]} already")
+    row[:] = merged
+
+
 def add_pair(row: Row, pair: Row, step: Step) -> None:
     """`pair` is a segment with one pair, at the first place for one. It takes the first free place in `row`."""
     start = step.pairs[0]
     for index, text in enumerate(pair[1:start], 1):
         put(row, index, None, text)
-    places = step.pairs if len(step.pairs) > 1 else count(start, 2)
-    free = next((at for at in places if not element(row, at) and not element(row, at + 1)), None)
+    places = step.pairs if len(step.pairs) > 1 else count(start, step.width)
+    free = next((at for at in places if not any(row[at : at + step.width])), None)
     if free is None:
         raise NoRoomError(f"is one more than the {len(step.pairs)} that {row[0]} holds")
-    for offset in (0, 1):
+    for offset in range(step.width):
         put(row, free + offset, None, element(pair, start + offset))
 
 

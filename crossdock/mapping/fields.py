@@ -77,6 +77,8 @@ def _compile_nested(field: Field, fields: tuple[Field, ...], scope: Scope, label
     if field.each:
         entered = map(scope.enter, field.each)
         lists = [(select, compile_object(fields, inner, label + ".")) for select, inner in entered]
+        if field.fallback:
+            return lambda node: next(([*map(read, found)] for select, read in lists if (found := select(node))), [])
         return lambda node: [read(found) for select, read in lists for found in select(node) or ()]
     if field.within is None:
         return compile_object(fields, scope, label + ".")

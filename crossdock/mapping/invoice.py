@@ -5,12 +5,12 @@ from copy import deepcopy
 from decimal import ROUND_HALF_UP, Context, Decimal, localcontext
 
 from crossdock.issues import Fault, Issue
-from crossdock.mapping.fields import Data
+from crossdock.mapping.fields import Data, MappingError
 from crossdock.mapping.values import amount
 
 KINDS = ("invoice", "credit", "correction", "cancellation")
 # The arithmetic below rests on these, so a spec with this shape must give them as numbers.
-AMOUNTS = ("total", "prepaid", "lines.amount", "lines.charges.amount", "charges.amount", "taxes.amount")
+AMOUNTS = ("total", "grossTotal", "prepaid", "lines.amount", "lines.charges.amount", "charges.amount", "taxes.amount")
 LISTS = ("lines", "charges", "taxes", "lines.charges", "lines.taxes")
 NUMBERS = ("lines.quantity", "lines.unitPrice", "lines.pricePer")
 
@@ -29,6 +29,8 @@ def settle(invoice: Data, currency: str | None) -> list[Issue]:
         for line in lines:
             if line.get("amount") is None:
                 line["amount"] = _line_amount(line)
+        if invoice.get("total") is None and "grossTotal" in invoice:
+            invoice["total"] = _still_due(invoice)
         if invoice.get("total") is None:
             return []
         issues = _check_total(invoice, lines)
@@ -71,6 +73,14 @@ def _sign_charge(charge: Data) -> None:
         charge["amount"] = _negated(value)
 
 
+def _still_due(invoice: Data) -> str:
+    """For a syntax that may state only the total before prepayments."""
+    if invoice["grossTotal"] is None:
+        raise MappingError(Fault.FIELD_MISSING, "total is required, and the invoice states no total at all")
+    gross = Decimal(invoice["grossTotal"])
+    return amount(f"{gross - Decimal(invoice.get('prepaid') or 0).copy_sign(gross):f}")
+
+
 def _line_amount(line: Data) -> str | None:
     parts = [Decimal(charge["amount"]) for charge in line.get("charges") or () if charge.get("amount")]
     if line.get("quantity") and line.get("unitPrice"):
@@ -106,7 +116,7 @@ def _sum(items: list[Data] | None) -> Decimal:
 
 def _amounts(invoice: Data, lines: list[Data]) -> Iterator[tuple[Data, str]]:
     """Everything that changes sign with the total, so that a credit adds up as well."""
-    yield from ((invoice, name) for name in ("total", "prepaid") if invoice.get(name))
+    yield from ((invoice, name) for name in ("total", "grossTotal", "prepaid") if invoice.get(name))
     parts = [part for holder in (invoice, *lines) for name in ("charges", "taxes") for part in holder.get(name) or ()]
     yield from ((item, "amount") for item in (*lines, *parts) if item.get("amount"))
 

@@ -5,6 +5,7 @@ DTM01.2(01.1=137|3)   a component, in a segment chosen by its qualifier
 N1(01=SH)/N401        within a loop
 PO1(pairs=06)         each qualifier and value from element 06 on, as if it stood at 06 and 07
 W01(pairs=04,06,15)   the same, where the pairs do not follow one another
+PIA(repeats=02)       each single element from 02 on, as if it stood at 02
 HL(has=LIN|SN1)       a loop that holds one of these segments
 ^HL(03=P)/MAN02       within the nearest such level above this one
 """
@@ -44,6 +45,7 @@ class Step(NamedTuple):
     upwards: bool = False
     conditions: tuple[Condition, ...] = ()
     pairs: tuple[int, ...] = ()
+    width: int = 2  # of what `pairs` lists: 1 for `repeats`
     having: tuple[str, ...] = ()
     element: int = 0
     component: int | None = None
@@ -51,7 +53,7 @@ class Step(NamedTuple):
     @property
     def rows(self) -> tuple[object, ...]:
         """Equal for steps that choose the same segments."""
-        return self.tag, self.upwards, self.conditions, self.pairs, self.having
+        return self.tag, self.upwards, self.conditions, self.pairs, self.width, self.having
 
 
 def parse(path: str, *, to_value: bool) -> list[Step]:
@@ -64,10 +66,10 @@ def _step(text: str, pattern: re.Pattern[str]) -> Step:
     if not found:
         example = "an element, such as B307, DTM01.2 or N902(01=PO)" if pattern is _VALUE else "a segment or loop"
         raise PathError(f"{text!r} does not name {example}")
-    conditions, pairs, having = [], tuple[int, ...](), tuple[str, ...]()
+    conditions, pairs, width, having = [], tuple[int, ...](), 2, tuple[str, ...]()
     for clause in filter(None, (found["where"] or "").replace(" ", "").split("&")):
-        if listed := re.fullmatch(r"pairs=(?!00)(\d\d(?:,\d\d)*)", clause):
-            pairs = tuple(map(int, listed[1].split(",")))
+        if listed := re.fullmatch(r"(pairs|repeats)=(?!00)(\d\d(?:,\d\d)*)", clause):
+            pairs, width = tuple(map(int, listed[2].split(","))), 2 if listed[1] == "pairs" else 1
         elif clause.startswith("has=") and pattern is _STEP:
             having = tuple(clause.removeprefix("has=").split("|"))
         elif test := _CONDITION.fullmatch(clause):
@@ -76,7 +78,7 @@ def _step(text: str, pattern: re.Pattern[str]) -> Step:
             raise PathError(f"{clause!r} is not a condition, such as 01=SH|SF, 01.1!=137 or pairs=06")
     parts = found.groupdict()
     index, part = int(parts.get("index") or 0), int(parts["part"]) if parts.get("part") else None
-    return Step(found["tag"], bool(found["up"]), tuple(conditions), pairs, having, index, part)
+    return Step(found["tag"], bool(found["up"]), tuple(conditions), pairs, width, having, index, part)
 
 
 @dataclass(frozen=True)
@@ -171,15 +173,15 @@ def _chain(first: Select, then: Select) -> Select:
 
 
 def _narrowing(step: Step) -> Callable[[list[Row]], list[Row]] | None:
-    conditions, places = step.conditions, step.pairs
+    conditions, places, width = step.conditions, step.pairs, step.width
     if not conditions and not places:
         return None
 
     def narrow(rows: list[Row]) -> list[Row]:
         if places:
             start = places[0]
-            pairs = ((row, at) for row in rows for at in (places if places[1:] else range(start, len(row), 2)))
-            rows = [row[:start] + row[at : at + 2] for row, at in pairs if element(row, at + 1)]
+            pairs = ((row, at) for row in rows for at in (places if places[1:] else range(start, len(row), width)))
+            rows = [row[:start] + row[at : at + width] for row, at in pairs if element(row, at + width - 1)]
         for condition in conditions:
             rows = list(filter(condition.holds, rows))
         return rows

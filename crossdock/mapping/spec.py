@@ -52,10 +52,10 @@ class Spec:
         self.fields = resolve_fields(table["fields"], table) if self.file.fields else ()
         self.form = form_for(self.file, table)
         self._read = compile_object(self.fields, self.form.scope) if self.form else None
-        self._identifiers = [self._path(name, "identifiers") for name in self.file.identifiers]
-        self._key = [self._path(name, "business_key") for name in self.file.business_key if name != RECEIVER]
         if self.file.shape:
             self._require_invoice_shape()
+        self._identifiers = [self._path(name, "identifiers") for name in self.file.identifiers]
+        self._key = [self._path(name, "business_key") for name in self.file.business_key if name != RECEIVER]
         if self.file.turnaround_defaults:
             check_defaults(table["turnaroundDefaults"], self.fields, table.place_of("turnaroundDefaults"))
 

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from crossdock.issues import quoted
 from crossdock.mapping import hierarchy
 from crossdock.mapping.definition import POSITION, Field, Source, SpecFile
-from crossdock.mapping.draft import Draft, NoRoomError, Spot, add_pair, blank, held, put, qualify
+from crossdock.mapping.draft import Draft, NoRoomError, Spot, absorb, add_pair, blank, held, put, qualify
 from crossdock.mapping.encoding import encode
 from crossdock.mapping.fields import Data, MappingError, Read, compile_object
 from crossdock.mapping.layout import Row, Slot
@@ -24,6 +24,7 @@ from crossdock.mapping.values import MisreadError
 from crossdock.syntax.writer import UnwritableError
 
 _steps = cache(parse)
+_alone = cache(Slot)  # a loop's first segment, when a path reads it by itself
 
 
 class Writer:
@@ -101,7 +102,7 @@ class Writer:
             *leading, last = steps = _steps(path, to_value=False)
             try:
                 slot = self._slot(at, steps, to_value=False)
-                spot = blank(slot or at.slot) if slot or last.pairs else draft.reach(at, leading)
+                spot = blank(slot or _alone(last.tag))
                 self._object(spot, field.fields or (), item, label + ".")
                 qualify(spot.row, last.conditions)
                 if same := draft.level_numbered_like(spot):
@@ -110,6 +111,8 @@ class Writer:
                     add_pair(draft.reach(at, steps).row, spot.row, last)
                 elif slot:
                     draft.attach(draft.reach(at, leading), spot)
+                else:
+                    absorb(draft.reach(at, leading).row, spot.row)
             except (NoRoomError, UnwritableError) as error:
                 failures.append(error)
                 del self._inherited[waiting:]
@@ -149,6 +152,8 @@ class Writer:
         draft = self._draft
         *leading, last = steps = _steps(sources[0].path, to_value=True)
         slot = self._slot(at, steps, to_value=True)
+        if str(value) == field.default and slot and not slot.required and not any(draft.found(at, slot, last)):
+            return  # it is read so anyway, and is not worth a segment
         ends = [_steps(source.path, to_value=True)[-1] for source in sources]
         elements = [self._form.scope.element(end) for end in ends]
         if field.take == "join":

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from crossdock.issues import Fault, Issue, Level, quoted
 from crossdock.syntax import charsets
 from crossdock.syntax.canonical import SUBSTITUTE, TERMINATOR
@@ -70,7 +72,19 @@ class Assembler:
             interchange.issues += _check("interchange", self._trailer, count, what, interchange.control)
             if not self._dialect.groups_required and 0 < groups < len(self._groups):
                 interchange.issues.append(_missing("interchange", Fault.HEADER_MISSING, self._dialect.group_tags[0]))
+        self._adopt_faults_of_empty_groups()
         return Received(interchange, self._documents)
+
+    def _adopt_faults_of_empty_groups(self) -> None:
+        """A group is seen only through its documents. If it has lost them all, that must still show."""
+        interchange, seen = self._interchange, {document.group.position for document in self._documents}
+        faults = (issue for group in self._groups if group.position not in seen for issue in group.issues)
+        lost = next((issue for issue in faults if issue.segment == self._dialect.document_tags[0]), None)
+        if lost:
+            interchange.issues.append(replace(lost, level="interchange"))
+            if not self._documents:
+                name = f"interchange {quoted(interchange.control)}"
+                raise TruncatedError(f"{name} has lost a {self._dialect.document_name}: {lost.message}", interchange)
 
     def _is_whole(self, trailer: list[str]) -> bool:
         """An unterminated trailer is whole, unless it stops within its control number."""

@@ -50,7 +50,11 @@ def indented(value: Any) -> str:
 
 def substance(text: str) -> str:
     """What a document says, without its white space, order of keys or spelling of numbers."""
-    return json.dumps(value_of(text), sort_keys=True, default=lambda number: {"": str(_EXACT.normalize(number))})
+    return json.dumps(value_of(text), sort_keys=True, ensure_ascii=False, default=_plain_number)
+
+
+def _plain_number(number: Decimal) -> dict[str, str]:
+    return {"": str(_EXACT.normalize(number))}
 
 
 def _members(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -42,7 +42,7 @@ def _contents(source: bytes | IO[bytes], options: ReadOptions, envelopes: int) -
                 from crossdock.syntax.xml_documents import read_xml  # lxml is slow to load
 
                 yield read_xml(window.take_rest().rstrip(_END_PADDING), options)
-            case "json" if envelopes:
+            case "json" if envelopes >= 0:
                 data = window.take_rest().rstrip(_END_PADDING)
                 yield from read_json(data, options, lambda payload: _contents(payload, options, envelopes - 1))
             case "json":

@@ -54,6 +54,9 @@ def read_interchange(head: bytes, options: ReadOptions) -> tuple[Interchange, in
         charset = charsets.decode(isa["element"] + delimiters.segment + fields[11] + fields[16], charset)[1]
     if not element(header, 13):
         raise UnreadableError("ISA13, the control number, is empty")
+    signs = filter(None, (delimiters.segment, delimiters.component, delimiters.repetition))
+    if not element(header, 13).isprintable() or any(sign in fields[13] for sign in signs):
+        raise UnreadableError(f"ISA13, the control number, is {quoted(header[13])}, which no IEA could repeat")
     interchange = Interchange(
         standard="x12",
         sender=Identity(element(header, 5), element(header, 6)),

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from asyncssh import SFTPAttrs, SFTPClient, SFTPNoSuchFile
 
-from crossdock.clients.sftp import connect, explained
+from crossdock.clients.sftp import connect, explained, opened
 from crossdock.config.polls import SftpPoll
 from crossdock.config.sftp import matches
 from crossdock.payload import Payload, TooLargeError
@@ -35,7 +35,7 @@ async def pick_up(settings: SftpPoll, visit: Visit) -> None:
                 visit.lines.append(f"{seen.item}: not ready yet")
                 continue
             with visit.one_item(seen.item), explained(settings, "take it"):
-                await _Remote(sftp, settings, name, marker, seen).take(visit)
+                await _Remote(sftp, settings, name, marker, seen).take(listing[name].size, visit)
     finally:
         connection.close()
 
@@ -79,9 +79,11 @@ class _Remote:
         self._folder, self._name, self._marker = settings.path.encode(), name, marker
         self._path = posixpath.join(self._folder, name)
 
-    async def take(self, visit: Visit) -> None:
+    async def take(self, listed_size: int | None, visit: Visit) -> None:
+        # Some servers give one time in a listing and another for the file, so like is compared with like.
+        before = await self._stat()
         with Payload(visit.limit) as payload:
-            if not await self._download(payload, visit.limit):
+            if not (before and before.size == listed_size and await self._download(before, payload, visit.limit)):
                 visit.lines.append(f"{self._seen.item}: it changed or went while it was being read")
                 return
             await visit.emit("sftp", payload, self._seen.item)
@@ -89,17 +91,18 @@ class _Remote:
             await visit.site.records.write(sightings.mark_taken, self._seen)
             return
         # What has been written since has not been read, and must stay.
-        if await self._is_unchanged():
+        if (after := await self._stat()) and _version(after) == _version(before):
             with suppress(SFTPNoSuchFile):
                 await self._clear_away(payload.sha256)
         await visit.site.records.write(sightings.forget, self._seen)
 
-    async def _download(self, payload: Payload, limit: int) -> bool:
+    async def _download(self, before: SFTPAttrs, payload: Payload, limit: int) -> bool:
+        """Whether the payload is the whole file."""
+        size = before.size
+        if (size or 0) > limit:
+            raise TooLargeError(limit)
         try:
-            async with self._sftp.open(self._path, "rb") as file:
-                size = (await self._sftp.stat(self._path)).size
-                if (size or 0) > limit:
-                    raise TooLargeError(limit)
+            async with opened(self._sftp, self._path, "rb") as file:
                 while payload.size != size:
                     chunk: bytes = await file.read(min(CHUNK_BYTES, (size or limit + 1) - payload.size), payload.size)
                     if not chunk:
@@ -108,12 +111,11 @@ class _Remote:
         except SFTPNoSuchFile:
             return False
         # Some mailboxes remove a file as soon as it has been read, and then this is the only copy.
-        return size in (None, payload.size) and await self._is_unchanged() is not False
+        return size in (None, payload.size) and _version(await self._stat() or before) == _version(before)
 
-    async def _is_unchanged(self) -> bool | None:
-        """None if it has gone."""
+    async def _stat(self) -> SFTPAttrs | None:
         try:
-            return _version(await self._sftp.stat(self._path)) == self._seen.version
+            return await self._sftp.stat(self._path)
         except SFTPNoSuchFile:
             return None
 

@@ -22,7 +22,12 @@ rules:
 
 codes:
   # Code list 1225. An original, a copy or a confirmation leaves the kind to the type code.
-  purpose: {"9": "", "7": "", "31": "", "43": "", "1": cancellation, "3": cancellation, "4": correction, "5": correction}
+  cancelled: {"1": cancellation, "3": cancellation, "4": "", "5": "", "7": "", "9": "", "31": "", "43": ""}
+  # A credit note that replaces another is still a credit, so that its total keeps its sign.
+  credited:
+    {"81": credit, "83": credit, "261": credit, "262": credit, "296": credit, "308": credit, "381": credit,
+     "396": credit, "532": credit, "*": ""}
+  corrected: {"4": correction, "5": correction, "*": ""}
   partyRole:
     {SellerTradeParty: seller, BuyerTradeParty: buyer, ShipToTradeParty: shipTo, ShipFromTradeParty: shipFrom,
      PayeeTradeParty: payee, PayerTradeParty: payer, InvoiceeTradeParty: billTo, InvoicerTradeParty: invoiceIssuer}
@@ -84,7 +89,9 @@ fields:
   invoiceDate: {from: "rsm:ExchangedDocument/ram:IssueDateTime/*[not(@format != 102)]", type: date, required: true}
   kind:
     from:
-      - {path: rsm:ExchangedDocument/ram:PurposeCode, codes: purpose}
+      - {path: rsm:ExchangedDocument/ram:PurposeCode, codes: cancelled}
+      - {path: rsm:ExchangedDocument/ram:TypeCode, codes: credited}
+      - {path: rsm:ExchangedDocument/ram:PurposeCode, codes: corrected}
       - {path: rsm:ExchangedDocument/ram:TypeCode, codes: invoiceTypeCode}
     required: true
   currency:

@@ -25,7 +25,6 @@ rules:
 write: {before: {N9: "004010", K1: "004010"}, fill: {S501: $position}}
 
 parts:
-  references: {use: freightReferences, each: [L11, N9]}
   equipment:
     each: N7
     fields: {initial: N701, number: N702, type: N711, length: N715, seals: {from: [M701, M702, M703, M704], take: all}}
@@ -40,10 +39,10 @@ parts:
       weightUnit: {from: AT802, codes: weightUnit, unknown: keep}
       pieces: AT804
       handlingUnits: AT805
+      contacts: {use: freightContacts}
       hazards:
         each: G61/LH1
         fields: {unit: LH101, quantity: LH102, id: LH103, class: LH201, name: LH301, packingGroup: LH110}
-      contacts: {use: freightContacts}
 
 fields:
   shipmentId: B204
@@ -59,7 +58,7 @@ fields:
   handling: {from: AT501, take: all}
   notes: {from: [NTE02, K101, K102], take: all}
   parties: {use: freightParties}
-  references: {use: references}
+  references: {use: freightReferences}
   dates: {use: freightDates}
   equipment: {use: equipment}
   stops:
@@ -72,7 +71,7 @@ fields:
       pieces: [S505, AT804]
       pallets: PLD01
       notes: {from: [NTE02, K101, K102], take: all}
-      references: {use: references}
+      references: {use: freightReferences}
       dates: {use: freightDates}
       parties: {use: freightParties}
       equipment: {use: equipment}

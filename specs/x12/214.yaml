@@ -25,7 +25,6 @@ codes:
      CD: departedDelivery, SD: delayed, CA: cancelled, AH: deliveryAttempted, A7: refused}
 
 parts:
-  references: {use: freightReferences, each: [L11, N9]}
   events:
     each: [AT7, Q5]
     fields:
@@ -53,7 +52,7 @@ fields:
   carrier: {from: B1003, required: true}
   notes: {from: [K101, K102], take: all}
   parties: {use: freightParties}
-  references: {use: references}
+  references: {use: freightReferences}
   details:
     each: LX
     fields:
@@ -64,14 +63,14 @@ fields:
       pieces: AT804
       purchaseOrders: {from: [PRF01, SPO01, OID02], take: all}
       notes: {from: [K101, K102], take: all}
-      references: {use: references}
+      references: {use: freightReferences}
       parties: {use: freightParties}
       packages:
         each: [CD3, PRF/CD3]
         fields:
           weight: CD302
           marks: {each: MAN, fields: {code: MAN01, value: MAN02}}
-          references: {use: references}
+          references: {use: freightReferences}
           events: {use: events}
 
 segments:

@@ -8,6 +8,7 @@ from io import BytesIO
 
 import paramiko
 import pytest
+from temporalio.client import Client
 
 from crossdock.simulation.documents import freight_invoice, interchange
 from edge.gateway import Gateway, UnavailableError
@@ -173,11 +174,9 @@ async def test_ctrl_c_in_openssh_dispatches_nothing(site, key, spy):
     assert await site.documents() == []
 
 
-async def test_during_an_outage_an_upload_is_refused_as_it_opens(site, key, monkeypatch):
-    async def down(_):
-        return False
-
-    monkeypatch.setattr(Gateway, "is_ready", down)
+async def test_while_temporal_is_down_an_upload_is_refused_as_it_opens(site, key):
+    nothing_there = site.settings["listen"]["temporal"]
+    site.gateway.temporal = await Client.connect(nothing_there, lazy=True)
 
     assert (await run_sftp(site, key, "put invoice.edi /inbound/"))[0] == 1
     with pytest.raises(OSError, match="try again"):

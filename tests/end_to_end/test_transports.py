@@ -2,28 +2,35 @@
 
 import asyncio
 import json
+from collections import Counter
 
 from crossdock.simulation.documents import freight_invoice, interchange
 from crossdock.simulation.plex import plex_stand_in
 from crossdock.simulation.sftp_carrier import SftpCarrier
-from tests.harness import ROUTE_210, SECRET, partner
+from tests.as2 import parties
+from tests.harness import ROUTE_210, partner
 from tests.openssh import sshd
 
 INVOICES = [freight_invoice("INV-1"), freight_invoice("INV-2")]
 
 
-async def test_one_invoice_sent_every_way_at_once_is_dispatched_once(start_site):
-    inbound = {"webhook": {"secrets": [SECRET]}, "sftp": {"username": "abcd", "password": "right"}}
-    site = await start_site(partners={"abcd": partner(inbound=inbound)})
-    sftp = SftpCarrier(site.settings["listen"]["sftp"], "abcd", "right", site.root)
-    files = [interchange([freight_invoice(f"INV-{number}")], control=number) for number in range(1, 6)]
+async def test_one_invoice_sent_over_as2_sftp_and_webhook_at_once_is_dispatched_once(site):
+    as2 = parties.connect(site)
+    site.settings["partners"]["abcd"]["inbound"]["sftp"] = {"username": "abcd", "password": "right"}
+    site.reconfigure()
+    carrier = SftpCarrier(site.settings["listen"]["sftp"], "abcd", "right", site.root)
 
-    await asyncio.gather(*(way for data in files for way in (sftp.drop("a.edi", data), site.post(data))))
+    async with carrier.session() as sftp:
+        for data in map(parties.invoice, range(1, 6)):
+            upload = await sftp.open("/inbound/a.edi", "wb")
+            await upload.write(data)
+            await asyncio.gather(as2.send(data), upload.close(), site.post(data))
 
-    assert len([await site.finished(delivery.id) for delivery in await site.deliveries()]) == 10
+    transports = [(await site.finished(delivery.id)).transport for delivery in await site.deliveries()]
+    assert Counter(transports) == {"as2": 5, "sftp": 5, "webhook": 5}
     assert sorted(document["number"] for document in site.audit.documents()) == [f"INV-{n}" for n in range(1, 6)]
-    assert sorted(document.status for document in await site.documents()) == ["accepted"] * 5 + ["duplicate"] * 5
-    assert len(await sftp.collect()) == 5
+    assert Counter(document.status for document in await site.documents()) == {"accepted": 5, "duplicate": 10}
+    assert len(await carrier.collect()) == 5
 
 
 async def test_a_file_reaches_a_destination_of_each_type(start_site, tmp_path):

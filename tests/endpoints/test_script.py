@@ -1,5 +1,5 @@
 import asyncio
-import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -17,7 +17,11 @@ def lines(sender, name):
 
 
 def is_running(pid):
-    return subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True).stdout.strip()[:1] not in (b"", b"Z")
+    """An orphan that nobody has reaped is still listed, as Z."""
+    try:
+        return ") Z" not in Path(f"/proc/{pid}/stat").read_text()
+    except OSError:
+        return False
 
 
 async def test_a_script_gets_the_body_its_key_and_only_its_own_secrets(sender, monkeypatch):

@@ -122,10 +122,12 @@ async def test_a_reset_after_a_finished_upload_is_success(sender, tmp_path):
 
 
 async def test_an_upload_that_fails_or_stalls_never_shows_under_its_name(sender, tmp_path):
+    released = asyncio.Event()
+
     class Full(asyncssh.SFTPServer):
         async def write(self, file, offset, data):
             if data == b"stall":
-                await asyncio.sleep(3)
+                await released.wait()
             raise asyncssh.SFTPFailure("the disk is full")
 
     async with odd_server(tmp_path / "in", Full) as account:
@@ -134,6 +136,7 @@ async def test_an_upload_that_fails_or_stalls_never_shows_under_its_name(sender,
         assert contents(tmp_path / "in") == {}
         with pytest.raises(SendError, match="too long"):
             await sender.send(account | {"timeout": "0.5s"}, b"stall", "a")
+        released.set()
 
     assert "a" not in contents(tmp_path / "in")
 

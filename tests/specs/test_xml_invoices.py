@@ -40,11 +40,13 @@ def test_every_syntax_gives_the_same_invoice(text):
         (cii(code="381"), "credit", "-180.00"),
         (cii(code="384"), "correction", "180.00"),
         (cii().replace("<IssueD", "<PurposeCode>1</PurposeCode><IssueD"), "cancellation", "180.00"),
+        (cii().replace("<IssueD", "<PurposeCode>5</PurposeCode><IssueD"), "correction", "180.00"),
+        (cii(code="381").replace("<IssueD", "<PurposeCode>5</PurposeCode><IssueD"), "credit", "-180.00"),
         (cxml(says='purpose="creditMemo"', due="-180"), "credit", "-180.00"),
         (cxml(says='purpose="lineLevelCreditMemo"'), "credit", "-180.00"),
         (cxml(says='purpose="standard" operation="delete"'), "cancellation", "180.00"),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_type_codes_decide_the_kind(text, kind, total):
     data = data_of(text)

@@ -98,7 +98,7 @@ def test_nesting_past_the_limit_is_refused(depth):
 
 def test_envelopes_within_envelopes_end():
     text = json.dumps(bill())
-    for _ in range(4):
+    for _ in range(5):
         text = json.dumps({"payload": text})
 
     assert "more than 4 deep" in refusal(text)

@@ -74,11 +74,24 @@ def test_a_fault_in_a_trailer_is_an_error_at_its_own_level(data, right, wrong, l
     assert [(issue.severity, issue.level, issue.code) for issue in document.envelope_issues] == [("error", level, code)]
 
 
+def test_a_group_that_has_lost_its_only_document_does_not_pass_unseen():
+    headless = x12().replace(b"ST*210*10001~", b"")
+    beside_a_whole_one = x12().replace(b"IEA*1", headless[106 : headless.index(b"IEA")] + b"IEA*2")
+
+    assert "has lost a transaction set: SE has no ST before it" in refusal(headless)
+    assert "SE has no ST before it" in findings(beside_a_whole_one)
+
+
 def test_edifact_groups_are_what_the_unz_counts():
     head, body = edifact().removesuffix(b"UNZ+1+7'").split(b"UNH")
     data = head + b"UNG+INVOIC+A+B+260914:0830+5+UN+D:96A'" + (b"UNH" + body) * 2 + b"UNE+2+5'UNZ+1+7'"
 
     assert ([document.group.control for document in documents_in(data)], findings(data)) == (["5", "5"], [])
+
+
+@pytest.mark.parametrize("control", [b"", b"0~1", b"0>1", b"0\x1e1"])
+def test_an_unusable_isa13_is_refused_by_name(control):
+    assert "ISA13" in refusal(x12().replace(b"000000001", control, 1))
 
 
 def test_binary_data_may_hold_delimiters():

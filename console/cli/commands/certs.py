@@ -85,7 +85,6 @@ def import_file(
     site: SiteFolder = HERE,
 ) -> None:
     """Add a partner's certificate, or a key of ours, after those that are there."""
-    from crossdock import certificates
     from crossdock.as2.credentials import CredentialError, read_certificates, read_keys
 
     if ours == bool(partner):
@@ -96,7 +95,7 @@ def import_file(
     except CredentialError as error:
         raise CrossdockError(f"{file} cannot be imported: {error}") from None
     for path in _first_files(config, partner):
-        certificates.save(path, [*_contents(path, partner), *added])
+        _save(config, partner, path, [*_contents(path, partner), *added])
         for one in added:
             _report("Installed", _certificate(one), path)
 
@@ -120,12 +119,11 @@ def export(
 @certs.command()
 def use(fingerprint: Fingerprint, partner: PartnerKey = None, site: SiteFolder = HERE) -> None:
     """Put one first: the key that we sign with, or with --partner the certificate that we encrypt to."""
-    from crossdock import certificates
 
     config = _config(site, partner)
     chosen = _find(config, partner, fingerprint)
     path = _first_files(config, partner)[-1]
-    certificates.save(path, [chosen, *_contents(path, partner)])
+    _save(config, partner, path, [chosen, *_contents(path, partner)])
     _report("Now first:", _certificate(chosen), path)
 
 
@@ -140,7 +138,7 @@ def remove(fingerprint: Fingerprint, partner: PartnerKey = None, site: SiteFolde
         raise CrossdockError("this is our only key: make its successor first, with `crossdock certs new`")
     for path in _files(config, partner):
         if chosen in (contents := _contents(path, partner)):
-            certificates.save(path, [one for one in contents if one != chosen])
+            _save(config, partner, path, [one for one in contents if one != chosen])
             _report("Removed", _certificate(chosen), path)
 
 
@@ -164,18 +162,18 @@ def _files(config: "Config", partner: str | None) -> list[Path]:
 
 def _first_files(config: "Config", partner: str | None) -> list[Path]:
     """Where something new goes: for a partner, the first file of each direction."""
-    from crossdock.certificates import files_of
+    outbound = config.as2_outbound(partner) if partner else None
+    return list(dict.fromkeys([_files(config, partner)[0], *(outbound.certificates[:1] if outbound else ())]))
 
-    paths = _files(config, partner)
-    if partner is None:
-        return paths[:1]
-    outbound = config.as2_outbound(partner)
-    paths = list(dict.fromkeys([paths[0], *(outbound.certificates[:1] if outbound else ())]))
-    for other in (None, *config.partners):
-        shared = {path.resolve() for path in paths} & {path.resolve() for path in files_of(config, other)}
-        if shared and other != partner:
-            raise CrossdockError(f"{shared.pop()} serves {other or 'us'} too: list a file of {partner}'s own before it")
-    return paths
+
+def _save(config: "Config", partner: str | None, path: Path, contents: "list[Key | Certificate]") -> None:
+    """A change that is meant for one partner must not reach another, or our own keys."""
+    from crossdock import certificates
+
+    for other in (None, *config.partners) if partner else ():
+        if other != partner and path.resolve() in map(Path.resolve, certificates.files_of(config, other)):
+            raise CrossdockError(f"{path} serves {other or 'us'} too: give {partner} a file of its own")
+    certificates.save(path, contents)
 
 
 def _contents(path: Path, partner: str | None) -> "list[Key | Certificate]":

@@ -54,6 +54,8 @@ parts:
       code: G6201
       date: G6202
       time: G6204
+      timeCode: G6203
+      timeZone: G6205
   terms:
     each: ITD
     fields:

@@ -1,0 +1,79 @@
+"""Documents written in a line, and what specs make of them."""
+
+import io
+import json
+from datetime import UTC, datetime
+
+from msgspec.structs import replace
+
+from crossdock import yaml_file
+from crossdock.issues import errors
+from crossdock.mapping.catalog import Catalog
+from crossdock.mapping.spec import Circumstances
+from crossdock.syntax.envelope import COMPONENT, ELEMENT, Delimiters, Identity, Received
+from crossdock.syntax.envelope import ReadOptions as Options
+from crossdock.syntax.outgoing import Addressing, Parcel, seal
+from crossdock.syntax.reader import read
+
+BUILT_IN = Catalog()
+NOW = datetime(2026, 3, 9, 14, 5, tzinfo=UTC)
+
+_SIGNS = {"x12": ("*", ">"), "edifact": ("+", ":")}
+_DELIMITERS = {"x12": Delimiters(b"~", b"*", b">"), "edifact": Delimiters(b"'", b"+", b":", release=b"?")}
+
+
+def catalog(files):
+    return Catalog({name: yaml_file.load(text, f"specs/{name}.yaml") for name, text in files.items()})
+
+
+def own_spec(text):
+    return catalog({"own": text}).get("own")
+
+
+def sealed(spec, body, release="004010", component=None):
+    standard = spec.file.standard
+    addressing = Addressing(
+        standard=standard,
+        sender=Identity("ZZ", "SELLER"),
+        receiver=Identity("ZZ", "BUYER"),
+        interchange_version="00401" if standard == "x12" else "3",
+        release=release,
+        syntax_identifier="UNOC",
+        delimiters=replace(_DELIMITERS[standard], component=component or _DELIMITERS[standard].component),
+    )
+    group, version = spec.file.group, spec.file.version
+    return seal(
+        Parcel(addressing=addressing, type=spec.file.document, group_type=group, version=version, body=body), 1, 1, NOW
+    )
+
+
+def documents_in(data):
+    found = read(io.BytesIO(data), Options())
+    return [document for received in found if isinstance(received, Received) for document in received.documents]
+
+
+def shown(spec, body):
+    element, component = _SIGNS[spec.file.standard]
+    return "~".join(body).replace(ELEMENT, element).replace(COMPONENT, component)
+
+
+class Reading:
+    def __init__(self, spec, document):
+        opened = spec.open(document, Circumstances())
+        self.mapped, self.findings = spec.map(opened, Circumstances()), spec.check(opened)
+        self.data = self.mapped.data and json.loads(self.mapped.data)
+        self.errors = errors(self.findings or [])
+        self.faults = [(issue.severity, issue.code, issue.segment) for issue in self.findings or []]
+        self.messages = [issue.message for issue in (self.findings or []) + self.mapped.issues]
+
+
+def reading(spec, text, release="004010"):
+    """`text` is the segments between header and trailer, with `~` between them. `spec` may be a built-in type."""
+    spec = BUILT_IN.get(f"x12/{spec}") if isinstance(spec, str) else spec
+    element, component = _SIGNS[spec.file.standard]
+    body = [part.strip() for part in text.replace(element, ELEMENT).replace(component, COMPONENT).split("~")]
+    return Reading(spec, *documents_in(sealed(spec, body, release)))
+
+
+def read_back(spec, data, release="004010"):
+    return Reading(spec, *documents_in(sealed(spec, spec.write(data, release), release, component=b"{")))
