@@ -1,12 +1,13 @@
 """The steps that write what a partner is owed. Each gives the lanes in which its workflow now has sends."""
 
+import asyncio
 from collections.abc import Sequence
 
 from sqlalchemy import Connection
 from temporalio import activity
 
 from crossdock.config.site import Config
-from crossdock.records import answering, deliveries, replying, sends
+from crossdock.records import answering, deliveries, documents, replying, sends
 from crossdock.records.database import in_batches
 from crossdock.records.recording import Job
 from crossdock.records.sends import Lane, Purpose
@@ -39,7 +40,8 @@ class Answers:
         settings, records = await self._site.settings(), self._site.records
         due = await records.read(replying.due, job.delivery)
         for ids in in_batches(due, AT_A_TIME):
-            await records.write_about(job.delivery, replying.reply_to_all, ids, settings, job)
+            drafted = await asyncio.to_thread(replying.drafts, await records.read(documents.by_ids, ids), settings)
+            await records.write_about(job.delivery, replying.reply_to_all, drafted, settings.config, job)
         return [lane for lane in await self.owed(job) if lane.purpose == Purpose.TURNAROUND]
 
 

@@ -1,10 +1,11 @@
 """Starting workflows from below them, by name. Each start is safe to make twice."""
 
 from contextlib import suppress
+from datetime import timedelta
 
 from temporalio.client import Client
 from temporalio.exceptions import WorkflowAlreadyStartedError
-from temporalio.service import RPCError, RPCStatusCode
+from temporalio.service import RPCError
 
 from crossdock import workflow_ids
 from crossdock.intake_event import IntakeEvent
@@ -21,13 +22,14 @@ async def open_review(temporal: Client, subject: str) -> None:
     await temporal.start_workflow("ReviewWorkflow", subject, id=name, task_queue=INTAKE_QUEUE, start_signal=LOOK)
 
 
+async def nudge(temporal: Client, workflow_id: str) -> None:
+    """What a workflow waits for may have happened. It has a timer too, so this need not get through."""
+    with suppress(RPCError):
+        await temporal.get_workflow_handle(workflow_id).signal(LOOK, rpc_timeout=timedelta(seconds=2))
+
+
 async def nudge_review(temporal: Client, subject: str) -> None:
-    """Something may have stopped waiting."""
-    try:
-        await temporal.get_workflow_handle(workflow_ids.review_workflow(subject)).signal(LOOK)
-    except RPCError as error:
-        if error.status != RPCStatusCode.NOT_FOUND:
-            raise
+    await nudge(temporal, workflow_ids.review_workflow(subject))
 
 
 async def start_driver(temporal: Client, site: Site, driver: str) -> bool:

@@ -2,9 +2,12 @@
 organization:
   name: Example Shipper
   ids: [{qualifier: ZZ, id: SHIPPER}]     # the receiver ids that partners address you by
+  as2: {id: SHIPPER, keys: [keys/as2.pem]}
 
 listen:
   http: 127.0.0.1:4080                    # partners post here; 0.0.0.0:4080 opens it to the network
+  sftp: 127.0.0.1:4022
+  console: 127.0.0.1:4081
   temporal: 127.0.0.1:7233                # Temporal has no sign-in, so keep these two on loopback
   temporal_ui: 127.0.0.1:8233
 
@@ -20,7 +23,9 @@ partners:
     currency: USD                         # for invoices that state none
     inbound:
       webhook: {secrets: [{file: keys/abcd-webhook.secret}]}
-    outbound: {type: mailbox}
+      sftp: {username: abcd, password: {file: keys/abcd-sftp.password}}
+      # as2: {id: ABCD, certificates: [keys/abcd.crt]}
+    outbound: {type: mailbox}             # it collects from /outbound over SFTP
     routes:
       - {document: "210", action: audit, acknowledge: true}
       - {document: "*", action: review, acknowledge: true}

@@ -46,5 +46,7 @@ def delivery_id(workflow_id: str) -> str:
 
 def log_context(workflow_id: str) -> dict[str, str]:
     """What a workflow's ID says of its work."""
-    _, partner, key = [*workflow_id.split("/", 2), "", ""][:3]
+    kind, partner, key = [*workflow_id.split("/", 2), "", ""][:3]
+    if kind == "poll":
+        return {"workflow_id": workflow_id, "partner": partner.partition(":")[0]}
     return {"workflow_id": workflow_id, "delivery": subject_of(workflow_id)} | ({"partner": partner} if key else {})

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
+from activities.starting import nudge
 from crossdock import certificates
 from crossdock.as2 import mdn, mime
 from crossdock.as2.compression import InflationError
@@ -57,6 +58,7 @@ class Intake:
         """Certificates must be valid `at` that moment. Raises `As2Error` if the message is refused."""
         if body.size <= mdn.MOST_BYTES and mdn.is_mdn(message := _whole(head, body)):
             send = await as2_receipts.settle(self._gateway.site, config, message, at)
+            await nudge(self._gateway.temporal, send.driver)
             return Taken(send.delivery or send.id, f"it is the MDN for the send {send.id}")
         partner, settings = _admit(config, head)
         if body.size <= SMALL_BYTES:

@@ -9,7 +9,7 @@ from activities.review import Review
 from activities.workspace import SMALL_BYTES
 from crossdock.intake_event import IntakeEvent
 from crossdock.records.recording import Job
-from workflows.lanes import see_through
+from workflows.lanes import Lanes
 from workflows.steps import Runner, long, quick
 
 
@@ -33,7 +33,7 @@ class DeliveryWorkflow:
         lanes = await step(Answers.acknowledge, job)
         if lanes and "review" in documents:  # what is held should not wait for the sends of the rest
             await quick(Review.escalate, job.delivery)
-        if not await see_through(job, lanes, step):
+        if not await Lanes(job, step).see_through(lanes):
             workflow.continue_as_new(event)
         status = await quick(Intake.finish, job.delivery)
         await quick(Review.escalate, job.delivery)

@@ -6,7 +6,7 @@ from activities.answers import Answers
 from activities.review import Review
 from crossdock import workflow_ids
 from crossdock.records.recording import Job
-from workflows.lanes import see_through
+from workflows.lanes import Lanes
 from workflows.steps import long, quick
 
 
@@ -18,6 +18,6 @@ class SendWorkflow:
     async def run(self) -> None:
         driver = workflow.info().workflow_id
         job = Job(workflow_ids.subject_of(driver), driver)
-        if not await see_through(job, await quick(Answers.owed, job), long):
+        if not await Lanes(job, long).see_through(await quick(Answers.owed, job)):
             workflow.continue_as_new()
         await quick(Review.escalate, job.delivery)

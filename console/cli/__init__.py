@@ -1,28 +1,41 @@
-"""The `crossdock` command. Each command imports what it needs when it runs, so the offline ones start quickly."""
+"""The `crossdock` command. Only the module of the command that is run is loaded, so offline ones start quickly."""
 
 import os
-import pkgutil
 import sys
 from importlib import import_module
 
 import typer
 
-from console.cli import commands
 from crossdock.errors import CrossdockError
 
-app = typer.Typer(
-    help="An open EDI gateway for freight and supply chain.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
-for module in pkgutil.iter_modules(commands.__path__):
-    app.add_typer(import_module(f"{commands.__name__}.{module.name}").app)
+# The modules in `commands`, in the order of the help, with the commands that each has.
+MODULES = {
+    "serving": "init up demo edge worker",
+    "files": "parse check ack",
+    "specs": "specs",
+    "lookup": "deliveries documents outbound show",
+    "alerts": "alerts",
+    "submit": "submit",
+    "review": "approve reject replay retry answer",
+    "send": "send counters",
+    "quarantine": "quarantine",
+    "polls": "polls",
+    "certs": "certs",
+    "upkeep": "backup restore resume prune",
+}
+
+
+def application(command: str = "") -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback(help="An open EDI gateway for freight and supply chain.")(lambda: None)
+    for module in [name for name, commands in MODULES.items() if command in commands.split()] or MODULES:
+        app.add_typer(import_module(f"{__name__}.commands.{module}").app)
+    return app
 
 
 def main() -> None:
     try:
-        app()
+        application(*sys.argv[1:2])(prog_name="crossdock")
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from crossdock.errors import CrossdockError
+
 if TYPE_CHECKING:
     from crossdock.site import Site
 
@@ -26,7 +28,12 @@ def most_rows(limit: int | None, as_json: bool) -> int | None:
 
 @contextmanager
 def opened(folder: Path) -> Iterator["Site"]:
+    from sqlalchemy.exc import DBAPIError
+
     from crossdock.site import Site
 
     with closing(Site(folder)) as site:
-        yield site
+        try:
+            yield site
+        except DBAPIError as error:
+            raise CrossdockError(f"the records cannot be used: {error.orig}") from None

@@ -7,9 +7,11 @@ from enum import StrEnum
 from msgspec import Struct
 from sqlalchemy import Connection, func, select
 
+from crossdock import certificates
 from crossdock.config.site import Config
 from crossdock.decision.plan import CAUSES
-from crossdock.records import pause
+from crossdock.issues import quoted
+from crossdock.records import pause, polls, uploads
 from crossdock.records.claims import HELD
 from crossdock.records.deliveries import NOT_DONE
 from crossdock.records.outbound import UNCOLLECTED
@@ -19,6 +21,7 @@ from crossdock.review.waiting import OWED_ACKNOWLEDGEMENT, OWED_REPLY, stalled_d
 
 # Nothing here ends a partner's rejection or silence about a document, so those are shown for this long.
 NEWS_FOR = timedelta(days=7)
+ABANDONED_AFTER = timedelta(hours=1)
 
 
 class Kind(StrEnum):
@@ -35,8 +38,9 @@ class Kind(StrEnum):
     UNCOLLECTED = "not collected"
     QUARANTINE = "quarantined"
     POLL = "poll failing"
+    ABANDONED = "upload left unfinished"
     SILENT = "partner silent"
-    CERTIFICATE = "certificate expiring"
+    CERTIFICATE = "certificate needs replacing"
 
 
 class Alert(Struct, frozen=True):
@@ -149,6 +153,28 @@ def _silence(connection: Connection, config: Config, moment: datetime) -> Iterat
                 )
 
 
+def _pick_ups(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
+    for poll in polls.failing(connection, config.alerts.poll_failures):
+        if poll.partner in config.partners and poll.name in config.partners[poll.partner].inbound.polls:
+            text = f"{poll.name} has failed {poll.failures:,} times in a row: {poll.last_error}"
+            yield Alert(Kind.POLL, poll.partner, None, text, poll.name)
+    for upload in uploads.abandoned(connection, moment - ABANDONED_AFTER):
+        text = f"{quoted(upload.name)} was uploaded and never renamed, so it is not a delivery"
+        yield Alert(Kind.ABANDONED, upload.partner, None, text, upload.sha256)
+
+
+def _certificates(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
+    """One that has a successor installed may run out in peace."""
+    installed, horizon = certificates.inventory(config), moment + config.alerts.certificate_expiry
+    served = {one.partner for one in installed if one.state(horizon) == "valid"}
+    for one in installed:
+        if one.problem:
+            yield Alert(Kind.CERTIFICATE, one.partner, None, one.problem, one.path.name)
+        elif one.partner not in served:
+            text = f"{one.subject} in {one.path.name} is {one.state(moment)}, and ends on {one.not_after:%Y-%m-%d}"
+            yield Alert(Kind.CERTIFICATE, one.partner, None, text, f"{one.fingerprint}/{one.state(moment)}")
+
+
 def last_heard(connection: Connection, partner: str) -> datetime | None:
     """Over its own connection, or through a VAN."""
     latest = (
@@ -167,4 +193,6 @@ _CONDITIONS: tuple[Callable[[Connection, Config, datetime], Iterator[Alert]], ..
     _mailboxes,
     _quarantine,
     _silence,
+    _pick_ups,
+    _certificates,
 )

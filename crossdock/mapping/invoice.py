@@ -1,10 +1,11 @@
 """What holds for an invoice in any syntax: its signs, its line amounts, and that it adds up."""
 
+import re
 from collections.abc import Callable, Iterator
 from copy import deepcopy
 from decimal import ROUND_HALF_UP, Context, Decimal, localcontext
 
-from crossdock.issues import Fault, Issue
+from crossdock.issues import Fault, Issue, quoted
 from crossdock.mapping.fields import Data, MappingError
 from crossdock.mapping.values import amount
 
@@ -14,6 +15,7 @@ AMOUNTS = ("total", "grossTotal", "prepaid", "lines.amount", "lines.charges.amou
 LISTS = ("lines", "charges", "taxes", "lines.charges", "lines.taxes")
 NUMBERS = ("lines.quantity", "lines.unitPrice", "lines.pricePer")
 
+_CURRENCY = re.compile("[A-Z]{3}")
 _CENT = Decimal("0.01")
 _EXACT = Context(prec=1000, rounding=ROUND_HALF_UP)
 
@@ -21,6 +23,10 @@ _EXACT = Context(prec=1000, rounding=ROUND_HALF_UP)
 def settle(invoice: Data, currency: str | None) -> list[Issue]:
     """Complete a mapped invoice in place. `currency` is the partner's, for an invoice that states none."""
     invoice["currency"] = (invoice.get("currency") or currency or "").upper() or None
+    if invoice["currency"] and not _CURRENCY.fullmatch(invoice["currency"]):
+        raise MappingError(
+            Fault.INVALID_CODE, f"currency: {quoted(invoice['currency'])} is not a code of three letters"
+        )
     lines = invoice.get("lines") or []
     with localcontext(_EXACT):
         for charged in (invoice, *lines):

@@ -15,7 +15,7 @@ from crossdock.mapping.definition import Field, SpecFile, checked, resolve_field
 from crossdock.mapping.fields import Data, MappingError, compile_object
 from crossdock.mapping.forms import form_for
 from crossdock.mapping.turnaround import check_defaults
-from crossdock.syntax.as_json import nested_segments
+from crossdock.syntax.as_json import content_of
 from crossdock.syntax.envelope import Document
 from crossdock.yaml_file import PlacedError, Table
 
@@ -79,7 +79,7 @@ class Spec:
 
     def map(self, opened: Any, circumstances: Circumstances) -> Mapped:
         if not self.form:
-            return Mapped(msgspec.json.encode({"segments": nested_segments(opened)}))
+            return Mapped(msgspec.json.encode(content_of(opened)))
         try:
             data, issues = self.read(opened, circumstances.currency)
         except MappingError as error:

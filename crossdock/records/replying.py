@@ -6,19 +6,22 @@ from msgspec.json import decode
 from sqlalchemy import Connection, bindparam, select, text
 
 from crossdock.composing import compose, spec_to_write
+from crossdock.config.site import Config
 from crossdock.decision.verdict import RELEASED
 from crossdock.errors import CrossdockError
 from crossdock.mapping.turnaround import turn_around
 from crossdock.records import events, outbound
-from crossdock.records.documents import Stored, by_ids, group_from
+from crossdock.records.documents import Stored, group_from
 from crossdock.records.events import Event
 from crossdock.records.outbound import Errand
-from crossdock.records.pause import PausedError
 from crossdock.records.recording import Job
 from crossdock.records.schema import documents
 from crossdock.records.sends import Purpose
 from crossdock.site import Settings
 from crossdock.syntax.outgoing import Parcel, reply_to
+
+# By document: its reply, or why that cannot be written.
+Drafts = dict[str, Parcel | str]
 
 # The first term is spelt out so that the database can see that its partial index applies.
 READY = (
@@ -26,33 +29,47 @@ READY = (
     documents.c.status.in_(RELEASED),
     documents.c.dispatch.in_(("dispatched", "none")),
 )
-_DUE = select(documents.c.id).where(documents.c.delivery == bindparam("of"), documents.c.reply == "due", *READY)
+_DUE_NOW = (*READY, documents.c.reply == "due")
+_DUE = select(documents.c.id).where(documents.c.delivery == bindparam("of"), *_DUE_NOW).order_by(documents.c.serial)
 _MARK = documents.update().where(documents.c.id == bindparam("document"))
 
 
 def due(connection: Connection, delivery: str) -> list[str]:
-    return list(connection.scalars(_DUE.order_by(documents.c.serial), {"of": delivery}))
+    return list(connection.scalars(_DUE, {"of": delivery}))
 
 
-def reply_to_all(connection: Connection, ids: Sequence[str], settings: Settings, job: Job) -> None:
-    """One that cannot be written is left owing, with the reason on its record, for a person to put right."""
-    for row in by_ids(connection, ids):
+def drafts(rows: Sequence[Stored], settings: Settings) -> Drafts:
+    """Slow for a large order, so it is done before the transaction in which they are numbered."""
+    found: Drafts = {}
+    for row in rows:
         try:
-            if row.reply == "due":
-                reply(connection, row, settings, job)
-        except PausedError:
-            raise
+            if row.reply in ("due", "owed"):
+                found[row.id] = _parcel(row, settings)
         except CrossdockError as error:
+            found[row.id] = str(error)
+    return found
+
+
+def reply_to_all(connection: Connection, drafted: Drafts, config: Config, job: Job) -> None:
+    """One that cannot be written is left owing, with the reason on its record, for a person to put right."""
+    for row in connection.execute(
+        select(documents).where(documents.c.id.in_(drafted), *_DUE_NOW).order_by(documents.c.serial)
+    ).all():
+        draft = drafted[row.id]
+        if isinstance(draft, Parcel):
+            reply(connection, row, draft, config, job)
+        else:
             connection.execute(_MARK, {"document": row.id, "reply": "owed"})
-            failure = Event(delivery=row.delivery, document=row.id, action="turnaround", detail=str(error), done=False)
-            events.add(connection, [failure])
+            events.add(
+                connection,
+                [Event(delivery=row.delivery, document=row.id, action="turnaround", detail=draft, done=False)],
+            )
 
 
-def reply(connection: Connection, row: Stored, settings: Settings, job: Job) -> None:
-    parcel = _parcel(row, settings)  # before a number is taken, since this is what can fail
+def reply(connection: Connection, row: Stored, parcel: Parcel, config: Config, job: Job) -> None:
     name = outbound.turnaround_id(row.id)
     errand = Errand(id=name, partner=row.partner, purpose=Purpose.TURNAROUND, driver=job.driver, delivery=row.delivery)
-    outbound.issue(connection, settings.config, errand, parcel)
+    outbound.issue(connection, config, errand, parcel)
     connection.execute(_MARK, {"document": row.id, "reply": "written"})
 
 

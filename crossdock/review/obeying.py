@@ -6,14 +6,16 @@ It may be run again after a crash. What it has recorded under its id is not done
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select
 
 from crossdock import workflow_ids
 from crossdock.decision.assessment import Assessment, assess
 from crossdock.decision.plan import plan, with_plans
-from crossdock.records import deliveries, documents, events, pause
+from crossdock.records import deliveries, documents, events, pause, replying
 from crossdock.records.database import in_batches
+from crossdock.records.documents import Stored
 from crossdock.records.events import Event
 from crossdock.records.recording import Job
 from crossdock.records.schema import documents as document_rows
@@ -29,6 +31,11 @@ UNNAMED = "a signal"
 
 # What only the caller can do for the delivery as a whole: read it again, or start its workflows again.
 Whole = Callable[[Job], Awaitable[Result]]
+
+
+class Prepared(NamedTuple):
+    assessments: dict[str, Assessment]
+    drafts: replying.Drafts
 
 
 class Obedience:
@@ -57,8 +64,8 @@ class Obedience:
             names.remove(command.subject)
             await records.write(self._note, [(command.subject, await whole(self.job))])
         for batch in in_batches(names, BATCH):
-            assessments = await self._assess(batch) if command.act in ("approve", "reject", "replay") else {}
-            await records.write(self._act, batch, assessments)
+            rows = [row for row in await records.read(documents.by_ids, batch) if row.delivery == command.subject]
+            await records.write(self._act, batch, await self._prepare(rows))
         recorded = await records.read(events.of_command, command.id)
         done = sum(event.done for event in recorded)
         return Outcome(done, len(recorded) - done, self._reasons[:MOST_REASONS])
@@ -92,15 +99,18 @@ class Obedience:
             raise RefusedError(f"nothing was done: {len(found)} wait for `{command.act}`, so name them or say `all`")
         return found
 
-    async def _assess(self, names: Sequence[str]) -> dict[str, Assessment]:
-        delivery = await self._site.records.read(deliveries.find, self._command.subject)
-        if delivery is None:
-            return {}
-        rows = [row for row in await self._site.records.read(documents.by_ids, names) if row.delivery == delivery.id]
+    async def _prepare(self, rows: list[Stored]) -> Prepared:
+        """The slow part, which needs no transaction."""
+        if not rows or self._command.act == "retry":
+            return Prepared({}, {})
+        if self._command.act == "answer":
+            return Prepared({}, await asyncio.to_thread(replying.drafts, rows, self._settings))
+        delivery = await self._site.records.read(deliveries.get, self._command.subject)
         planned = with_plans(map(documents.document_of, rows), partial(plan, *self._settings, delivery.partner))
-        return await asyncio.to_thread(lambda: {row.id: assess(*pair) for row, pair in zip(rows, planned, strict=True)})
+        assessed = await asyncio.to_thread(lambda: [assess(*pair) for pair in planned])
+        return Prepared({row.id: assessment for row, assessment in zip(rows, assessed, strict=True)}, {})
 
-    def _act(self, connection: Connection, names: Sequence[str], assessments: dict[str, Assessment]) -> None:
+    def _act(self, connection: Connection, names: Sequence[str], prepared: Prepared) -> None:
         command = self._command
         if command.act == "retry":
             self._note(connection, [(name, result) for name in names for result in self._retry(connection, name)])
@@ -108,10 +118,10 @@ class Obedience:
         rows = [row for row in documents.by_ids(connection, names) if row.delivery == command.subject]
         results: dict[str, Result] = {}
         if rows and command.act == "answer":
-            answerer = Answerer(connection, self._settings, self.job)
+            answerer = Answerer(connection, self._settings.config, self.job, prepared.drafts)
             results = {row.id: answerer.act(row) for row in rows}
         elif rows:
-            desk = Desk(connection, command, self.job.driver, assessments)
+            desk = Desk(connection, command, self.job.driver, prepared.assessments)
             results = {row.id: desk.act(row) for row in rows}
             self.touched |= desk.close() - {command.subject}
         self._note(connection, [(name, results.get(name) or self._on_other(connection, name)) for name in names])

@@ -2,20 +2,19 @@
 
 from sqlalchemy import Connection, case, func, select
 
+from crossdock.config.site import Config
 from crossdock.decision.verdict import RELEASED, Answer, Status
-from crossdock.errors import CrossdockError
 from crossdock.records import answering, deliveries, replying
 from crossdock.records.documents import Stored
 from crossdock.records.recording import Job
 from crossdock.records.schema import documents
 from crossdock.review.commands import Result
-from crossdock.site import Settings
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Group
 
 
 class Answerer:
-    def __init__(self, connection: Connection, settings: Settings, job: Job) -> None:
-        self._connection, self._settings, self._job = connection, settings, job
+    def __init__(self, connection: Connection, config: Config, job: Job, drafted: replying.Drafts) -> None:
+        self._connection, self._config, self._job, self._drafted = connection, config, job, drafted
         self._delivery = deliveries.get(connection, job.delivery)
         units = answering.unanswered(connection, job.delivery)
         self._units = {(group.interchange.position, group.position): unit for unit in units for group in unit}
@@ -52,7 +51,7 @@ class Answerer:
             return Result(False, f"its acknowledgement must also speak of {count} held documents: replay those first")
         said = case((documents.c.status == Status.SUPERSEDED, Answer.ACCEPT), else_=Answer.REJECT)
         self._connection.execute(documents.update().where(*unattributed).values(answer=said))
-        config = self._settings.config
+        config = self._config
         if interchange := self._units.get((position, answering.INTERCHANGE)):
             answering.answer(self._connection, self._delivery, [interchange], config, self._job)
         if answering.answer(self._connection, self._delivery, [unit], config, self._job):
@@ -60,8 +59,8 @@ class Answerer:
         return Result(False, "its headers are too broken for an acknowledgement to name it")
 
     def _reply(self, row: Stored) -> Result:
-        try:
-            replying.reply(self._connection, row, self._settings, self._job)
-        except CrossdockError as error:
-            return Result(False, f"its {row.turnaround} cannot be written", str(error))
+        draft = self._drafted.get(row.id, "it became owed only just now: answer again")
+        if isinstance(draft, str):
+            return Result(False, f"its {row.turnaround} cannot be written", draft)
+        replying.reply(self._connection, row, draft, self._config, self._job)
         return Result(True, f"answered with a {row.turnaround}")

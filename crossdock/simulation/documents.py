@@ -60,3 +60,15 @@ def interchange(
         segments += [f"ST*{kind}*{number}", *content, f"SE*{len(content) + 2}*{number}"]
     segments += [f"GE*{len(documents)}*{control}", f"IEA*1*{control:09}", ""]
     return terminator.join(segments).replace("*", separator).encode()
+
+
+def purchase_order(number: str, *, lines: int = 2, purpose: str = "00") -> list[str]:
+    """An 850's content."""
+    items = [f"PO1*{line}*{12 * line}*CA*{18.5 + line}**VP*KR-{100 + line}" for line in range(1, lines + 1)]
+    return [
+        f"BEG*{purpose}*SA*{number}**20260914",
+        "DTM*002*20260928",
+        "N1*ST*NORTHGATE DISTRIBUTION",
+        *items,
+        f"CTT*{lines}",
+    ]

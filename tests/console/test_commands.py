@@ -1,9 +1,13 @@
 import json
+import pkgutil
 import subprocess
 import sys
+from importlib import import_module
 
 import pytest
+from typer.main import get_group
 
+from console.cli import MODULES, commands
 from crossdock.simulation.documents import freight_invoice, interchange
 from tests.harness import crossdock, json_lines
 
@@ -68,12 +72,19 @@ def test_mistakes_on_the_command_line_are_explained(tmp_path, arguments, status,
     assert (done.returncode, message in done.stdout + done.stderr) == (status, True)
 
 
+def test_every_command_is_listed_with_its_module():
+    modules = {module.name for module in pkgutil.iter_modules(commands.__path__)}
+    found = {name: set(get_group(import_module(f"{commands.__name__}.{name}").app).commands) for name in modules}
+
+    assert found == {name: set(listed.split()) for name, listed in MODULES.items()}
+
+
 def test_offline_commands_import_no_server_code(tmp_path):
     command = [sys.executable, "-X", "importtime", "-m", "console", "check", "-"]
 
     imported = subprocess.run(command, input=GOOD, capture_output=True, cwd=tmp_path, check=True).stderr.decode()
 
-    heavy = ("aiohttp", "asyncssh", "cryptography", "lxml", "rich", "sqlalchemy", "structlog", "temporalio")
+    heavy = ("aiohttp", "asyncssh", "cryptography", "lxml", "pydantic", "rich", "sqlalchemy", "structlog", "temporalio")
     assert [name for name in heavy if f" {name}\n" in imported] == []
 
 

@@ -7,7 +7,10 @@ from datetime import timedelta
 import pytest
 from aiosmtpd.controller import Controller
 
+from crossdock.certificates import create_key
 from crossdock.payload import Payload
+from crossdock.records import polls
+from crossdock.records.polls import Run
 from crossdock.records.schema import now
 from crossdock.simulation.documents import freight_invoice, interchange
 from crossdock.simulation.ports import free_listen
@@ -127,3 +130,19 @@ async def test_the_sweeper_starts_a_delivery_whose_workflow_never_began(start_si
 
     assert (await site.finished(delivery.id)).status == "done"
     assert len(site.audit.documents()) == 1
+
+
+async def test_a_failing_poll_and_a_key_with_no_successor_are_told(start_site):
+    poll = {"type": "script", "command": ["false"]}
+    site = await start_site(alerts=by_webhook, partners={"abcd": partner(inbound={"polls": {"nightly": poll}})})
+    site.reconfigure(organization=site.settings["organization"] | {"as2": {"id": "SHIPPER", "keys": ["keys/as2.pem"]}})
+    create_key(site.root / "keys/as2.pem", "SHIPPER", days=20)
+    failed = Run(partner="abcd", name="nightly", started_at=now(), finished_at=now(), taken=0, error="no", log="")
+    for _ in range(3):
+        await site.site.records.write(polls.add_run, failed)
+
+    await sweep(site)
+
+    assert {alert["kind"] for alert in posted(site)[0]["alerts"]} == {"poll failing", "certificate needs replacing"}
+    create_key(site.root / "keys/as2.pem", "SHIPPER")
+    assert b"certificate" not in (await site.command("alerts")).stdout
