@@ -1,5 +1,6 @@
 """What we send to a partner, before and after it has its envelope and control numbers."""
 
+import re
 from datetime import datetime
 
 from msgspec import Struct
@@ -10,6 +11,8 @@ from crossdock.syntax.writer import enclose, segment, write_interchange
 from crossdock.syntax.x12 import FIRST_WITH_REPETITION
 
 DOCUMENT_CONTROL = "0001"
+USUAL_X12_VERSION = "00401"
+SPARE_SIGNS = (b">", b"^", b"{", b"}", b"`", b"\\", b"|", b"<", b"[", b"]")
 
 
 class Addressing(Struct, frozen=True, kw_only=True):
@@ -26,6 +29,7 @@ class Addressing(Struct, frozen=True, kw_only=True):
     charset: str = "utf-8"
     delimiters: Delimiters
     test: bool = False
+    mirrored: bool = False  # its separators are those of what it answers, and nobody has agreed on them
 
 
 class Parcel(Struct, frozen=True, kw_only=True):
@@ -44,18 +48,22 @@ def reply_to(group: Group) -> Addressing | None:
     if not (interchange.header and interchange.sender and interchange.receiver):
         return None
     x12 = interchange.standard == "x12"
+    version = _x12_version(group) if x12 else interchange.version or "3"
     return Addressing(
         standard=interchange.standard,
         sender=interchange.receiver,
         receiver=interchange.sender,
         group_sender=group.receiver,
         group_receiver=group.sender,
-        interchange_version=interchange.version or "3",
+        interchange_version=version,
         release=group.version[:6] if x12 else "",
         syntax_identifier="" if x12 else component(element(interchange.header, 1), 1),
         charset=interchange.charset,
-        delimiters=_completed(interchange) if x12 else interchange.delimiters,
+        delimiters=_completed(interchange.delimiters, version)
+        if x12
+        else replace(interchange.delimiters, decimal=b"."),
         test=interchange.test,
+        mirrored=True,
     )
 
 
@@ -68,22 +76,34 @@ def seal(parcel: Parcel, number: int, group_number: int, now: datetime) -> bytes
         interchange.header = _isa(to, interchange.control, now)
         group.header = _gs(to, parcel.group_type, group.control, now) if parcel.group_type else []
         header = segment("ST", parcel.type, DOCUMENT_CONTROL, parcel.version)
+        if to.mirrored:
+            data = "".join((*interchange.header, *group.header, *parcel.body)).encode(to.charset, "ignore")
+            interchange.delimiters = _completed(to.delimiters, to.interchange_version, data)
     else:
         interchange.control = str(number)
-        interchange.header = _unb(to, interchange.control, now)
+        interchange.header = _unb(to, interchange.control, now, wants_answer=parcel.type != "CONTRL")
         header = segment("UNH", DOCUMENT_CONTROL, COMPONENT.join([parcel.type, *parcel.version.split(":")]))
     texts = parcel.body if parcel.type == "TA1" else [enclose(to.standard, header, DOCUMENT_CONTROL, parcel.body)]
     return write_interchange(interchange, [(group, texts)])
 
 
-def _completed(interchange: Interchange) -> Delimiters:
-    """An ISA must name the separators that the partner's left out or got wrong."""
-    signs = interchange.delimiters
+def _x12_version(group: Group) -> str:
+    """ISA12 has a fixed width, so a garbled one is not repeated."""
+    stated = (group.interchange.version, group.version[:5])
+    return next((version for version in stated if re.fullmatch("[0-9]{5}", version)), USUAL_X12_VERSION)
+
+
+def _completed(signs: Delimiters, version: str, data: bytes = b"") -> Delimiters:
+    """X12 has no release character, so a spare stands in for a separator that is missing, doubled or in the data."""
     taken = (signs.segment, signs.element, signs.component, signs.repetition)
-    spare = [sign for sign in (b">", b"^", b"{", b"}", b"`", b"\\") if sign not in taken]
-    repetition = signs.repetition if signs.repetition not in (*taken[:3], b"") else spare[1]
-    repeats = interchange.version >= FIRST_WITH_REPETITION
-    return replace(signs, component=signs.component or spare[0], repetition=repetition if repeats else b"")
+    spares = (sign for sign in SPARE_SIGNS if sign not in taken and sign not in data)
+
+    def usable(sign: bytes, others: tuple[bytes, ...]) -> bytes:
+        return sign if sign and sign not in others and sign not in data else next(spares, sign)
+
+    component = usable(signs.component, taken[:2])
+    repetition = usable(signs.repetition, taken[:3]) if version >= FIRST_WITH_REPETITION else b""
+    return replace(signs, component=component, repetition=repetition)
 
 
 def _isa(to: Addressing, control: str, now: datetime) -> list[str]:
@@ -98,7 +118,7 @@ def _gs(to: Addressing, kind: str, control: str, now: datetime) -> list[str]:
     return ["GS", kind, *parties, day, f"{now:%H%M}", control, "X", to.release]
 
 
-def _unb(to: Addressing, control: str, now: datetime) -> list[str]:
+def _unb(to: Addressing, control: str, now: datetime, *, wants_answer: bool) -> list[str]:
     day = f"{now:%Y%m%d}" if to.interchange_version >= "4" else f"{now:%y%m%d}"
     composites = (
         (to.syntax_identifier, to.interchange_version),
@@ -107,4 +127,4 @@ def _unb(to: Addressing, control: str, now: datetime) -> list[str]:
         (day, f"{now:%H%M}"),
     )
     elements = [COMPONENT.join(parts).rstrip(COMPONENT) for parts in composites]
-    return ["UNB", *elements, control, "", "", "", "", "", "1" if to.test else ""]
+    return ["UNB", *elements, control, "", "", "", "1" if wants_answer else "", "", "1" if to.test else ""]
