@@ -1,12 +1,14 @@
 """Orders of arrival, edits, crashes and commands that a review of the core found it to get wrong."""
 
+import asyncio
+import time
 from contextlib import closing, suppress
 from datetime import timedelta
 from unittest.mock import patch
 
 import pytest
 from sqlalchemy import text
-from sqlalchemy.exc import DataError, DBAPIError
+from sqlalchemy.exc import DataError, DBAPIError, OperationalError
 from temporalio.client import WorkflowExecutionStatus, WorkflowUpdateFailedError
 
 from activities.answers import Answers
@@ -27,6 +29,7 @@ from crossdock.review import waiting
 from crossdock.review.commands import Request
 from crossdock.review.obeying import Obedience
 from crossdock.simulation.documents import freight_invoice, interchange
+from crossdock.simulation.plex import plex_stand_in
 from crossdock.simulation.ports import free_listen
 from edge.gateway import Gateway
 from tests.acknowledgements.inputs import documents_in
@@ -482,3 +485,54 @@ async def test_an_edge_whose_bucket_is_down_is_not_ready(tmp_path, temporal):
     nobody = {"url": f"http://{free_listen()['http']}", "access_key": "a", "secret_key": "b"}
     with closing(Unattended(tmp_path / "site", stores={"raw": nobody}).site) as site:
         assert not await Gateway(site, temporal).is_ready()
+
+
+@fault(
+    "pg8000 reports an outage as InterfaceError or ProgrammingError, never OperationalError. So edge.http._refusals "
+    "answers an MDN with 500, and workers.polling._follow dies in silence, after which no poll is added or changed. "
+    "Catch DBAPIError in both (then drop this test), or map the errors in a `handle_error` listener"
+)
+async def test_postgresql_reports_an_outage_as_one(on_postgres):
+    cut_off = text("SELECT pg_terminate_backend(pg_backend_pid())")
+
+    with pytest.raises(DBAPIError) as raised:
+        await on_postgres.site.records.write(lambda connection: connection.execute(cut_off))
+
+    assert isinstance(raised.value, OperationalError)
+
+
+@fault(
+    "`acknowledge` locks by delivery, then takes each partner's counter in the order of the file, so two of a VAN's "
+    "files deadlock. The retry heals it, after a second in which both partners wait. Lock by circle, as `record` does",
+    DBAPIError,
+)
+async def test_two_files_of_a_van_are_acknowledged_side_by_side(on_postgres):
+    on_postgres.reconfigure(partners={"abcd": partner(carries="wxyz"), "wxyz": partner("02/WXYZ")})
+    with patch.object(Answers, "acknowledge"):
+        for number, senders in enumerate([("02/ABCD", "02/WXYZ"), ("02/WXYZ", "02/ABCD")]):
+            await on_postgres.deliver(b"".join(interchange([freight_invoice(f"I{number}")], sender=s) for s in senders))
+    issue = outbound.issue
+
+    def slowly(*arguments):
+        time.sleep(0.3)
+        return issue(*arguments)
+
+    with patch.object(outbound, "issue", slowly):
+        await asyncio.gather(*(Answers(on_postgres.site).acknowledge(Job(name, name)) for name in ("d1", "d2")))
+
+    assert [len(await on_postgres.mailbox(key)) for key in ("abcd", "wxyz")] == [2, 2]
+
+
+@fault(
+    "aiohttp repeats a PUT by itself when the connection drops, and `receive` records no intent, so Plex is told twice "
+    "to receive one log. Put it under at_most_once, and set `_retry_connection = False` on the worker's session, as "
+    "aiohttp's own test client does"
+)
+async def test_plex_is_not_told_twice_to_receive_a_document_when_its_answer_is_lost(start_site):
+    async with plex_stand_in() as plex:
+        plex.faults = {"receive": [0]}
+        site = await start_site(destinations={"audit": plex.settings | {"attempts": 1}})
+
+        await site.deliver(interchange([INVOICE]))
+
+    assert len(plex.received) == 1

@@ -196,8 +196,8 @@ async def test_ways_in_keep_their_secrets_whether_they_accept_or_refuse(start_si
     assert [reply.status for reply in replies] == [202, 409, 401]
     await eventually(lambda: len(site.audit.documents()) == 3)
     carrier, credentials = connect(site), {"Authorization": f"Bearer {MARK}", "Cookie": MARK}
-    for signer in (key("ABCD"), key("STRANGER")):
-        said.append(await carrier.post(carrier.prepare(invoice(6), signer=signer).message, credentials))
+    messages = [carrier.prepare(invoice(6), signer=key(name)).message for name in ("ABCD", "STRANGER")]
+    said += [await carrier.post(message, credentials) for message in messages]
     await eventually(lambda: len(site.audit.documents()) == 4)
 
     logged, _ = await assert_discreet(site, log, said, replies)
