@@ -1,5 +1,6 @@
 """Bytes on their way in: hashed as they come, held to the size limit, and kept out of memory when large."""
 
+from contextlib import suppress
 from hashlib import sha256
 from tempfile import SpooledTemporaryFile
 from typing import IO, Self
@@ -22,16 +23,18 @@ class Payload:
         self.size = 0
 
     @classmethod
-    def of(cls, data: bytes) -> Self:
+    def of(cls, data: bytes | memoryview) -> Self:
         payload = cls(len(data))
         payload.write(data)
         return payload
 
-    def write(self, chunk: bytes) -> None:
+    def write(self, chunk: bytes | memoryview) -> None:
         self.size += len(chunk)
         if self.size > self._limit:
             raise TooLargeError(self._limit)
         self._hash.update(chunk)
+        if self.size > IN_MEMORY_BYTES:
+            self._file.rollover()  # first, or a large chunk would be copied in memory on its way
         self._file.write(chunk)
 
     @property
@@ -46,4 +49,5 @@ class Payload:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._file.close()
+        with suppress(OSError):  # on a full disk, what could not be written before is tried again here
+            self._file.close()

@@ -27,7 +27,6 @@ TRANSPORT = "as2"
 VERIFIED = ":verified"
 # Messages are opened in memory. Those that are larger than this, or inflate past it, take turns.
 SMALL_BYTES = 4_000_000
-LARGE_AT_ONCE = 2
 
 
 class Taken(NamedTuple):
@@ -52,7 +51,7 @@ def sender_of(config: Config, head: Entity) -> str | None:
 class Intake:
     def __init__(self, gateway: Gateway) -> None:
         self._gateway = gateway
-        self._large = asyncio.Semaphore(LARGE_AT_ONCE)
+        self._large = asyncio.Lock()
 
     async def take(self, config: Config, head: Entity, body: Payload, at: datetime) -> Taken:
         """Certificates must be valid `at` that moment. Raises `As2Error` if the message is refused."""
@@ -80,7 +79,7 @@ class Intake:
         def open_up() -> tuple[Opened, Payload, Entity | None]:
             opened = unwrap(_whole(head, body), _policy(config, settings, most), at)
             answer = answer_to(opened) if request.wanted else None
-            return replace(opened, payload=b""), Payload.of(opened.payload), answer
+            return replace(opened, content=b""), Payload.of(opened.content), answer
 
         opened, payload, answer = await asyncio.to_thread(open_up)
         with payload:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from asn1crypto import core, parser
 
+from crossdock.as2.buffers import Octets, pieces
 from crossdock.as2.errors import As2Error, Disposition
 
 INTEGER, OCTETS, OID, SEQUENCE, SET = 0x02, 0x04, 0x06, 0x30, 0x31
@@ -28,7 +29,14 @@ class Node(NamedTuple):
     @property
     def octets(self) -> bytes:
         """A string's value, whether it came whole or in chunks."""
-        return b"".join([item.octets for item in self.items]) if self.tag & CONSTRUCTED else bytes(self.content)
+        return b"".join(self.pieces()) if self.tag & CONSTRUCTED else bytes(self.content)
+
+    def pieces(self) -> Iterator[memoryview]:
+        """The same, with nothing copied."""
+        if not self.tag & CONSTRUCTED:
+            yield from pieces(self.content)
+        for item in self.items:
+            yield from item.pieces()
 
     @property
     def oid(self) -> str:
@@ -41,7 +49,7 @@ class Node(NamedTuple):
         return [item for item in self.items if item.tag not in tags]
 
 
-def read(data: bytes, nesting: int) -> Node:
+def read(data: Octets, nesting: int) -> Node:
     view = memoryview(data)
     # Streams come in chunks of 1,000 bytes or more. A flood of tiny values would only cost us time.
     allowance = 10_000 + len(data) // 256
@@ -75,7 +83,7 @@ def read(data: bytes, nesting: int) -> Node:
     return value(0, len(data), 1)
 
 
-def content_info(data: bytes, nesting: int) -> tuple[str, Node]:
+def content_info(data: Octets, nesting: int) -> tuple[str, Node]:
     """The type of a CMS structure, and its content."""
     kind, wrapper = read(data, nesting).items
     return kind.oid, wrapper.items[0]

@@ -1,9 +1,11 @@
 """CMS compressed data (RFC 3274)."""
 
 import zlib
+from collections.abc import Iterable, Iterator
 
 from crossdock.as2 import ber
 from crossdock.as2.algorithms import COMPRESSED_DATA, DATA, ZLIB
+from crossdock.as2.buffers import PIECE_BYTES, Octets, gathered
 from crossdock.as2.errors import As2Error, Disposition
 
 
@@ -22,14 +24,21 @@ def inflate(compressed: ber.Node, most_bytes: int) -> bytes:
         _, algorithm, encapsulated = compressed.items
         if algorithm.items[0].oid != ZLIB:
             raise ValueError("its algorithm is not zlib")
-        inflater = zlib.decompressobj()
         try:
-            content = inflater.decompress(encapsulated.items[1].octets, most_bytes + 1)
+            return gathered(_inflated(encapsulated.items[1].pieces(), most_bytes))
         except zlib.error as error:
             raise ValueError(error) from None
-        if len(content) > most_bytes:
-            reason = f"it inflates past the limit of {most_bytes:,} bytes (limits.delivery_bytes)"
-            raise InflationError(reason, Disposition.DECOMPRESSION_FAILED)
-        if not inflater.eof:
-            raise ValueError("it is cut short")
-        return content
+
+
+def _inflated(deflated: Iterable[Octets], most_bytes: int) -> Iterator[bytes]:
+    inflater, size = zlib.decompressobj(), 0
+    for rest in deflated:
+        while piece := inflater.decompress(rest, PIECE_BYTES):
+            rest, size = inflater.unconsumed_tail, size + len(piece)
+            if size > most_bytes:
+                reason = f"it inflates past the limit of {most_bytes:,} bytes (limits.delivery_bytes)"
+                raise InflationError(reason, Disposition.DECOMPRESSION_FAILED)
+            yield piece
+        if inflater.eof:
+            return
+    raise ValueError("it is cut short")

@@ -1,6 +1,6 @@
 """CMS enveloped data: a content key sent under RSA, and the content under AES or 3DES."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from secrets import token_bytes
 
@@ -10,7 +10,7 @@ from cryptography.hazmat.decrepit.ciphers.algorithms import TripleDES
 from cryptography.hazmat.primitives import ciphers
 from cryptography.hazmat.primitives.asymmetric import padding, rsa
 from cryptography.hazmat.primitives.ciphers.modes import CBC, GCM
-from cryptography.hazmat.primitives.padding import PKCS7
+from cryptography.hazmat.primitives.padding import PKCS7, PaddingContext
 
 from crossdock.as2 import ber
 from crossdock.as2.algorithms import (
@@ -24,6 +24,7 @@ from crossdock.as2.algorithms import (
     RSA_OAEP,
     Cipher,
 )
+from crossdock.as2.buffers import Octets, gathered
 from crossdock.as2.credentials import Certificate, CredentialError, Key, described
 from crossdock.as2.errors import As2Error, Disposition
 
@@ -76,13 +77,18 @@ def decrypt(envelope: ber.Node, keys: Sequence[Key]) -> bytes:
             if trailer[0].tag == ber.TAGGED_1:
                 opener.authenticate_additional_data(bytes([ber.SET]) + trailer[0].encoded[1:])
             with suppress(InvalidTag):
-                return opener.update(content.octets) + opener.finalize()
+                return gathered(_through(opener, content.pieces()))
         else:
             decryptor = _cbc(cipher, secret, parameters.octets).decryptor()
             unpadder = PKCS7(cipher.iv_bytes * 8).unpadder()
             with suppress(ValueError):
-                return unpadder.update(decryptor.update(content.octets) + decryptor.finalize()) + unpadder.finalize()
+                return gathered(_through(unpadder, _through(decryptor, content.pieces())))
     raise _failed("it does not decrypt with the key that it names, so it was damaged or altered")
+
+
+def _through(context: ciphers.CipherContext | PaddingContext, pieces: Iterable[Octets]) -> Iterator[bytes]:
+    yield from map(context.update, pieces)
+    yield context.finalize()
 
 
 def _content_key(recipients: ber.Node, keys: Sequence[Key], size: int) -> bytes:

@@ -122,5 +122,5 @@ def _report(report: Entity, *, signed: bool) -> Mdn:
     original, disposition, mic = map(notification.get, ("Original-Message-ID", "Disposition", "Received-Content-MIC"))
     if not (original and disposition):
         raise As2Error("the MDN lacks its Original-Message-ID or its Disposition")
-    text = parts.get("text/plain", b"").decode(errors="replace")
+    text = str(parts.get("text/plain", b""), errors="replace")
     return Mdn(original, disposition.split(";", 1)[-1].strip(), Mic.parse(mic) if mic else None, text, signed)

@@ -2,9 +2,11 @@
 
 import hashlib
 from base64 import b64decode, b64encode
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from crossdock.as2.algorithms import digest_name
+from crossdock.as2.buffers import Octets
 from crossdock.as2.errors import As2Error, shown
 
 
@@ -13,8 +15,15 @@ class Mic(NamedTuple):
     digest: str
 
     @classmethod
-    def of(cls, data: bytes, digest: str) -> "Mic":
-        return cls(hashlib.new(digest, data).digest(), digest)
+    def of(cls, data: Octets, digest: str) -> "Mic":
+        return cls.of_pieces([data], digest)
+
+    @classmethod
+    def of_pieces(cls, pieces: Iterable[Octets], digest: str) -> "Mic":
+        hashed = hashlib.new(digest)
+        for piece in pieces:
+            hashed.update(piece)
+        return cls(hashed.digest(), digest)
 
     @classmethod
     def parse(cls, field: str) -> "Mic":

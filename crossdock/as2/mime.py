@@ -3,13 +3,14 @@
 import binascii
 import re
 from base64 import encodebytes
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from email.message import Message
 from email.utils import collapse_rfc2231_value, quote
 from functools import cached_property
 from secrets import token_hex
 
+from crossdock.as2.buffers import Octets, pieces
 from crossdock.as2.errors import As2Error, shown
 
 CRLF = b"\r\n"
@@ -26,7 +27,7 @@ class Entity:
     """Headers and a body that is still transfer-encoded. An HTTP request or response is one too."""
 
     headers: Mapping[str, str]
-    body: bytes
+    body: Octets  # what is cut from a view is a view too
 
     def __bytes__(self) -> bytes:
         head = "".join(f"{name}: {value}\r\n" for name, value in self.headers.items())
@@ -55,7 +56,7 @@ class Entity:
         except (ValueError, TypeError):
             return ""
 
-    def decoded(self) -> bytes:
+    def decoded(self) -> Octets:
         if self.encoding == "quoted-printable":
             return binascii.a2b_qp(self.body)
         try:
@@ -63,17 +64,17 @@ class Entity:
         except binascii.Error:
             raise As2Error("a part is declared as base64, and is not") from None
 
-    def parts(self) -> list[bytes]:
+    def parts(self) -> list[Octets]:
         """Each part's exact bytes. The line break before a boundary belongs to the boundary."""
         boundary = self.parameter("Content-Type", "boundary")
-        body, mark = self.decoded(), b"--" + boundary.encode(errors="replace")
-        found: list[bytes] = []
+        body, mark = self.decoded(), re.compile(re.escape(b"--" + boundary.encode(errors="replace")))
+        found: list[Octets] = []
         start, position, crlf = None, 0, True
         for _ in range(MOST_BOUNDARIES):
-            at = body.find(mark, position)
-            if at < 0 or not boundary:
+            marked = mark.search(body, position)
+            if not (marked and boundary):
                 break
-            position = at + len(mark)
+            at, position = marked.span()
             ending = _AFTER_BOUNDARY.match(body, position)
             if not ending or (at and body[at - 1 : at] != b"\n"):
                 continue
@@ -85,12 +86,12 @@ class Entity:
         raise As2Error(f"a multipart is cut short, or does not use its boundary {shown(boundary)}")
 
 
-def fields(text: bytes) -> dict[str, str]:
-    lines = _FOLD.sub("", text.decode(errors="replace")).split("\n")
+def fields(text: Octets) -> dict[str, str]:
+    lines = _FOLD.sub("", str(text, errors="replace")).split("\n")
     return {name.strip(): value.strip() for name, colon, value in (line.partition(":") for line in lines) if colon}
 
 
-def parse(raw: bytes) -> Entity:
+def parse(raw: Octets) -> Entity:
     """Some products leave the headers out. `UNA:+.? '` looks like one, so a real block must name its content."""
     head = _HEAD.match(raw, 0, MOST_HEADER_BYTES)
     if not head or (head[0].strip() and b"content-" not in head[0].lower()):
@@ -100,6 +101,15 @@ def parse(raw: bytes) -> Entity:
 
 def with_crlf(data: bytes) -> bytes:
     return data.replace(CRLF, b"\n").replace(b"\n", CRLF)
+
+
+def pieces_with_crlf(data: Octets) -> Iterator[bytes]:
+    held = b""  # a CR whose LF may begin the next piece
+    for piece in pieces(data):
+        text = held + piece
+        held = b"\r" if text.endswith(b"\r") else b""
+        yield with_crlf(text.removesuffix(held))
+    yield held
 
 
 def leaf(content_type: str, data: bytes, *, filename: str = "", base64: bool = False) -> Entity:

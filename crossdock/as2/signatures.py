@@ -1,6 +1,6 @@
 """Detached CMS signatures, and the multipart/signed entity that carries one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
 from asn1crypto import algos
@@ -10,6 +10,7 @@ from cryptography.hazmat.primitives.asymmetric.utils import Prehashed
 
 from crossdock.as2 import ber, mime
 from crossdock.as2.algorithms import DATA, DIGEST_NAMES, DIGESTS, RSA, RSA_PSS, SIGNED_DATA, digest_name
+from crossdock.as2.buffers import Octets
 from crossdock.as2.credentials import Certificate, Key, described
 from crossdock.as2.errors import As2Error, Disposition
 from crossdock.as2.mic import Mic
@@ -61,7 +62,7 @@ def verify(entity: Entity, certificates: Sequence[Certificate], at: datetime, ne
             raise ValueError("it is not signed-data")
         for signer in signed_data.items[-1].items[:MOST_SIGNERS]:
             try:
-                return content, _check(signer, _forms(parts[0], content), certificates, at)
+                return content, _check(signer, parts[0], content, certificates, at)
             except As2Error as error:
                 refusal = error
     raise refusal
@@ -78,15 +79,15 @@ def _attributes(mic: Mic, at: datetime) -> bytes:
     return b"".join(sorted(ber.sequence(ber.oid(name), ber.write(ber.SET, value)) for name, value in values.items()))
 
 
-def _forms(raw: bytes, content: Entity) -> Iterator[bytes]:
+def _forms(raw: Octets, content: Entity) -> Iterator[Iterable[Octets]]:
     """The exact bytes first. Some senders sign CRLF and send LF, but a binary body is never rewritten."""
-    yield raw
+    yield [raw]
     if content.encoding != "binary":
-        yield mime.with_crlf(raw)
-    yield mime.with_crlf(raw[: len(raw) - len(content.body)]) + content.body
+        yield mime.pieces_with_crlf(raw)
+    yield [*mime.pieces_with_crlf(raw[: len(raw) - len(content.body)]), content.body]
 
 
-def _check(signer: ber.Node, forms: Iterator[bytes], certificates: Sequence[Certificate], at: datetime) -> Mic:
+def _check(signer: ber.Node, raw: Octets, content: Entity, certificates: Sequence[Certificate], at: datetime) -> Mic:
     _, identifier, digest_algorithm, *rest = signer.without(ber.TAGGED_1)
     *attributes, algorithm, signature = rest
     digest = DIGEST_NAMES.get(digest_algorithm.items[0].oid)
@@ -96,16 +97,17 @@ def _check(signer: ber.Node, forms: Iterator[bytes], certificates: Sequence[Cert
     def signers_of(covered: Mic) -> list[Certificate]:
         return [one for one in certificates if _holds(one, algorithm, signature.octets, covered)]
 
+    mics = (Mic.of_pieces(form, digest) for form in _forms(raw, content))
     if attributes:
         signers = signers_of(Mic.of(bytes([ber.SET]) + attributes[0].encoded[1:], digest))
         values = {attribute.items[0].oid: attribute.items[1].items[0] for attribute in attributes[0].items}
         stated = Mic(values[MESSAGE_DIGEST].octets, digest)
-        if signers and all(Mic.of(form, digest) != stated for form in forms):
+        if signers and stated not in mics:
             raise As2Error("the content is not what was signed", Disposition.INTEGRITY_CHECK_FAILED)
     else:
         # The signed attributes of another message, passed off as content, would verify. They begin with SET.
-        mics = (Mic.of(form, digest) for form in forms if not form.startswith(bytes([ber.SET])))
-        signers, stated = next(((found, mic) for mic in mics if (found := signers_of(mic))), ([], Mic(b"", digest)))
+        tried = () if raw[:1] == bytes([ber.SET]) else mics
+        signers, stated = next(((found, mic) for mic in tried if (found := signers_of(mic))), ([], Mic(b"", digest)))
     if not signers:
         raise _unauthentic(f"no certificate that is installed verifies the signature, by {described(identifier)}")
     if not any(one.is_valid(at) for one in signers):

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from crossdock.as2 import ber, compression, encryption, mime, signatures
 from crossdock.as2.algorithms import AUTH_ENVELOPED_DATA, COMPRESSED_DATA, ENVELOPED_DATA, digest_name
+from crossdock.as2.buffers import Octets
 from crossdock.as2.credentials import Certificate, Key
 from crossdock.as2.errors import As2Error, Disposition, shown
 from crossdock.as2.headers import MdnRequest
@@ -32,11 +33,15 @@ class Policy:
 
 @dataclass(frozen=True)
 class Opened:
-    payload: bytes
+    content: Octets
     content_type: str | None
     filename: str | None
     mic: Mic
     layers: tuple[str, ...]  # from the outside in
+
+    @property
+    def payload(self) -> bytes:
+        return bytes(self.content)
 
 
 def unwrap(message: Entity, policy: Policy, at: datetime) -> Opened:
@@ -54,17 +59,18 @@ def unwrap(message: Entity, policy: Policy, at: datetime) -> Opened:
 
 
 def _peel(message: Entity, policy: Policy, at: datetime, request: MdnRequest, layers: list[str]) -> Opened:
-    entity, mic, raw = message, None, message.body
+    raw = memoryview(message.body)
+    entity, mic = Entity(message.headers, raw), None
     while True:
         if entity.media_type == "multipart/signed":
             _check_order(SIGNED, layers)
             entity, mic = signatures.verify(entity, policy.certificates, at, policy.nesting)
             layers.append(SIGNED)
         elif entity.media_type == "application/pkcs7-mime":
-            raw = _open_cms(entity, policy, layers)
+            raw = memoryview(_open_cms(entity, policy, layers))
             entity = mime.parse(raw)
             # Noise from a wrong key has good padding one time in 256, and must not pass for a payload.
-            if not entity.headers and not raw[3:35].isascii():
+            if not entity.headers and not bytes(raw[3:35]).isascii():
                 raise As2Error(f"what is {layers[-1]} is neither a MIME entity nor text")
         else:
             break
