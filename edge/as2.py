@@ -43,7 +43,7 @@ class As2:
         caller = (request.remote, sender_of(config, head))
         if self._refusals.get(caller, [0])[0] >= config.limits.refusals_per_minute:
             raise QuotaError("too many messages from this address were refused (limits.refusals_per_minute)")
-        async with body_of(request, config.limits.delivery_bytes) as body:
+        async with body_of(request, config.limits) as body:
             try:
                 taken = await self._intake.take(config, head, body, now())
             except As2Error as error:

@@ -11,5 +11,6 @@ from edge.sftp.server import serving_sftp
 @asynccontextmanager
 async def receiving(gateway: Gateway) -> AsyncIterator[None]:
     config = await gateway.site.config()
-    async with listening(partner_app(gateway), config.listen.http, "http"), serving_sftp(gateway, config.listen.sftp):
+    http = listening(partner_app(gateway), config.listen.http, "http", config.limits.idle)
+    async with http, serving_sftp(gateway, config.listen.sftp):
         yield

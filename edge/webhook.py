@@ -32,7 +32,7 @@ class Webhooks:
             headers = dict.fromkeys(filter(None, (scheme.id_header, scheme.timestamp_header, scheme.header)))
             return _refuse(name, f"one of these headers is missing, or lacks its prefix: {', '.join(headers)}")
 
-        async with body_of(request, config.limits.delivery_bytes, signed.macs) as payload:
+        async with body_of(request, config.limits, signed.macs) as payload:
             if not signed.matches():
                 return _refuse(name, "the signature does not match")
             if not signed.is_recent(began, settings.tolerance.total_seconds()):

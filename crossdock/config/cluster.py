@@ -42,6 +42,12 @@ class Postgres(Section):
     password: Secret | None = None
     tls: OptionalTls = Tls.model_construct()
 
+    @model_validator(mode="after")
+    def _is_named_by_its_address(self) -> "Postgres":
+        if self.tls and self.tls.server_name:
+            raise ValueError("`server_name` is for Temporal: PostgreSQL's certificate must name the host in `address`")
+        return self
+
 
 class Bucket(Section):
     url: HttpUrl
@@ -51,6 +57,12 @@ class Bucket(Section):
     access_key: Secret | None = None
     secret_key: Secret | None = None
     ca: SitePath | None = None
+
+    @model_validator(mode="after")
+    def _paired(self) -> "Bucket":
+        if bool(self.access_key) != bool(self.secret_key):
+            raise ValueError("`access_key` and `secret_key` go together")
+        return self
 
 
 class Stores(Section):

@@ -1,5 +1,6 @@
 """SFTP settings: for our own server, and for other people's."""
 
+from datetime import timedelta
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -7,7 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
 from crossdock.config.endpoint import Endpoint, PathTemplate
-from crossdock.config.values import OneOrMore, Secret, Section
+from crossdock.config.values import Duration, OneOrMore, Secret, Section
 
 FINGERPRINT = "SHA256:"
 
@@ -42,6 +43,17 @@ class HostedSftp(Section):
         if not (self.password or self.public_keys):
             raise ValueError("give a `password`, `public_keys` or both")
         return self
+
+
+class SignInLimits(Section):
+    sign_in_within: Duration = timedelta(seconds=30)
+    refusals_per_connection: int = Field(default=10, ge=1)  # an agent offers each key that it holds
+    wrong_passwords_per_name: int = Field(default=10, ge=1)  # from one address
+    wrong_passwords_per_address: int = Field(default=100, ge=1)
+    locked_for: Duration = timedelta(minutes=10)
+    signing_in: int = Field(default=512, ge=1)  # connections that have not signed in yet
+    signing_in_per_address: int = Field(default=64, ge=1)
+    sessions_per_connection: int = Field(default=10, ge=1)
 
 
 class SftpAccount(Section):

@@ -1,6 +1,7 @@
 """The whole configuration, and the questions that are asked of it."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 from functools import cached_property
 from typing import Annotated
 
@@ -10,8 +11,9 @@ from crossdock.config.alerts import Alerts
 from crossdock.config.as2 import OurAs2, OutboundAs2
 from crossdock.config.cluster import Stores, Temporal
 from crossdock.config.partners import REVIEW, Id, Partner
+from crossdock.config.sftp import SignInLimits
 from crossdock.config.transports import Destination, Outbound, inbound_conflicts
-from crossdock.config.values import Address, Conflict, HostPort, Name, OneOrMore, Section, SitePath, Size
+from crossdock.config.values import Address, Conflict, Duration, HostPort, Name, OneOrMore, Section, SitePath, Size
 from crossdock.syntax.envelope import Identity, ReadOptions
 
 
@@ -45,6 +47,10 @@ class Limits(Section):
     refusals_per_minute: int = Field(default=120, ge=1)
     quarantine_messages: int = Field(default=10_000, ge=1)
     quarantine_bytes: Size = 1_000_000_000
+    unverified_memory: Size = 100_000_000
+    idle: Duration = timedelta(seconds=75)  # longer than load balancers keep a quiet connection by default
+    slowest_bytes_per_second: Size = 1000  # on average, after a start of `idle`
+    sftp: SignInLimits = Field(default_factory=SignInLimits)
 
 
 class Config(Section):

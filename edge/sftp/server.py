@@ -16,12 +16,11 @@ from edge.gateway import Gateway
 from edge.sftp.sign_in import Door, SignIn
 
 HOST_KEY_KINDS = {"ed25519": "ssh-ed25519", "ecdsa": "ecdsa-sha2-nistp256"}
-SIGN_IN_SECONDS = 30
 
 
 @asynccontextmanager
 async def serving_sftp(gateway: Gateway, address: Address) -> AsyncIterator[None]:
-    keys, door = await asyncio.to_thread(host_keys, gateway.site.root), Door()
+    keys, door = await asyncio.to_thread(host_keys, gateway.site.root), Door(gateway.site)
     try:
         listener = await asyncssh.listen(
             *address,
@@ -34,7 +33,7 @@ async def serving_sftp(gateway: Gateway, address: Address) -> AsyncIterator[None
             allow_pty=False,
             line_editor=False,
             agent_forwarding=False,
-            login_timeout=SIGN_IN_SECONDS,
+            login_timeout=door.limits.sign_in_within.total_seconds(),
             keepalive_interval=60,
             reuse_address=True,
             backlog=1024,

@@ -7,42 +7,42 @@ from collections.abc import Callable
 import structlog
 from asyncssh import SSHKey, SSHServer, SSHServerConnection
 from asyncssh.constants import DISC_NO_MORE_AUTH_METHODS_AVAILABLE, DISC_TOO_MANY_CONNECTIONS
-from cachetools import TTLCache
+from cachetools import TLRUCache
 
 from crossdock import ssh_keys
-from crossdock.config.sftp import HostedSftp
+from crossdock.config.sftp import HostedSftp, SignInLimits
 from crossdock.errors import CrossdockError
+from crossdock.site import Site
 from edge.gateway import Gateway
 from edge.sftp.folders import Folders
 from edge.sftp.session import Session
 
 log = structlog.get_logger()
 
-MOST_REFUSALS_A_CONNECTION = 10  # an agent offers each key that it holds
-MOST_WRONG_PASSWORDS = 10  # from one address, for one name
-MOST_WRONG_PASSWORDS_AN_ADDRESS = 100
-LOCKED_SECONDS = 600
-MOST_STRANGERS = 512  # connections that have not signed in yet
-MOST_STRANGERS_AN_ADDRESS = 64
-MOST_SESSIONS_A_CONNECTION = 10
-
 
 class Door:
     """What one listener knows of its callers. A name is never locked for all addresses, or anyone could lock it."""
 
-    def __init__(self) -> None:
+    def __init__(self, site: Site) -> None:
+        self._site = site
         self.connections: set[SSHServerConnection] = set()
         self.strangers: dict[SSHServerConnection, str] = {}
-        self._wrong: TTLCache[tuple[str, str | None], int] = TTLCache(100_000, LOCKED_SECONDS)
+        self._wrong: TLRUCache[tuple[str, str | None], int] = TLRUCache(
+            100_000, lambda _caller, _count, moment: moment + self.limits.locked_for.total_seconds()
+        )
+
+    @property
+    def limits(self) -> SignInLimits:
+        return self._site.loaded.config.limits.sftp
 
     def is_crowded(self, address: str) -> bool:
         waiting = Counter(self.strangers.values())
-        return waiting.total() >= MOST_STRANGERS or waiting[address] >= MOST_STRANGERS_AN_ADDRESS
+        return waiting.total() >= self.limits.signing_in or waiting[address] >= self.limits.signing_in_per_address
 
     def is_locked(self, address: str, username: str) -> bool:
         return (
-            self._wrong.get((address, username), 0) >= MOST_WRONG_PASSWORDS
-            or self._wrong.get((address, None), 0) >= MOST_WRONG_PASSWORDS_AN_ADDRESS
+            self._wrong.get((address, username), 0) >= self.limits.wrong_passwords_per_name
+            or self._wrong.get((address, None), 0) >= self.limits.wrong_passwords_per_address
         )
 
     def note_wrong_password(self, address: str, username: str) -> None:
@@ -102,7 +102,7 @@ class SignIn(SSHServer):
 
     def session_requested(self) -> Session | bool:
         self._sessions = {session for session in self._sessions if not session.ended}
-        if len(self._sessions) >= MOST_SESSIONS_A_CONNECTION:
+        if len(self._sessions) >= self._door.limits.sessions_per_connection:
             return False
         partner = self._partners[self._connection.get_extra_info("username")]
         session = Session(lambda channel: Folders(channel, self._gateway, partner))
@@ -119,6 +119,6 @@ class SignIn(SSHServer):
             except CrossdockError as error:
                 log.error("an SFTP sign-in cannot be checked", partner=key, error=str(error))
         self._refusals += 1
-        if self._refusals >= MOST_REFUSALS_A_CONNECTION:
+        if self._refusals >= self._door.limits.refusals_per_connection:
             self._connection.disconnect(DISC_NO_MORE_AUTH_METHODS_AVAILABLE, "too many failed sign-ins")
         return False

@@ -1,6 +1,7 @@
 """Files while a client has them open."""
 
 import shutil
+from contextlib import suppress
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
@@ -85,7 +86,8 @@ class Incoming:
         shutil.copyfileobj(self._file, payload)
 
     def discard(self) -> None:
-        self._file.close()
+        with suppress(OSError):  # a full disk, which the client has heard of
+            self._file.close()
 
 
 class Outgoing:

@@ -13,7 +13,7 @@ from crossdock.records.schema import now
 from crossdock.simulation.documents import freight_invoice, interchange
 from crossdock.simulation.ports import free_listen
 from crossdock.simulation.sftp_carrier import SftpCarrier
-from edge.sftp import inbound, sign_in
+from edge.sftp import inbound
 from edge.sftp.server import host_keys, serving_sftp
 from tests.harness import partner
 
@@ -184,8 +184,8 @@ async def test_an_account_that_is_removed_is_closed_to_its_open_connections_too(
     assert not await signs_in(carrier(site))
 
 
-async def test_wrong_passwords_lock_out_that_name_at_that_address(site, monkeypatch):
-    monkeypatch.setattr(sign_in, "MOST_WRONG_PASSWORDS", 2)
+async def test_wrong_passwords_lock_out_that_name_at_that_address(start_site):
+    site = await start_site(partners=account(), limits={"sftp": {"wrong_passwords_per_name": 2}})
     for _ in range(2):
         assert not await signs_in(carrier(site, username="nobody"))
     assert await signs_in(carrier(site))
@@ -207,8 +207,8 @@ async def test_an_unknown_key_and_a_secret_that_is_not_set_let_nobody_in(start_s
         await asyncssh.connect("127.0.0.1", port, client_keys=[unknown], password="", **options)
 
 
-async def test_connections_that_have_not_signed_in_are_limited(site, monkeypatch):
-    monkeypatch.setattr(sign_in, "MOST_STRANGERS_AN_ADDRESS", 1)
+async def test_connections_that_have_not_signed_in_are_limited(start_site):
+    site = await start_site(partners=account(), limits={"sftp": {"signing_in_per_address": 1}})
     async with carrier(site).connected():
         reader, idle = await asyncio.open_connection(*site.settings["listen"]["sftp"].split(":"))
         await reader.readline()
