@@ -22,6 +22,7 @@ MODULES = {
     "polls": "polls",
     "certs": "certs",
     "upkeep": "backup restore resume prune",
+    "doctor": "doctor",
 }
 
 
