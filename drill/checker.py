@@ -1,0 +1,121 @@
+"""The verdict on a drill. It reads JSON and X12 by itself, and imports nothing of the product.
+
+Copies and re-bills of an invoice share its number. Order between files is not promised, so any sound one of them may
+be the one that arrives, and exactly one must.
+"""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import NamedTuple
+
+from drill.evidence import Evidence, File
+
+LOST, DOUBLED, UNTRUE, MISNUMBERED = "lost", "doubled", "untrue", "misnumbered"
+PROMISES = {
+    LOST: "Every receipted document arrived",
+    DOUBLED: "None arrived under two idempotency keys",
+    UNTRUE: "Every acknowledgement agrees with what was done",
+    MISNUMBERED: "Control numbers have no gap or repeat",
+}
+
+Segments = list[list[str]]
+# By destination and invoice number: the key and the amount of each arrival.
+Arrivals = dict[tuple[str, str], list[tuple[str, int]]]
+
+
+class Finding(NamedTuple):
+    promise: str
+    detail: str
+
+
+def check(evidence: Evidence) -> list[Finding]:
+    """A repeat of the very same request or 997 is allowed, since sends are at least once."""
+    arrivals: Arrivals = defaultdict(list)
+    for call in dict.fromkeys(evidence.calls):
+        for document in json.loads(call.body)["documents"]:
+            data = document["data"]
+            arrivals[call.destination, data["invoiceNumber"]].append((call.key, int(Decimal(data["total"]) * 100)))
+    answers = [(carrier, _segments(text)) for carrier, text in dict.fromkeys(evidence.answers)]
+    found = {
+        LOST: _lost(evidence, arrivals),
+        DOUBLED: _doubled(arrivals),
+        UNTRUE: _untrue(evidence, arrivals, answers),
+        MISNUMBERED: _misnumbered(answers),
+    }
+    return [Finding(promise, detail) for promise, details in found.items() for detail in details]
+
+
+def _lost(evidence: Evidence, arrivals: Arrivals) -> Iterator[str]:
+    for number in sorted({bill.number for file in evidence.receipted for bill in file.bills if bill.sound}):
+        for destination in evidence.destinations:
+            if (destination, number) not in arrivals:
+                yield f"{number} was receipted, and never reached {destination}"
+
+
+def _doubled(arrivals: Arrivals) -> Iterator[str]:
+    for (destination, number), seen in arrivals.items():
+        if len(seen) > 1:
+            yield f"{number} reached {destination} {len(seen)} times, under {', '.join(key for key, _ in seen)}"
+
+
+def _untrue(evidence: Evidence, arrivals: Arrivals, answers: list[tuple[str, Segments]]) -> Iterator[str]:
+    sound = {(bill.number, bill.cents) for file in evidence.sent for bill in file.bills if bill.sound}
+    for (destination, number), seen in arrivals.items():
+        if any((number, cents) not in sound for _, cents in seen):
+            yield f"{number} reached {destination} with an amount that no sound bill had"
+    for file, reason in evidence.refused:
+        yield f"{_name(file)} was refused for good: {reason}"
+    files = {(file.carrier, file.control): file for file in evidence.sent}
+    answered: Counter[File] = Counter()
+    for carrier, segments in answers:
+        control = int(_first(segments, "AK1")[2])
+        if (carrier, control) in files:
+            answered[files[carrier, control]] += 1
+            yield from _disagreements(files[carrier, control], segments, evidence.destinations, arrivals)
+        else:
+            yield f"{carrier} has a 997 for group {control}, which it never sent"
+    for file in dict.fromkeys(evidence.receipted):
+        if answered[file] != 1:
+            yield f"{_name(file)} has {answered[file]} different 997s"
+
+
+def _disagreements(file: File, answer: Segments, destinations: tuple[str, ...], arrivals: Arrivals) -> Iterator[str]:
+    named = [segment[2] for segment in answer if segment[0] == "AK2"]
+    accepted = [segment[1] in "AE" for segment in answer if segment[0] == "AK5"]
+    if named != [segment[2] for segment in _segments(file.data) if segment[0] == "ST"]:
+        yield f"the 997 for {_name(file)} does not name its transaction sets"
+        return
+    for bill, is_accepted in zip(file.bills, accepted, strict=True):
+        if is_accepted != bill.sound:
+            yield f"the 997 for {_name(file)} {'accepts the bad' if is_accepted else 'rejects the sound'} {bill.number}"
+        elif is_accepted and any((destination, bill.number) not in arrivals for destination in destinations):
+            yield f"the 997 for {_name(file)} accepts {bill.number}, which went nowhere"
+    _, code, *counts = _first(answer, "AK9")[:5]
+    codes = "AE" if all(accepted) else "P" if any(accepted) else "R"
+    if code not in codes or list(map(int, counts)) != [len(accepted), len(accepted), sum(accepted)]:
+        yield f"the AK9 for {_name(file)} disagrees with its transaction sets"
+
+
+def _misnumbered(answers: list[tuple[str, Segments]]) -> Iterator[str]:
+    for carrier in sorted({carrier for carrier, _ in answers}):
+        for tag, position in (("ISA", 13), ("GS", 6)):
+            used = Counter(int(_first(segments, tag)[position]) for whose, segments in answers if whose == carrier)
+            for number in range(1, max(used) + 1):
+                if used[number] != 1:
+                    yield f"{carrier} has {used[number]} different 997s with {tag}{position:02} {number}"
+
+
+def _segments(data: bytes) -> Segments:
+    """The ISA segment has a fixed length, and shows the delimiters."""
+    text = data.decode()
+    return [segment.strip().split(text[3]) for segment in text.split(text[105])]
+
+
+def _first(segments: Segments, tag: str) -> list[str]:
+    return next(segment for segment in segments if segment[0] == tag)
+
+
+def _name(file: File) -> str:
+    return f"{file.carrier}'s file {file.control}"

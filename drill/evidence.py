@@ -1,0 +1,37 @@
+"""All that the checker is given: what the carriers sent and heard, and what the destinations took."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Bill:
+    number: str
+    cents: int
+    sound: bool = True
+
+
+@dataclass(frozen=True)
+class File:
+    carrier: str
+    control: int  # of its interchange and its one group
+    bills: tuple[Bill, ...]
+    data: bytes = field(repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Call:
+    """A request that a destination acted on, whether or not its answer got back."""
+
+    destination: str
+    key: str
+    body: bytes
+
+
+@dataclass
+class Evidence:
+    destinations: tuple[str, ...]
+    sent: list[File] = field(default_factory=list)
+    receipted: list[File] = field(default_factory=list)
+    refused: list[tuple[File, str]] = field(default_factory=list)  # for good, so that the carrier gave up
+    calls: list[Call] = field(default_factory=list)
+    answers: list[tuple[str, bytes]] = field(default_factory=list)  # each 997 with its carrier, as often as it came

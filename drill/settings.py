@@ -1,0 +1,66 @@
+"""The site under test. Only its retries differ from the defaults: they come sooner, and do not run out."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from secrets import token_hex
+from typing import Any, NamedTuple
+
+from aiohttp import ClientSession
+
+from crossdock import certificates
+from crossdock.simulation.as2_carrier import As2Carrier
+from drill.sinks import TIMEOUT_SECONDS
+from drill.traffic import CARRIERS
+from edge.sftp.server import host_keys
+
+SECRET, PASSWORD = f"whsec_{token_hex(16)}", token_hex(12)
+# Each destination takes every invoice, and this is its `per`.
+DESTINATIONS = {"ledger": "file", "audit": "document"}
+RETRIES = {"timeout": TIMEOUT_SECONDS, "attempts": 1000, "retry_every": "2s"}
+
+
+class Door(NamedTuple):
+    """Where one edge listens, and the folder that has its host keys."""
+
+    http: str
+    sftp: str
+    site: Path
+
+
+def make_keys(folder: Path, http: ClientSession) -> As2Carrier:
+    """Fills the folder's keys/, and gives the carrier that has the other half of them."""
+    ours = certificates.create_key(folder / "keys/as2.pem", "SHIPPER")
+    theirs = certificates.create_key(folder / "carrier.pem", "ASTW")
+    certificates.save(folder / "keys/carrier.crt", [theirs.certificate])
+    host_keys(folder)
+    return As2Carrier(http, "", theirs, ours.certificate, "ASTW")
+
+
+def settings(sinks: str, destinations: Sequence[str]) -> dict[str, Any]:
+    as2 = {"id": "SHIPPER", "keys": ["keys/as2.pem"]}
+    return {
+        "organization": {"name": "Example Shipper", "ids": [{"qualifier": "ZZ", "id": "SHIPPER"}], "as2": as2},
+        "destinations": {
+            name: {"type": "webhook", "url": f"{sinks}/destination/{name}", "per": DESTINATIONS[name], **RETRIES}
+            for name in destinations
+        },
+        "partners": {
+            carrier: _partner(carrier, transport, sinks, destinations) for carrier, transport in CARRIERS.items()
+        },
+    }
+
+
+def _partner(carrier: str, transport: str, sinks: str, destinations: Sequence[str]) -> dict[str, Any]:
+    inbound = {
+        "as2": {"id": carrier, "certificates": ["keys/carrier.crt"]},
+        "sftp": {"username": carrier, "password": PASSWORD},
+        "webhook": {"secrets": [SECRET]},
+    }
+    pushed = {"type": transport, "url": f"{sinks}/{transport}/{carrier}", **RETRIES}
+    return {
+        "ids": [{"qualifier": "02", "id": carrier}],
+        "inbound": {transport: inbound[transport]},
+        "outbound": {"type": "mailbox"} if transport == "sftp" else pushed,
+        "acknowledge_duplicates": True,  # so that every file is owed exactly one 997
+        "routes": [{"document": "210", "action": list(destinations), "acknowledge": True}],
+    }
