@@ -23,6 +23,7 @@ from crossdock.records.schema import documents
 from crossdock.review import waiting
 from crossdock.review.commands import MOST_IDS, Act, Command, Request
 from crossdock.site import Site
+from edge.gateway import UnavailableError
 from workflows.review import ReviewWorkflow
 
 TRIES = 3
@@ -88,9 +89,9 @@ async def _deliver(temporal: Client, command: Command) -> None:
                 ReviewWorkflow.command, command, start_workflow_operation=start, id=command.id
             )
             return
-        except RPCError as error:
+        except (RPCError, RuntimeError) as error:  # the latter from a client that has never connected
             if attempt == TRIES:
-                raise CrossdockError(f"Temporal did not take the command: {error}") from None
+                raise UnavailableError(f"Temporal did not take the command: {error}") from None
             await asyncio.sleep(0.2)
 
 

@@ -11,10 +11,13 @@ from crossdock.errors import CrossdockError
 # The modules in `commands`, in the order of the help, with the commands that each has.
 MODULES = {
     "serving": "init up demo edge worker",
+    "console": "console",
+    "users": "users tokens",
     "files": "parse check ack",
     "specs": "specs",
     "lookup": "deliveries documents outbound show",
     "alerts": "alerts",
+    "report": "report",
     "submit": "submit",
     "review": "approve reject replay retry answer",
     "send": "send counters",

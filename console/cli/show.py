@@ -9,16 +9,14 @@ from msgspec.json import format as indented
 from msgspec.structs import asdict
 
 from console.cli import output
-from console.cli.commands.lookup import delivery_report
 from console.cli.findings import explain
+from crossdock.dossiers import delivery_report, of_document
+from crossdock.dossiers import outgoing_report as outgoing_report
 from crossdock.errors import CrossdockError
 from crossdock.records import deliveries, documents, outbound, quarantine, timeline
 from crossdock.records.deliveries import Delivery
-from crossdock.records.outbound import Outgoing
 from crossdock.records.timeline import Entry
-from crossdock.review.differences import against_first
 from crossdock.site import Site
-from crossdock.syntax.charsets import decode
 from crossdock.syntax.original import rewrap
 
 Form = Literal["text", "json", "raw"]
@@ -31,16 +29,12 @@ def show_record(site: Site, name: str, form: Form) -> None:
     elif rows := read(documents.by_ids, [name]):
         _show_document(site, rows[0], form)
     elif outgoing := read(outbound.find, name):
-        _show(outgoing_report(outgoing), form) if form != "raw" else output.write(outgoing.data)
+        story = read(timeline.of_outbound, outgoing)
+        _show(outgoing_report(outgoing), form, story) if form != "raw" else output.write(outgoing.data)
     elif refused := read(quarantine.find, name):
         _show(asdict(refused), form) if form != "raw" else _copy(site, refused.sha256)
     else:
         raise CrossdockError(f"no record has the id {name!r}; to search by number, use `crossdock documents NUMBER`")
-
-
-def outgoing_report(outgoing: Outgoing) -> dict[str, Any]:
-    report = asdict(outgoing) | {"text": decode(outgoing.data, "utf-8")[0]}
-    return {name: value for name, value in report.items() if name not in ("serial", "data")}
 
 
 def _show_delivery(site: Site, delivery: Delivery, form: Form) -> None:
@@ -56,18 +50,17 @@ def _show_delivery(site: Site, delivery: Delivery, form: Form) -> None:
 
 
 def _show_document(site: Site, row: documents.Stored, form: Form) -> None:
-    document, report = documents.document_of(row), documents.report_of(row)
+    document, report = documents.document_of(row), site.records.read_now(of_document, row)
     if form == "raw":
         if not row.text:
             raise CrossdockError(f"the content of {row.id} has been pruned")
         output.write(rewrap([document]))
         return
-    story = site.records.read_now(timeline.of_document, row)
-    changed = site.records.read_now(against_first, row)
+    story, changed = report.timeline, report.differences
     if form == "json":
-        _show(asdict(report) | {"differences": changed}, form, story)
+        _show(asdict(report), form)
         return
-    apart = ("issues", "data", "envelope")
+    apart = ("issues", "data", "envelope", "differences", "timeline")
     _show({name: value for name, value in asdict(report).items() if name not in apart} | report.envelope, form, story)
     if changed:
         output.say("", f"It differs from {row.related_to} in:")

@@ -7,15 +7,21 @@ from typing import Any
 
 from msgspec import Raw, Struct
 from msgspec.json import Decoder
+from msgspec.structs import replace
 from sqlalchemy import ColumnElement, Connection, Row, Select, func, select
 
+from crossdock.errors import CrossdockError
 from crossdock.issues import Issue
+from crossdock.period import Period
+from crossdock.records.claims import HELD
 from crossdock.records.database import equalities, in_batches, paged
 from crossdock.records.recording import search_form
 from crossdock.records.schema import contents, deliveries, documents, envelopes, identifiers
 from crossdock.reports import NO_DATA, Recorded
 from crossdock.syntax.as_json import envelope_of
 from crossdock.syntax.envelope import Document, Group
+
+COMMON = 10_000
 
 _ISSUES = Decoder(list[Issue])
 group_from = lru_cache(maxsize=256)(Decoder(Group).decode)
@@ -52,24 +58,60 @@ class Filter(Struct, frozen=True, kw_only=True):
     def conditions(self) -> list[ColumnElement[bool]]:
         names = ("partner", "type", "status", "cause", "dispatch", "acknowledgement", "delivery")
         found = equalities(documents, **{name: getattr(self, name) for name in names})
+        if self.cause:
+            found.append(HELD)
         if self.search:
-            matching = select(identifiers.c.document).where(identifiers.c.value == search_form(self.search))
-            found.append(documents.c.id.in_(matching))
-        if self.since:
-            found.append(documents.c.received_at >= self.since)
-        if self.until:
-            found.append(documents.c.received_at < self.until)
-        return found
+            found.append(documents.c.id.in_(_found_by(self.search)))
+        return found + Period(self.since, self.until).on(documents.c.received_at)
 
 
 def page(
     connection: Connection, which: Filter, *, after: int | None = None, limit: int, newest_first: bool = False
 ) -> Sequence[Stored]:
-    """The next documents past the `serial` given as `after`."""
-    query = paged(
-        WHOLE.where(*which.conditions()), [documents.c.serial], [after] if after else None, limit, newest_first
-    )
-    return connection.execute(query).all()
+    """The next documents, by the time of their receipt, past the one whose `serial` is given as `after`."""
+    return _rows(connection, WHOLE, _serials(connection, which, after, limit, newest_first))
+
+
+def brief_page(connection: Connection, which: Filter, *, after: int | None = None, limit: int) -> Sequence[Stored]:
+    """The same, newest first and without their contents."""
+    return _rows(connection, select(documents), _serials(connection, which, after, limit, True))
+
+
+def _serials(connection: Connection, which: Filter, after: int | None, limit: int, backwards: bool) -> Sequence[int]:
+    """Steers the database to the narrowest index. SQLite has no statistics to choose one by."""
+    moment, serial = documents.c.received_at, documents.c.serial
+    steered: list[ColumnElement[bool]] = []
+    last = connection.execute(select(moment, serial).where(serial == after)).first() if after else None
+    if after and not last:
+        raise CrossdockError(f"{after} is not the place of any document")
+    if which.search and _is_common(connection, which.search):
+        steered.append(_found_by(which.search).where(identifiers.c.document == documents.c.id).exists())
+        which = replace(which, search=None)
+    few = which.search or which.delivery or which.cause
+    if which.partner and (few or which.type or which.status or which.dispatch or which.acknowledgement):
+        steered.append(documents.c.partner.concat("") == which.partner)
+        which = replace(which, partner=None)
+    query = select(serial).where(*which.conditions(), *steered)
+    if not few:
+        return connection.scalars(paged(query, [moment, serial], last, limit, backwards)).all()
+    # No index has this expression, so the few are found first and then sorted.
+    order: list[Any] = [func.coalesce(moment, moment), serial]
+    return connection.scalars(paged(query, order, last, limit, backwards)).all()
+
+
+def _rows(connection: Connection, query: Select[*tuple[Any, ...]], serials: Sequence[int]) -> list[Stored]:
+    batches = (connection.execute(query.where(documents.c.serial.in_(some))) for some in in_batches(serials))
+    found = {row.serial: row for batch in batches for row in batch}
+    return [found[serial] for serial in serials]
+
+
+def _found_by(search: str) -> Select[str]:
+    return select(identifiers.c.document).where(identifiers.c.value == search_form(search))
+
+
+def _is_common(connection: Connection, search: str) -> bool:
+    """Such as the control number 0001. It is quicker to test the latest documents for it than to sort all its own."""
+    return connection.scalar(_found_by(search).offset(COMMON).limit(1)) is not None
 
 
 def by_ids(connection: Connection, ids: Sequence[str]) -> list[Stored]:

@@ -7,7 +7,9 @@ from sqlalchemy import ColumnElement, Connection, select
 
 from crossdock.records import deliveries, events, outbound
 from crossdock.records.documents import Stored
-from crossdock.records.schema import attempts, envelopes, releases, sends
+from crossdock.records.events import Event
+from crossdock.records.outbound import Outgoing
+from crossdock.records.schema import attempts, documents, envelopes, releases, sends
 from crossdock.records.schema import outbound as outbound_table
 
 MOST_ENTRIES = 200  # of each kind
@@ -18,11 +20,23 @@ class Entry(Struct):
     text: str
     link: str | None = None  # the id of another record
     bad: bool = False
+    by: str | None = None  # whose act it was
 
 
 def of_delivery(connection: Connection, delivery: str) -> list[Entry]:
     answers = _answers(connection, outbound_table.c.delivery == delivery)
     return _ordered(connection, delivery, None, answers + _attempts(connection, sends.c.delivery == delivery))
+
+
+def of_outbound(connection: Connection, written: Outgoing) -> list[Entry]:
+    entries = _answers(connection, outbound_table.c.id == written.id)
+    entries += _attempts(connection, sends.c.outbound == written.id)
+    return sorted([*entries, *map(of_event, events.of(connection, written.id))], key=lambda entry: entry.at)
+
+
+def of_event(event: Event) -> Entry:
+    note = f" ({event.note})" if event.note else ""
+    return Entry(event.at, f"{event.action} by {event.actor}: {event.detail}{note}", bad=not event.done, by=event.actor)
 
 
 def of_document(connection: Connection, row: Stored) -> list[Entry]:
@@ -35,6 +49,8 @@ def of_document(connection: Connection, row: Stored) -> list[Entry]:
     carrying = [*connection.scalars(select(releases.c.send).where(releases.c.document == row.id))]
     entries = _answers(connection, outbound_table.c.id.in_(names))
     entries += _attempts(connection, sends.c.id.in_(carrying) | sends.c.outbound.in_(names))
+    copies = select(documents.c.received_at, documents.c.id).where(documents.c.duplicate_of == row.id)
+    entries += [Entry(at, "a duplicate came", name) for at, name in connection.execute(copies.limit(MOST_ENTRIES))]
     return _ordered(connection, row.delivery, row.id, entries)
 
 
@@ -43,9 +59,7 @@ def _ordered(connection: Connection, delivery: str, document: str | None, entrie
     repeats = f", and {found.repeats} more times since" if found.repeats else ""
     received = f"received from {found.partner} by {found.transport}{repeats}"
     entries = [Entry(found.received_at, received, document and delivery), *entries]
-    for event in events.of(connection, delivery, document):
-        note = f" ({event.note})" if event.note else ""
-        entries.append(Entry(event.at, f"{event.action} by {event.actor}: {event.detail}{note}"))
+    entries += map(of_event, events.of(connection, delivery, document))
     return sorted(entries, key=lambda entry: entry.at)
 
 
@@ -57,6 +71,10 @@ def _answers(connection: Connection, which: ColumnElement[bool]) -> list[Entry]:
         entries.append(Entry(answer.created_at, f"{name} {place}", answer.id))
         if answer.collected_at:
             entries.append(Entry(answer.collected_at, f"{name} collected", answer.id))
+        if answer.verdict_at:
+            verdict = "is overdue for its acknowledgement" if answer.verdict == "overdue" else f"is {answer.verdict}"
+            text = f"{name} {verdict}" + (f": {answer.verdict_reason}" if answer.verdict_reason else "")
+            entries.append(Entry(answer.verdict_at, text, answer.verdict_in, bad=answer.verdict != "accepted"))
     return entries
 
 

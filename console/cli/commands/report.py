@@ -1,0 +1,56 @@
+"""`report`: control totals for a period."""
+
+from operator import attrgetter
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from console.cli import output
+from console.cli.options import HERE, AsJson, PartnerKey, SiteFolder, opened
+
+if TYPE_CHECKING:
+    from crossdock.records.totals import Totals
+
+app = typer.Typer()
+
+
+@app.command(rich_help_panel="Look things up", epilog="Example: crossdock report --since 2026-09-01 --until 2026-09-30")
+def report(
+    since: Annotated[str | None, typer.Option(help="A date or time, in UTC.", show_default="the beginning")] = None,
+    until: Annotated[str | None, typer.Option(help="A date takes in that whole day.", show_default="now")] = None,
+    partner: PartnerKey = None,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print the lines as CSV.")] = False,
+    as_json: AsJson = False,
+    site: SiteFolder = HERE,
+) -> None:
+    """Count documents and add up their amounts, by type, currency, partner and state."""
+    from crossdock import spreadsheet
+    from crossdock.period import Period
+    from crossdock.records.totals import COLUMNS, of_period
+
+    with opened(site) as running:
+        totals = running.records.read_now(of_period, Period.of(since, until), partner)
+    if as_json:
+        output.json_lines(totals.lines)
+    elif as_csv:
+        output.write(spreadsheet.as_csv([COLUMNS, *map(attrgetter(*COLUMNS), totals.lines)]).encode())
+    else:
+        _print(totals)
+
+
+def _print(totals: "Totals") -> None:
+    rows = []
+    for whole in totals.sums:
+        kind = (f"{whole.type} (test)" if whole.test else whole.type, whole.currency)
+        named = [(line, (line.partner, line.status, line.dispatch)) for line in totals.lines_of(whole)]
+        for line, names in (*named, (whole, ("(all)", "", ""))):
+            rows.append((*kind, *names, line.count, line.without_amount, f"{line.amount:f}"))
+    headings = ("type", "currency", "partner", "status", "dispatch", "count", "no amount", "amount")
+    output.table(headings, rows, "No documents in this period.")
+    if intake := totals.intake:
+        output.say(
+            "",
+            f"Deliveries: {intake.deliveries:,} ({intake.unfinished:,} unfinished, {intake.unreadable:,} not wholly"
+            f" readable), and {intake.repeats:,} repeats dropped.",
+            f"Documents: {intake.documents:,} read from them, {totals.documents:,} counted above.",
+        )

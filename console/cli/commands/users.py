@@ -1,0 +1,122 @@
+"""`users` and `tokens`: who may use the console and its API."""
+
+import sys
+from collections.abc import Sequence
+from getpass import getuser
+from typing import Annotated, Literal
+
+import typer
+
+from console.cli import output
+from console.cli.options import HERE, AsJson, SiteFolder, opened
+
+app = typer.Typer()
+users = typer.Typer(help="Add, list and remove the console's users.", no_args_is_help=True)
+tokens = typer.Typer(help="Add, list and revoke API tokens.", no_args_is_help=True)
+app.add_typer(users, name="users", rich_help_panel="Run a site")
+app.add_typer(tokens, name="tokens", rich_help_panel="Run a site")
+
+Role = Literal["viewer", "operator"]
+FromInput = Annotated[bool, typer.Option("--password-stdin", help="Read the password, instead of generating one.")]
+Holder = Annotated[str, typer.Option("--user", help="Whose token it is.")]
+
+
+@users.command("list")
+def list_users(as_json: AsJson = False, site: SiteFolder = HERE) -> None:
+    """List the users."""
+    from crossdock.records import accounts
+
+    with opened(site) as running:
+        _list(running.records.read_now(accounts.listed), ("name", "role", "created_at"), as_json, "No users.")
+
+
+@users.command("add", epilog="Example: crossdock users add ana --role operator")
+def add_user(name: str, role: Role = "viewer", from_input: FromInput = False, site: SiteFolder = HERE) -> None:
+    """Add a user, and print a generated password once."""
+    from crossdock import passwords
+    from crossdock.records import accounts
+
+    password = _password(from_input)
+    with opened(site) as running:
+        running.records.write_now(accounts.add, name, role, passwords.hashed(password), getuser())
+    output.say(f"Added {name}, as {role}." + ("" if from_input else f" Password: {password}"))
+
+
+@users.command("password")
+def reset_password(name: str, from_input: FromInput = False, site: SiteFolder = HERE) -> None:
+    """Give a user a new password. It ends the user's sessions, and lifts a lock."""
+    from crossdock import passwords
+    from crossdock.records import accounts
+
+    password = _password(from_input)
+    with opened(site) as running:
+        running.records.write_now(accounts.set_password, name, passwords.hashed(password), getuser())
+    output.say(f"{name} has a new password." + ("" if from_input else f" Password: {password}"))
+
+
+@users.command("role")
+def change_role(name: str, role: Role, site: SiteFolder = HERE) -> None:
+    """Change a user's role, for open sessions and tokens too."""
+    from crossdock.records import accounts
+
+    with opened(site) as running:
+        running.records.write_now(accounts.set_role, name, role, getuser())
+    output.say(f"{name} is now {role}.")
+
+
+@users.command("remove")
+def remove_user(name: str, site: SiteFolder = HERE) -> None:
+    """Remove a user, with all sessions and tokens."""
+    from crossdock.records import accounts
+
+    with opened(site) as running:
+        running.records.write_now(accounts.remove, name, getuser())
+    output.say(f"Removed {name}.")
+
+
+@tokens.command("list")
+def list_tokens(as_json: AsJson = False, site: SiteFolder = HERE) -> None:
+    """List the tokens. Their secrets are kept nowhere."""
+    from crossdock.records import accounts
+
+    with opened(site) as running:
+        found = running.records.read_now(accounts.tokens)
+    _list(found, ("holder", "label", "role", "created_at", "expires_at"), as_json, "No tokens.")
+
+
+@tokens.command("add", epilog="Example: crossdock tokens add prometheus --user admin --role viewer")
+def add_token(
+    label: str,
+    user: Holder,
+    role: Annotated[Role | None, typer.Option(help="The most that it allows.", show_default="its user's")] = None,
+    days: Annotated[int | None, typer.Option(min=1, max=3650, help="How long it lasts.", show_default="always")] = None,
+    site: SiteFolder = HERE,
+) -> None:
+    """Make a token, and print it once."""
+    from crossdock.records import accounts
+
+    with opened(site) as running:
+        output.say(running.records.write_now(accounts.add_token, user, label, role, days, getuser()))
+
+
+@tokens.command("revoke")
+def revoke_token(label: str, user: Holder, site: SiteFolder = HERE) -> None:
+    """End a token at once."""
+    from crossdock.records import accounts
+
+    with opened(site) as running:
+        running.records.write_now(accounts.revoke_token, user, label, getuser())
+    output.say(f"Revoked {label}.")
+
+
+def _password(from_input: bool) -> str:
+    from crossdock.passwords import generated
+
+    return sys.stdin.readline().rstrip("\r\n") if from_input else generated()
+
+
+def _list(found: Sequence[object], names: tuple[str, ...], as_json: bool, empty: str) -> None:
+    if as_json:
+        output.json_lines(found)
+    else:
+        output.table(names, ([getattr(one, name) for name in names] for one in found), empty)

@@ -1,0 +1,83 @@
+"""A request as an operation sees it: who asks, of which site, and with what."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import msgspec
+from aiohttp import web
+
+from crossdock.errors import CrossdockError
+from crossdock.records.accounts import Visitor
+from crossdock.records.database import Database
+from crossdock.site import Settings, Site
+from edge.gateway import Gateway
+
+T = TypeVar("T")
+
+GATEWAY = web.AppKey("gateway", Gateway)
+
+
+class NotFoundError(CrossdockError):
+    pass
+
+
+class ForbiddenError(CrossdockError):
+    pass
+
+
+@dataclass(frozen=True)
+class Call:
+    request: web.Request
+    gateway: Gateway
+    settings: Settings
+    visitor: Visitor
+    csrf: str
+
+    @property
+    def site(self) -> Site:
+        return self.gateway.site
+
+    @property
+    def records(self) -> Database:
+        return self.gateway.site.records
+
+    @property
+    def operator(self) -> str:
+        """The name for the record. Every act needs it, so no act can forget to ask whether it is allowed."""
+        if not self.visitor.may_act:
+            raise ForbiddenError("this takes the operator role, and yours is viewer")
+        return self.visitor.actor
+
+    def asked(self, kind: type[T]) -> T:
+        """From the query and the path."""
+        return converted({**self.request.query, **self.request.match_info}, kind)
+
+
+CALL = web.RequestKey("call", Call)
+
+
+def handler(serve: Callable[[Call], Awaitable[web.StreamResponse]]) -> Callable[[web.Request], Any]:
+    async def handle(request: web.Request) -> web.StreamResponse:
+        return await serve(request[CALL])
+
+    return handle
+
+
+def converted(written: Mapping[str, object], kind: type[T]) -> T:
+    """A form sends its blank fields too. They say nothing."""
+    tidy = {name: value.strip() if isinstance(value, str) else value for name, value in written.items()}
+    if any("\0" in value for value in tidy.values() if isinstance(value, str)):
+        raise CrossdockError("a value has a NUL character in it")
+    return msgspec.convert({name: value for name, value in tidy.items() if value != ""}, kind, strict=False)
+
+
+def found(record: T | None, what: str, name: str) -> T:
+    if record is None:
+        raise NotFoundError(f"there is no {what} {name[:100]!r}")
+    return record
+
+
+def require_content(content: object, name: str) -> None:
+    if not content:
+        raise NotFoundError(f"the content of {name} has been pruned")

@@ -1,0 +1,99 @@
+"""What is not JSON: originals, exports and metrics."""
+
+import asyncio
+import re
+from operator import attrgetter
+
+from aiohttp import web
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+
+from console.web import queries
+from console.web.calls import Call, ForbiddenError, found, require_content
+from console.web.queries import Asked, InPeriod, One, Which
+from crossdock import certificates, metrics
+from crossdock.records import deliveries, documents, outbound, quarantine, totals
+from crossdock.records.schema import now
+from crossdock.spreadsheet import as_csv
+from crossdock.syntax.original import rewrap
+
+BATCH = 2000
+BYTE_ORDER_MARK = "\ufeff"  # without it Excel does not read UTF-8
+COLUMNS = (
+    *("id", "received_at", "partner", "standard", "type", "number", "kind", "total", "currency", "test", "status"),
+    *("dispatch", "acknowledgement", "cause", "note", "duplicate_of", "sender", "control", "delivery"),
+)
+
+
+async def documents_csv(call: Call, asked: Which) -> web.StreamResponse:
+    """Every document that matches, as CSV."""
+    which, after = asked.filter, None
+    response = web.StreamResponse(headers=_saved_as("documents.csv", "text/csv; charset=utf-8"))
+    await response.prepare(call.request)
+    await response.write((BYTE_ORDER_MARK + as_csv([COLUMNS])).encode())
+    while rows := await call.records.read(documents.brief_page, which, after=after, limit=BATCH):
+        await response.write((await asyncio.to_thread(as_csv, map(attrgetter(*COLUMNS), rows))).encode())
+        after = rows[-1].serial
+    return response
+
+
+async def report_csv(call: Call, asked: InPeriod) -> web.StreamResponse:
+    """The lines of the control totals, as CSV."""
+    text = as_csv([totals.COLUMNS, *map(attrgetter(*totals.COLUMNS), (await queries.get_report(call, asked)).lines)])
+    return web.Response(body=(BYTE_ORDER_MARK + text).encode(), headers=_saved_as("totals.csv", "text/csv"))
+
+
+async def document_original(call: Call, asked: One) -> web.StreamResponse:
+    """One document alone, in the envelope that it came in."""
+    row = await queries.stored(call, asked.id)
+    require_content(row.text, row.id)
+    ending = {"x12": "edi", "edifact": "edi", "json": "json"}.get(row.standard, "xml")
+    data = await asyncio.to_thread(rewrap, [documents.document_of(row)])
+    return web.Response(body=data, headers=_saved_as(f"{row.id}.{ending}"))
+
+
+async def delivery_original(call: Call, asked: One) -> web.StreamResponse:
+    """A delivery's bytes, exactly as they came. For operators."""
+    delivery = found(await call.records.read(deliveries.find, asked.id), "delivery", asked.id)
+    require_content(not delivery.pruned_at, delivery.id)
+    return await _raw(call, delivery.sha256, delivery.id)
+
+
+async def quarantined_original(call: Call, asked: One) -> web.StreamResponse:
+    """A refused message's bytes. For operators."""
+    refused = found(await call.records.read(quarantine.find, asked.id), "quarantine record", asked.id)
+    return await _raw(call, refused.sha256, refused.id)
+
+
+async def outbound_original(call: Call, asked: One) -> web.StreamResponse:
+    """An outbound document's bytes."""
+    written = found(await call.records.read(outbound.find, asked.id), "outbound document", asked.id)
+    require_content(written.data, written.id)
+    return web.Response(body=written.data, headers=_saved_as(written.filename))
+
+
+async def our_certificate(call: Call, _: Asked) -> web.StreamResponse:
+    """The certificate that we sign AS2 messages with."""
+    certificate = certificates.signing_key(call.settings.config, now()).certificate
+    return web.Response(body=certificate.pem, headers=_saved_as("as2.crt"))
+
+
+async def get_metrics(call: Call, _: Asked) -> web.StreamResponse:
+    """Prometheus metrics."""
+    body = await call.records.read(metrics.exposition, call.site, now())
+    return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})
+
+
+async def _raw(call: Call, sha256: str, name: str) -> web.StreamResponse:
+    if not call.visitor.may_act:
+        raise ForbiddenError("a file as it came may hold its sender's password, so this takes the operator role")
+    with await asyncio.to_thread(call.site.raw.open, sha256) as file:
+        response = web.StreamResponse(headers=_saved_as(f"{name}.txt"))
+        await response.prepare(call.request)
+        while chunk := await asyncio.to_thread(file.read, 1 << 20):
+            await response.write(chunk)
+    return response
+
+
+def _saved_as(name: str, kind: str = "application/octet-stream") -> dict[str, str]:
+    plain = re.sub(r"[^A-Za-z0-9_.-]", "_", name)
+    return {"Content-Type": kind, "Content-Disposition": f'attachment; filename="{plain}"'}

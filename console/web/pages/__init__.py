@@ -1,0 +1,1 @@
+"""The pages. Each lays out what a query or an act gives."""

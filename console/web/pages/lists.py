@@ -1,0 +1,39 @@
+"""The lists: documents, deliveries, outbound, quarantine and activity."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from aiohttp import web
+
+from console.web import queries
+from console.web.calls import Call, handler
+from console.web.pages.records import page_of_record
+from console.web.rendering import render
+from crossdock.records import documents
+
+
+async def list_documents(call: Call) -> web.Response:
+    """A record's own id, pasted into the search, leads straight to it."""
+    asked = call.asked(queries.Documents)
+    if asked.search and (record := await call.records.read(page_of_record, asked.search)):
+        raise web.HTTPSeeOther(record)
+    rows = await call.records.read(documents.brief_page, asked.filter, after=asked.after, limit=asked.limit + 1)
+    page = queries.page_of(rows, asked.limit, "serial", lambda row: row)
+    return render(call, "documents", page=page, asked=asked, filtered=asked.filter != documents.Filter())
+
+
+def _list(template: str, kind: type, query: Callable[[Call, Any], Awaitable[object]]) -> web.RouteDef:
+    async def serve(call: Call) -> web.Response:
+        asked: object = call.asked(kind)
+        return render(call, template, page=await query(call, asked), asked=asked)
+
+    return web.get(f"/{template}", handler(serve))
+
+
+ROUTES = [
+    web.get("/documents", handler(list_documents)),
+    _list("deliveries", queries.Deliveries, queries.list_deliveries),
+    _list("outbound", queries.Outbound, queries.list_outbound),
+    _list("quarantine", queries.Quarantine, queries.list_quarantine),
+    _list("activity", queries.Events, queries.list_events),
+]

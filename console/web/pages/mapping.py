@@ -1,0 +1,67 @@
+"""Test mapping: a payload and a spec side by side."""
+
+import asyncio
+import re
+
+from aiohttp import web
+from msgspec import json
+
+from console.web import acts, queries
+from console.web.calls import Call, handler, require_content
+from console.web.rendering import render
+from crossdock import spec_editing
+from crossdock.decision.plan import plan
+from crossdock.records import deliveries, documents
+from crossdock.syntax import charsets
+from crossdock.syntax.envelope import Document
+from crossdock.syntax.interchanges import DIALECTS
+from crossdock.syntax.original import rewrap
+
+
+class Opened(queries.Asked, frozen=True):
+    document: str | None = None
+    spec: str | None = None
+
+
+async def workbench(call: Call) -> web.Response:
+    asked, row, payload, name = call.asked(Opened), None, "", "x12/210"
+    if asked.document:
+        row = await queries.stored(call, asked.document)
+        require_content(row.text, row.id)
+        document = documents.document_of(row)
+        payload, name = await asyncio.to_thread(_editable, document), await _spec_for(call, row, document)
+    source, names = spec_editing.source(call.site, asked.spec or name), spec_editing.names(call.site)
+    return render(
+        call, "mapping", row=row, payload=payload, source=source, names=names, writable=spec_editing.can_save(call.site)
+    )
+
+
+async def results(call: Call) -> web.Response:
+    draft = json.decode(await call.request.read(), type=acts.Draft)
+    return render(call, "mapping_results", outcome=await acts.try_mapping(call, draft), name=draft.name)
+
+
+async def _spec_for(call: Call, row: documents.Stored, document: Document) -> str:
+    """The one that a replay would use, even if it is missing."""
+    config, specs = call.settings
+    partner = plan(config, specs, (await call.records.read(deliveries.get, row.delivery)).partner, document).partner
+    route = config.partners[partner].route_for(document) if partner else None
+    return (route and route.spec) or specs.default_name(document.standard, document.type)
+
+
+def _editable(document: Document) -> str:
+    """In its envelope, a segment a line."""
+    if document.standard not in DIALECTS:
+        return document.text
+    interchange = document.group.interchange
+    end, release = (re.escape(sign) for sign in (interchange.delimiters.segment, interchange.delimiters.release))
+    released = b"%s.|" % release if release else b""
+    broken = re.sub(
+        b"%s(%s)[\r\n]*" % (released, end),
+        lambda found: found[1].strip(b"\r\n") + b"\n" if found[1] else found[0],
+        rewrap([document]),
+    )
+    return charsets.text_of(broken, interchange)
+
+
+ROUTES = [web.get("/mapping", handler(workbench)), web.post("/mapping/results", handler(results))]

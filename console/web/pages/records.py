@@ -1,0 +1,102 @@
+"""One record: a document, a delivery, an outbound document or a refused message."""
+
+import asyncio
+from typing import Annotated, Literal
+
+from aiohttp import web
+from msgspec import Meta, json
+from sqlalchemy import Connection
+
+from console.web import queries
+from console.web.calls import Call, found, handler
+from console.web.listing import LINES_A_PAGE, listing
+from console.web.queries import One
+from console.web.rendering import render, url
+from console.web.summary import summarise
+from crossdock import dossiers
+from crossdock.records import deliveries, documents, outbound, quarantine
+from crossdock.records.documents import Filter
+from crossdock.review import waiting
+from crossdock.syntax.envelope import Received
+from crossdock.syntax.reader import read
+from edge.as2_quarantine import is_conflict
+
+DOCUMENTS_SHOWN = 20
+
+
+class Viewed(One, frozen=True):
+    view: Literal["summary", "edi", "json"] | None = None
+    page: Annotated[int, Meta(ge=1, le=10**6)] = 1
+    acted: bool = False
+
+
+async def document(call: Call) -> web.Response:
+    asked = call.asked(Viewed)
+    row = await queries.stored(call, asked.id)
+    dossier = await call.records.read(dossiers.of_document, row)
+    delivery = await call.records.read(deliveries.get, row.delivery)
+    owed = await call.records.read(waiting.owed_answers, row.delivery)
+
+    def lay_out() -> web.Response:
+        spec = call.settings.specs.get(row.spec or "")
+        view = asked.view or ("summary" if row.data and spec and spec.has_rules and not dossier.issues else "edi")
+        return render(
+            call,
+            "document",
+            row=row,
+            document=dossier,
+            delivery=delivery,
+            owed=row.id in owed,
+            title=spec.file.title if spec else None,
+            asked=asked,
+            view=view,
+            lines_a_page=LINES_A_PAGE,
+            summary=summarise(json.decode(row.data)) if row.data and view == "summary" else None,
+            listing=listing(documents.document_of(row), dossier.issues, spec, asked.page) if view == "edi" else None,
+        )
+
+    return await asyncio.to_thread(lay_out)
+
+
+async def delivery(call: Call) -> web.Response:
+    asked = call.asked(Viewed)
+    dossier = await queries.get_delivery(call, asked)
+    rows = await call.records.read(documents.brief_page, Filter(delivery=asked.id), limit=DOCUMENTS_SHOWN)
+    waits = await call.records.read(waiting.look, asked.id, call.settings.config)
+    return render(call, "delivery", dossier=dossier, rows=rows, waits=waits, asked=asked)
+
+
+async def outgoing(call: Call) -> web.Response:
+    asked = call.asked(Viewed)
+    dossier = await queries.get_outbound(call, asked)
+    whole = (one for one in read(dossier.outbound["text"].encode()) if isinstance(one, Received))
+    first, specs = next((document for one in whole for document in one.documents), None), call.settings.specs
+    lines = first and listing(first, [], specs.get(specs.default_name(first.standard, first.type)), asked.page)
+    return render(call, "outgoing", dossier=dossier, listing=lines, asked=asked, lines_a_page=LINES_A_PAGE)
+
+
+async def refused(call: Call) -> web.Response:
+    asked = call.asked(Viewed)
+    dossier = await queries.get_quarantined(call, asked)
+    return render(call, "refused", dossier=dossier, conflict=is_conflict(dossier.message), asked=asked)
+
+
+async def any_record(call: Call) -> web.Response:
+    name = call.asked(One).id
+    raise web.HTTPSeeOther(found(await call.records.read(page_of_record, name), "record", name))
+
+
+def page_of_record(connection: Connection, name: str) -> str | None:
+    finders = {"/deliveries": deliveries.find, "/outbound": outbound.find, "/quarantine": quarantine.find}
+    if documents.by_ids(connection, [name]):
+        return url("/documents", name)
+    return next((url(path, name) for path, find in finders.items() if find(connection, name)), None)
+
+
+ROUTES = [
+    web.get("/documents/{id}", handler(document)),
+    web.get("/deliveries/{id}", handler(delivery)),
+    web.get("/outbound/{id}", handler(outgoing)),
+    web.get("/quarantine/{id}", handler(refused)),
+    web.get("/records/{id}", handler(any_record)),
+]

@@ -1,0 +1,254 @@
+"""Every question that can be put to the console. The API gives the answers as JSON, and the pages lay them out."""
+
+from collections.abc import Callable, Sequence
+from typing import Annotated, Generic, Literal, TypeVar
+
+from msgspec import Meta, Struct
+
+from console.web.calls import Call, found
+from crossdock import connection_sheet, dossiers, overview, spec_editing
+from crossdock.alerts import conditions
+from crossdock.decision.plan import CAUSES, Cause
+from crossdock.decision.verdict import Status
+from crossdock.dossiers import DeliveryReport, DocumentDossier, OutgoingReport
+from crossdock.period import Period
+from crossdock.records import counters, deliveries, documents, latest, outbound, quarantine, timeline, totals, traffic
+from crossdock.records.quarantine import Quarantined
+from crossdock.records.schema import now
+from crossdock.records.timeline import Entry
+from crossdock.reports import Recorded
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+Limit = Annotated[int, Meta(ge=1, le=1000)]
+Serial = Annotated[int, Meta(ge=1, le=2**62)]
+When = Annotated[str, Meta(description="A date or an ISO 8601 time. A date as `until` takes in that whole day (UTC).")]
+
+
+class Asked(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A misspelt filter is an error, since without it an act would reach further than was meant."""
+
+
+class One(Asked, frozen=True):
+    id: str
+
+
+class Page(Struct, Generic[T]):
+    """Newest first. `next` is the value of `after` for the following page, or null on the last."""
+
+    items: list[T]
+    next: str | None
+
+
+def page_of(rows: Sequence[R], limit: int, place: str, report: Callable[[R], T]) -> Page[T]:
+    """`rows` has one more than the limit if there is a following page."""
+    return Page([*map(report, rows[:limit])], str(getattr(rows[limit - 1], place)) if len(rows) > limit else None)
+
+
+class InPeriod(Asked, frozen=True, kw_only=True):
+    partner: str | None = None
+    since: When | None = None
+    until: When | None = None
+
+
+class Which(InPeriod, frozen=True, kw_only=True):
+    search: Annotated[str, Meta(description="A whole invoice, PO, PRO, BOL or control number.")] | None = None
+    type: str | None = None
+    status: Status | None = None
+    cause: Cause | None = None
+    dispatch: Literal["none", "pending", "dispatched", "failed"] | None = None
+    acknowledgement: Literal["none", "pending", "sent", "failed"] | None = None
+    delivery: str | None = None
+
+    @property
+    def filter(self) -> documents.Filter:
+        plain = {name: getattr(self, name) for name in documents.Filter.__struct_fields__}
+        return documents.Filter(**plain | Period.of(self.since, self.until)._asdict())
+
+
+class Documents(Which, frozen=True, kw_only=True):
+    after: Serial | None = None
+    limit: Limit = 50
+
+
+async def list_documents(call: Call, asked: Documents) -> Page[Recorded]:
+    """Search and filter documents."""
+    rows = await call.records.read(
+        documents.page, asked.filter, after=asked.after, limit=asked.limit + 1, newest_first=True
+    )
+    return page_of(rows, asked.limit, "serial", documents.report_of)
+
+
+async def stored(call: Call, name: str) -> documents.Stored:
+    return found(next(iter(await call.records.read(documents.by_ids, [name])), None), "document", name)
+
+
+async def get_document(call: Call, asked: One) -> DocumentDossier:
+    """One document, with its timeline and how it differs from the bill that it repeats."""
+    return await call.records.read(dossiers.of_document, await stored(call, asked.id))
+
+
+class Deliveries(Asked, frozen=True, kw_only=True):
+    partner: str | None = None
+    status: Literal["received", "done", "failed", "dismissed"] | None = None
+    after: str | None = None
+    limit: Limit = 50
+
+
+async def list_deliveries(call: Call, asked: Deliveries) -> Page[DeliveryReport]:
+    """What partners have delivered."""
+    rows = await call.records.read(latest.deliveries, asked.partner, asked.status, asked.after, asked.limit + 1)
+    return page_of(rows, asked.limit, "id", dossiers.delivery_report)
+
+
+class DeliveryDossier(Struct):
+    delivery: DeliveryReport
+    statuses: dict[str, int]
+    timeline: list[Entry]
+
+
+async def get_delivery(call: Call, asked: One) -> DeliveryDossier:
+    """One delivery, with a count of its documents by status, and its timeline."""
+    read = call.records.read
+    report = dossiers.delivery_report(found(await read(deliveries.find, asked.id), "delivery", asked.id))
+    statuses = await read(documents.count_by_status, asked.id)
+    return DeliveryDossier(report, statuses, await read(timeline.of_delivery, asked.id))
+
+
+class Outbound(Asked, frozen=True, kw_only=True):
+    partner: str | None = None
+    only: Literal["pending", "failed", "awaited", "overdue", "accepted", "rejected"] | None = None
+    after: Serial | None = None
+    limit: Limit = 50
+
+
+async def list_outbound(call: Call, asked: Outbound) -> Page[OutgoingReport]:
+    """What we have written for partners."""
+    rows = await call.records.read(latest.outbound, asked.partner, asked.only, asked.after, asked.limit + 1)
+    return page_of(rows, asked.limit, "serial", dossiers.outgoing_report)
+
+
+class OutboundDossier(Struct):
+    outbound: OutgoingReport
+    timeline: list[Entry]
+
+
+async def get_outbound(call: Call, asked: One) -> OutboundDossier:
+    """One outbound document, with its timeline."""
+    written = found(await call.records.read(outbound.find, asked.id), "outbound document", asked.id)
+    return OutboundDossier(dossiers.outgoing_report(written), await call.records.read(timeline.of_outbound, written))
+
+
+class Quarantine(Asked, frozen=True, kw_only=True):
+    partner: str | None = None
+    resolved: bool = False
+    after: str | None = None
+    limit: Limit = 50
+
+
+async def list_quarantine(call: Call, asked: Quarantine) -> Page[Quarantined]:
+    """Messages that were refused: those that wait, or those that are resolved."""
+    rows = await call.records.read(latest.quarantine, asked.partner, asked.resolved, asked.after, asked.limit + 1)
+    return page_of(rows, asked.limit, "id", lambda refused: refused)
+
+
+class QuarantineDossier(Struct):
+    message: Quarantined
+    timeline: list[Entry]
+
+
+async def get_quarantined(call: Call, asked: One) -> QuarantineDossier:
+    """One refused message, with its timeline."""
+    refused = found(await call.records.read(quarantine.find, asked.id), "quarantine record", asked.id)
+    acts = map(timeline.of_event, await call.records.read(quarantine.history, asked.id))
+    return QuarantineDossier(
+        refused, [Entry(refused.received_at, f"refused over {refused.transport}", bad=True), *acts]
+    )
+
+
+class Events(Asked, frozen=True, kw_only=True):
+    after: Serial | None = None
+    limit: Limit = 50
+
+
+async def list_events(call: Call, asked: Events) -> Page[latest.Numbered]:
+    """Who did what, when and why."""
+    rows = await call.records.read(latest.events, asked.after, asked.limit + 1)
+    return page_of(rows, asked.limit, "serial", lambda event: event)
+
+
+class Lately(Asked, frozen=True):
+    span: traffic.Span = "fortnight"
+
+
+async def get_overview(call: Call, asked: Lately) -> overview.Overview:
+    """What needs a person, traffic over time, each partner's health, and the certificates."""
+    return await call.records.read(overview.of_site, call.settings.config, asked.span, now())
+
+
+async def list_alerts(call: Call, _: Asked) -> list[conditions.Alert]:
+    """Everything that needs a person now."""
+    return await call.records.read(conditions.current, call.settings.config, now())
+
+
+class Held(Struct):
+    cause: Cause
+    meaning: str
+    count: int
+    partners: list[str]
+
+
+async def get_review(call: Call, _: Asked) -> list[Held]:
+    """The review queue, by cause."""
+    held = await call.records.read(traffic.held_by_cause)
+    return [
+        Held(cause, meaning, sum(held[cause].values()), sorted(filter(None, held[cause])))
+        for cause, meaning in CAUSES.items()
+        if cause in held
+    ]
+
+
+async def list_partners(call: Call, _: Asked) -> list[overview.Health]:
+    """Each partner's health."""
+    return await call.records.read(overview.of_partners, call.settings.config, now())
+
+
+class Addressed(One, frozen=True):
+    host: Annotated[str, Meta(pattern=r"^[A-Za-z0-9.:-]{1,253}$", description="Our public host name.")] | None = None
+
+
+class PartnerDossier(Struct):
+    partner: str
+    name: str
+    next_control_numbers: dict[counters.Kind, int]
+    certificates: list[overview.Certificate]
+    sheet: list[connection_sheet.Part]
+
+
+async def get_partner(call: Call, asked: Addressed) -> PartnerDossier:
+    """One partner, with the connection sheet to give it."""
+    config, key = call.settings.config, asked.id
+    return PartnerDossier(
+        partner=key,
+        name=found(config.partners.get(key), "partner", key).name or key,
+        next_control_numbers=await call.records.read(counters.upcoming, key),
+        certificates=[one for one in overview.certificates_of(config, now()) if one.partner == key],
+        sheet=connection_sheet.sheet(config, call.site.root, key, asked.host, now()),
+    )
+
+
+async def get_report(call: Call, asked: InPeriod) -> totals.Totals:
+    """Control totals for a period."""
+    return await call.records.read(totals.of_period, Period.of(asked.since, asked.until), asked.partner)
+
+
+async def list_specs(call: Call, _: Asked) -> list[str]:
+    """The names of the specs, and of the files that they share."""
+    return spec_editing.names(call.site)
+
+
+async def get_spec(call: Call, asked: One) -> spec_editing.Source:
+    """A spec's text."""
+    source = spec_editing.source(call.site, asked.id)
+    return found(None if source.origin == "new" else source, "spec", asked.id)

@@ -1,0 +1,119 @@
+"""Templates, and how values are written in them. Everything is escaped."""
+
+import re
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from aiohttp import web
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+from msgspec import json
+
+from console.web.calls import Call
+from crossdock.alerts.conditions import Kind
+from crossdock.config.values import Address
+from crossdock.decision.plan import CAUSES
+from crossdock.records.schema import now
+from crossdock.records.totals import AMOUNT
+
+MOST_JSON = 150_000  # characters on a page
+
+_TONES = {
+    "good": ("accepted", "approved", "dispatched", "sent", "done", "valid"),
+    "warn": ("review", "overdue", "waiting", "warning", "not yet valid", "expiring"),
+    "bad": ("failed", "rejected", "error", "expired", "unusable"),
+    "busy": ("pending", "received", "awaited"),
+}
+_CAN_WAIT = (
+    Kind.PAUSED,
+    Kind.REVIEW,
+    Kind.OWED,
+    Kind.OVERDUE,
+    Kind.UNCOLLECTED,
+    Kind.QUARANTINE,
+    Kind.SILENT,
+    Kind.CERTIFICATE,
+)
+# Characters that would hide themselves, or turn the text around them back to front.
+_UNSEEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def render(call: Call | None, template: str, *, status: int = 200, **values: Any) -> web.Response:
+    text = _TEMPLATES.get_template(f"{template}.html").render(call=call, **values)
+    return web.Response(text=_UNSEEN.sub("\ufffd", text), status=status, content_type="text/html")
+
+
+def url(path: str, *parts: str, **query: object) -> str:
+    given = {name: value for name, value in query.items() if value}
+    return "/".join([path, *(quote(part, safe="") for part in parts)]) + (f"?{urlencode(given)}" if given else "")
+
+
+def _workflow_url(call: Call, workflow_id: str) -> str:
+    config = call.settings.config
+    host, port = config.listen.temporal_ui
+    address = Address(call.request.url.host or host, port) if host in ("0.0.0.0", "::") else Address(host, port)
+    return url(f"http://{address}/namespaces", config.temporal.namespace, "workflows", workflow_id)
+
+
+def _tone(state: str) -> str:
+    if isinstance(state, Kind):
+        return "warn" if state in _CAN_WAIT else "bad"
+    return next((tone for tone, states in _TONES.items() if state in states), "quiet")
+
+
+def _commands(text: str) -> Markup:
+    """Our own messages put commands in backticks."""
+    parts = enumerate(text.split("`"))
+    return Markup().join(Markup("<code>%s</code>") % part if index % 2 else part for index, part in parts)
+
+
+def _amount(value: str | Decimal | None) -> str:
+    if isinstance(value, str) and not AMOUNT.fullmatch(value):
+        return value
+    return "" if value is None else f"{Decimal(value):,f}"
+
+
+def _ago(moment: datetime) -> str:
+    seconds = (now() - moment).total_seconds()
+    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        if count := int(abs(seconds) // length):
+            return f"{_counted(count, unit)} ago" if seconds > 0 else f"in {_counted(count, unit)}"
+    return "just now"
+
+
+def _counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def _words(name: str) -> str:
+    """`invoiceNumber` or `no_route`, as a label."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name).capitalize()
+
+
+def _indented(data: object) -> str:
+    text = json.format(json.encode(data)).decode()
+    return text if len(text) <= MOST_JSON else text[:MOST_JSON].rpartition("\n")[0] + "\n… the rest is left out here"
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("console.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    finalize=lambda value: "" if value is None else value,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.globals.update(url=url, workflow_url=_workflow_url, causes=CAUSES)
+_TEMPLATES.filters.update(
+    amount=_amount,
+    ago=_ago,
+    counted=_counted,
+    words=_words,
+    indented=_indented,
+    number="{:,}".format,
+    sentence=lambda text: text[:1].upper() + text[1:],
+    tone=_tone,
+    commands=_commands,
+)

@@ -1,0 +1,48 @@
+"""The console's listener. Nothing here is served on the port that partners reach."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import structlog
+from aiohttp import web
+
+from console.web import acts, api, guard
+from console.web.calls import GATEWAY
+from console.web.pages import account, lists, mapping, records, review, site
+from crossdock.site import Site
+from edge.gateway import Gateway
+from edge.http import health_routes, listening
+from workers.client import connect
+
+log = structlog.get_logger()
+
+MOST_BODY_BYTES = 10_000_000
+
+
+def console_app(gateway: Gateway) -> web.Application:
+    app = web.Application(middlewares=[guard.explain_errors, guard.admit], client_max_size=MOST_BODY_BYTES)
+    app[GATEWAY] = gateway
+    app[acts.TRIALS] = asyncio.Semaphore(acts.TRIALS_AT_ONCE)
+    app[account.HASHING] = asyncio.Semaphore(account.HASHES_AT_ONCE)
+    app.on_response_prepare.append(guard.confine)
+    app.add_routes([*health_routes(gateway), *api.routes(), web.static("/static", Path(__file__).with_name("static"))])
+    for pages in (account, lists, mapping, records, review, site):
+        app.add_routes(pages.ROUTES)
+    return app
+
+
+@asynccontextmanager
+async def serving(gateway: Gateway) -> AsyncIterator[None]:
+    async with listening(console_app(gateway), (await gateway.site.config()).listen.console, "console"):
+        yield
+
+
+@asynccontextmanager
+async def alone(running: Site) -> AsyncIterator[None]:
+    """As a process of its own. Looking things up works while Temporal is down."""
+    config = await running.config()
+    async with serving(Gateway(running, await connect(config, lazy=True))):
+        log.info("console up", console=f"http://{config.listen.console}")
+        yield

@@ -1,0 +1,92 @@
+// Test mapping: tries the draft whenever typing pauses.
+
+const PAUSE = 250;
+const form = document.getElementById("bench");
+const { name, partner, payload, spec } = form.elements;
+const [results, said, origin] = ["results", "said", "origin"].map((id) => document.getElementById(id));
+let loaded = { name: form.dataset.name, version: form.dataset.version, text: spec.value };
+let timer;
+let trying = false;
+let stale = false;
+
+async function ask(method, path, body) {
+  const headers = { "X-CSRF-Token": form.dataset.csrf, "Content-Type": "application/json" };
+  const response = await fetch(path, { method, headers, body: body && JSON.stringify(body) });
+  if (response.redirected || response.status === 401) throw new Error("you are signed out: download the spec, then sign in");
+  if (!response.ok) throw new Error((await response.json()).error);
+  return response;
+}
+
+function say(notice, text, tone) {
+  return Object.assign(notice, { textContent: text[0].toUpperCase() + text.slice(1), className: `notice ${tone}`, hidden: false });
+}
+
+// One trial at a time, and then one more if anything was typed meanwhile.
+async function attempt() {
+  stale = trying;
+  if (trying) return;
+  trying = true;
+  results.ariaBusy = "true";
+  try {
+    const draft = { name: name.value, spec: spec.value, payload: payload.value, partner: partner.value || null };
+    results.innerHTML = await (await ask("POST", "/mapping/results", draft)).text(); // escaped by its template
+  } catch (error) {
+    results.replaceChildren(say(document.createElement("p"), error.message, "bad"));
+  }
+  trying = false;
+  results.ariaBusy = "false";
+  if (stale) attempt();
+}
+
+async function exchange(method, body, done) {
+  try {
+    loaded = await (await ask(method, `/api/specs/${encodeURIComponent(name.value)}`, body)).json();
+    origin.textContent = loaded.origin;
+    done();
+  } catch (error) {
+    say(said, error.message, "bad");
+  }
+}
+
+form.addEventListener("input", () => {
+  clearTimeout(timer);
+  timer = setTimeout(attempt, PAUSE);
+});
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  if (spec.value !== loaded.text && !confirm("Drop the changes to this spec?")) return;
+  exchange("GET", undefined, () => {
+    spec.value = loaded.text;
+    loaded.text = spec.value; // with its line ends as the browser keeps them
+    said.hidden = true;
+    attempt();
+  });
+});
+
+document.getElementById("save")?.addEventListener("click", () => {
+  say(said, "checking it against every other spec…", "");
+  const version = name.value === loaded.name ? loaded.version : null;
+  exchange("PUT", { text: spec.value, version }, () =>
+    say(said, `Saved ${loaded.name}. It applies to new documents now, and to held ones when they are replayed.`, "good"),
+  );
+});
+
+document.getElementById("download").addEventListener("click", () => {
+  const href = URL.createObjectURL(new Blob([spec.value], { type: "application/yaml" }));
+  Object.assign(document.createElement("a"), { href, download: `${name.value.split("/").pop()}.yaml` }).click();
+  loaded.text = spec.value;
+});
+
+results.addEventListener("click", ({ target }) => {
+  const line = Number(target.dataset.line);
+  if (!line) return;
+  const lines = spec.value.split("\n");
+  const start = lines.slice(0, line - 1).reduce((sum, text) => sum + text.length + 1, 0);
+  spec.focus();
+  spec.setSelectionRange(start, start + (lines[line - 1]?.length ?? 0));
+  spec.scrollTop = (line - 5) * parseFloat(getComputedStyle(spec).lineHeight);
+});
+
+addEventListener("beforeunload", (event) => spec.value !== loaded.text && event.preventDefault());
+attempt();

@@ -1,0 +1,78 @@
+"""Deliveries, outbound documents, quarantine and events, newest first, a page at a time."""
+
+from typing import Any, TypeVar
+
+from msgspec import convert
+from sqlalchemy import Column, ColumnElement, Connection, Table, select
+
+from crossdock.errors import CrossdockError
+from crossdock.records import schema
+from crossdock.records.database import equalities, paged
+from crossdock.records.deliveries import NOT_DONE, Delivery
+from crossdock.records.events import Event
+from crossdock.records.outbound import Outgoing
+from crossdock.records.quarantine import Quarantined
+from crossdock.records.sends import UNSENT
+
+T = TypeVar("T")
+
+
+class Numbered(Event, kw_only=True):
+    serial: int
+
+
+def deliveries(
+    connection: Connection, partner: str | None, status: str | None, after: str | None, limit: int
+) -> list[Delivery]:
+    table = schema.deliveries
+    which = equalities(table, partner=partner, status=status)
+    if status not in (None, "done"):
+        few = select(table.c.id).where(NOT_DONE, table.c.status == status).correlate(None)
+        which = [table.c.id.in_(few), *_unindexed(table, partner)]
+    return _page(connection, Delivery, [table.c.received_at, table.c.id], which, after, limit)
+
+
+def outbound(
+    connection: Connection, partner: str | None, only: str | None, after: int | None, limit: int
+) -> list[Outgoing]:
+    """`only` is a state other than sent, or a partner's verdict."""
+    table = schema.outbound
+    which = _unindexed(table, partner) if only and only != "accepted" else equalities(table, partner=partner)
+    if only in ("pending", "failed"):
+        which += [table.c.state == only, table.c.id.in_(select(schema.sends.c.outbound).where(UNSENT))]
+    elif only:
+        which.append(table.c.verdict == only)
+    return _page(connection, Outgoing, [table.c.serial], which, after, limit)
+
+
+def quarantine(
+    connection: Connection, partner: str | None, resolved: bool, after: str | None, limit: int
+) -> list[Quarantined]:
+    table = schema.quarantine
+    which = [*equalities(table, partner=partner), table.c.resolved_at.is_not(None) == resolved]
+    return _page(connection, Quarantined, [table.c.received_at, table.c.id], which, after, limit)
+
+
+def events(connection: Connection, after: int | None, limit: int) -> list[Numbered]:
+    return _page(connection, Numbered, [schema.events.c.serial], [], after, limit)
+
+
+def _unindexed(table: Table, partner: str | None) -> list[ColumnElement[bool]]:
+    """Beside a condition that few rows meet, whose index is then the one to use."""
+    return [table.c.partner.concat("") == partner] if partner else []
+
+
+def _page(
+    connection: Connection,
+    kind: type[T],
+    order: list[Column[Any]],
+    which: list[ColumnElement[bool]],
+    after: object,
+    limit: int,
+) -> list[T]:
+    """`after` is a value of the last column of the order."""
+    last = connection.execute(select(*order).where(order[-1] == after)).first() if after else None
+    if after and not last:
+        raise CrossdockError(f"{after!r} is not a place in this list")
+    rows = connection.execute(paged(select(order[0].table).where(*which), order, last, limit, True))
+    return [convert(row, kind, from_attributes=True) for row in rows]

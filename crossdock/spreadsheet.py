@@ -1,0 +1,26 @@
+"""CSV in which a partner's text stays text."""
+
+import csv
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from decimal import Decimal
+from io import StringIO
+
+from crossdock.records.totals import AMOUNT
+
+_FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
+
+
+def as_csv(rows: Iterable[Sequence[object]]) -> str:
+    """Every cell is quoted, so that a spreadsheet which splits at semicolons finds no new cell in one."""
+    text = StringIO()
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(map(_cell, row) for row in rows)
+    return text.getvalue()
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%dT%H:%M:%SZ}"
+    text = "" if value is None else f"{value:f}" if isinstance(value, Decimal) else str(value)
+    is_formula = text.lstrip().startswith(_FORMULA_STARTS) and not AMOUNT.fullmatch(text)
+    return f"'{text}" if is_formula or not text[:1].isprintable() else text

@@ -1,0 +1,103 @@
+"""Test mapping: a draft spec tried on pasted text. It is a program of its own, so that it can be stopped."""
+
+import resource
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Raw, Struct, json
+
+from crossdock import yaml_file
+from crossdock.decision.assessment import assess
+from crossdock.decision.plan import Plan
+from crossdock.errors import CrossdockError
+from crossdock.issues import Issue
+from crossdock.mapping.catalog import SHARED, Catalog, spec_files
+from crossdock.mapping.spec import Circumstances
+from crossdock.reports import NO_DATA
+from crossdock.syntax.display import lines_of
+from crossdock.syntax.envelope import Document, ReadOptions, UnreadableError
+from crossdock.syntax.reader import read
+from crossdock.yaml_file import PlacedError
+
+MOST_DOCUMENTS = 20
+MOST_MEMORY = 1_000_000_000
+
+
+class Trial(Struct, kw_only=True):
+    folder: str  # the site's specs
+    name: str
+    spec: str
+    payload: str = ""
+    options: ReadOptions = ReadOptions()
+    currency: str | None = None
+    whole_catalog: bool = False
+
+
+class Finding(Struct):
+    issue: Issue
+    line: str | None
+
+
+class Tried(Struct):
+    standard: str
+    type: str
+    control: str
+    number: str | None
+    fits: bool
+    findings: list[Finding]
+    data: Raw
+
+
+class Outcome(Struct):
+    spec_problem: str | None = None
+    spec_line: int | None = None
+    unreadable: list[str] = []
+    documents: list[Tried] = []
+    more: int = 0  # documents that were not tried
+
+
+def run(trial: Trial) -> Outcome:
+    outcome, file = Outcome(), f"specs/{trial.name}.yaml"
+    try:
+        catalog = _catalog(trial, file)
+        for name in catalog.names if trial.whole_catalog else ():
+            catalog.get(name)
+    except CrossdockError as error:
+        here = isinstance(error, PlacedError) and error.args[0].file == file
+        return Outcome(str(error), error.args[0].line if here else None)
+    for received in read(trial.payload.encode(), trial.options) if trial.payload.strip() else ():
+        if isinstance(received, UnreadableError):
+            outcome.unreadable.append(str(received))
+            continue
+        room = MOST_DOCUMENTS - len(outcome.documents)
+        outcome.documents += [_tried(trial, catalog, document) for document in received.documents[:room]]
+        outcome.more += len(received.documents[room:])
+    return outcome
+
+
+def _catalog(trial: Trial, file: str) -> Catalog:
+    others = {name: path for name, path in spec_files(Path(trial.folder)).items() if name != trial.name}
+    tables = {name: yaml_file.load(path.read_bytes(), f"specs/{name}{path.suffix}") for name, path in others.items()}
+    return Catalog(dict(sorted((tables | {trial.name: yaml_file.load(trial.spec, file)}).items())))
+
+
+def _tried(trial: Trial, catalog: Catalog, document: Document) -> Tried:
+    shared = SHARED in trial.name.split("/")
+    spec = catalog.get(catalog.default_name(document.standard, document.type) if shared else trial.name)
+    spec = spec if spec and spec.fits(document) else None
+    found = assess(Plan(spec=spec, circumstances=Circumstances("", trial.currency, trial.options.nesting)), document)
+    lines = dict(enumerate(lines_of(document), 1))
+    return Tried(
+        *(document.standard, document.type, document.control, found.mapped.number),
+        fits=spec is not None,
+        findings=[Finding(issue, lines.get(issue.position or 0, "")[:300] or None) for issue in found.issues],
+        data=Raw(found.mapped.data) if found.mapped.data else NO_DATA,
+    )
+
+
+if __name__ == "__main__":
+    with suppress(ValueError):  # macOS has no such limit
+        resource.setrlimit(resource.RLIMIT_AS, (MOST_MEMORY, MOST_MEMORY))
+    resource.setrlimit(resource.RLIMIT_CPU, (60, 60))  # in case whoever would stop it has died
+    sys.stdout.buffer.write(json.encode(run(json.decode(sys.stdin.buffer.read(), type=Trial))))
