@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint install clean
+.PHONY: demo test bench drill lint install clean
 
 demo: .venv/.runtime  ## Play a carrier and an audit system against a throwaway site
 	$(BIN)/crossdock demo $(ARGS)
@@ -15,6 +15,13 @@ lint: .venv/.dev  ## Check style, types and the direction of imports
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/.dev  ## Measure Crossdock beside its peers, which are installed first
+	$(BIN)/python -m benchmarks $(ARGS)
+
+drill: .venv/.dev  ## Kill every part under load, and check from outside that nothing is lost or doubled
+	$(BIN)/python -m drill $(ARGS)
+	$(BIN)/python -m drill --clustered $(ARGS)
 
 install: .venv/.runtime  ## Put the crossdock command in .venv/bin
 

@@ -1,6 +1,7 @@
 """What each long-running command runs, and how it stops."""
 
 import asyncio
+import gc
 import signal
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
@@ -9,6 +10,7 @@ import structlog
 import uvloop
 
 from crossdock import logs
+from crossdock.processes import FEW_COLLECTIONS
 from crossdock.site import Site
 from edge.gateway import Gateway
 from edge.receivers import receiving
@@ -33,6 +35,8 @@ def serve(role: AbstractAsyncContextManager[object], *, until_stopped: bool = Tr
                 await stop.wait()
 
     logs.configure()
+    gc.freeze()  # all that has been imported, which no collection need look at again
+    gc.set_threshold(*FEW_COLLECTIONS)
     with suppress(asyncio.CancelledError):
         uvloop.run(main())
 

@@ -16,9 +16,12 @@ TEMPORAL = ("temporal", "temporalio-cli>=1.7,<2")
 
 
 async def find_or_install(program: str, package: str, *, shared: bool = False) -> Path:
+    found = shutil.which(program)
+    return Path(found) if found else await install(program, package, shared=shared)
+
+
+async def install(program: str, package: str, *, shared: bool = False) -> Path:
     """`shared` is for a program that another user must run, and uses the machine's cache."""
-    if found := shutil.which(program):
-        return Path(found)
     cache = (platformdirs.site_cache_path if shared else platformdirs.user_cache_path)("crossdock", ensure_exists=True)
     link = cache / program
     if not link.exists():
@@ -26,7 +29,7 @@ async def find_or_install(program: str, package: str, *, shared: bool = False) -
         prefix = Path(mkdtemp(prefix=f"{program}-", dir=cache))
         await asyncio.to_thread(prefix.chmod, 0o755)
         try:
-            await _install(package, prefix, cache)
+            await _fetch(package, prefix, cache)
         except Exception as error:  # rattler's errors share no base class
             shutil.rmtree(prefix)
             raise CrossdockError(f"`{program}` is not on PATH, and installing {package} failed: {error}") from None
@@ -36,9 +39,11 @@ async def find_or_install(program: str, package: str, *, shared: bool = False) -
     return link.resolve()
 
 
-async def _install(package: str, prefix: Path, cache: Path) -> None:
-    from rattler import Gateway, VirtualPackage, install, solve
+async def _fetch(package: str, prefix: Path, cache: Path) -> None:
+    import rattler
 
-    gateway = Gateway(cache_dir=cache / "index")
-    records = await solve(["conda-forge"], [package], gateway=gateway, virtual_packages=VirtualPackage.detect())
-    await install(records, prefix, cache_dir=cache / "packages", show_progress=False)
+    gateway = rattler.Gateway(cache_dir=cache / "index")
+    records = await rattler.solve(
+        ["conda-forge"], [package], gateway=gateway, virtual_packages=rattler.VirtualPackage.detect()
+    )
+    await rattler.install(records, prefix, cache_dir=cache / "packages", show_progress=False)

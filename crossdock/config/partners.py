@@ -13,11 +13,13 @@ from crossdock.config.transports import Inbound, Outbound
 from crossdock.config.values import Duration, Name, OneOrMore, Section
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Document
 
-REVIEW = "review"
+REVIEW, ACCEPT = "review", "accept"
 
 
 def _destinations(written: Any) -> Any:
-    return () if written == REVIEW else (written,) if isinstance(written, str) else written
+    if written in (REVIEW, ACCEPT):
+        return None if written == REVIEW else ()
+    return (written,) if isinstance(written, str) else written
 
 
 def _never(written: Any) -> Any:
@@ -33,10 +35,12 @@ def _charset(name: str) -> str:
     raise ValueError("name a character set that extends ASCII, such as cp1252 or iso8859-2")
 
 
-# `review` is read as no destinations.
-Action = Annotated[
-    tuple[Name, ...], BeforeValidator(_destinations), AfterValidator(lambda names: (*dict.fromkeys(names),))
-]
+def _distinct(names: tuple[str, ...] | None) -> tuple[str, ...] | None:
+    return names and (*dict.fromkeys(names),)
+
+
+# `review` is read as None, and `accept`, which only records, as no destinations.
+Action = Annotated[tuple[Name, ...] | None, BeforeValidator(_destinations), AfterValidator(_distinct)]
 
 
 class Route(Section):
@@ -44,9 +48,9 @@ class Route(Section):
     receiver: str | None = None
     group_receiver: str | None = None
     spec: str | None = None
-    action: Action = ()
-    on_approve: Action = ()
-    test_action: Action = ()
+    action: Action = None
+    on_approve: Action = None
+    test_action: Action = None
     acknowledge: bool = False
     check_conformance: bool = True
     turnaround: str | None = None

@@ -10,7 +10,7 @@ from pydantic import Field
 from crossdock.config.alerts import Alerts
 from crossdock.config.as2 import OurAs2, OutboundAs2
 from crossdock.config.cluster import Stores, Temporal
-from crossdock.config.partners import REVIEW, Id, Partner
+from crossdock.config.partners import ACCEPT, REVIEW, Id, Partner
 from crossdock.config.sftp import SignInLimits
 from crossdock.config.transports import Destination, Outbound, inbound_conflicts
 from crossdock.config.values import Address, Conflict, Duration, HostPort, Name, OneOrMore, Section, SitePath, Size
@@ -115,8 +115,8 @@ class Config(Section):
         return ReadOptions(self.limits.segment_bytes, self.limits.nesting, *quirks)
 
     def conflicts(self) -> Iterator[Conflict]:
-        if REVIEW in self.destinations:
-            yield ("destinations", REVIEW), "`review` is an action, and cannot name a destination"
+        for action in {REVIEW, ACCEPT} & self.destinations.keys():
+            yield ("destinations", action), f"`{action}` is an action, and cannot name a destination"
         yield from inbound_conflicts({key: partner.inbound for key, partner in self.partners.items()})
         for key, partner in self.partners.items():
             for keys, problem in self._conflicts_of(key, partner):
@@ -142,10 +142,10 @@ class Config(Section):
         ours = [name for one in self.organization.ids for name in (one.id, str(one.identity))]
         for index, route in enumerate(partner.routes):
             for setting in ("action", "on_approve", "test_action"):
-                for name in getattr(route, setting):
+                for name in getattr(route, setting) or ():
                     if name not in self.destinations:
                         yield ("routes", index, setting), f"there is no destination {name!r}"
-            if route.action and route.on_approve:
+            if route.action is not None and route.on_approve:
                 yield ("routes", index, "on_approve"), "this applies only where the action is review"
             if route.receiver and route.receiver not in ours:
                 yield (("routes", index, "receiver"), f"{route.receiver!r} is not one of the organization's ids")

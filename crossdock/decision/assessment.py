@@ -53,6 +53,9 @@ def check_document(plan: Plan, document: Document) -> Findings:
 
 
 def assess(plan: Plan, document: Document) -> Assessment:
-    return Assessment(
-        document, plan, fingerprint(document), map_document(plan, document), check_document(plan, document)
-    )
+    """Both stages, on one opening of the document."""
+    spec, mapped, findings = plan.spec, Mapped(), None
+    if spec:
+        opened = spec.open(document, plan.circumstances)
+        mapped, findings = spec.map(opened, plan.circumstances), spec.check(opened) if plan.check_conformance else None
+    return Assessment(document, plan, fingerprint(document), mapped, findings)

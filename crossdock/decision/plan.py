@@ -138,8 +138,8 @@ def _action(route: "Route", acknowledge_duplicates: bool, test: bool) -> Action:
     destinations = route.test_action if test else route.action
     on_approve = () if test else route.on_approve
     return Action(
-        review=not destinations,
-        destinations=destinations or on_approve,
+        review=destinations is None,
+        destinations=destinations or on_approve or (),
         acknowledge=route.acknowledge,
         acknowledge_duplicates=acknowledge_duplicates,
         turnaround=route.turnaround,

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from crossdock.issues import Fault, quoted
 from crossdock.mapping.definition import Field, Source
-from crossdock.mapping.scope import Cell, PathError, Scope, Select
+from crossdock.mapping.scope import Cell, Needs, PathError, Scope, Select
 from crossdock.mapping.values import FIELD_TYPES, Convert, MisreadError
 from crossdock.syntax.envelope import COMPONENT
 from crossdock.yaml_file import Place, PlacedError
@@ -21,38 +22,70 @@ class MappingError(Exception):
         self.fault = fault
 
 
+class _Lookup(NamedTuple):
+    """The values that lie in one segment."""
+
+    needs: Needs
+    select: Select
+    columns: list[tuple[str, int, Callable[[str], str], Convert | None]]
+
+
+class _Nested(NamedTuple):
+    needs: Needs
+    name: str
+    read: Read
+    is_list: bool
+
+
 def compile_object(fields: tuple[Field, ...], scope: Scope, prefix: str = "") -> Callable[[Any], Data]:
-    """Values that lie in the same segment are fetched together, so an absent segment costs one look-up."""
-    blank = dict.fromkeys(field.name for field in fields)
-    by_segment: dict[tuple[int, str], tuple[Select, list[tuple[str, int, Convert]]]] = {}
-    nested: list[tuple[str, Read]] = []
+    """Values that lie in the same segment are fetched together, and segments that are absent cost nothing."""
+    by_segment: dict[tuple[int, str], _Lookup] = {}
+    nested: list[_Nested] = []
     for field in fields:
         label = prefix + field.name
         with placed(field.place):
-            if field.fields is not None:
-                nested.append((field.name, _compile_nested(field, field.fields, scope, label)))
-            elif field.take != "first":
-                nested.append((field.name, _compile_gathered(field, scope, label)))
-            else:
-                for rank, source in enumerate(field.sources):
-                    cell = scope.cell(source.path)
-                    columns = by_segment.setdefault((rank, cell.rows), (cell.select, []))[1]
-                    columns.append((field.name, cell.column, _reading(source, cell, label)))
+            if field.fields is not None or field.take != "first":
+                inner = (
+                    _compile_nested(field, field.fields, scope, label)
+                    if field.fields is not None
+                    else _compile_gathered(field, scope, label)
+                )
+                nested.append(_Nested(_needs(field, scope), field.name, inner, field.is_list))
+                continue
+            for rank, source in enumerate(field.sources):
+                cell = scope.cell(source.path)
+                lookup = by_segment.setdefault((rank, cell.rows), _Lookup(scope.needs(source.path), cell.select, []))
+                lookup.columns.append((field.name, cell.column, cell.pick, _conversion(source, cell, label)))
     lookups = [by_segment[key] for key in sorted(by_segment)]
+    blank = dict.fromkeys(field.name for field in fields)
     defaults = [(field.name, _default(field)) for field in fields if field.default is not None]
     required = [field for field in fields if field.required]
+    keyed = scope.keyed
+
+    @lru_cache(maxsize=256)
+    def steps_for(keys: tuple[str, ...]) -> tuple[list[_Lookup], list[tuple[str, Read]], list[str]]:
+        def applies(needs: Needs) -> bool:
+            return needs is None or not needs.isdisjoint(keys)
+
+        inner = [(one.name, one.read) for one in nested if applies(one.needs)]
+        empty = [one.name for one in nested if one.is_list and not applies(one.needs)]
+        return [lookup for lookup in lookups if applies(lookup.needs)], inner, empty
 
     def read(node: Any) -> Data:
         data = blank.copy()
-        for select, columns in lookups:
-            if rows := select(node):
+        present, inner, empty = steps_for(tuple(node) if keyed else ())
+        for _, select, columns in present:
+            settled = len(columns) == 1 and data[columns[0][0]] is not None  # by an earlier path
+            if not settled and (rows := select(node)):
                 row = rows[0]
                 width = len(row)
-                for name, column, convert in columns:
+                for name, column, pick, convert in columns:
                     if column < width and (text := row[column]) and data[name] is None:
-                        data[name] = convert(text)
-        for name, read_nested in nested:
+                        data[name] = convert(text) if convert else pick(text) or None
+        for name, read_nested in inner:
             data[name] = read_nested(node)
+        for name in empty:
+            data[name] = []
         for name, default in defaults:
             if data[name] is None:
                 data[name] = default
@@ -71,6 +104,15 @@ def placed(place: Place) -> Iterator[None]:
         yield
     except PathError as error:
         raise PlacedError(place, str(error)) from None
+
+
+def _needs(field: Field, scope: Scope) -> Needs:
+    if field.fields is not None and not (field.each or field.within):
+        return None
+    each = [
+        scope.needs(path) for path in field.each or filter(None, [field.within, *(one.path for one in field.sources)])
+    ]
+    return None if None in each else frozenset().union(*filter(None, each))
 
 
 def _compile_nested(field: Field, fields: tuple[Field, ...], scope: Scope, label: str) -> Read:
@@ -92,7 +134,9 @@ def _compile_gathered(field: Field, scope: Scope, label: str) -> Read:
     by_segment: dict[str, tuple[Select, list[tuple[int, Convert]]]] = {}
     for source in field.sources:
         cell = scope.cell(source.path)
-        by_segment.setdefault(cell.rows, (cell.select, []))[1].append((cell.column, _reading(source, cell, label)))
+        by_segment.setdefault(cell.rows, (cell.select, []))[1].append(
+            (cell.column, _conversion(source, cell, label) or cell.pick)
+        )
     lookups = list(by_segment.values())
 
     def gather(node: Any) -> list[Any]:
@@ -101,19 +145,23 @@ def _compile_gathered(field: Field, scope: Scope, label: str) -> Read:
             for select, columns in lookups
             for row in select(node) or ()
             for column, convert in columns
-            if column < len(row) and (value := convert(row[column])) is not None
+            if column < len(row) and (value := convert(row[column])) not in (None, "")
         ]
 
     return gather if field.take == "all" else lambda node: " ".join(map(str, gather(node))) or None
 
 
-def _reading(source: Source, cell: Cell, label: str) -> Convert:
-    """From the text in a cell to the field's value: by the standard's type, the code table, then the field's."""
+def _conversion(source: Source, cell: Cell, label: str) -> Convert | None:
+    """From the text in a cell to the field's value: by the standard's type, the code table, then the field's.
+
+    None where it is plain text.
+    """
     standard = None if source.type == "text" else cell.convert
     decode = None if source.codes is None else _decoding(source.codes, source.unknown)
     steps = [step for step in (standard, decode, FIELD_TYPES[source.type or "text"]) if step]
     pick = cell.pick
 
+    @lru_cache(maxsize=512)  # codes and dates recur
     def convert(text: str) -> Any:
         value: Any = pick(text) or None
         try:
@@ -125,7 +173,7 @@ def _reading(source: Source, cell: Cell, label: str) -> Convert:
             raise MappingError(error.fault, f"{label}: {source.path} is {shown}, which {error.reason}") from None
         return value
 
-    return convert if steps else lambda text: pick(text) or None
+    return convert if steps else None
 
 
 def _decoding(codes: dict[str, str], unknown: str) -> Convert:

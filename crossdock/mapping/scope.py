@@ -1,11 +1,13 @@
 """What a syntax offers the field compiler: a way to follow its kind of path."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 from crossdock.mapping.values import Convert
 
 Select = Callable[[Any], Sequence[Any] | None]
+# The keys of which a node must have one, for a path to find anything in it. None: that cannot be told.
+Needs = frozenset[str] | None
 
 
 class PathError(Exception):
@@ -28,6 +30,11 @@ class Cell(NamedTuple):
 
 class Scope(Protocol):
     """A place in a document, at the time of compiling."""
+
+    keyed: ClassVar[bool] = False  # whether its nodes are dicts, whose keys `needs` can name
+
+    def needs(self, path: str) -> Needs:
+        return None
 
     def cell(self, path: str) -> Cell: ...
 

@@ -13,14 +13,13 @@ HL(has=LIN|SN1)       a loop that holds one of these segments
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from operator import methodcaller
 from typing import NamedTuple
 
 from crossdock.mapping.dictionary import Dictionary, Element
 from crossdock.mapping.hierarchy import ancestors_key
 from crossdock.mapping.layout import Node, Row, Slot, loop_key
-from crossdock.mapping.scope import Cell, PathError, Select
+from crossdock.mapping.scope import Cell, Needs, PathError, Scope, Select
 from crossdock.syntax.envelope import BLANKS, component, element
 
 _TAG = r"(?P<up>\^?)(?P<tag>[A-Z][A-Z0-9]{1,2})"
@@ -37,7 +36,8 @@ class Condition(NamedTuple):
     negated: bool
 
     def holds(self, row: Row) -> bool:
-        return (component(element(row, self.element), self.component) in self.codes) != self.negated
+        index, part, codes, negated = self
+        return ((component(row[index], part) if index < len(row) else "") in codes) != negated
 
 
 class Step(NamedTuple):
@@ -82,13 +82,20 @@ def _step(text: str, pattern: re.Pattern[str]) -> Step:
 
 
 @dataclass(frozen=True)
-class SegmentScope:
+class SegmentScope(Scope):
     """Inside one of these loops. A layout may have the same loop in several places."""
 
     loops: tuple[Slot, ...]
     dictionary: Dictionary
     hierarchy: str | None
     composites_everywhere: bool  # in EDIFACT any element may have components; in X12 only declared ones do
+
+    keyed = True
+
+    def needs(self, path: str) -> Needs:
+        first = path.partition("/")[0]
+        step = _step(first, _STEP if _STEP.fullmatch(first.strip()) else _VALUE)
+        return frozenset([step.tag, loop_key(step.tag), ancestors_key(step.tag)])
 
     def enter(self, path: str) -> tuple[Select, "SegmentScope"]:
         return self._follow(parse(path, to_value=False))
@@ -108,7 +115,7 @@ class SegmentScope:
             if last.component:
                 raise PathError(f"{last.tag}{last.element:02} is no composite: declare its parts under `segments`")
             return Cell(rows, select, last.element, methodcaller("strip", BLANKS), convert)
-        return Cell(rows, select, last.element, partial(component, index=last.component or 1), convert)
+        return Cell(rows, select, last.element, _picking(last.component or 1), convert)
 
     def element(self, step: Step) -> Element | None:
         """What the dictionary says of the value that a step ends at."""
@@ -153,19 +160,31 @@ class SegmentScope:
                 found = found + [{tag: [row]} for row in node[tag]]
             if step.having:
                 found = [inner for inner in found if not inner.keys().isdisjoint(wanted)]
-            if narrow:
+            if narrow and step.pairs:
                 return [{**inner, tag: [row]} for inner in found for row in narrow(inner[tag])]
-            return found
+            return [inner for inner in found if narrow(inner[tag])] if narrow else found
 
         return select, scope
 
     def _rows(self, step: Step) -> Select:
         own = any(loop.tag == step.tag for loop in self.loops) and not step.upwards
-        plain = methodcaller("get", step.tag)
-        if self._inner_loops(step.tag) and not own:
-            return _chain(self._nodes(step)[0], plain)
-        narrow = _narrowing(step)
-        return (lambda node: narrow(plain(node) or [])) if narrow else plain
+        tag, narrow = step.tag, _narrowing(step)
+        if not self._inner_loops(tag) or own:
+            return (lambda node: narrow(node.get(tag, []))) if narrow else methodcaller("get", tag)
+        key = ancestors_key(tag) if step.upwards else loop_key(tag)
+
+        def select(node: Node) -> list[Row]:
+            """The segments that begin such loops, and any that stand alone."""
+            rows = [row for inner in node.get(key, ()) for row in inner[tag]]
+            if tag in node and not step.upwards:
+                rows += node[tag]
+            return narrow(rows) if narrow else rows
+
+        return select
+
+
+def _picking(part: int) -> Callable[[str], str]:
+    return lambda composite: component(composite, part)
 
 
 def _chain(first: Select, then: Select) -> Select:

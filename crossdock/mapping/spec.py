@@ -1,6 +1,8 @@
 """A compiled spec, and what it makes of one document."""
 
+import pickle
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from hashlib import sha256
 from itertools import islice
 from typing import Any
@@ -60,7 +62,11 @@ class Spec:
             check_defaults(table["turnaroundDefaults"], self.fields, table.place_of("turnaroundDefaults"))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _compiled_once, (self.name, self.digest, self.table)
+        return _compiled_once, (self.name, self.digest, self._pickled_table)
+
+    @cached_property
+    def _pickled_table(self) -> bytes:
+        return pickle.dumps(self.table)
 
     @property
     def has_rules(self) -> bool:
@@ -160,11 +166,11 @@ def field_at(fields: Iterable[Field], path: str) -> Field | None:
 
 def values_at(data: Data, path: tuple[str, ...]) -> list[str]:
     """Every value at a dotted path, through any lists on the way."""
-    found: list[Any] = [data]
-    for name in path:
-        inner = [holder[name] for holder in found if holder[name] is not None]
-        found = [item for value in inner for item in (value if isinstance(value, list) else (value,))]
-    return list(map(str, found))
+    value = data[path[0]]
+    if not isinstance(value, list):
+        return [] if value is None else values_at(value, path[1:]) if path[1:] else [str(value)]
+    rest = path[1:]
+    return [found for item in value for found in values_at(item, rest)] if rest and value else [*map(str, value)]
 
 
 def _text(value: Any) -> str | None:
@@ -178,8 +184,8 @@ def _some(issues: list[Issue], severity: str) -> Iterator[Issue]:
 _compiled: dict[tuple[str, str], Spec] = {}
 
 
-def _compiled_once(name: str, digest: str, table: Table) -> Spec:
+def _compiled_once(name: str, digest: str, table: bytes) -> Spec:
     """A spec that is sent to another process with every batch is compiled there only the first time."""
     if (name, digest) not in _compiled:
-        _compiled[name, digest] = Spec(name, table)
+        _compiled[name, digest] = Spec(name, pickle.loads(table))
     return _compiled[name, digest]

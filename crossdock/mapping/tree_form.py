@@ -44,7 +44,7 @@ class _Finding(NamedTuple):
 _Check = Callable[[Any], Iterator[_Finding]]
 
 
-class TreeScope:
+class TreeScope(Scope):
     """A path means the same from any node, so one scope serves the whole document."""
 
     def __init__(self, paths: Paths) -> None:

@@ -137,4 +137,5 @@ def element(segment: list[str], index: int) -> str:
 
 def component(composite: str, index: int) -> str:
     """One component, counted from 1, of an element's first repetition."""
-    return element(composite.partition(REPETITION)[0].split(COMPONENT), index - 1)
+    parts = (composite.partition(REPETITION)[0] if REPETITION in composite else composite).split(COMPONENT, index)
+    return parts[index - 1].strip(BLANKS) if index <= len(parts) else ""

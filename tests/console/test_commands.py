@@ -101,3 +101,14 @@ async def test_documents_are_found_by_any_of_their_numbers_and_a_rebill_shows_it
         rebill.id
     ]
     assert b'invoiceDate: "2026-09-14" -> "2026-10-01"' in (await unattended.command("show", rebill.id)).stdout
+
+
+def test_a_file_that_is_checked_on_several_cores_is_reported_in_order():
+    numbers = [f"INV-{number}" for number in range(2600)]
+    data = interchange([freight_invoice(number) for number in numbers])
+
+    done = crossdock("check", "-", "--json", stdin=data + GOOD[:200])
+
+    *found, last = json_lines(done)
+    assert [document["data"]["invoiceNumber"] for document in found] == numbers
+    assert ("truncated" in last["error"], done.returncode) == (True, 1)

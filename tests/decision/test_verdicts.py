@@ -78,6 +78,14 @@ async def test_a_duplicate_is_answered_in_a_mixed_group_or_where_the_partner_wan
     assert said(await unattended.mailbox()) == ["AK5*A AK9*A*1*1*1", "AK5*A AK5*A AK9*A*2*2*2", "AK5*A AK9*A*1*1*1"]
 
 
+async def test_a_route_can_accept_with_no_destination(unattended):
+    unattended.reconfigure(partners={"abcd": partner(routes=[ROUTE_210 | {"action": "accept"}])})
+
+    [document] = await unattended.deliver(PLAIN)
+
+    assert (document.status, document.dispatch, document.acknowledgement) == ("accepted", "none", "sent")
+
+
 async def test_twins_in_one_file_are_caught(unattended):
     found = await unattended.deliver(interchange([INVOICE, INVOICE, freight_invoice("inv-1", shipment="SINV-1")]))
 

@@ -1,39 +1,24 @@
 """Live exchanges with pyas2lib, in both directions."""
 
 import asyncio
-import fcntl
 import json
 import subprocess
-import sys
-from hashlib import sha256
 from itertools import product
 from pathlib import Path
 
-import platformdirs
 import pytest
 
+from benchmarks.environments import PYAS2LIB, python_with
 from tests.as2.parties import connect, invoice, key, sent, waiting
 from tests.harness import eventually
 
-PINS = "pyas2lib==1.4.4 asn1crypto==1.5.1 oscrypto==1.3.0 pyOpenSSL==26.5.1 cryptography==51.0.1"
 LAYERS = list(product([False, True], repeat=3))
 MDN_MODES = [("none", False), *product(["unsigned", "signed"], [False, True])]
 
 
 @pytest.fixture(scope="session")
 def peer_python():
-    cache = platformdirs.user_cache_path("crossdock", ensure_exists=True)
-    venv = cache / f"pyas2lib-{sha256(f'{PINS} {sys.version}'.encode()).hexdigest()[:12]}"
-    with (cache / "pyas2lib.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (venv / "ready").exists():
-            subprocess.run([sys.executable, "-m", "venv", "--clear", venv], check=True)
-            subprocess.run([venv / "bin/python", "-m", "pip", "install", "-q", *PINS.split()], check=True)
-            # oscrypto's pattern for OpenSSL's version allows only one digit in its last part.
-            for source in venv.glob("lib/*/site-packages/oscrypto/_openssl/_libcrypto_c*.py"):
-                source.write_text(source.read_text().replace("d[a-z]*)", "d+[a-z]*)"))
-            (venv / "ready").touch()
-    return venv / "bin/python"
+    return python_with(PYAS2LIB)
 
 
 @pytest.fixture

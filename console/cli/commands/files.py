@@ -13,13 +13,14 @@ from console.cli import output
 from console.cli.options import HERE, AsJson, PartnerKey, SiteFolder
 from crossdock.errors import CrossdockError
 from crossdock.issues import errors
+from crossdock.processes import FEW_COLLECTIONS
 from crossdock.site_files import CONFIG_FILE, SPECS
 from crossdock.syntax.as_json import interchange_json
-from crossdock.syntax.envelope import Received, TruncatedError, UnreadableError
+from crossdock.syntax.envelope import ReadOptions, Received, TruncatedError, UnreadableError
 from crossdock.syntax.reader import read
 
 if TYPE_CHECKING:
-    from crossdock.decision.assessment import Assessment
+    from crossdock.config.site import Config
     from crossdock.decision.offline import Examiner
 
 app = typer.Typer()
@@ -32,7 +33,8 @@ File = Annotated[Path, typer.Argument(help="The file, or - for standard input.",
 def parse(file: File, partner: PartnerKey = None, as_json: AsJson = False, site: SiteFolder = HERE) -> None:
     """Print the whole file as JSON, segment by segment."""
     clean, failures, lead = True, [], b""
-    found = _read(file, _examiner(site, partner))
+    config = _config(site, partner)
+    found = _read(file, config.read_options(partner) if config else ReadOptions())
     output.write(b'{"interchanges":[')
     for received in found:
         if isinstance(received, UnreadableError):
@@ -56,32 +58,11 @@ def check(
     site: SiteFolder = HERE,
 ) -> None:
     """Say what is wrong with each document, and with --json what it maps to."""
-    from crossdock.decision.assessment import assess
-    from crossdock.decision.plan import with_plans
-    from crossdock.reports import checked
+    from console.cli.checking import report
 
-    examiner, clean = _examiner(site, partner), True
-    for file in files:
-        for received in _read(file, examiner):
-            if isinstance(received, UnreadableError):
-                clean = False
-                if as_json:
-                    output.json_lines([{"file": output.plain(file), "error": str(received)}])
-                else:
-                    output.say(f"{file}: error: {received}")
-                continue
-            name = output.plain(file)
-            for plan, document in with_plans(received.documents, examiner.plan):
-                assessment = assess(plan, document)
-                clean = clean and not errors(assessment.issues)
-                if as_json:
-                    output.write(encode(checked(name, assessment)) + b"\n")
-                else:
-                    _describe(name, assessment)
-            if not received.documents:
-                output.complain(f"{file}: interchange {received.interchange.control} holds no document")
-                clean = clean and not errors(received.interchange.issues)
-    raise typer.Exit(0 if clean else 1)
+    examiner = _examiner(site, partner)
+    contents = ((output.plain(file), _read(file, examiner.read_options)) for file in files)
+    raise typer.Exit(0 if report(contents, examiner, as_json) else 1)
 
 
 @app.command(rich_help_panel=PANEL, epilog="Example: crossdock ack invoices.edi")
@@ -93,7 +74,7 @@ def ack(
 ) -> None:
     """Print the acknowledgement that the file would get. No real control number is used."""
     examiner, clean, written = _examiner(site, partner), True, False
-    for received in _read(file, examiner):
+    for received in _read(file, examiner.read_options):
         if isinstance(received, UnreadableError):
             output.complain(f"error: {file}: {received}")
             clean = False
@@ -110,47 +91,32 @@ def ack(
     raise typer.Exit(0 if clean else 1)
 
 
-def _examiner(site: Path, partner: str | None) -> "Examiner":
-    from crossdock.decision.offline import Examiner
-    from crossdock.mapping.catalog import Catalog
-
-    if site == HERE and not partner and not (site / CONFIG_FILE).exists():
-        return Examiner(Catalog())
-    if not partner and not (site / CONFIG_FILE).exists() and (site / SPECS).is_dir():
-        return Examiner(Catalog.of_site(site / SPECS))
+def _config(site: Path, partner: str | None) -> "Config | None":
+    """None is needed, unless a site or a partner is named. A folder with only specs will do for a site."""
+    if not partner and not (site / CONFIG_FILE).exists() and (site == HERE or (site / SPECS).is_dir()):
+        return None
     from crossdock.config.loading import load_config
 
     config = load_config(site)
     if partner and partner not in config.partners:
         raise CrossdockError(f"there is no partner {partner!r} in {site / CONFIG_FILE}")
-    return Examiner(Catalog.of_site(site / SPECS), config, partner)
+    return config
 
 
-def _read(file: Path, examiner: "Examiner") -> Iterator[Received | UnreadableError]:
-    gc.set_threshold(100_000)  # millions of short-lived lists, and hardly a cycle among them
+def _examiner(site: Path, partner: str | None) -> "Examiner":
+    from crossdock.decision.offline import Examiner
+    from crossdock.mapping.catalog import Catalog
+
+    config = _config(site, partner)
+    return Examiner(Catalog.of_site(site / SPECS) if config or site != HERE else Catalog(), config, partner)
+
+
+def _read(file: Path, options: ReadOptions) -> Iterator[Received | UnreadableError]:
+    gc.set_threshold(*FEW_COLLECTIONS)
     try:
         stream = sys.stdin.buffer if str(file) == "-" else file.open("rb")
     except OSError as error:
         yield UnreadableError(f"cannot be opened: {error.strerror}")
         return
     with stream:
-        yield from read(stream, examiner.read_options)
-
-
-def _describe(file: str, assessment: "Assessment") -> None:
-    from console.cli.findings import explain
-
-    document, mapped, plan = assessment.document, assessment.mapped, assessment.plan
-    verdict = ["valid" if assessment.valid else "bad envelope"]
-    if assessment.findings is None:
-        verdict.append("conformance not checked")
-    else:
-        verdict.append("conformant" if assessment.conformant else "not conformant")
-    if mapped.data is None:
-        verdict.append("not mapped")
-    about = " ".join(filter(None, (mapped.kind, mapped.number, mapped.total, mapped.currency)))
-    name = " ".join(filter(None, (document.type, document.control, about and f"({about})")))
-    output.say(f"{file}: {name}: {', '.join(verdict)}")
-    explain(document, assessment.issues)
-    if plan.hold:
-        output.say(f"  this site would hold it: {plan.hold.note}")
+        yield from read(stream, options)

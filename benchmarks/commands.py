@@ -1,0 +1,81 @@
+"""The offline commands, timed whole, with their start-up."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from statistics import median
+
+from benchmarks import environments, inputs
+from benchmarks.environments import SCRIPTS, python_with
+from benchmarks.results import Row
+
+INVOICES, FOR_BOTS, RUNS = 50_000, 10_000, 3
+CROSSDOCK = (sys.executable, "-m", "console")
+
+
+def timed(command: Sequence[object], output: Path, env: dict[str, str] | None = None) -> tuple[float, int]:
+    """The median seconds, and the peak megabytes of its largest process."""
+    seconds, peak = [], 0
+    for _ in range(RUNS):
+        with output.open("wb") as file:
+            began = time.perf_counter()
+            process = subprocess.Popen(
+                [*map(str, command)], stdout=file, env=os.environ | (env or {}), cwd=output.parent
+            )
+            _, process.returncode, usage = os.wait4(process.pid, 0)
+            seconds.append(time.perf_counter() - began)
+        assert process.returncode == 0, command
+        peak = max(peak, usage.ru_maxrss // 1024)
+    return median(seconds), peak
+
+
+def against_berrywave(folder: Path, java: Path) -> Iterator[Row]:
+    (folder / "x12.edi").write_bytes(inputs.x12(INVOICES))
+    (folder / "edifact.edi").write_bytes(inputs.edifact(INVOICES))
+    berrywave = (python_with(environments.BERRYWAVE), "-I", SCRIPTS / "run_berrywave.py")
+    jobs = (
+        ("X12 to JSON (`parse`)", "x12.edi", ["parse"], b'"F0'),
+        ("EDIFACT to JSON (`parse`)", "edifact.edi", ["parse"], b'"E0'),
+        ("A 997 on the envelope (`ack --no-conformance`)", "x12.edi", ["ack", "--no-conformance"], b"AK5*A"),
+    )
+    for job, name, arguments, once_for_each in jobs:
+        source, ours, theirs = folder / name, folder / "ours.out", folder / "theirs.out"
+        seconds, peak = timed([*CROSSDOCK, *arguments, source], ours)
+        peer, peer_peak = timed([*berrywave, arguments[0], source, theirs], folder / "log", {"JAVA_HOME": str(java)})
+        assert ours.read_bytes().count(once_for_each) == theirs.read_bytes().count(once_for_each) == INVOICES
+        megabytes = source.stat().st_size / 1e6
+        yield Row(
+            job,
+            "MB/s",
+            megabytes / seconds,
+            "BerryWave",
+            megabytes / peer,
+            2,
+            f"peak {peak} MB, against {peer_peak} MB",
+        )
+
+
+@cache
+def bots_rate(folder: Path) -> float:
+    (folder / "bots.edi").write_bytes(inputs.x12(FOR_BOTS))
+    seconds, _ = timed(
+        [python_with(environments.BOTS), "-I", SCRIPTS / "run_bots.py", folder / "bots.edi"], folder / "count"
+    )
+    assert int((folder / "count").read_text()) == FOR_BOTS
+    return FOR_BOTS / seconds
+
+
+def against_bots(folder: Path) -> Iterator[Row]:
+    peer = bots_rate(folder)
+    seconds, peak = timed([*CROSSDOCK, "check", "--json", folder / "bots.edi"], folder / "checked")
+    checked = [json.loads(line) for line in (folder / "checked").read_bytes().splitlines()]
+    assert [one["data"]["invoiceNumber"] for one in checked if one["conformant"]] == [
+        f"F{n + 1:08}" for n in range(FOR_BOTS)
+    ]
+    job = "Parse, conformance and mapping (`check`)"
+    yield Row(job, "documents/s", FOR_BOTS / seconds, "Bots, parsing alone", peer, 5, f"peak {peak} MB")

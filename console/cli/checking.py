@@ -1,0 +1,84 @@
+"""`check`: files to a report on each document, a batch at a time and on every core."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from msgspec.json import encode
+
+from console.cli import output
+from console.cli.findings import explanation
+from crossdock.decision.assessment import Assessment, assess
+from crossdock.decision.batches import batched
+from crossdock.decision.offline import Examiner
+from crossdock.decision.plan import Plan, with_plans
+from crossdock.issues import errors
+from crossdock.processes import on_every_core
+from crossdock.reports import checked
+from crossdock.syntax.envelope import Document, Received, UnreadableError
+
+
+class Item(NamedTuple):
+    file: str
+    found: tuple[Plan, Document] | str  # or why the file gave none here
+
+
+def report(
+    files: Iterable[tuple[str, Iterable[Received | UnreadableError]]], examiner: Examiner, as_json: bool
+) -> bool:
+    """Print it, and say whether all was clean."""
+    batches = batched(
+        _items(files, examiner), lambda item: 0 if isinstance(item.found, str) else len(item.found[1].text)
+    )
+    clean = True
+    for text, faultless in on_every_core(partial(_render, as_json=as_json), batches):
+        output.write(text)
+        clean = clean and faultless
+    return clean
+
+
+def _items(files: Iterable[tuple[str, Iterable[Received | UnreadableError]]], examiner: Examiner) -> Iterator[Item]:
+    for file, contents in files:
+        for found in contents:
+            if isinstance(found, UnreadableError):
+                yield Item(file, str(found))
+            elif found.documents:
+                yield from (Item(file, planned) for planned in with_plans(found.documents, examiner.plan))
+            elif faults := errors(found.interchange.issues):
+                yield Item(file, f"an interchange holds no document, and {faults[0].message}")
+            else:
+                output.complain(f"{file}: interchange {found.interchange.control} holds no document")
+
+
+def _render(batch: list[Item], as_json: bool) -> tuple[bytes, bool]:
+    lines, clean = [], True
+    for file, found in batch:
+        if isinstance(found, str):
+            lines.append(encode({"file": file, "error": found}) if as_json else _text([f"{file}: error: {found}"]))
+            clean = False
+        else:
+            assessment = assess(*found)
+            lines.append(encode(checked(file, assessment)) if as_json else _text(_describe(file, assessment)))
+            clean = clean and not errors(assessment.issues)
+    return b"\n".join([*lines, b""]), clean
+
+
+def _text(lines: Iterable[str]) -> bytes:
+    return "\n".join(map(output.plain, lines)).encode()
+
+
+def _describe(file: str, assessment: Assessment) -> Iterator[str]:
+    document, mapped, plan = assessment.document, assessment.mapped, assessment.plan
+    verdict = ["valid" if assessment.valid else "bad envelope"]
+    if assessment.findings is None:
+        verdict.append("conformance not checked")
+    else:
+        verdict.append("conformant" if assessment.conformant else "not conformant")
+    if mapped.data is None:
+        verdict.append("not mapped")
+    about = " ".join(filter(None, (mapped.kind, mapped.number, mapped.total, mapped.currency)))
+    name = " ".join(filter(None, (document.type, document.control, about and f"({about})")))
+    yield f"{file}: {name}: {', '.join(verdict)}"
+    yield from explanation(document, assessment.issues)
+    if plan.hold:
+        yield f"  this site would hold it: {plan.hold.note}"
