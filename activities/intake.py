@@ -13,6 +13,7 @@ from crossdock.decision.assessment import check_document, map_document
 from crossdock.errors import CrossdockError
 from crossdock.intake_event import IntakeEvent
 from crossdock.records import deliveries, documents, recording
+from crossdock.records.identities import RenamedError
 from crossdock.records.recording import Job
 from crossdock.site import Site
 
@@ -55,6 +56,12 @@ class Intake:
     @activity.defn
     async def record(self, job: Job) -> dict[str, int]:
         """Decide and commit each document, a batch at a time. Gives the number with each status."""
+        try:
+            return await self._record(job)
+        except RenamedError:
+            return await self._record(job)
+
+    async def _record(self, job: Job) -> dict[str, int]:
         workspace, records = await self._workspace(job.delivery), self._site.records
         await workspace.run(map_document)
         await workspace.run(check_document)

@@ -9,14 +9,16 @@ from datetime import datetime, timedelta
 
 import structlog
 from aiohttp import ClientSession
+from msgspec.structs import replace
 from sqlalchemy import Connection
+from sqlalchemy.exc import DBAPIError
 from temporalio import activity
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
 from crossdock import endpoints
 from crossdock.config.endpoint import Endpoint
 from crossdock.config.site import Config
-from crossdock.endpoints.transmission import FinalSendError, Transmission, UnconfirmedError
+from crossdock.endpoints.transmission import FinalSendError, SendError, Transmission, UnconfirmedError
 from crossdock.errors import CrossdockError
 from crossdock.records import deliveries, packing, sends
 from crossdock.records.database import in_batches
@@ -55,6 +57,7 @@ class Sending:
     async def transmit(self, lane: Lane) -> datetime | None:
         """Try what is due to a partner. Gives the time when more is due."""
         config = await self._site.config()
+        lane = replace(lane, endpoint=config.current_key(lane.endpoint))
         return await self._drain(lane, config, _partners_endpoint(config, lane))
 
     async def _drain(self, lane: Lane, config: Config, endpoint: Endpoint | None) -> datetime | None:
@@ -84,7 +87,7 @@ class Sending:
             return Attempt(send, now(), f"the configuration has no destination or outbound for {send.endpoint}")
         body = await self._site.records.read(sends.body_of, send.id)
         try:
-            await endpoints.deliver(endpoint, Transmission(send, body, self._site, config, self._http))
+            await _deliver(endpoint, Transmission(send, body, self._site, config, self._http))
         except UnconfirmedError as error:
             return Attempt(send, now(), str(error), started + elapsed + error.wait)
         except CrossdockError as error:
@@ -112,6 +115,17 @@ class Sending:
             yield
         finally:
             self._lanes[place] -= 1
+
+
+async def _deliver(endpoint: Endpoint, transmission: Transmission) -> None:
+    """Whatever a client did not expect is a failed attempt too, or it would hold up its lane for good."""
+    try:
+        await endpoints.deliver(endpoint, transmission)
+    except (CrossdockError, DBAPIError):
+        raise
+    except Exception as error:
+        log.exception("a client failed in a way that it did not expect", send=transmission.send.id)
+        raise SendError(f"{type(error).__name__}: the log has more") from None
 
 
 def _partners_endpoint(config: Config, lane: Lane) -> Endpoint | None:

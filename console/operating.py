@@ -6,7 +6,12 @@ from uuid import uuid4
 
 from msgspec.structs import replace
 from sqlalchemy import ColumnElement, Connection, TextClause, and_, or_, select
-from temporalio.client import Client, WithStartWorkflowOperation
+from temporalio.client import (
+    Client,
+    WithStartWorkflowOperation,
+    WorkflowUpdateFailedError,
+    WorkflowUpdateRPCTimeoutOrCancelledError,
+)
 from temporalio.common import WorkflowIDConflictPolicy
 from temporalio.service import RPCError
 
@@ -21,7 +26,7 @@ from crossdock.records.events import Event
 from crossdock.records.originating import Order, Queued
 from crossdock.records.schema import documents
 from crossdock.review import waiting
-from crossdock.review.commands import MOST_IDS, Act, Command, Request
+from crossdock.review.commands import MOST_IDS, Act, Command, Outcome, Request
 from crossdock.site import Site
 from edge.gateway import UnavailableError
 from workflows.review import ReviewWorkflow
@@ -57,9 +62,12 @@ async def perform(site: Site, temporal: Client, commands: Sequence[Command]) -> 
         if command.problem:
             raise CrossdockError(command.problem)
     for command in commands:
-        await _deliver(temporal, command)
-        for event in await site.records.read(events.of_command, command.id):
+        outcome = await _deliver(temporal, command)
+        recorded = await site.records.read(events.of_command, command.id)
+        for event in recorded:
             yield event
+        if outcome.done + outcome.refused != len(recorded):
+            raise CrossdockError(f"the command did not finish: {'; '.join(outcome.reasons)}")
 
 
 async def send(site: Site, temporal: Client, order: Order | str, actor: str) -> Queued:
@@ -74,9 +82,11 @@ async def send(site: Site, temporal: Client, order: Order | str, actor: str) -> 
     return queued
 
 
-async def _deliver(temporal: Client, command: Command) -> None:
+async def _deliver(temporal: Client, command: Command) -> Outcome:
     """A workflow that is just closing turns an update away. The command's id makes it safe to send again."""
-    for attempt in range(1, TRIES + 1):
+    attempt = 0
+    while True:
+        attempt += 1
         start = WithStartWorkflowOperation(
             ReviewWorkflow.run,
             command.subject,
@@ -85,11 +95,11 @@ async def _deliver(temporal: Client, command: Command) -> None:
             id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
         )
         try:
-            await temporal.execute_update_with_start_workflow(
+            return await temporal.execute_update_with_start_workflow(
                 ReviewWorkflow.command, command, start_workflow_operation=start, id=command.id
             )
-            return
-        except (RPCError, RuntimeError) as error:  # the latter from a client that has never connected
+        # A RuntimeError comes from a client that has never connected.
+        except (RPCError, RuntimeError, WorkflowUpdateFailedError, WorkflowUpdateRPCTimeoutOrCancelledError) as error:
             if attempt == TRIES:
                 raise UnavailableError(f"Temporal did not take the command: {error}") from None
             await asyncio.sleep(0.2)

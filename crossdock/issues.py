@@ -36,6 +36,7 @@ class Fault(StrEnum):
 
     FIELD_MISSING = "field_missing"
     TOTAL_MISMATCH = "total_mismatch"
+    INTERNAL = "internal"
 
 
 class Issue(Struct, frozen=True, omit_defaults=True):

@@ -148,8 +148,10 @@ class Gateway:
         """Whether a delivery could be taken now."""
         try:
             await self.site.records.read(deliveries.find, "")
+            with suppress(FileNotFoundError):
+                await asyncio.to_thread(self.site.raw.read, "0" * 64)
             return await self.temporal.service_client.check_health(timeout=timedelta(seconds=2))
-        except (DBAPIError, RPCError, RuntimeError):
+        except (DBAPIError, OSError, RPCError, RuntimeError):
             return False
 
 

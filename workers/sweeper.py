@@ -26,6 +26,7 @@ from crossdock.workflow_ids import review_workflow
 log = structlog.get_logger()
 
 REVIEWED = (Kind.REVIEW, Kind.OWED, Kind.UNREADABLE, Kind.DISPATCH_FAILED, Kind.SEND_FAILED)
+CHECK_REVIEWS = timedelta(hours=1)
 ASK_TEMPORAL = timedelta(seconds=10)
 
 
@@ -33,6 +34,7 @@ class Sweeper:
     def __init__(self, site: Site, temporal: Client, http: ClientSession) -> None:
         self._site, self._temporal, self._http = site, temporal, http
         self._escalated: set[str] = set()
+        self._reviews_checked: datetime | None = None
 
     async def run(self) -> None:
         while True:
@@ -52,9 +54,10 @@ class Sweeper:
         current = await records.read(conditions.current, config, moment)
         if self._site.problem:
             current.append(Alert(Kind.CONFIGURATION, None, None, self._site.problem, self._site.problem))
-        await self._open_reviews(current)
         await records.write(board.post, current, moment)
         await self._tell(config, moment)
+        with suppress(RPCError):
+            await self._open_reviews(current, moment)
 
     async def _restart_orphans(self, since: datetime) -> None:
         """Work that has no workflow gets one. Where one failed or was terminated, a person decides."""
@@ -69,13 +72,14 @@ class Sweeper:
                 await open_review(self._temporal, subject)
                 self._escalated.add(driver)
 
-    async def _open_reviews(self, current: list[Alert]) -> None:
-        """Whatever left this work has opened its review already, unless Temporal has since lost its state."""
-        known = {alert.key for alert in await self._site.records.read(board.standing)}
-        with suppress(RPCError):
-            for subject in {alert.subject for alert in current if alert.kind in REVIEWED and alert.key not in known}:
-                if subject and await self._status(review_workflow(subject)) is not WorkflowExecutionStatus.RUNNING:
-                    await open_review(self._temporal, subject)
+    async def _open_reviews(self, current: list[Alert], moment: datetime) -> None:
+        """Whatever left this work has opened its review already. This is for one that has since been lost."""
+        if self._reviews_checked and moment < self._reviews_checked + CHECK_REVIEWS:
+            return
+        self._reviews_checked = moment
+        for subject in {alert.subject for alert in current if alert.kind in REVIEWED}:
+            if subject and await self._status(review_workflow(subject)) is not WorkflowExecutionStatus.RUNNING:
+                await open_review(self._temporal, subject)
 
     async def _status(self, driver: str) -> WorkflowExecutionStatus | None:
         try:

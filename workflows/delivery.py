@@ -26,12 +26,14 @@ class DeliveryWorkflow:
         job = Job(event.delivery, workflow.info().workflow_id)
 
         await step(Intake.persist, event)
-        await step(Intake.parse, job.delivery)
+        parsed = await step(Intake.parse, job.delivery)
         await step(Intake.map, job.delivery)
         await step(Intake.conformance, job.delivery)
         documents = await step(Intake.record, job)
         lanes = await step(Answers.acknowledge, job)
-        if lanes and "review" in documents:  # what is held should not wait for the sends of the rest
+        if lanes and (
+            "review" in documents or parsed.unreadable
+        ):  # what is held should not wait for the sends of the rest
             await quick(Review.escalate, job.delivery)
         if not await Lanes(job, step).see_through(lanes):
             workflow.continue_as_new(event)

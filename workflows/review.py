@@ -8,6 +8,7 @@ from datetime import timedelta
 import msgspec
 from temporalio import workflow
 from temporalio.common import RawValue
+from temporalio.exceptions import ActivityError
 
 from activities.review import Review
 from activities.starting import LOOK
@@ -68,7 +69,10 @@ class ReviewWorkflow:
 
     async def _obey(self, command: Command) -> Outcome:
         async with self._one_at_a_time:
-            outcome = await long(Review.obey, command)
+            try:
+                outcome = await long(Review.obey, command)
+            except ActivityError as error:  # the work still waits, so the review must stay
+                outcome = Outcome(refused=1, reasons=[str(error.cause)[:200]])
             self._latest, self._changed = (command.act, outcome), True
             return outcome
 

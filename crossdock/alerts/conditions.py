@@ -102,7 +102,9 @@ def _failed_sends(connection: Connection, config: Config, moment: datetime) -> I
 
 
 def _deliveries(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
-    failed = select(*deliveries.c["id", "partner", "error"]).where(NOT_DONE, deliveries.c.status == "failed")
+    failed = select(*deliveries.c["id", "partner", "error"]).where(
+        NOT_DONE, deliveries.c.error.is_not(None), deliveries.c.status != "dismissed"
+    )
     for name, partner, error in connection.execute(failed):
         yield Alert(Kind.UNREADABLE, partner, name, error)
     for subject in set(stalled_drivers(connection, moment - config.alerts.stuck_after).values()):

@@ -86,6 +86,11 @@ class Config(Section):
     def is_ours(self, identity: Identity) -> bool:
         return any(one.identity == identity for one in self.organization.ids)
 
+    def current_key(self, key: str) -> str:
+        """For work that began before a partner was renamed."""
+        renamed = (new for new, partner in self.partners.items() if key in partner.renamed_from)
+        return key if key in self.partners else next(renamed, key)
+
     def speaks_for(self, connection: str, partner: str) -> bool:
         return connection == partner or (connection in self.partners and partner in self.partners[connection].carries)
 

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from crossdock.decision.plan import Plan
 from crossdock.fingerprint import fingerprint
-from crossdock.issues import Issue, errors
+from crossdock.issues import Fault, Issue, errors
 from crossdock.mapping.spec import Mapped
 from crossdock.syntax.envelope import Document
 
@@ -37,25 +37,37 @@ class Assessment(Struct):
 
 
 def is_sound(document: Document, findings: Findings) -> bool:
-    """Whether there is nothing to reject it for."""
+    """Whether there is nothing to reject it for. A failure of ours is no reason."""
     issues = document.envelope_issues + (findings or [])
-    return not (issues and errors(issues))
+    return not issues or all(issue.level == "mapping" for issue in errors(issues))
 
 
 def map_document(plan: Plan, document: Document) -> Mapped:
-    spec = plan.spec
-    return spec.map(spec.open(document, plan.circumstances), plan.circumstances) if spec else Mapped()
+    return _examine(plan, document, mapping=True, checking=False)[0]
 
 
 def check_document(plan: Plan, document: Document) -> Findings:
-    spec = plan.spec
-    return spec.check(spec.open(document, plan.circumstances)) if spec and plan.check_conformance else None
+    return _examine(plan, document, mapping=False, checking=True)[1]
 
 
 def assess(plan: Plan, document: Document) -> Assessment:
-    """Both stages, on one opening of the document."""
-    spec, mapped, findings = plan.spec, Mapped(), None
-    if spec:
+    return Assessment(document, plan, fingerprint(document), *_examine(plan, document, mapping=True, checking=True))
+
+
+def _examine(plan: Plan, document: Document, *, mapping: bool, checking: bool) -> tuple[Mapped, Findings]:
+    spec, checking = plan.spec, checking and plan.check_conformance
+    if spec is None or not (mapping or checking):
+        return Mapped(), None
+    try:
         opened = spec.open(document, plan.circumstances)
-        mapped, findings = spec.map(opened, plan.circumstances), spec.check(opened) if plan.check_conformance else None
-    return Assessment(document, plan, fingerprint(document), mapped, findings)
+        return spec.map(opened, plan.circumstances) if mapping else Mapped(), spec.check(opened) if checking else None
+    except Exception as error:  # it would come again on every retry, and hold up the document's neighbours
+        ours = [
+            Issue(
+                "error",
+                "mapping",
+                Fault.INTERNAL,
+                f"Crossdock failed on it with {type(error).__name__}: please report this",
+            )
+        ]
+        return (Mapped(issues=ours), None) if mapping else (Mapped(), ours)

@@ -78,6 +78,7 @@ class Plan(Struct, frozen=True, kw_only=True):
 def attribute(config: "Config", connection: str | None, interchange: Interchange) -> str | Hold:
     """The partner that an interchange is from. With no `connection`, any partner's ids are believed."""
     sender, receiver = interchange.sender, interchange.receiver
+    connection = connection and config.current_key(connection)
     partner = config.partner_with(sender) if sender else connection
     if partner is None or partner not in config.partners:
         named = f" {quoted(str(sender))}" if sender else ""

@@ -109,9 +109,9 @@ def _hold(assessment: Assessment, earlier: Earlier) -> Hold | None:
         return Hold(Cause.BAD_ENVELOPE, f"bad envelope: {summary(faults)}")
     if plan.hold or plan.action is None:
         return plan.hold
-    if faults := errors(assessment.findings or ()):
-        return Hold(Cause.NOT_CONFORMANT, f"not conformant: {summary(faults)}")
-    if faults := errors(assessment.mapped.issues):
+    if not assessment.sound:
+        return Hold(Cause.NOT_CONFORMANT, f"not conformant: {summary(errors(assessment.findings or ()))}")
+    if faults := errors(assessment.mapped.issues + (assessment.findings or [])):
         return Hold(Cause.MAPPING_FAILED, f"mapping failed: {summary(faults)}")
     if first := earlier.same_business_key:
         what = "re-bill" if plan.spec and plan.spec.file.shape == "invoice" else "re-send"

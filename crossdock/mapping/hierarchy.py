@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from crossdock.issues import quoted
 from crossdock.mapping.layout import Node, Row, loop_key
-from crossdock.syntax.envelope import element
+from crossdock.syntax.envelope import ELEMENT, element
 
 DEEPEST = 64
 
 
 def ancestors_key(tag: str) -> str:
-    return "^" + tag
+    return ELEMENT + tag
 
 
 def nest(root: Node, tag: str, deepest: int) -> Iterator[tuple[Row, str]]:

@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from crossdock.issues import Fault
+from crossdock.syntax.envelope import ELEMENT
 from crossdock.yaml_file import Place, PlacedError
 
 Row = list[str]
@@ -22,7 +23,7 @@ _TOKEN = re.compile(r"(\(?)([A-Z][A-Z0-9]{1,2})([!?+]?)(\)*)")
 
 
 def loop_key(tag: str) -> str:
-    return tag + "/"
+    return tag + ELEMENT  # which no tag can hold
 
 
 @dataclass(eq=False)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import ColumnElement, Connection, bindparam, select
 
 from crossdock.acknowledgements import Judged, JudgedGroup, acknowledge, ta1, unit_of
 from crossdock.config.site import Config
@@ -15,7 +15,7 @@ from crossdock.records.outbound import Errand
 from crossdock.records.recording import Job
 from crossdock.records.schema import contents, documents, envelopes
 from crossdock.records.sends import Purpose
-from crossdock.syntax.envelope import Group
+from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Group, Interchange
 
 INTERCHANGE = 0  # the group number of the row that stands for a TA1
 
@@ -29,7 +29,7 @@ _ENVELOPE &= envelopes.c.group == bindparam("g")
 _ANSWERED_BY = select(envelopes.c.answered_by).where(_ENVELOPE)
 _ANSWER = envelopes.update().where(_ENVELOPE)
 _IN_GROUP = (documents.c.delivery == bindparam("of")) & (documents.c.interchange == bindparam("i"))
-_IN_GROUP &= (documents.c.group == bindparam("g")) & (documents.c.answer != Answer.NEVER)
+_IN_GROUP &= documents.c.group == bindparam("g")
 _JUDGED = (
     select(
         *documents.c["type", "control", "version", "answer", "wants_answer", "acknowledgement", "partner"],
@@ -41,7 +41,7 @@ _JUDGED = (
     .where(_IN_GROUP)
     .order_by(documents.c.serial)
 )
-_MARK = documents.update().where(_IN_GROUP)
+_MARK = documents.update().where(_IN_GROUP, documents.c.answer != Answer.NEVER)
 
 
 def unanswered(connection: Connection, delivery: str) -> list[list[Group]]:
@@ -50,6 +50,21 @@ def unanswered(connection: Connection, delivery: str) -> list[list[Group]]:
     for group in map(group_from, connection.scalars(_UNANSWERED, {"of": delivery})):
         units.setdefault(unit_of(group), []).append(group)
     return list(units.values())
+
+
+def has_had_ta1(connection: Connection, delivery: str, interchange: Interchange) -> bool:
+    return connection.scalar(_ANSWERED_BY, {"of": delivery, "i": interchange.position, "g": INTERCHANGE}) is not None
+
+
+def unattributed(delivery: str, unit: list[Group]) -> list[ColumnElement[bool]]:
+    """The documents that an acknowledgement of this unit must speak of, and that have no verdict for it yet."""
+    return [
+        documents.c.delivery == delivery,
+        documents.c.interchange == unit[0].interchange.position,
+        documents.c.group.in_([group.position for group in unit]),
+        documents.c.partner.is_(None),
+        documents.c.type.not_in(ACKNOWLEDGEMENTS),
+    ]
 
 
 def answer(connection: Connection, delivery: Delivery, units: Sequence[list[Group]], config: Config, job: Job) -> int:
@@ -90,6 +105,15 @@ def _answer_groups(
     partner = next((row.partner for row in asking), None)
     if partner is None:
         return False
+    if any(
+        row.partner is None and row.answer == Answer.NEVER and row.type not in ACKNOWLEDGEMENTS
+        for _, rows in found
+        for row in rows
+    ):
+        # The configuration changed while the group was being recorded. It is owed until the rest is replayed.
+        connection.execute(_MARK, [_bound(delivery, group) | {"acknowledgement": "none"} for group in unit])
+        return False
+    found = [(group, [row for row in rows if row.answer != Answer.NEVER]) for group, rows in found]
     judged = [
         JudgedGroup(group, [Judged(*row[:3], row.answer == Answer.ACCEPT, issues_of(row.issues)) for row in rows])
         for group, rows in found

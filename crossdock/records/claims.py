@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import Any
 
-from sqlalchemy import Connection, Text, bindparam, literal_column, or_, select
+from sqlalchemy import Connection, Row, Text, bindparam, literal_column, or_, select
 
 from crossdock.decision.assessment import Assessment
 from crossdock.decision.verdict import Earlier, Status, claims_of
@@ -22,10 +23,11 @@ _HOLDERS = select(claims.c.key, claims.c.rank, claims.c.document).where(
     claims.c.partner == bindparam("partner"), claims.c.test == bindparam("test"), claims.c.key.in_(_KEYS)
 )
 _UNCLAIMED = select(
-    *documents.c["id", "delivery", "partner", "sender", "test", "fingerprint", "business_key", "note"]
+    *documents.c["serial", "id", "delivery", "partner", "sender", "test", "fingerprint", "business_key", "note"]
 ).where(
     or_(HELD & documents.c.fingerprint.in_(_KEYS), HELD & documents.c.business_key.in_(_KEYS)), ~documents.c.has_claims
 )
+_SERIAL = select(documents.c.serial).where(documents.c.id == bindparam("of"))
 _FREE = claims.delete().where(
     *(claims.c[name] == bindparam(f"its_{name}") for name in ("partner", "test", "key", "document"))
 )
@@ -98,7 +100,7 @@ class Ledger:
         return self._supersede()
 
     def _supersede(self) -> set[str]:
-        """A copy that we rejected, or could not attribute, gives way to the one that now has its claims."""
+        """A copy that we rejected, or could not attribute, gives way to its twin or to a later correction."""
         takers = defaultdict(list)
         for document, assessment, keys in self._made:
             for key in keys:
@@ -106,20 +108,26 @@ class Ledger:
         changes, happened = {}, []
         for keys in in_batches(list(takers)):
             for held in self._connection.execute(_UNCLAIMED, {"keys": keys}).all():
-                for document, assessment in takers.get(held.fingerprint, []) + takers.get(held.business_key, []):
-                    interchange = assessment.document.group.interchange
-                    theirs = held.partner == assessment.plan.partner
-                    theirs |= held.partner is None and held.sender == str(interchange.sender)
-                    if theirs and held.test == interchange.test and held.id != document and held.id not in changes:
-                        note = f"superseded by {document}; it was held for: {held.note}"
-                        changes[held.id] = {"held": held.id, "related_to": document, "note": note}
-                        happened.append(
-                            Event(delivery=held.delivery, document=held.id, action="supersede", detail=note)
-                        )
+                candidates = takers.get(held.fingerprint, []) + takers.get(held.business_key, [])
+                taker = next((name for name, its in candidates if self._takes_place_of(name, its, held)), None)
+                if taker and held.id not in changes:
+                    note = f"superseded by {taker}; it was held for: {held.note}"
+                    changes[held.id] = {"held": held.id, "related_to": taker, "note": note}
+                    happened.append(Event(delivery=held.delivery, document=held.id, action="supersede", detail=note))
         if changes:
             self._connection.execute(_SUPERSEDE, list(changes.values()))
             events.add(self._connection, happened)
         return {event.delivery for event in happened if event.delivery}
+
+    def _takes_place_of(self, document: str, assessment: Assessment, held: Row[*tuple[Any, ...]]) -> bool:
+        interchange = assessment.document.group.interchange
+        theirs = held.partner == assessment.plan.partner if held.partner else held.sender == str(interchange.sender)
+        if not theirs or held.test != interchange.test or held.id == document:
+            return False
+        return bool(
+            held.fingerprint == assessment.fingerprint
+            or held.serial < self._connection.scalar(_SERIAL, {"of": document})
+        )
 
 
 def _scope(assessment: Assessment) -> tuple[str, bool]:

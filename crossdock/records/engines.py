@@ -6,8 +6,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, text
+from sqlalchemy.engine import ExceptionContext
+from sqlalchemy.exc import DataError, DBAPIError, OperationalError
 
 from crossdock.config.cluster import Postgres, Tls
+from crossdock.config.values import SecretError
 
 # Parameters are partners' documents, which must not reach a log or a workflow's history in an error.
 _OPTIONS: dict[str, Any] = {"hide_parameters": True, "pool_size": 8, "max_overflow": -1}
@@ -40,7 +43,20 @@ def postgres(settings: Postgres) -> Engines:
 
     @event.listens_for(engine, "do_connect")
     def sign_in(_dialect: object, _record: object, _arguments: object, keywords: dict[str, Any]) -> None:
-        keywords["password"] = settings.password.reveal() if settings.password else None
+        try:
+            keywords["password"] = settings.password.reveal() if settings.password else None
+        except SecretError as error:  # its file may be in the middle of being replaced
+            raise OSError(str(error)) from None
+
+    @event.listens_for(engine, "handle_error")
+    def sort_error(context: ExceptionContext) -> DBAPIError | None:
+        """The driver has one class for whatever the server says, and repeats the row that it was about."""
+        said = next(iter(context.original_exception.args), None)
+        if not isinstance(said, dict):
+            return None
+        context.original_exception.args = (f"{said.get('C')}: {said.get('M')}",)
+        kind = DataError if str(said.get("C"))[:2] in ("22", "54") else OperationalError
+        return kind(context.statement, None, context.original_exception)
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:

@@ -1,12 +1,25 @@
 """A partner's key is its identity: claims and control numbers hang on it, so it cannot change unnoticed."""
 
-from sqlalchemy import Connection, select
+from collections.abc import Collection
+
+from sqlalchemy import Connection, bindparam, select
 
 from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
 from crossdock.records.database import insert_all
-from crossdock.records.schema import claims, counters, metadata, outbound, partner_ids, sends
+from crossdock.records.schema import claims, counters, former_keys, metadata, outbound, partner_ids, sends
 from crossdock.syntax.envelope import Identity
+
+_FORMER = select(former_keys.c.key).where(former_keys.c.key.in_(bindparam("keys", expanding=True)))
+
+
+class RenamedError(Exception):
+    """Work was planned under a key that its partner has since given up. It must be planned again."""
+
+
+def require_current(connection: Connection, keys: Collection[str]) -> None:
+    if keys and (key := connection.scalar(_FORMER, {"keys": list(keys)})):
+        raise RenamedError(f"partner {key} has been renamed")
 
 
 def adopt(connection: Connection, config: Config) -> None:
@@ -23,6 +36,8 @@ def adopt(connection: Connection, config: Config) -> None:
     for old, key in renamed.items():
         if old in known.values() or _has_history(connection, old):
             _rename(connection, old, key)
+    connection.execute(former_keys.delete())
+    insert_all(connection, former_keys, [{"key": old} for old in renamed])
     fresh = [(identity, key) for identity, key in config.owners.items() if known.get(identity) != key]
     for identity, _ in fresh:
         same = (partner_ids.c.qualifier == identity.qualifier) & (partner_ids.c.id == identity.id)

@@ -14,9 +14,10 @@ from crossdock.composing import addressing_for, compose, spec_to_write
 from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
 from crossdock.mapping.fields import Data
-from crossdock.records import events, outbound
+from crossdock.records import events, outbound, sends
 from crossdock.records.events import Event
 from crossdock.records.outbound import Errand, Outgoing
+from crossdock.records.schema import sends as send_rows
 from crossdock.records.sends import Purpose
 from crossdock.site import Settings
 
@@ -49,9 +50,12 @@ def originate(connection: Connection, settings: Settings, order: Order, actor: s
     _require_way_out(config, order.partner)
     spec = spec_to_write(settings.specs, order.spec)
     request = sha256(encode([spec.name, order.test, order.data], order="sorted")).hexdigest()
-    name = "o" + sha256(encode([order.partner, order.key or request])).hexdigest()[:19]
+    keys = (order.partner, *config.partners[order.partner].renamed_from)
+    names = ["o" + sha256(encode([key, order.key or request])).hexdigest()[:19] for key in keys]
+    first = next(filter(None, (outbound.find(connection, name) for name in names)), None)
+    name = first.id if first else names[0]
     driver = workflow_ids.send_workflow(name, "first")
-    if first := outbound.find(connection, name):
+    if first:
         if first.request != request:
             raise CrossdockError(f"the key {order.key!r} was used before, by {name}, for other content")
         return Queued(first, driver, new=False)
@@ -69,7 +73,7 @@ def send_again(connection: Connection, config: Config, name: str, actor: str) ->
         raise CrossdockError(f"the content of {name} has been pruned")
     if written.state == "pending":
         raise CrossdockError(f"{name} is being sent now")
-    if written.state == "failed":
+    if sends.where(connection, sends.FAILED, send_rows.c.outbound == name):
         raise CrossdockError(f"{name} has not been sent yet: use `crossdock retry {name}`")
     driver = workflow_ids.send_workflow(written.delivery or name, occasion)
     outbound.send_again(connection, config, written, occasion, driver)

@@ -41,8 +41,8 @@ class Outgoing(Struct, kw_only=True):
     created_at: datetime
     mailbox: str | None = None
     collected_at: datetime | None = None
-    verdict: str | None
-    verdict_due_at: datetime | None
+    verdict: str | None = None
+    verdict_due_at: datetime | None = None
     verdict_at: datetime | None = None
     verdict_reason: str | None = None
     verdict_in: str | None = None
@@ -70,8 +70,7 @@ def issue(connection: Connection, config: Config, errand: Errand, parcel: Parcel
     """
     number = counters.reserve(connection, errand.partner, "interchange")
     group_number = counters.reserve(connection, errand.partner, "group") if parcel.group_type else None
-    moment, partner = now(), config.partners.get(errand.partner)
-    within = partner.acknowledges_within if partner and errand.purpose != Purpose.ACKNOWLEDGEMENT else None
+    moment = now()
     written = Outgoing(
         id=errand.id,
         partner=errand.partner,
@@ -87,21 +86,29 @@ def issue(connection: Connection, config: Config, errand: Errand, parcel: Parcel
         filename=f"{errand.partner}-{parcel.type}-{number:09}.edi",
         data=seal(parcel, number, group_number or 0, moment),
         created_at=moment,
-        verdict="awaited" if within else None,
-        verdict_due_at=moment + within if within else None,
     )
-    route = _queue(connection, config, written, written.id, errand.driver)
+    route = _queue(connection, config, written, written.id, errand.driver) | _awaiting(config, written)
     connection.execute(_INSERT, {name: value for name, value in asdict(written).items() if name != "serial"} | route)
-    return route["state"] or ""
+    return str(route["state"])
 
 
 def send_again(connection: Connection, config: Config, written: Outgoing, occasion: str, driver: str) -> None:
     """The same bytes, under the same control numbers."""
-    route = _queue(connection, config, written, f"{written.id}.{occasion}", driver)
+    route = _queue(connection, config, written, f"{written.id}.{occasion}", driver) | _awaiting(config, written)
     connection.execute(outbound.update().where(outbound.c.id == written.id).values(route))
 
 
-def _queue(connection: Connection, config: Config, written: Outgoing, key: str, driver: str) -> dict[str, str | None]:
+def _awaiting(config: Config, written: Outgoing) -> dict[str, object]:
+    """The columns that say by when the partner should acknowledge it."""
+    partner = config.partners.get(written.partner)
+    within = partner.acknowledges_within if partner and written.purpose != Purpose.ACKNOWLEDGEMENT else None
+    unanswered: dict[str, object] = dict.fromkeys(
+        ("verdict", "verdict_due_at", "verdict_at", "verdict_reason", "verdict_in")
+    )
+    return unanswered | ({"verdict": "awaited", "verdict_due_at": now() + within} if within else {})
+
+
+def _queue(connection: Connection, config: Config, written: Outgoing, key: str, driver: str) -> dict[str, object]:
     """Gives the columns that say where it is. To lie in a mailbox is to be sent."""
     holder, endpoint = config.way_out(written.partner) or (written.partner, None)
     if isinstance(endpoint, Mailbox):

@@ -11,9 +11,12 @@ from crossdock.records.schema import now, outbound
 MOST_NAMED = 3
 
 
-def settle(connection: Connection, document: str, assessment: Assessment) -> str:
-    """Mark what an inbound 997, 999, TA1 or CONTRL names. Gives a note for it."""
-    notes = [_apply(connection, document, assessment, report) for report in reports_in(assessment.document)]
+def settle(connection: Connection, document: str, assessment: Assessment, *, repeated: bool = False) -> str:
+    """Mark what an inbound 997, 999, TA1 or CONTRL names. Gives a note for it.
+
+    One that is `repeated` changes no verdict, but does answer a document that we have sent again.
+    """
+    notes = [_apply(connection, document, assessment, report, repeated) for report in reports_in(assessment.document)]
     return "; ".join(notes[:MOST_NAMED]) or "it names nothing that we sent"
 
 
@@ -22,7 +25,7 @@ def mark_overdue(connection: Connection, moment: datetime) -> None:
     connection.execute(outbound.update().where(late).values(verdict="overdue", verdict_at=moment))
 
 
-def _apply(connection: Connection, document: str, assessment: Assessment, report: Report) -> str:
+def _apply(connection: Connection, document: str, assessment: Assessment, report: Report, repeated: bool) -> str:
     interchange = assessment.document.group.interchange
     if report.interchange_control is not None:
         named = outbound.c.interchange_control == report.interchange_control
@@ -36,7 +39,7 @@ def _apply(connection: Connection, document: str, assessment: Assessment, report
     sent = connection.execute(query.order_by(outbound.c.serial.desc()).limit(1)).first()
     if sent is None:
         return "it names nothing that we sent"
-    if report.outcome != "received":
+    if report.outcome != "received" and (not repeated or sent.verdict in ("awaited", "overdue")):
         verdict = {
             "verdict": report.outcome,
             "verdict_at": now(),

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, bindparam, select
 
 from crossdock.decision.assessment import Assessment
 from crossdock.decision.verdict import Status, Verdict, decide
-from crossdock.records import deliveries, reconciling
+from crossdock.records import deliveries, identities, reconciling
 from crossdock.records.claims import Ledger
 from crossdock.records.database import insert_all, upsert
 from crossdock.records.deliveries import Delivery
@@ -43,6 +43,7 @@ def record(connection: Connection, delivery: Delivery, job: Job, batch: dict[str
     """
     existing = set(connection.scalars(_EXISTING, {"ids": list(batch)}))
     fresh = {name: assessment for name, assessment in batch.items() if name not in existing}
+    identities.require_current(connection, {one.plan.partner for one in fresh.values() if one.plan.partner})
     ledger = Ledger(connection, fresh.values())
     rows, texts, released = [], [], []
     terms: list[Values] = []
@@ -54,8 +55,9 @@ def record(connection: Connection, delivery: Delivery, job: Job, batch: dict[str
             "acknowledgement": "pending" if verdict.wants_answer and not job.by_operator else "none",
             "reply": "none" if not verdict.turnaround else "owed" if job.by_operator else "due",
         }
-        if verdict.status is Status.ACCEPTED and assessment.document.type in ACKNOWLEDGEMENTS:
-            states["note"] = reconciling.settle(connection, name, assessment)
+        if assessment.document.type in ACKNOWLEDGEMENTS and assessment.plan.partner and assessment.sound:
+            note = reconciling.settle(connection, name, assessment, repeated=verdict.status is Status.DUPLICATE)
+            states["note"] = verdict.note or note
         rows.append(_arrival(name, delivery, assessment) | decided(assessment, verdict) | states)
         texts.append({"document": name, "text": assessment.document.text.encode(), **found(assessment)})
         terms += searchable(name, assessment)

@@ -270,6 +270,9 @@ partner_ids = Table(
     "partner_ids", metadata, key("qualifier"), key("id"), needed("partner"), needed("since", Moment, default=now)
 )
 
+# Keys that partners had before they were renamed.
+former_keys = Table("former_keys", metadata, key("key"))
+
 # What happened to a delivery or document after its first verdict: who did what, when and why.
 events = Table(
     "events",

@@ -9,10 +9,10 @@ from crossdock.decision.assessment import Assessment
 from crossdock.decision.plan import CAUSES, Cause
 from crossdock.decision.verdict import RELEASED, Answer, Earlier, Status, Verdict, claims_of, decide, turnaround_for
 from crossdock.issues import errors
-from crossdock.records import reconciling, recording, sends
+from crossdock.records import answering, reconciling, recording, sends
 from crossdock.records.claims import Ledger
 from crossdock.records.database import insert_all, upsert
-from crossdock.records.documents import Stored
+from crossdock.records.documents import Stored, group_from
 from crossdock.records.schema import contents, documents, identifiers, releases
 from crossdock.records.schema import sends as send_rows
 from crossdock.review.commands import Command, RefusedError, Result
@@ -73,7 +73,7 @@ class Desk:
             raise RefusedError(f"{earlier.same_content} has the same content, so this is now its duplicate")
         if rival := earlier.same_content or earlier.same_business_key:
             raise RefusedError(f"{rival} has the same business key: reject that one, or use `force` to release both")
-        if row.status not in RELEASED and _told_rejected(row):
+        if row.status not in RELEASED and self._told_rejected(row):
             self._require_force("the partner has been told that it is rejected, and may send it again")
         return self._release(row, assessment, Status.APPROVED)
 
@@ -105,13 +105,13 @@ class Desk:
             return Result(
                 False, f"it is left as it was released, since now it would be {_label(verdict)}", verdict.note or ""
             )
-        if verdict.status is Status.ACCEPTED and _told_rejected(row) and not self._request.force:
+        if verdict.status is Status.ACCEPTED and self._told_rejected(row) and not self._request.force:
             cause = Cause.REJECTION_SENT
             note = f"{CAUSES[cause]}: wait for its correction, or use `force`"
             verdict = replace(verdict, status=Status.REVIEW, cause=cause, note=note, turnaround=None)
         if verdict.status is Status.ACCEPTED:
             return self._release(row, assessment, Status.ACCEPTED)
-        self._store(row, assessment, replace(verdict, claims=()) if _told_rejected(row) else verdict)
+        self._store(row, assessment, replace(verdict, claims=()) if self._told_rejected(row) else verdict)
         return Result(False, _label(verdict), verdict.note or "")
 
     def _rivals(self, row: Stored, assessment: Assessment) -> Earlier:
@@ -142,9 +142,7 @@ class Desk:
         self._store(row, assessment, verdict)
 
         wanted = action.destinations if action else ()
-        found = [
-            release for release in self._connection.execute(_RELEASES, {"of": row.id}) if release.destination in wanted
-        ]
+        found = self._connection.execute(_RELEASES, {"of": row.id}).all()
         if self._request.redispatch:
             self._withdraw(row, [release for release in found if release.state == "failed"])
         else:
@@ -162,7 +160,7 @@ class Desk:
         released = verdict.status in RELEASED
         if row.status not in RELEASED:
             self._ledger.free(row.id, row.partner, row.test, (row.fingerprint, row.business_key))
-        self._ledger.claim(row.id, assessment, verdict.claims, shared=released)
+        self._ledger.claim(row.id, assessment, verdict.claims, shared=released or row.duplicate_of is not None)
         change = recording.decided(assessment, verdict) | {"duplicate_of": verdict.duplicate_of or row.duplicate_of}
         if row.acknowledgement != "none":  # what has been said stays said
             change |= {"answer": row.answer, "wants_answer": row.wants_answer}
@@ -184,13 +182,16 @@ class Desk:
                 sends.abandon(self._connection, release.send)
             self._released.append(row.id)
 
+    def _told_rejected(self, row: Stored) -> bool:
+        """In its 997, 999 or CONTRL, or with its whole interchange in a TA1."""
+        if row.answer == Answer.REJECT and row.acknowledgement != "none":
+            return True
+        interchange = group_from(row.headers).interchange
+        return bool(errors(interchange.issues) and answering.has_had_ta1(self._connection, row.delivery, interchange))
+
     def _require_force(self, obstacle: str) -> None:
         if not self._request.force:
             raise RefusedError(f"{obstacle}: this takes `force`, with the document's id")
-
-
-def _told_rejected(row: Stored) -> bool:
-    return bool(row.answer == Answer.REJECT and row.acknowledgement != "none")
 
 
 def _label(verdict: Verdict) -> str:

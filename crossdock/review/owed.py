@@ -9,7 +9,7 @@ from crossdock.records.documents import Stored
 from crossdock.records.recording import Job
 from crossdock.records.schema import documents
 from crossdock.review.commands import Result
-from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Group
+from crossdock.syntax.envelope import Group
 
 
 class Answerer:
@@ -23,6 +23,9 @@ class Answerer:
     def act(self, row: Stored) -> Result:
         """One acknowledgement serves a whole group, and a turnaround follows it."""
         results = []
+        asking = self._units.pop((row.interchange, answering.INTERCHANGE), None)
+        if asking and answering.answer(self._connection, self._delivery, [asking], self._config, self._job):
+            results.append(Result(True, "its TA1 is sent"))
         if row.wants_answer and (unit := self._units.get((row.interchange, row.group))):
             if id(unit) not in self._tried:
                 self._tried[id(unit)] = self._acknowledge(unit)
@@ -37,24 +40,14 @@ class Answerer:
         return Result(results[-1].done, "; ".join(result.summary for result in results), results[-1].detail)
 
     def _acknowledge(self, unit: list[Group]) -> Result:
-        position = unit[0].interchange.position
-        unattributed = (
-            documents.c.delivery == self._delivery.id,
-            documents.c.interchange == position,
-            documents.c.group.in_([group.position for group in unit]),
-            documents.c.partner.is_(None),
-            documents.c.type.not_in(ACKNOWLEDGEMENTS),
-        )
+        unattributed = answering.unattributed(self._delivery.id, unit)
         if count := self._connection.scalar(
             select(func.count()).where(*unattributed, documents.c.status == Status.REVIEW)
         ):
             return Result(False, f"its acknowledgement must also speak of {count} held documents: replay those first")
-        said = case((documents.c.status == Status.SUPERSEDED, Answer.ACCEPT), else_=Answer.REJECT)
+        said = case(((documents.c.status == Status.SUPERSEDED) & documents.c.valid, Answer.ACCEPT), else_=Answer.REJECT)
         self._connection.execute(documents.update().where(*unattributed).values(answer=said))
-        config = self._config
-        if interchange := self._units.get((position, answering.INTERCHANGE)):
-            answering.answer(self._connection, self._delivery, [interchange], config, self._job)
-        if answering.answer(self._connection, self._delivery, [unit], config, self._job):
+        if answering.answer(self._connection, self._delivery, [unit], self._config, self._job):
             return Result(True, "acknowledged")
         return Result(False, "its headers are too broken for an acknowledgement to name it")
 

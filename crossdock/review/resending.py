@@ -16,7 +16,9 @@ def failed_for(connection: Connection, subject: str, name: str) -> list[Send]:
     answering = connection.scalars(select(envelopes.c.answered_by).where(IN_ENVELOPE, documents.c.id == name))
     answers = [name, outbound.turnaround_id(name), *filter(None, answering)]
     named = send_rows.c.id.in_([name, *filter(None, carrying)]) | send_rows.c.outbound.in_(answers)
-    return [send for send in sends.where(connection, named, FAILED) if subject in (send.delivery, send.outbound)]
+    return [
+        send for send in sends.where(connection, named, FAILED) if subject in (send.delivery, send.outbound, send.id)
+    ]
 
 
 def retry(connection: Connection, send: Send, driver: str) -> Result:

@@ -64,7 +64,7 @@ def look(connection: Connection, subject: str, config: Config) -> Waiting:
         held={cause: Several(len(ids), ids[:MOST_IDS_SHOWN]) for cause, ids in held.items()},
         failed_sends=_several(failed_sends(connection, subject)),
         owed=_several(owed_answers(connection, subject)),
-        unreadable=bool(delivery and delivery.status == "failed"),
+        unreadable=bool(delivery and delivery.error and delivery.status != "dismissed"),
         stuck=bool(stalled_drivers(connection, now() - config.alerts.stuck_after, subject)),
     )
 
@@ -99,11 +99,11 @@ def stalled_drivers(connection: Connection, since: datetime, subject: str | None
 
 
 def about(subject: str) -> ColumnElement[bool]:
-    return or_(sends.c.delivery == subject, sends.c.outbound == subject)
+    return or_(sends.c.delivery == subject, sends.c.outbound == subject, sends.c.id == subject)
 
 
 def _stalled_sends(connection: Connection, since: datetime, subject: str | None) -> dict[str, str]:
-    """Those of send workflows, whose work is pending sends, and releases that are not packed yet."""
+    """Pending sends, and releases that are not packed yet, that no unfinished delivery accounts for."""
     pending = (
         select(sends.c.driver)
         .where(PENDING)
@@ -112,8 +112,17 @@ def _stalled_sends(connection: Connection, since: datetime, subject: str | None)
     )
     unpacked = select(releases.c.driver).where(releases.c.send.is_(None), releases.c.released_at < since).distinct()
     drivers = {driver for query in (pending, unpacked) for driver in connection.scalars(query)}
-    found = {driver: workflow_ids.subject_of(driver) for driver in drivers if workflow_ids.is_send_workflow(driver)}
-    return {driver: its for driver, its in found.items() if subject in (None, its)}
+    found = {driver: workflow_ids.subject_of(driver) for driver in drivers}
+    unfinished = (
+        set(
+            connection.scalars(
+                select(delivery_rows.c.workflow_id).where(deliveries.NOT_DONE, delivery_rows.c.status == "received")
+            )
+        )
+        if found
+        else ()
+    )
+    return {driver: its for driver, its in found.items() if subject in (None, its) and driver not in unfinished}
 
 
 def _held(delivery: str) -> tuple[ColumnElement[bool], ...]:

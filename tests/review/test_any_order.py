@@ -34,9 +34,10 @@ class Model:
         copy = self.copies[name]
         taken = [claim for claim in (copy.cents, "key") if claim not in self.holders]
         self.holders |= dict.fromkeys(taken, name)
-        for other, held in self.copies.items():
+        for place, (other, held) in enumerate(self.copies.items()):
+            earlier = place < list(self.copies).index(name)
             unclaimed = other != name and held.status == "review" and other not in self.holders.values()
-            if unclaimed and ("key" in taken or held.cents in taken):
+            if unclaimed and (held.cents == copy.cents or earlier) and ("key" in taken or held.cents in taken):
                 held.status = "superseded"
 
     def decide(self, name, known, automatic):
