@@ -9,6 +9,7 @@ from temporalio import activity
 from crossdock.config.site import Config
 from crossdock.records import answering, deliveries, documents, replying, sends
 from crossdock.records.database import in_batches
+from crossdock.records.deliveries import Delivery
 from crossdock.records.recording import Job
 from crossdock.records.sends import Lane, Purpose
 from crossdock.site import Site
@@ -27,24 +28,39 @@ class Answers:
 
     @activity.defn
     async def acknowledge(self, job: Job) -> list[Lane]:
-        config = await self._site.config()
-        units = await self._site.records.read(answering.unanswered, job.delivery)
+        config, records = await self._site.config(), self._site.records
+        delivery, units = await records.read(_unanswered, job)
+        circle = config.circle_of(delivery.partner)  # whose control numbers may be taken
         *earlier, last = [*in_batches(units, AT_A_TIME)] or [[]]
         for some in earlier:
-            await self._site.records.write_about(job.delivery, _answer, some, config, job)
-        return await self._site.records.write_about(job.delivery, _answer, last, config, job)
+            await records.write_about(circle, answering.answer, delivery, some, config, job)
+        return await records.write_about(circle, _answer_the_rest, delivery, last, config, job)
 
     @activity.defn
     async def turnaround(self, job: Job) -> list[Lane]:
         """Answer the documents that have reached their destinations, where their routes say to."""
-        settings, records = await self._site.settings(), self._site.records
-        due = await records.read(replying.due, job.delivery)
+        records = self._site.records
+        due, lanes = await records.read(_replies, job)
         for ids in in_batches(due, AT_A_TIME):
-            drafted = await asyncio.to_thread(replying.drafts, await records.read(documents.by_ids, ids), settings)
-            await records.write_about(job.delivery, replying.reply_to_all, drafted, settings.config, job)
-        return [lane for lane in await self.owed(job) if lane.purpose == Purpose.TURNAROUND]
+            settings, rows = await self._site.settings(), await records.read(documents.by_ids, ids)
+            drafted = await asyncio.to_thread(replying.drafts, rows, settings)
+            circle = settings.config.circle_of(rows[0].partner)
+            await records.write_about(circle, replying.reply_to_all, drafted, settings.config, job)
+        return (await records.read(_replies, job))[1] if due else lanes
 
 
-def _answer(connection: Connection, units: Sequence[list[Group]], config: Config, job: Job) -> list[Lane]:
-    answering.answer(connection, deliveries.get(connection, job.delivery), units, config, job)
+def _unanswered(connection: Connection, job: Job) -> tuple[Delivery, list[list[Group]]]:
+    return deliveries.get(connection, job.delivery), answering.unanswered(connection, job.delivery)
+
+
+def _answer_the_rest(
+    connection: Connection, delivery: Delivery, units: Sequence[list[Group]], config: Config, job: Job
+) -> list[Lane]:
+    answering.answer(connection, delivery, units, config, job)
     return sends.lanes(connection, job.driver)
+
+
+def _replies(connection: Connection, job: Job) -> tuple[list[str], list[Lane]]:
+    """Those that are due to be written, and the lanes of those that have been."""
+    lanes = [lane for lane in sends.lanes(connection, job.driver) if lane.purpose == Purpose.TURNAROUND]
+    return replying.due(connection, job.delivery), lanes

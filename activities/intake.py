@@ -9,12 +9,13 @@ from temporalio import activity
 
 from activities.starting import nudge_review
 from activities.workspace import Cores, Workspace
-from crossdock.decision.assessment import check_document, map_document
+from crossdock.decision.assessment import Assessment, check_document, map_document
 from crossdock.errors import CrossdockError
 from crossdock.intake_event import IntakeEvent
 from crossdock.records import deliveries, documents, recording
 from crossdock.records.identities import RenamedError
 from crossdock.records.recording import Job
+from crossdock.review import waiting
 from crossdock.site import Site
 
 MOST_ERRORS_NAMED = 3
@@ -23,6 +24,11 @@ MOST_ERRORS_NAMED = 3
 class Parsed(Struct):
     documents: int
     unreadable: int
+
+
+class Finished(Struct):
+    status: str
+    needs_a_person: bool
 
 
 class Intake:
@@ -69,7 +75,7 @@ class Intake:
         superseded: set[str] = set()
         for index in range(workspace.batches - 1):
             batch = await asyncio.to_thread(workspace.assessed, index)
-            superseded |= await records.write_about(circle, recording.record, workspace.delivery, job, batch)
+            superseded |= await records.write_about(circle, _record_some, workspace, job, batch)
         counts, more = await records.write_about(circle, _record_the_rest, workspace, job)
         self._workspaces.pop(job.delivery, None)
         for other in (superseded | more) - {job.delivery}:
@@ -77,8 +83,8 @@ class Intake:
         return counts
 
     @activity.defn
-    async def finish(self, delivery: str) -> str:
-        return (await self._site.records.write_about(delivery, deliveries.finish, delivery)).status
+    async def finish(self, delivery: str) -> Finished:
+        return await self._site.records.write_about(delivery, _finish, delivery)
 
     async def _workspace(self, delivery: str) -> Workspace:
         settings = await self._site.settings()
@@ -89,6 +95,11 @@ class Intake:
             await asyncio.to_thread(workspace.parse)
             self._workspaces[delivery] = workspace
         return workspace
+
+
+def _record_some(connection: Connection, workspace: Workspace, job: Job, batch: dict[str, Assessment]) -> set[str]:
+    deliveries.note_progress(connection, job.delivery)
+    return recording.record(connection, workspace.delivery, job, batch)
 
 
 def _record_the_rest(connection: Connection, workspace: Workspace, job: Job) -> tuple[dict[str, int], set[str]]:
@@ -102,3 +113,8 @@ def _record_the_rest(connection: Connection, workspace: Workspace, job: Job) -> 
     counts = documents.count_by_status(connection, delivery.id)
     deliveries.note_progress(connection, delivery.id, documents=sum(counts.values()), error=error or None)
     return counts, superseded
+
+
+def _finish(connection: Connection, delivery: str) -> Finished:
+    status = deliveries.finish(connection, delivery).status
+    return Finished(status, status == "failed" or waiting.anything_in(connection, delivery))

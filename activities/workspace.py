@@ -9,7 +9,7 @@ from typing import IO, Any, TypeVar
 from activities.spool import Spool
 from crossdock.decision.assessment import Assessment, check_document, map_document
 from crossdock.decision.batches import Stage, apply, apply_pickled, batched
-from crossdock.decision.plan import Plan, plan, with_plans
+from crossdock.decision.plan import Plan, with_plans
 from crossdock.fingerprint import fingerprint
 from crossdock.processes import CORES, process_pool
 from crossdock.records.answering import INTERCHANGE
@@ -92,8 +92,7 @@ class Workspace:
         }
 
     def _documents(self, file: IO[bytes]) -> Iterator[Planned]:
-        config, specs = self.settings
-        make_plan = partial(plan, config, specs, self.delivery.partner)
+        config, make_plan = self.settings.config, partial(self.settings.plan, self.delivery)
         for found in read(file, config.read_options(self.delivery.partner)):
             if not isinstance(found, Received):
                 self.errors.append(str(found))
@@ -106,5 +105,5 @@ class Workspace:
                 yield document_id(self.delivery.id, document, position), its_plan, document
 
     def _note_request(self, interchange: Interchange) -> None:
-        if interchange.standard == "x12" and interchange.acknowledgement_requested:
+        if interchange.standard == "x12" and interchange.acknowledgement_requested and not self.delivery.record_only:
             self.asking.append(Group(interchange=interchange, position=INTERCHANGE))

@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-import time
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -20,18 +19,10 @@ CROSSDOCK = (sys.executable, "-m", "console")
 
 def timed(command: Sequence[object], output: Path, env: dict[str, str] | None = None) -> tuple[float, int]:
     """The median seconds, and the peak megabytes of its largest process."""
-    seconds, peak = [], 0
-    for _ in range(RUNS):
-        with output.open("wb") as file:
-            began = time.perf_counter()
-            process = subprocess.Popen(
-                [*map(str, command)], stdout=file, env=os.environ | (env or {}), cwd=output.parent
-            )
-            _, process.returncode, usage = os.wait4(process.pid, 0)
-            seconds.append(time.perf_counter() - began)
-        assert process.returncode == 0, command
-        peak = max(peak, usage.ru_maxrss // 1024)
-    return median(seconds), peak
+    measure = [sys.executable, "-I", "-S", Path(__file__).with_name("stopwatch.py"), output, *command]
+    options = {"env": os.environ | (env or {}), "cwd": output.parent, "check": True, "stdout": subprocess.PIPE}
+    runs = [subprocess.run([*map(str, measure)], **options).stdout.split() for _ in range(RUNS)]
+    return median(float(seconds) for seconds, _ in runs), max(int(peak) for _, peak in runs)
 
 
 def against_berrywave(folder: Path, java: Path) -> Iterator[Row]:

@@ -10,13 +10,16 @@ from sqlalchemy.exc import DBAPIError
 from crossdock.config.cluster import Bucket
 from crossdock.config.loading import load_config
 from crossdock.config.site import Config
+from crossdock.decision.plan import Plan, plan, recording_only
 from crossdock.errors import CrossdockError
 from crossdock.mapping.catalog import Catalog, spec_files
 from crossdock.raw import RawStore
 from crossdock.raw.folder import RawFolder
 from crossdock.records import engines, identities
 from crossdock.records.database import Database
+from crossdock.records.deliveries import Delivery
 from crossdock.site_files import CONFIG_FILE, DATA, RAW, RECORDS, SPECS
+from crossdock.syntax.envelope import Document
 
 log = structlog.get_logger()
 
@@ -24,6 +27,10 @@ log = structlog.get_logger()
 class Settings(NamedTuple):
     config: Config
     specs: Catalog
+
+    def plan(self, delivery: Delivery, document: Document) -> Plan:
+        made = plan(self.config, self.specs, delivery.partner, document)
+        return recording_only(made) if delivery.record_only else made
 
 
 class Site:

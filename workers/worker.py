@@ -33,6 +33,7 @@ GRACE = timedelta(seconds=5)
 async def working(site: Site, temporal: Client) -> AsyncIterator[None]:
     # Each endpoint has its own cap, so the pool needs none.
     async with ClientSession(connector=TCPConnector(limit=0), cookie_jar=DummyCookieJar()) as http:
+        http._retry_connection = False  # it would repeat a PUT by itself, and has no public switch
         with closing(Cores()) as cores:
             steps = Intake(site, cores)
             review = Review(site, steps, searchable=await search_attributes.register(temporal))

@@ -37,6 +37,7 @@ class DeliveryWorkflow:
             await quick(Review.escalate, job.delivery)
         if not await Lanes(job, step).see_through(lanes):
             workflow.continue_as_new(event)
-        status = await quick(Intake.finish, job.delivery)
-        await quick(Review.escalate, job.delivery)
-        return Outcome(status, documents)
+        finished = await quick(Intake.finish, job.delivery)
+        if finished.needs_a_person:
+            await quick(Review.escalate, job.delivery)
+        return Outcome(finished.status, documents)

@@ -13,6 +13,7 @@ MODULES = {
     "serving": "init up demo edge worker",
     "console": "console",
     "users": "users tokens",
+    "partner": "partner",
     "files": "parse check ack",
     "specs": "specs",
     "lookup": "deliveries documents outbound show",

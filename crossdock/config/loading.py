@@ -21,6 +21,10 @@ def load_config(root: Path) -> Config:
         raise CrossdockError(
             f"there is no {CONFIG_FILE} in {root}: name a site with --site, or make one with `crossdock init`"
         ) from None
+    return parse_config(source, root)
+
+
+def parse_config(source: bytes, root: Path) -> Config:
     table = yaml_file.load(source, CONFIG_FILE)
     try:
         config = Config.model_validate(table, context={"root": root})

@@ -6,6 +6,7 @@ from hashlib import sha256
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from crossdock.issues import quoted
 from crossdock.mapping.catalog import Catalog
@@ -111,6 +112,12 @@ def plan(config: "Config", specs: Catalog, connection: str | None, document: Doc
         check_conformance=bool(route and route.check_conformance),
         basis=sha256(f"{route and route.model_dump_json()}{spec and spec.digest}".encode()).hexdigest()[:16],
     )
+
+
+def recording_only(made: Plan) -> Plan:
+    """For what another system has paid, conformant or not: it makes its claims, and goes nowhere."""
+    nothing = Action(review=False, destinations=(), acknowledge=False, acknowledge_duplicates=False, turnaround=None)
+    return replace(made, action=made.action and nothing, check_conformance=False)
 
 
 def with_plans(documents: Iterable[Document], make_plan: Callable[[Document], Plan]) -> Iterator[tuple[Plan, Document]]:

@@ -25,10 +25,10 @@ async def deliver(endpoint: Plex, transmission: Transmission) -> None:
                     await transmission.remember(log=await _create_log(plex, document, endpoint.status))
         if not memo.get("added"):
             await plex.add_document(memo["log"], data, STANDARDS[document.standard])
-            await transmission.remember(added=True)
-        if not memo.get("received"):
-            await plex.receive(memo["log"])
-            await transmission.remember(received=True)
+            await transmission.remember(added=True, intent=None)  # from here on, the intent is to have it received
+        async with at_most_once(transmission) as owed:
+            if owed:
+                await plex.receive(memo["log"])
 
 
 async def _create_log(plex: PlexApi, document: Document, status: str) -> str | int:

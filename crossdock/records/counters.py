@@ -6,7 +6,7 @@ from sqlalchemy import Connection, case, select
 
 from crossdock.errors import CrossdockError
 from crossdock.records import events, pause
-from crossdock.records.database import upsert
+from crossdock.records.database import for_each_dialect, upsert
 from crossdock.records.events import Event
 from crossdock.records.schema import counters
 
@@ -14,15 +14,19 @@ Kind = Literal["interchange", "group"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 GREATEST = 999_999_999
 
+_FOLLOWING = {"last": case((counters.c.last >= GREATEST, 1), else_=counters.c.last + 1)}
+_STEP = for_each_dialect(
+    lambda insert: insert.on_conflict_do_update(index_elements=["partner", "name"], set_=_FOLLOWING).returning(
+        counters.c.last
+    ),
+    counters,
+)
+
 
 def reserve(connection: Connection, partner: str, kind: Kind) -> int:
     pause.require_running(connection)
-    following = case((counters.c.last >= GREATEST, 1), else_=counters.c.last + 1)
-    step = upsert(connection, counters).on_conflict_do_update(
-        index_elements=["partner", "name"], set_={"last": following}
-    )
     first = {"partner": partner, "name": kind, "last": 1}
-    return int(connection.execute(step.returning(counters.c.last), first).scalar_one())
+    return int(connection.execute(_STEP(connection), first).scalar_one())
 
 
 def upcoming(connection: Connection, partner: str) -> dict[Kind, int]:

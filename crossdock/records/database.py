@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cache, partial
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from sqlalchemy import Column, ColumnElement, Connection, Select, Table, tuple_
+from sqlalchemy import Column, ColumnElement, Connection, Executable, Select, Table, tuple_
 from sqlalchemy.dialects import postgresql, sqlite
 
 from crossdock.records import migrations
@@ -16,6 +16,8 @@ P = ParamSpec("P")
 Q = TypeVar("Q", bound=Select[*tuple[Any, ...]])
 T = TypeVar("T")
 Work = Callable[Concatenate[Connection, P], T]
+
+Insert = sqlite.Insert | postgresql.Insert
 
 READERS = 4
 # Well within what any database takes in one IN (...).
@@ -61,14 +63,23 @@ class Database:
             return work(connection, *args, **kwargs)
 
 
-def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
+def upsert(connection: Connection, table: Table) -> Insert:
     """An INSERT that can say what to do on a conflict."""
     return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
 
 
+def for_each_dialect(build: Callable[[Insert], Executable], table: Table) -> Callable[[Connection], Executable]:
+    """A statement on conflicts that runs often, built once."""
+    built = {"sqlite": build(sqlite.insert(table)), "postgresql": build(postgresql.insert(table))}
+    return lambda connection: built[connection.dialect.name]
+
+
 def insert_all(connection: Connection, table: Table, rows: Sequence[dict[str, Any]]) -> None:
     if rows:
-        connection.execute(table.insert(), rows)
+        connection.execute(_insert_into(table), rows)
+
+
+_insert_into = cache(Table.insert)
 
 
 def in_batches(items: Sequence[T], size: int = MOST_PARAMETERS) -> Iterator[Sequence[T]]:

@@ -1,12 +1,13 @@
 """One row for each delivery, which backs its dedup key for good."""
 
 from datetime import datetime
+from typing import Any
 
-from msgspec import Struct, convert
+from msgspec import Struct
 from msgspec.structs import asdict
-from sqlalchemy import Connection, bindparam, case, literal_column, select
+from sqlalchemy import Connection, Row, bindparam, case, literal_column, select
 
-from crossdock.records.database import equalities, paged, upsert
+from crossdock.records.database import equalities, for_each_dialect, paged
 from crossdock.records.schema import deliveries, now
 
 # Spelt out, not bound, so that the database can see that its partial index applies.
@@ -15,6 +16,18 @@ NOT_DONE = deliveries.c.status != literal_column("'done'")
 _BY_ID = select(deliveries).where(deliveries.c.id == bindparam("delivery"))
 _UPDATE = deliveries.update().where(deliveries.c.id == bindparam("delivery"))
 _FINISH = _UPDATE.values(status=case((deliveries.c.error.is_(None), "done"), else_="failed")).returning(deliveries)
+_ADMIT = for_each_dialect(
+    lambda insert: insert.on_conflict_do_update(
+        index_elements=["id"],
+        set_={"repeats": deliveries.c.repeats + 1},
+        where=deliveries.c.sha256 == insert.excluded.sha256,
+    ).returning(deliveries),
+    deliveries,
+)
+
+
+# The transport of a file that another system has dealt with already. Nothing is ever sent for it.
+HISTORY = "history"
 
 
 class Delivery(Struct, kw_only=True):
@@ -37,19 +50,17 @@ class Delivery(Struct, kw_only=True):
     pruned_at: datetime | None = None
 
     @property
+    def record_only(self) -> bool:
+        return self.transport == HISTORY
+
+    @property
     def finished(self) -> bool:
         return self.status != "received"
 
 
 def admit(connection: Connection, arrival: Delivery) -> Delivery:
     """The row that holds the arrival's key: its own, or the first one's. A true repeat is counted on it."""
-    insert = upsert(connection, deliveries)
-    repeat = insert.on_conflict_do_update(
-        index_elements=["id"],
-        set_={"repeats": deliveries.c.repeats + 1},
-        where=deliveries.c.sha256 == insert.excluded.sha256,
-    )
-    row = connection.execute(repeat.returning(deliveries), asdict(arrival)).first()
+    row = connection.execute(_ADMIT(connection), asdict(arrival)).first()
     return from_row(row or connection.execute(_BY_ID, {"delivery": arrival.id}).one())
 
 
@@ -91,5 +102,5 @@ def listed(
     return [from_row(row) for row in connection.execute(query)]
 
 
-def from_row(row: object) -> Delivery:
-    return convert(row, Delivery, from_attributes=True)
+def from_row(row: Row[*tuple[Any, ...]]) -> Delivery:
+    return Delivery(**row._mapping)

@@ -50,12 +50,13 @@ def postgres(settings: Postgres) -> Engines:
 
     @event.listens_for(engine, "handle_error")
     def sort_error(context: ExceptionContext) -> DBAPIError | None:
-        """The driver has one class for whatever the server says, and repeats the row that it was about."""
+        """The driver does not tell an outage from bad data, and repeats the row that it was about."""
         said = next(iter(context.original_exception.args), None)
-        if not isinstance(said, dict):
+        if not context.sqlalchemy_exception:
             return None
-        context.original_exception.args = (f"{said.get('C')}: {said.get('M')}",)
-        kind = DataError if str(said.get("C"))[:2] in ("22", "54") else OperationalError
+        if isinstance(said, dict):
+            context.original_exception.args = (f"{said.get('C')}: {said.get('M')}",)
+        kind = DataError if isinstance(said, dict) and str(said.get("C"))[:2] in ("22", "54") else OperationalError
         return kind(context.statement, None, context.original_exception)
 
     @event.listens_for(engine, "connect")

@@ -9,16 +9,17 @@ from sqlalchemy import Connection, bindparam, select
 
 from crossdock.decision.assessment import Assessment
 from crossdock.decision.verdict import Status, Verdict, decide
-from crossdock.records import deliveries, identities, reconciling
+from crossdock.records import identities, reconciling
 from crossdock.records.claims import Ledger
-from crossdock.records.database import insert_all, upsert
+from crossdock.records.database import for_each_dialect, insert_all
 from crossdock.records.deliveries import Delivery
-from crossdock.records.schema import contents, documents, envelopes, identifiers, releases
+from crossdock.records.schema import contents, documents, envelopes, identifiers, now, releases
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Document, Group
 
 LONGEST_IDENTIFIER = 200
 
 _EXISTING = select(documents.c.id).where(documents.c.id.in_(bindparam("ids", expanding=True)))
+_KEEP = for_each_dialect(lambda insert: insert.on_conflict_do_nothing(), envelopes)
 
 Values = dict[str, Any]
 
@@ -47,6 +48,7 @@ def record(connection: Connection, delivery: Delivery, job: Job, batch: dict[str
     ledger = Ledger(connection, fresh.values())
     rows, texts, released = [], [], []
     terms: list[Values] = []
+    moment = now()
     for name, assessment in fresh.items():
         verdict = decide(assessment, ledger.earlier(name, assessment))
         ledger.claim(name, assessment, verdict.claims)
@@ -61,12 +63,14 @@ def record(connection: Connection, delivery: Delivery, job: Job, batch: dict[str
         rows.append(_arrival(name, delivery, assessment) | decided(assessment, verdict) | states)
         texts.append({"document": name, "text": assessment.document.text.encode(), **found(assessment)})
         terms += searchable(name, assessment)
-        released += [{"document": name, "destination": to, "driver": job.driver} for to in verdict.destinations]
+        released += [
+            {"document": name, "destination": to, "driver": job.driver, "released_at": moment}
+            for to in verdict.destinations
+        ]
     groups = {id(assessment.document.group): assessment.document.group for assessment in fresh.values()}
     keep_envelopes(connection, delivery.id, groups.values())
     for table, values in ((documents, rows), (contents, texts), (identifiers, terms), (releases, released)):
         insert_all(connection, table, values)
-    deliveries.note_progress(connection, delivery.id)
     return ledger.save()
 
 
@@ -81,7 +85,7 @@ def keep_envelopes(connection: Connection, delivery: str, groups: Iterable[Group
         for group in groups
     ]
     if rows:
-        connection.execute(upsert(connection, envelopes).on_conflict_do_nothing(), rows)
+        connection.execute(_KEEP(connection), rows)
 
 
 def decided(assessment: Assessment, verdict: Verdict) -> Values:

@@ -12,7 +12,7 @@ from sqlalchemy import Connection, func, select
 
 from crossdock import workflow_ids
 from crossdock.decision.assessment import Assessment, assess
-from crossdock.decision.plan import plan, with_plans
+from crossdock.decision.plan import with_plans
 from crossdock.records import deliveries, documents, events, pause, replying
 from crossdock.records.database import in_batches
 from crossdock.records.documents import Stored
@@ -106,7 +106,7 @@ class Obedience:
         if self._command.act == "answer":
             return Prepared({}, await asyncio.to_thread(replying.drafts, rows, self._settings))
         delivery = await self._site.records.read(deliveries.get, self._command.subject)
-        planned = with_plans(map(documents.document_of, rows), partial(plan, *self._settings, delivery.partner))
+        planned = with_plans(map(documents.document_of, rows), partial(self._settings.plan, delivery))
         assessed = await asyncio.to_thread(lambda: [assess(*pair) for pair in planned])
         return Prepared({row.id: assessment for row, assessment in zip(rows, assessed, strict=True)}, {})
 

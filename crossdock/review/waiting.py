@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from msgspec import Struct
-from sqlalchemy import ColumnElement, Connection, exists, func, or_, select, text
+from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, or_, select, text
 
 from crossdock import workflow_ids
 from crossdock.config.site import Config
@@ -19,6 +19,14 @@ MOST_IDS_SHOWN = 10
 # Spelt out so that the database can see that its partial index applies.
 OWED_ACKNOWLEDGEMENT = (text("documents.acknowledgement = 'none' AND documents.wants_answer"),)
 OWED_REPLY = (*READY, documents.c.reply == "owed")
+
+_ITS = documents.c.delivery == bindparam("of")
+_ANYTHING = select(
+    or_(
+        *(exists().where(_ITS, *waits) for waits in ((HELD,), OWED_ACKNOWLEDGEMENT, OWED_REPLY)),
+        exists().where(sends.c.delivery == bindparam("of"), FAILED),
+    )
+)
 
 
 class Several(Struct):
@@ -67,6 +75,11 @@ def look(connection: Connection, subject: str, config: Config) -> Waiting:
         unreadable=bool(delivery and delivery.error and delivery.status != "dismissed"),
         stuck=bool(stalled_drivers(connection, now() - config.alerts.stuck_after, subject)),
     )
+
+
+def anything_in(connection: Connection, delivery: str) -> bool:
+    """Whether any of its documents or sends waits: all that a delivery which went well needs to ask."""
+    return bool(connection.scalar(_ANYTHING, {"of": delivery}))
 
 
 def held_documents(connection: Connection, delivery: str) -> list[str]:

@@ -9,7 +9,7 @@ from unittest.mock import patch
 import pytest
 from sqlalchemy import text
 from sqlalchemy.exc import DataError, DBAPIError, OperationalError
-from temporalio.client import WorkflowExecutionStatus, WorkflowUpdateFailedError
+from temporalio.client import WorkflowExecutionStatus
 
 from activities.answers import Answers
 from activities.intake import Intake
@@ -17,7 +17,6 @@ from activities.workspace import Workspace
 from console import operating
 from crossdock.alerts import conditions
 from crossdock.alerts.conditions import Kind
-from crossdock.config.values import SecretError
 from crossdock.errors import CrossdockError
 from crossdock.mapping import invoice
 from crossdock.records import deliveries, originating, outbound, recording, sends
@@ -81,11 +80,6 @@ async def tried_once(site):
     return (await eventually(probe))[0]
 
 
-@fault(
-    "Ledger._supersede lets any taker of a business key supersede every unclaimed held copy, so a later re-bill leaves "
-    "the queue unseen. By business key, supersede only a copy that arrived before the taker and that has been rejected "
-    "(an unattributed one with other content is a re-bill, for its own replay to find)"
-)
 async def test_replaying_a_bill_does_not_supersede_the_rebill_that_came_after_it(unattended):
     [first], [rebill] = [await unattended.deliver(interchange([bill], sender="02/NEW")) for bill in (INVOICE, REBILL)]
     unattended.reconfigure(partners=NEWCOMER)
@@ -97,10 +91,6 @@ async def test_replaying_a_bill_does_not_supersede_the_rebill_that_came_after_it
     assert (rebill.status, rebill.cause, rebill.related_to) == ("review", "sent_again", first.id)
 
 
-@fault(
-    "Desk._store frees a held document's claims and takes them again, which supersedes a later, rejected correction. "
-    "Supersede only copies that arrived before the taker"
-)
 async def test_approving_a_bill_does_not_supersede_a_rejected_correction_that_came_after_it(unattended):
     unattended.reconfigure(partners=REVIEWED)
     [first] = await unattended.deliver(interchange([INVOICE]))
@@ -111,10 +101,6 @@ async def test_approving_a_bill_does_not_supersede_a_rejected_correction_that_ca
     assert (await unattended.document(later.id)).status == "review"
 
 
-@fault(
-    "Answerer._acknowledge says ACCEPT of every superseded document that had no partner, sound or not. Accept only "
-    "where `valid` and its content was taken by a twin with the same fingerprint"
-)
 async def test_a_superseded_copy_with_a_bad_envelope_is_not_accepted_in_the_997(unattended):
     both = interchange([INVOICE, freight_invoice("INV-2")], sender="02/NEW")
     _, sound = await unattended.deliver(both.replace(b"SE*25", b"SE*24", 1))
@@ -127,7 +113,6 @@ async def test_a_superseded_copy_with_a_bad_envelope_is_not_accepted_in_the_997(
     assert "AK9*P*2*2*1" in (await unattended.mailbox())[-1]
 
 
-@fault("_told_rejected looks at the 997 alone. Count a rejecting TA1 (the answered group 0 of its interchange) too")
 async def test_a_rejection_sent_in_a_ta1_is_not_undone_without_force(unattended):
     unattended.reconfigure(partners={"abcd": partner(routes=[ROUTE_210 | {"acknowledge": False}])})
     [held] = await unattended.deliver(interchange([INVOICE], wants_ta1=True).replace(b"IEA*1", b"IEA*2"))
@@ -138,10 +123,6 @@ async def test_a_rejection_sent_in_a_ta1_is_not_undone_without_force(unattended)
     assert ("*R*021" in told, await unattended.released()) == (True, [])
 
 
-@fault(
-    "A replayed duplicate that is held takes no claims, and waives every twin, also one that comes later. Let it share "
-    "the claims while it is held (shared=True where duplicate_of is set), or waive `duplicate_of` alone"
-)
 async def test_a_replayed_duplicate_and_a_later_twin_are_not_both_released(unattended):
     unattended.reconfigure(partners=REVIEWED)
     [first], [second] = [await unattended.deliver(interchange([INVOICE], control=n)) for n in (1, 2)]
@@ -155,11 +136,6 @@ async def test_a_replayed_duplicate_and_a_later_twin_are_not_both_released(unatt
     assert len(await unattended.released()) == 1
 
 
-@fault(
-    "Intake.record commits under settings read before a rename was adopted, so the claims go to the old key (and the "
-    "next start is refused: both keys have a history). In the transaction, check the plans' partners against "
-    "partner_ids, and retry the step if they differ"
-)
 async def test_a_bill_recorded_while_its_partner_is_renamed_is_not_paid_again(unattended):
     run = Workspace.run
 
@@ -176,7 +152,6 @@ async def test_a_bill_recorded_while_its_partner_is_renamed_is_not_paid_again(un
     assert again.status == "duplicate"
 
 
-@fault("originate hashes the partner's key into the id. Look under the ids of its `renamed_from` keys too")
 async def test_a_document_of_ours_is_not_sent_twice_across_a_rename(unattended):
     async def send(key):
         order = Order(key, "x12/204", TENDER, "load-1", test=False)
@@ -189,11 +164,6 @@ async def test_a_document_of_ours_is_not_sent_twice_across_a_rename(unattended):
     assert len(await unattended.mailbox("freight")) == 1
 
 
-@fault(
-    "The rename moves the send out of the lane that the workflow holds, which then finishes, and _stalled_sends skips "
-    "delivery workflows: the 997 is pending for good, with no alert. Have see_through ask for its lanes again until "
-    "there are none, and count a pending send of any driver as stalled"
-)
 async def test_an_acknowledgement_that_waits_through_a_rename_still_goes_out(site):
     abcd = await failing_outbound(site, retry_every="1s")
     delivery = await site.post(interchange([INVOICE]))
@@ -207,11 +177,6 @@ async def test_an_acknowledgement_that_waits_through_a_rename_still_goes_out(sit
     assert [document.acknowledgement for document in await site.documents()] == ["sent"]
 
 
-@fault(
-    "A batch recorded after an edit has a partner and the batch before has none, yet _answer_groups answers the group, "
-    "and the rest is then owed for good. Leave a unit unanswered (owed) while any of its documents is unattributed, as "
-    "Answerer does"
-)
 async def test_a_group_that_is_recorded_under_two_configurations_is_answered_as_a_whole(unattended):
     record = recording.record
 
@@ -235,10 +200,6 @@ async def test_a_group_that_is_recorded_under_two_configurations_is_answered_as_
     assert ["AK9*A*2*2*2" in answer for answer in await unattended.mailbox()] == [True]
 
 
-@fault(
-    "A delivery is `failed` only at `finish`, after a day of tries at its TA1 or 997. Let the alert, `look` and replay "
-    "go by `deliveries.error`, and escalate before the sends"
-)
 async def test_an_unreadable_file_is_told_of_while_its_ta1_is_still_being_tried(site):
     await failing_outbound(site)
     await site.post(interchange([INVOICE], wants_ta1=True)[:300])
@@ -247,11 +208,6 @@ async def test_an_unreadable_file_is_told_of_while_its_ta1_is_still_being_tried(
     assert Kind.UNREADABLE in await alerts_of(site)
 
 
-@fault(
-    "Desk._release withdraws failed releases only to destinations that the route still has, so the old failure stands "
-    "for good, holds the turnaround back, and only a forced reject (which frees the claims) ends it. Withdraw every "
-    "failed release on `redispatch`"
-)
 async def test_a_failed_dispatch_can_be_moved_to_another_destination(start_site):
     site = await start_site(destinations=lambda url: {"audit": {"type": "webhook", "url": url, "attempts": 1}})
     site.audit.statuses["/"] = 500
@@ -267,12 +223,6 @@ async def test_a_failed_dispatch_can_be_moved_to_another_destination(start_site)
     assert await site.site.records.read(waiting.failed_sends, failed.delivery) == []
 
 
-@fault(
-    "Sending._attempt lets all but a CrossdockError out (here a UnicodeError from the host name), so the activity "
-    "is retried without end, no attempt is counted, and the page's successes are sent again each time. Catch Exception "
-    "there, and record its type as a failed attempt",
-    TimeoutError,
-)
 async def test_an_error_that_a_client_does_not_expect_is_a_failed_attempt(start_site):
     mistyped = {"type": "sftp", "host": "127.0.0..1", "username": "u", "password": "p", "path": "in", "attempts": 1}
     site = await start_site(destinations={"audit": mistyped})
@@ -282,10 +232,6 @@ async def test_an_error_that_a_client_does_not_expect_is_a_failed_attempt(start_
     assert [document.dispatch for document in await site.documents(delivery=delivery.id)] == ["failed"]
 
 
-@fault(
-    "sends.abandon leaves outbound.state `failed`, so `send` says to use `retry`, which finds no failed send. Let "
-    "send_again take one whose send is abandoned"
-)
 async def test_an_acknowledgement_that_was_given_up_can_be_sent_after_all(site):
     await failing_outbound(site, attempts=1)
     await site.deliver(interchange([INVOICE]))
@@ -297,10 +243,6 @@ async def test_an_acknowledgement_that_was_given_up_can_be_sent_after_all(site):
     assert retried[0].done or (await site.command("send", "--again", name)).returncode == 0
 
 
-@fault(
-    "A refusal's MDN has neither `delivery` nor `outbound`, so `about` and `failed_for` never find it and its alert "
-    "stands for good. Match `sends.id == subject` too"
-)
 async def test_a_failed_mdn_for_a_refused_message_can_be_given_up(site):
     columns = {"purpose": "receipt", "endpoint": "abcd", "content_type": "", "path": "", "allowed_attempts": 1}
     mdn = sends.Send(id="q1-mdn0", delivery=None, driver="send/q1.mdn0", **columns)
@@ -314,10 +256,6 @@ async def test_a_failed_mdn_for_a_refused_message_can_be_given_up(site):
     assert (before, await alerts_of(site)) == ({Kind.SEND_FAILED}, set())
 
 
-@fault(
-    "Sweeper._open_reviews looks only at alerts that are new, so a review that failed, was terminated or was lost with "
-    "Temporal's state is never opened again. Check the standing ones too, at least on a worker's first sweep and hourly"
-)
 async def test_a_review_that_has_gone_is_opened_again_while_its_work_waits(start_site):
     site = await start_site(partners=REVIEWED)
     [held] = await site.deliver(interchange([INVOICE]))
@@ -331,10 +269,6 @@ async def test_a_review_that_has_gone_is_opened_again_while_its_work_waits(start
     assert (await review.describe()).status is WorkflowExecutionStatus.RUNNING
 
 
-@fault(
-    "record settles only what is ACCEPTED, so a route that holds 997s (or any route, for test traffic) leaves our "
-    "document to go overdue. Settle every sound, attributed acknowledgement that is no duplicate"
-)
 async def test_a_997_that_its_route_holds_settles_what_it_names(unattended):
     unattended.reconfigure(partners={"abcd": partner(routes=[{"document": "997", "action": "review"}])})
     order = Order("abcd", "x12/204", TENDER, None, test=False)
@@ -345,9 +279,6 @@ async def test_a_997_that_its_route_holds_settles_what_it_names(unattended):
     assert [sent.verdict for sent in await unattended.site.records.read(outbound.where)] == ["rejected"]
 
 
-@fault(
-    "send_again leaves the old verdict, so a second silence is never overdue. Set it to awaited, with a new due time"
-)
 async def test_a_document_that_is_sent_again_is_awaited_again(unattended):
     records, settings = unattended.site.records, await unattended.site.settings()
     queued = await records.write(originating.originate, settings, Order("abcd", "x12/204", TENDER, None, False), "ap")
@@ -358,10 +289,6 @@ async def test_a_document_that_is_sent_again_is_awaited_again(unattended):
     assert again.written.verdict == "awaited"
 
 
-@fault(
-    "With no route that acknowledges, nothing lists or sends the TA1 that ISA14 asked for once its sender is known. "
-    "Count an unanswered group 0 of an attributed interchange as owed"
-)
 async def test_a_ta1_is_owed_after_its_unknown_sender_is_added(unattended):
     [held] = await unattended.deliver(interchange([INVOICE], sender="02/NEW", wants_ta1=True))
     unattended.reconfigure(partners={"abcd": partner("02/NEW", routes=[ROUTE_210 | {"acknowledge": False}])})
@@ -372,22 +299,12 @@ async def test_a_ta1_is_owed_after_its_unknown_sender_is_added(unattended):
     assert ["TA1*" in answer for answer in await unattended.mailbox()] == [True]
 
 
-@fault(
-    "Found by fuzzing: a segment tagged `L1/` is filed under mapping.layout.loop_key('L1'), and mapping raises. Build "
-    "loop_key and ancestors_key with ELEMENT, which no tag can hold",
-    AttributeError,
-)
 async def test_a_tag_that_looks_like_the_key_of_a_loop_is_only_an_unknown_segment(unattended):
     odd = [segment.replace("L1*2", "L1/*2") for segment in INVOICE]
 
     assert len(await unattended.deliver(interchange([odd]))) == 1
 
 
-@fault(
-    "Any error but a MappingError in one document's mapping is retried without end, and holds the whole file back with "
-    "no way out for an operator. In map_document and check_document, turn it into a mapping error of that document",
-    KeyError,
-)
 async def test_a_fault_of_ours_in_mapping_one_document_does_not_hold_its_neighbours_back(unattended):
     settle = invoice.settle
 
@@ -400,12 +317,6 @@ async def test_a_fault_of_ours_in_mapping_one_document_does_not_hold_its_neighbo
     assert [document.cause for document in found] == [None, "mapping_failed"]
 
 
-@fault(
-    "An update whose workflow is terminated or whose activity fails raises WorkflowUpdateFailedError, and a timeout "
-    "WorkflowUpdateRPCTimeoutOrCancelledError. Neither is an RPCError, so the operator gets a traceback. Catch both "
-    "in operating._deliver",
-    WorkflowUpdateFailedError,
-)
 async def test_a_command_whose_step_fails_is_reported(start_site):
     site = await start_site(partners=REVIEWED)
     [held] = await site.deliver(interchange([INVOICE]))
@@ -416,10 +327,6 @@ async def test_a_command_whose_step_fails_is_reported(start_site):
     assert (await operate(site, "approve", held.id))[0].done
 
 
-@fault(
-    "An ActivityError in a signal handler fails the workflow, so the review leaves the queue. Catch it in `_obey`, and "
-    "give a refused Outcome"
-)
 async def test_a_signal_whose_step_fails_leaves_the_review_open(start_site):
     site = await start_site(partners=REVIEWED)
     [held] = await site.deliver(interchange([INVOICE]))
@@ -439,10 +346,6 @@ async def test_a_signal_whose_step_fails_leaves_the_review_open(start_site):
     assert await is_running()
 
 
-@fault(
-    "pg8000 never raises DataError: SQLSTATE classes 22 and 54 come as ProgrammingError, so Surroundings retries them "
-    "without end. Sort them by the `C` field in a `handle_error` listener"
-)
 async def test_postgresql_reports_a_fault_in_the_data_as_one(on_postgres):
     with pytest.raises(DBAPIError) as raised:
         await on_postgres.site.records.write(lambda connection: connection.execute(text("SELECT 'x'::integer")))
@@ -450,10 +353,6 @@ async def test_postgresql_reports_a_fault_in_the_data_as_one(on_postgres):
     assert isinstance(raised.value, DataError)
 
 
-@fault(
-    "hide_parameters leaves the server's own detail, which pg8000 puts in its error: `Failing row contains (...)` and "
-    "`Key (...)=(...)` reach logs and histories. Keep only `C` and `M` of it, in a `handle_error` listener"
-)
 async def test_an_error_of_postgresql_holds_nothing_of_a_document(on_postgres):
     twice = [{"value": "invoice-4711", "document": "d"}] * 2
 
@@ -463,11 +362,6 @@ async def test_an_error_of_postgresql_holds_nothing_of_a_document(on_postgres):
     assert "invoice-4711" not in str(raised.value)
 
 
-@fault(
-    "The password is read on connecting, and a SecretError is a CrossdockError, so Surroundings "
-    "fails the workflow for good if the file is being rotated. Raise it as an OSError in engines.sign_in",
-    SecretError,
-)
 async def test_a_database_password_that_cannot_be_read_for_a_moment_is_an_outage(tmp_path, cluster):
     records, password = cluster[0].new_database(), tmp_path / "password"
     password.write_text(records["password"])
@@ -480,18 +374,12 @@ async def test_a_database_password_that_cannot_be_read_for_a_moment_is_an_outage
             site.records.read_now(lambda _: site.records.read_now(deliveries.find, ""))
 
 
-@fault("Gateway.is_ready does not look at the raw store. Give RawStore a cheap probe, such as bucket_exists")
 async def test_an_edge_whose_bucket_is_down_is_not_ready(tmp_path, temporal):
     nobody = {"url": f"http://{free_listen()['http']}", "access_key": "a", "secret_key": "b"}
     with closing(Unattended(tmp_path / "site", stores={"raw": nobody}).site) as site:
         assert not await Gateway(site, temporal).is_ready()
 
 
-@fault(
-    "pg8000 reports an outage as InterfaceError or ProgrammingError, never OperationalError. So edge.http._refusals "
-    "answers an MDN with 500, and workers.polling._follow dies in silence, after which no poll is added or changed. "
-    "Catch DBAPIError in both (then drop this test), or map the errors in a `handle_error` listener"
-)
 async def test_postgresql_reports_an_outage_as_one(on_postgres):
     cut_off = text("SELECT pg_terminate_backend(pg_backend_pid())")
 
@@ -501,11 +389,6 @@ async def test_postgresql_reports_an_outage_as_one(on_postgres):
     assert isinstance(raised.value, OperationalError)
 
 
-@fault(
-    "`acknowledge` locks by delivery, then takes each partner's counter in the order of the file, so two of a VAN's "
-    "files deadlock. The retry heals it, after a second in which both partners wait. Lock by circle, as `record` does",
-    DBAPIError,
-)
 async def test_two_files_of_a_van_are_acknowledged_side_by_side(on_postgres):
     on_postgres.reconfigure(partners={"abcd": partner(carries="wxyz"), "wxyz": partner("02/WXYZ")})
     with patch.object(Answers, "acknowledge"):
@@ -523,11 +406,6 @@ async def test_two_files_of_a_van_are_acknowledged_side_by_side(on_postgres):
     assert [len(await on_postgres.mailbox(key)) for key in ("abcd", "wxyz")] == [2, 2]
 
 
-@fault(
-    "aiohttp repeats a PUT by itself when the connection drops, and `receive` records no intent, so Plex is told twice "
-    "to receive one log. Put it under at_most_once, and set `_retry_connection = False` on the worker's session, as "
-    "aiohttp's own test client does"
-)
 async def test_plex_is_not_told_twice_to_receive_a_document_when_its_answer_is_lost(start_site):
     async with plex_stand_in() as plex:
         plex.faults = {"receive": [0]}

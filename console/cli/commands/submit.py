@@ -26,6 +26,9 @@ def submit(
     files: Annotated[list[Path], typer.Argument(exists=True, dir_okay=False)],
     partner: Annotated[str | None, typer.Option(help="Whose file it is.", show_default="its sender")] = None,
     wait: Annotated[bool, typer.Option(help="Wait for the verdicts.")] = True,
+    record_only: Annotated[
+        bool, typer.Option("--record-only", help="It is history: claim its bills, and send nothing.")
+    ] = False,
     as_json: AsJson = False,
     site: SiteFolder = HERE,
 ) -> None:
@@ -40,7 +43,7 @@ def submit(
     logs.configure(level=logging.CRITICAL)
     clean = True
     with opened(site) as running:
-        for delivery in asyncio.run(_submit(running, files, partner, wait)):
+        for delivery in asyncio.run(_submit(running, files, partner, wait, record_only)):
             counts = running.records.read_now(documents.count_by_status, delivery.id)
             clean = clean and not delivery.error and "review" not in counts
             if as_json:
@@ -53,10 +56,13 @@ def submit(
     raise typer.Exit(0 if clean else 1)
 
 
-async def _submit(site: "Site", files: list[Path], partner: str | None, wait: bool) -> list["Delivery"]:
+async def _submit(
+    site: "Site", files: list[Path], partner: str | None, wait: bool, record_only: bool
+) -> list["Delivery"]:
     import shutil
 
     from crossdock.payload import Payload
+    from crossdock.records.deliveries import HISTORY
     from edge.gateway import Arrival, Gateway
     from workers.client import connect
 
@@ -69,7 +75,11 @@ async def _submit(site: "Site", files: list[Path], partner: str | None, wait: bo
             shutil.copyfileobj(stream, payload)
             sender = partner or _sender(config, file, payload)
             arrival = Arrival(
-                transport="submit", partner=sender, key=payload.sha256, payload=payload, filename=file.name
+                transport=HISTORY if record_only else "submit",
+                partner=sender,
+                key=payload.sha256,
+                payload=payload,
+                filename=file.name,
             )
             taken.append(await gateway.emit(arrival))
     return [await _settled(site, delivery) for delivery in taken] if wait else taken
