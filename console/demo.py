@@ -14,6 +14,7 @@ from console import new_site, operating, roles
 from crossdock import certificates, logs
 from crossdock.as2.credentials import Key, make_key
 from crossdock.errors import CrossdockError
+from crossdock.passwords import FIRST_USER, first_operator
 from crossdock.records import deliveries, documents
 from crossdock.records.documents import Stored
 from crossdock.records.schema import now
@@ -47,7 +48,11 @@ async def played(folder: Path | None, *, stay: bool) -> AsyncIterator[None]:
         screen.print("\nEvery outcome is as it should be.", style="bold green")
         if stay:
             listen = site.loaded.config.listen
-            screen.print(f"\nThe site stays up until Ctrl-C.\n  Temporal's UI   http://{listen.temporal_ui}")
+            screen.print("\nThe site stays up until Ctrl-C, with two invoices that wait for you.")
+            screen.print(
+                f"  The console     http://{listen.console}  as {FIRST_USER}, with {first_operator(site.records)}"
+            )
+            screen.print(f"  Temporal's UI   http://{listen.temporal_ui}")
             screen.print(f"  The records     crossdock documents --site {root}")
         yield
 

@@ -9,6 +9,7 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppres
 import structlog
 import uvloop
 
+from console.web.server import serving
 from crossdock import logs
 from crossdock.processes import FEW_COLLECTIONS
 from crossdock.site import Site
@@ -43,12 +44,13 @@ def serve(role: AbstractAsyncContextManager[object], *, until_stopped: bool = Tr
 
 @asynccontextmanager
 async def everything(site: Site) -> AsyncIterator[Stack]:
-    async with embedded(site) as stack:
+    async with embedded(site) as stack, serving(stack.gateway):
         listen = (await site.config()).listen
         log.info(
             "up",
             webhooks=f"http://{listen.http}/webhooks/",
             sftp=str(listen.sftp),
+            console=f"http://{listen.console}",
             temporal_ui=f"http://{listen.temporal_ui}",
         )
         yield stack

@@ -2,7 +2,6 @@
 
 import typer
 
-from console.cli import output
 from console.cli.options import HERE, SiteFolder, opened
 
 app = typer.Typer()
@@ -12,10 +11,9 @@ app = typer.Typer()
 def console(site: SiteFolder = HERE) -> None:
     """Run only the web console and its API."""
     from console import roles
+    from console.cli.first_operator import announce
     from console.web.server import alone
-    from crossdock.passwords import FIRST_USER, first_operator
 
     with opened(site) as running:
-        if password := first_operator(running.records):
-            output.complain(f"Sign in as {FIRST_USER} with the password {password} (it is shown only this once)")
+        announce(running)
         roles.serve(alone(running))

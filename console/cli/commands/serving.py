@@ -15,20 +15,25 @@ PANEL = "Run a site"
 @app.command(rich_help_panel=PANEL, epilog="Example: crossdock init --site my-site")
 def init(folder: Annotated[Path | None, typer.Argument(hidden=True)] = None, site: SiteFolder = HERE) -> None:
     """Make a site: a configuration to edit, with one example partner."""
+    from console.cli.first_operator import announce
     from console.new_site import create
 
     root = folder or site
     create(root)
     where = "" if root == HERE else f" --site {root}"
-    output.say(f"Made a site in {root.resolve()}.", f"Edit crossdock.yaml, then run: crossdock up{where}")
+    output.say(f"Made a site in {root.resolve()}. Edit crossdock.yaml, then run: crossdock up{where}")
+    with opened(root) as made:
+        announce(made)
 
 
 @app.command(rich_help_panel=PANEL, epilog="Example: crossdock up --site my-site")
 def up(site: SiteFolder = HERE) -> None:
     """Run everything in one go, with a Temporal server of its own."""
     from console import roles
+    from console.cli.first_operator import announce
 
     with opened(site) as running:
+        announce(running)
         roles.serve(roles.everything(running))
 
 
