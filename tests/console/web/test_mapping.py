@@ -1,6 +1,11 @@
+import html
+import re
+
 import pytest
 
-from crossdock import spec_editing
+from crossdock import retention, spec_editing
+from crossdock.records import outbound
+from crossdock.records.schema import now
 from tests.console.web.visiting import STRICT_SPEC, invoices
 
 
@@ -54,3 +59,32 @@ async def test_a_save_cannot_leave_the_specs_folder(console, site, tmp_path):
     for name in ("..%2Fcrossdock", "%2Fabsolute", ".hidden", "linked/out"):
         assert (await save(console, name, "extends: x12/210")).status == 400, name
     assert ((site.root / "crossdock.yaml").read_text(), list(tmp_path.glob("*.yaml"))) == (before, [])
+
+
+OTHER_SYNTAXES = {
+    "edifact/INVOIC": b"UNB+UNOC:3+ABCD:02+SHIPPER:ZZ+260916:0830+1'UNH+1+INVOIC:D:96A:UN'BGM+380+O?'N\xc9IL??'"
+    b"DTM+137:20260914:102'UNS+S'MOA+9:12.50'UNT+6+1'UNZ+1+1'",
+    "json/Invoice": '{"invoiceNumber": "O\'NÉIL?", "invoiceDate": "2026-09-14", "total": "12.50"}'.encode(),
+}
+
+
+async def test_a_document_of_any_syntax_opens_in_test_mapping_as_it_was_read(console, site):
+    ana = console.session("ana")
+    for name, data in OTHER_SYNTAXES.items():
+        [document] = await site.deliver(data)
+        for view in ("summary", "edi", "json"):
+            assert "12.50" in await ana.get(f"/documents/{document.id}?view={view}")
+        page = await ana.get(f"/mapping?document={document.id}")
+        payload, spec = map(html.unescape, re.findall(r"<textarea[^>]*>\n(.*?)</textarea>", page, re.DOTALL))
+
+        [tried] = (await console.api.post("/api/try", name=name, spec=spec, payload=payload))["documents"]
+        assert tried["number"] == document.number == "O'NÉIL?"
+
+
+async def test_a_pruned_document_says_so(console, site):
+    [document] = await site.deliver(invoices("A"))
+    await console.records.write(outbound.mark_collected, f"{document.delivery}-ack-1-1")
+    await console.records.write(retention.prune, now(), [document.delivery], "test")
+
+    assert "has been pruned" in await console.session("ana").get(f"/documents/{document.id}")
+    assert (await console.api.ask("GET", f"/api/documents/{document.id}/original")).status == 404
