@@ -4,17 +4,15 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, select
 
-from crossdock.records.schema import deliveries, metadata, sends
+from crossdock.records.schema import deliveries, quarantine, sends
 from crossdock.records.sends import UNSENT
+from crossdock.records.transport_schema import uploads
 
 
 def raw_references(connection: Connection, among: Sequence[str] | None = None) -> set[str]:
-    """Any column named `sha256` refers to raw bytes, and so does an AS2 `message` in the memo of an open send."""
+    """Those of deliveries, refused messages and uploads, and the AS2 message of a send that is still open."""
     found = {memo.get("message") for memo in connection.scalars(select(sends.c.memo).where(UNSENT))}
-    for table in metadata.sorted_tables:
-        if "sha256" in table.c:
-            query = select(table.c.sha256) if among is None else select(table.c.sha256).where(table.c.sha256.in_(among))
-            found.update(
-                connection.scalars(query.where(deliveries.c.pruned_at.is_(None)) if table is deliveries else query)
-            )
+    for table in (deliveries, quarantine, uploads):
+        query = select(table.c.sha256) if among is None else select(table.c.sha256).where(table.c.sha256.in_(among))
+        found.update(connection.scalars(query.where(deliveries.c.pruned_at.is_(None)) if table is deliveries else query))
     return found - {None}

@@ -105,9 +105,10 @@ def _substitute(data: bytes, signs: tuple[bytes, ...]) -> bytes:
     table = dict(zip((bytes([ours]) for ours in SEPARATORS), signs, strict=True))
     if any(ours in data for ours, theirs in table.items() if not theirs):
         raise UnwritableError("the data has components or repetitions, and the interchange has no separator for them")
-    parts = re.split(b"([%s])" % SEPARATORS, data)
-    parts[1::2] = map(table.__getitem__, parts[1::2])
-    return b"".join(parts)
+    for ours, theirs in table.items():
+        if len(theirs) > 1:
+            data = data.replace(ours, theirs)
+    return data.translate(bytes.maketrans(SEPARATORS, b"".join(theirs[:1] or ours for ours, theirs in table.items())))
 
 
 def _encode(text: str, interchange: Interchange) -> bytes:

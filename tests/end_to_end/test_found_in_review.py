@@ -227,7 +227,7 @@ async def test_an_error_that_a_client_does_not_expect_is_a_failed_attempt(start_
     mistyped = {"type": "sftp", "host": "127.0.0..1", "username": "u", "password": "p", "path": "in", "attempts": 1}
     site = await start_site(destinations={"audit": mistyped})
 
-    delivery = await site.finished(await site.post(interchange([INVOICE])), seconds=5)
+    delivery = await site.finished(await site.post(interchange([INVOICE])))
 
     assert [document.dispatch for document in await site.documents(delivery=delivery.id)] == ["failed"]
 

@@ -22,6 +22,8 @@ async def test_a_backup_under_load_restores_to_a_site_that_resumes_once_its_numb
 ):
     [held] = await site.deliver(invoice(1, date="20260931"))
     receipted = [await site.post(invoice(number)) for number in range(2, 12)]
+    await site.command("users", "add", "ap")
+    assert (await site.command("tokens", "add", "nightly", "--user", "ap")).returncode == 0
     backing_up = asyncio.create_task(site.command("backup", tmp_path / "backup"))
     for number in range(12, 400):
         await asyncio.wait([backing_up], timeout=0.03)
