@@ -89,7 +89,12 @@ class Spec:
         try:
             data, issues = self.read(opened, circumstances.currency)
         except MappingError as error:
-            return Mapped(issues=[Issue("error", "mapping", error.fault, str(error))])
+            found = [self._salvaged(opened, path) for path in self._identifiers]
+            return Mapped(
+                issues=[Issue("error", "mapping", error.fault, str(error))],
+                identifiers=list(dict.fromkeys(value for values in found for value in values)),
+                number=found[0][0] if found and found[0] else None,
+            )
         found = [values_at(data, path) for path in self._identifiers]
         return Mapped(
             data=msgspec.json.encode(data),
@@ -117,6 +122,15 @@ class Spec:
         from crossdock.mapping.composing import compose  # most runs only read
 
         return compose(self, data, release)
+
+    def _salvaged(self, opened: Any, path: tuple[str, ...]) -> list[str]:
+        """An identifier read on its own, so that a search still finds a document whose mapping failed."""
+        assert self.form
+        alone = tuple(field for field in self.fields if field.name == path[0])
+        try:
+            return values_at(compile_object(alone, self.form.scope)(self.form.root(opened)), path)
+        except MappingError:
+            return []
 
     def _relaxed(self, issue: Issue) -> Issue:
         element = f"{issue.segment}{issue.element or 0:02}"

@@ -11,10 +11,9 @@ from sqlalchemy import ColumnElement, Connection, func, select
 
 from crossdock.errors import CrossdockError
 from crossdock.records import events
-from crossdock.records.console_schema import guesses, passes, users
 from crossdock.records.database import equalities
 from crossdock.records.events import Event
-from crossdock.records.schema import now
+from crossdock.records.schema import guesses, now, passes, users
 
 Role = Literal["viewer", "operator"]
 

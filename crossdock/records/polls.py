@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 from sqlalchemy import ColumnElement, Connection, Table, select
 
 from crossdock.records.database import upsert
-from crossdock.records.transport_schema import poll_runs, polls
+from crossdock.records.schema import poll_runs, polls
 
 # Of each kind: runs that found nothing must not crowd out those that took a file or failed.
 RUNS_KEPT = 200

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, select
 
-from crossdock.records.schema import deliveries, quarantine, sends
+from crossdock.records.schema import deliveries, quarantine, sends, uploads
 from crossdock.records.sends import UNSENT
-from crossdock.records.transport_schema import uploads
 
 
 def raw_references(connection: Connection, among: Sequence[str] | None = None) -> set[str]:
@@ -14,5 +13,7 @@ def raw_references(connection: Connection, among: Sequence[str] | None = None) -
     found = {memo.get("message") for memo in connection.scalars(select(sends.c.memo).where(UNSENT))}
     for table in (deliveries, quarantine, uploads):
         query = select(table.c.sha256) if among is None else select(table.c.sha256).where(table.c.sha256.in_(among))
-        found.update(connection.scalars(query.where(deliveries.c.pruned_at.is_(None)) if table is deliveries else query))
+        found.update(
+            connection.scalars(query.where(deliveries.c.pruned_at.is_(None)) if table is deliveries else query)
+        )
     return found - {None}

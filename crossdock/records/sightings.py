@@ -8,8 +8,7 @@ from msgspec.structs import asdict
 from sqlalchemy import ColumnElement, Connection, select
 
 from crossdock.records.database import in_batches, upsert
-from crossdock.records.schema import now
-from crossdock.records.transport_schema import sightings
+from crossdock.records.schema import now, sightings
 
 
 class Sighting(Struct, kw_only=True):

@@ -7,8 +7,7 @@ from msgspec.structs import asdict
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from crossdock.records.database import upsert
-from crossdock.records.schema import now
-from crossdock.records.transport_schema import uploads
+from crossdock.records.schema import now, uploads
 
 # Clients look for a file after they have closed it, and fail if it has gone.
 VISIBLE_FOR = timedelta(minutes=10)

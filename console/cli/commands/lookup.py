@@ -2,16 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 import typer
-from msgspec.structs import asdict
 
 from console.cli import output
 from console.cli.options import HERE, AsJson, Limit, PartnerKey, SiteFolder, most_rows, opened
-
-if TYPE_CHECKING:
-    from crossdock.records.deliveries import Delivery
 
 T = TypeVar("T")
 app = typer.Typer()
@@ -19,10 +15,6 @@ PANEL = "Look things up"
 PAGE = 500
 
 Status = Literal["accepted", "review", "duplicate", "approved", "rejected", "superseded"]
-
-
-def delivery_report(delivery: "Delivery") -> dict[str, Any]:
-    return {name: value for name, value in asdict(delivery).items() if name != "receipt"}
 
 
 @app.command(rich_help_panel=PANEL, epilog="Example: crossdock deliveries --status failed")
@@ -34,6 +26,7 @@ def deliveries(
     site: SiteFolder = HERE,
 ) -> None:
     """List what partners have delivered, oldest first. With a limit, it is the latest ones."""
+    from crossdock.dossiers import delivery_report
     from crossdock.records.deliveries import Delivery, listed
 
     with opened(site) as running:

@@ -4,7 +4,6 @@ from typing import Any, Literal
 
 from alembic import context
 
-from crossdock.records import console_schema, transport_schema  # noqa: F401 (their tables join the metadata)
 from crossdock.records.schema import Moment, metadata
 
 

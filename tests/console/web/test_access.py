@@ -8,8 +8,7 @@ from console.web import api, guard
 from console.web.server import console_app
 from crossdock import passwords
 from crossdock.records import accounts
-from crossdock.records.console_schema import passes
-from crossdock.records.schema import now
+from crossdock.records.schema import now, passes
 from tests.console.web.visiting import PASSWORD, invoices
 
 
@@ -46,58 +45,62 @@ async def test_a_viewer_can_look_and_cannot_act(console, site):
     }
     assert len(acts) == sum(one.method != "GET" and one.path != "/api/try" for one in api.OPERATIONS)
 
-    for viewer in (console.token("vic", "own", "operator"), console.token("ana", "narrowed", "viewer")):
+    for viewer in (console.token("auditor", "own", "operator"), console.token("analyst", "narrowed", "viewer")):
         assert (await viewer.get(f"/api/documents/{held.id}"))["number"] == "A"
         assert (await viewer.ask("GET", f"/api/deliveries/{held.delivery}/original")).status == 403
         for call, body in acts.items():
             assert (await viewer.ask(*call.split(), json=body)).status == 403, call
-    vic = console.session("vic")
-    form = {"csrf": await vic.csrf(), "act": "approve", "id": held.id}
-    assert (await vic.ask("POST", "/act", data=form)).status == 403
-    assert "Approve" not in await vic.get(f"/documents/{held.id}") + await vic.get("/review")
+    auditor = console.session("auditor")
+    form = {"csrf": await auditor.csrf(), "act": "approve", "id": held.id}
+    assert (await auditor.ask("POST", "/act", data=form)).status == 403
+    assert "Approve" not in await auditor.get(f"/documents/{held.id}") + await auditor.get("/review")
     assert (await site.document(held.id)).status == "review"
 
 
 async def test_a_session_acts_only_from_our_own_forms(console, site):
     [held] = await site.deliver(invoices("A", test=True))
-    ana, form = console.session("ana"), {"act": "reject", "id": held.id}
-    ours = form | {"csrf": await ana.csrf()}
+    analyst, form = console.session("analyst"), {"act": "reject", "id": held.id}
+    ours = form | {"csrf": await analyst.csrf()}
 
-    assert (await ana.ask("POST", "/act", data=form)).status == 403
-    assert (await ana.ask("POST", "/act", data=form | {"csrf": await console.session("ana").csrf()})).status == 403
-    assert (await ana.ask("POST", "/act", {"Sec-Fetch-Site": "same-site"}, data=ours)).status == 403
-    assert (await ana.ask("POST", "/api/review/reject", json={"ids": [held.id]})).status == 403
+    assert (await analyst.ask("POST", "/act", data=form)).status == 403
+    assert (
+        await analyst.ask("POST", "/act", data=form | {"csrf": await console.session("analyst").csrf()})
+    ).status == 403
+    assert (await analyst.ask("POST", "/act", {"Sec-Fetch-Site": "same-site"}, data=ours)).status == 403
+    assert (await analyst.ask("POST", "/api/review/reject", json={"ids": [held.id]})).status == 403
     assert (await site.document(held.id)).status == "review"
-    assert "1 done, 0 not done" in (await ana.ask("POST", "/act", data=ours)).words
+    assert "1 done, 0 not done" in (await analyst.ask("POST", "/act", data=ours)).words
 
 
 async def test_guesses_are_limited_even_when_made_side_by_side(console):
-    replies = await asyncio.gather(*(console.sign_in("ana", f"guess {number}") for number in range(8)))
+    replies = await asyncio.gather(*(console.sign_in("analyst", f"guess {number}") for number in range(8)))
 
     assert sorted(reply.status for reply in replies) == [401] * 5 + [429] * 3
-    assert (await console.sign_in("ana")).status == 429
-    assert (await console.sign_in("vic")).status == 303
-    await console.records.write(accounts.set_password, "ana", passwords.hashed(PASSWORD), "test")
-    assert (await console.sign_in("ANA ")).status == 303
+    assert (await console.sign_in("analyst")).status == 429
+    assert (await console.sign_in("auditor")).status == 303
+    await console.records.write(accounts.set_password, "analyst", passwords.hashed(PASSWORD), "test")
+    assert (await console.sign_in("ANALYST ")).status == 303
 
 
 async def test_sign_in_leads_only_to_our_own_pages(console):
     for asked, given in (("/review?a=1", "/review?a=1"), ("//elsewhere.example", "/"), ("/\\elsewhere.example", "/")):
-        reply = await console.sign_in("ana", next=asked)
+        reply = await console.sign_in("analyst", next=asked)
         assert reply.headers["Location"] == given
     assert "HttpOnly" in reply.headers["Set-Cookie"]
     assert "default-src 'none'" in reply.headers["Content-Security-Policy"]
 
 
 async def test_sessions_and_tokens_end(console):
-    signed_out, expired, changing, other = (console.session(name) for name in ("ana", "ana", "vic", "vic"))
+    signed_out, expired, changing, other = (
+        console.session(name) for name in ("analyst", "analyst", "auditor", "auditor")
+    )
 
     await signed_out.ask("POST", "/sign-out", data={"csrf": await signed_out.csrf()})
     assert (await signed_out.ask("GET", "/api/documents")).status == 401
     form = {"csrf": await changing.csrf(), "current": PASSWORD, "password": "another long password"}
     assert (await changing.ask("POST", "/account/password", data=form)).status == 303
     assert (await other.ask("GET", "/api/documents")).status == 401
-    await console.records.write(accounts.revoke_token, "ana", "tests", "test")
+    await console.records.write(accounts.revoke_token, "analyst", "tests", "test")
     assert (await console.api.ask("GET", "/api/documents")).status == 401
     assert (await expired.ask("GET", "/api/documents")).status == 200
     age = passes.update().values(expires_at=now() - timedelta(seconds=1))

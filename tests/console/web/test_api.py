@@ -49,7 +49,7 @@ async def test_every_answer_fits_the_openapi_description_and_has_its_page(consol
     await carrier.post(carrier.prepare(invoices("X"), signer=key("STRANGER")).message)
     [document] = await site.deliver(invoices("A", test=True))
     await site.command("submit", "-", "--partner", "abcd", stdin=b"ISA*cut short")
-    described, ana = await console.stranger.get("/api/openapi.json"), console.session("ana")
+    described, analyst = await console.stranger.get("/api/openapi.json"), console.session("analyst")
     ids = {"documents": document.id, "deliveries": document.delivery, "partners": "abcd", "specs": "x12/210"}
     for kind in ("outbound", "quarantine"):
         ids[kind] = (await console.api.get(f"/api/{kind}"))["items"][0]["id"]
@@ -61,12 +61,13 @@ async def test_every_answer_fits_the_openapi_description_and_has_its_page(consol
             if content := methods["get"]["responses"]["200"]["content"].get("application/json"):
                 jsonschema.validate(answer, content["schema"] | {"components": described["components"]})
     for kind in ids.keys() - {"specs"}:
-        assert ids[kind] in await ana.get(f"/{kind}")
-        assert SECRET not in await ana.get(f"/{kind}/{ids[kind]}")
+        assert ids[kind] in await analyst.get(f"/{kind}")
+        assert SECRET not in await analyst.get(f"/{kind}/{ids[kind]}")
     for path in ("/deliveries?status=failed", "/outbound?only=failed", "/quarantine?resolved=true", "/report", "/"):
-        assert "</main>" in await ana.get(path)
+        assert "</main>" in await analyst.get(path)
     sheet = {
-        part["title"]: dict(part["facts"]) for part in (await ana.get("/api/partners/abcd?host=edi.example"))["sheet"]
+        part["title"]: dict(part["facts"])
+        for part in (await analyst.get("/api/partners/abcd?host=edi.example"))["sheet"]
     }
     assert sheet["AS2"]["URL"].startswith("http://edi.example:")
     assert key("SHIPPER").certificate.fingerprint in sheet["AS2"]["Our certificate"]
@@ -84,14 +85,14 @@ async def test_acts_are_recorded_under_their_user(console, site):
     rejected = await console.api.post("/api/review/reject", filter={"cause": "routed_to_review"})
     assert [one["id"] for one in rejected] == [second.id, third.id]
     story = (await console.api.get(f"/api/documents/{first.id}"))["timeline"]
-    assert [entry["by"] for entry in story if entry["by"]] == ["ana (token tests)"]
+    assert [entry["by"] for entry in story if entry["by"]] == ["analyst (token tests)"]
 
 
 async def test_a_document_and_its_duplicate_link_to_each_other(console, site):
     [first], [second] = [await site.deliver(invoices("A", control=control)) for control in (1, 2)]
 
     assert (await console.api.get(f"/api/documents/{first.id}"))["timeline"][-1]["link"] == second.id
-    assert f'href="/documents/{first.id}"' in await console.session("vic").get(f"/documents/{second.id}")
+    assert f'href="/documents/{first.id}"' in await console.session("auditor").get(f"/documents/{second.id}")
 
 
 async def test_a_document_is_sent_once_with_its_amount_exact(console):

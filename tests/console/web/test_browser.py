@@ -16,7 +16,7 @@ def new_stores():
 
 async def sign_in(page):
     await page.goto("/")
-    await page.get_by_label("Name").fill("ana")
+    await page.get_by_label("Name").fill("analyst")
     await page.get_by_label("Password").fill(PASSWORD)
     await page.keyboard.press("Enter")
     await expect(page.get_by_role("heading", name="Overview")).to_be_visible()
@@ -50,7 +50,7 @@ async def test_an_analyst_fixes_a_spec_replays_an_invoice_and_approves_another(p
     await expect(page.get_by_text("Saved x12/abcd")).to_be_visible()
     await page.get_by_role("link", name="Back to").click()
     await page.get_by_role("button", name="Replay", exact=True).click()
-    await expect(page.get_by_role("status")).to_contain_text("Replay by ana: accepted, and released to audit")
+    await expect(page.get_by_role("status")).to_contain_text("Replay by analyst: accepted, and released to audit")
     await site.becomes(unmapped.id, status="accepted", dispatch="dispatched")
 
     await page.get_by_role("link", name="Review", exact=True).click()
@@ -91,7 +91,9 @@ async def test_it_works_by_keyboard_alone(page, site):
     await page.keyboard.press("Tab")
     await page.keyboard.press("Enter")
 
-    await expect(page.get_by_role("status")).to_contain_text("Approve by ana: approved, and released to audit (rate")
+    await expect(page.get_by_role("status")).to_contain_text(
+        "Approve by analyst: approved, and released to audit (rate"
+    )
     await site.becomes(held.id, status="approved")
 
 

@@ -19,7 +19,7 @@ async def save(console, name, text, version=None):
 
 
 async def test_a_viewer_can_try_a_spec_and_nothing_is_stored(console, site):
-    viewer, draft = console.token("vic", "own"), {"name": "x12/210", "payload": invoices("A").decode()}
+    viewer, draft = console.token("auditor", "own"), {"name": "x12/210", "payload": invoices("A").decode()}
 
     [tried] = (await viewer.post("/api/try", spec="extends: x12/210", **draft))["documents"]
     assert (tried["data"]["total"], tried["findings"]) == ("1245.00", [])
@@ -41,7 +41,7 @@ async def test_a_save_is_checked_against_every_spec_and_is_on_the_record(console
     saved = await (await save(console, "x12/strict", STRICT_SPEC)).json()
     assert (site.root / "specs/x12/strict.yaml").read_text() == STRICT_SPEC
     [event] = (await console.api.get("/api/events?limit=1"))["items"]
-    assert (event["actor"], event["detail"]) == ("ana (token tests)", "x12/strict is saved")
+    assert (event["actor"], event["detail"]) == ("analyst (token tests)", "x12/strict is saved")
     assert "+extends: x12/210" in event["note"]
 
     breaks_another = await save(console, "ubl/Invoice", "extends: x12/990")  # ubl/CreditNote extends it
@@ -69,12 +69,12 @@ OTHER_SYNTAXES = {
 
 
 async def test_a_document_of_any_syntax_opens_in_test_mapping_as_it_was_read(console, site):
-    ana = console.session("ana")
+    analyst = console.session("analyst")
     for name, data in OTHER_SYNTAXES.items():
         [document] = await site.deliver(data)
         for view in ("summary", "edi", "json"):
-            assert "12.50" in await ana.get(f"/documents/{document.id}?view={view}")
-        page = await ana.get(f"/mapping?document={document.id}")
+            assert "12.50" in await analyst.get(f"/documents/{document.id}?view={view}")
+        page = await analyst.get(f"/mapping?document={document.id}")
         payload, spec = map(html.unescape, re.findall(r"<textarea[^>]*>\n(.*?)</textarea>", page, re.DOTALL))
 
         [tried] = (await console.api.post("/api/try", name=name, spec=spec, payload=payload))["documents"]
@@ -86,5 +86,5 @@ async def test_a_pruned_document_says_so(console, site):
     await console.records.write(outbound.mark_collected, f"{document.delivery}-ack-1-1")
     await console.records.write(retention.prune, now(), [document.delivery], "test")
 
-    assert "has been pruned" in await console.session("ana").get(f"/documents/{document.id}")
+    assert "has been pruned" in await console.session("analyst").get(f"/documents/{document.id}")
     assert (await console.api.ask("GET", f"/api/documents/{document.id}/original")).status == 404

@@ -55,14 +55,14 @@ class Client:
 
 
 class Console:
-    """With the operator `ana` and the viewer `vic`."""
+    """With the operator `analyst` and the viewer `auditor`."""
 
     def __init__(self, site):
         self.site, self.records = site, site.site.records
         self.url = f"http://{site.settings['listen']['console']}"
-        for name, role in (("ana", "operator"), ("vic", "viewer")):
+        for name, role in (("analyst", "operator"), ("auditor", "viewer")):
             self.records.write_now(accounts.add, name, role, password_hash(), "test")
-        self.stranger, self.api = Client(self), self.token("ana", "tests")
+        self.stranger, self.api = Client(self), self.token("analyst", "tests")
 
     def token(self, name, label, role=None):
         secret = self.records.write_now(accounts.add_token, name, label, role, None, "test")

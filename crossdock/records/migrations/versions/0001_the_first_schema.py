@@ -72,6 +72,7 @@ def upgrade() -> None:
         sa.Column("documents", sa.Integer(), nullable=True),
         sa.Column("received_at", sa.DateTime(), nullable=False),
         sa.Column("progressed_at", sa.DateTime(), nullable=False),
+        sa.Column("pruned_at", sa.DateTime(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("deliveries_key")),
     )
     op.create_index(op.f("deliveries_by_partner_received_at"), "deliveries", ["partner", "received_at"], unique=False)
@@ -138,6 +139,20 @@ def upgrade() -> None:
     op.create_index(op.f("documents_by_id"), "documents", ["id"], unique=True)
     op.create_index(op.f("documents_by_partner_received_at"), "documents", ["partner", "received_at"], unique=False)
     op.create_index(
+        "documents_listed",
+        "documents",
+        ["received_at", "serial", "partner", "type", "status", "dispatch", "acknowledgement"],
+        unique=False,
+    )
+    op.create_index(
+        "duplicates_by_original",
+        "documents",
+        ["duplicate_of"],
+        unique=False,
+        sqlite_where=sa.text("duplicate_of IS NOT NULL"),
+        postgresql_where=sa.text("duplicate_of IS NOT NULL"),
+    )
+    op.create_index(
         "held_by_business_key",
         "documents",
         ["business_key"],
@@ -196,6 +211,19 @@ def upgrade() -> None:
     op.create_index(op.f("events_by_delivery"), "events", ["delivery"], unique=False)
     op.create_index(op.f("events_by_document"), "events", ["document"], unique=False)
     op.create_table(
+        "former_keys",
+        sa.Column("key", sa.Text(), autoincrement=False, nullable=False),
+        sa.PrimaryKeyConstraint("key", name=op.f("former_keys_key")),
+    )
+    op.create_table(
+        "guesses",
+        sa.Column("serial", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("serial", name=op.f("guesses_key")),
+    )
+    op.create_table(
         "identifiers",
         sa.Column("value", sa.Text(), autoincrement=False, nullable=False),
         sa.Column("document", sa.Text(), autoincrement=False, nullable=False),
@@ -236,6 +264,7 @@ def upgrade() -> None:
         op.f("outbound_by_partner_interchange_control"), "outbound", ["partner", "interchange_control"], unique=False
     )
     op.create_index(op.f("outbound_by_verdict_verdict_at"), "outbound", ["verdict", "verdict_at"], unique=False)
+    op.create_index("outbound_listed", "outbound", ["partner", "serial"], unique=False)
     op.create_index(
         "outbound_uncollected",
         "outbound",
@@ -251,6 +280,45 @@ def upgrade() -> None:
         sa.Column("partner", sa.Text(), nullable=False),
         sa.Column("since", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("qualifier", "id", name=op.f("partner_ids_key")),
+    )
+    op.create_table(
+        "passes",
+        sa.Column("sha256", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("holder", sa.Text(), nullable=False),
+        sa.Column("label", sa.Text(), nullable=True),
+        sa.Column("role", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("sha256", name=op.f("passes_key")),
+    )
+    op.create_index(op.f("passes_by_holder_label"), "passes", ["holder", "label"], unique=True)
+    op.create_table(
+        "pauses",
+        sa.Column("reason", sa.Text(), autoincrement=False, nullable=False),
+        sa.PrimaryKeyConstraint("reason", name=op.f("pauses_key")),
+    )
+    op.create_table(
+        "poll_runs",
+        sa.Column("serial", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("partner", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("started_at", sa.DateTime(), nullable=False),
+        sa.Column("finished_at", sa.DateTime(), nullable=False),
+        sa.Column("taken", sa.Integer(), nullable=False),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("log", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("serial", name=op.f("poll_runs_key")),
+    )
+    op.create_index(op.f("poll_runs_by_partner_name_serial"), "poll_runs", ["partner", "name", "serial"], unique=False)
+    op.create_table(
+        "polls",
+        sa.Column("partner", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("name", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("last_error", sa.Text(), nullable=True),
+        sa.Column("ran_at", sa.DateTime(), nullable=False),
+        sa.Column("succeeded_at", sa.DateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("partner", "name", name=op.f("polls_key")),
     )
     op.create_table(
         "quarantine",
@@ -318,4 +386,33 @@ def upgrade() -> None:
         unique=False,
         sqlite_where=sa.text("state <> 'sent'"),
         postgresql_where=sa.text("state <> 'sent'"),
+    )
+    op.create_table(
+        "sightings",
+        sa.Column("partner", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("poll", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("item", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("version", sa.Text(), nullable=False),
+        sa.Column("since", sa.DateTime(), nullable=False),
+        sa.Column("times", sa.Integer(), nullable=False),
+        sa.Column("taken", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("partner", "poll", "item", name=op.f("sightings_key")),
+    )
+    op.create_table(
+        "uploads",
+        sa.Column("partner", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("name", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("waiting", sa.Boolean(), nullable=False),
+        sa.Column("written_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("partner", "name", name=op.f("uploads_key")),
+    )
+    op.create_table(
+        "users",
+        sa.Column("name", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("password_hash", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("users_key")),
     )

@@ -1,8 +1,13 @@
-"""The tables and indexes that only the console needs."""
+"""Who may use the console."""
 
-from sqlalchemy import Column, Index, Table, Text
+from sqlalchemy import (
+    Column,
+    Index,
+    Table,
+    Text,
+)
 
-from crossdock.records.schema import Moment, documents, key, metadata, needed, now, outbound, partial_index, serial
+from crossdock.records.schema.columns import Moment, key, metadata, needed, now, serial
 
 users = Table(
     "users", metadata, key("name"), needed("role"), needed("password_hash"), needed("created_at", Moment, default=now)
@@ -22,11 +27,3 @@ passes = Table(
 )
 
 guesses = Table("guesses", metadata, serial(), needed("at", Moment), needed("name"), needed("address"))
-
-# The order of every list, with all that a list is filtered by, so that a filter which matches little reads no rows.
-Index(
-    "documents_listed",
-    *documents.c["received_at", "serial", "partner", "type", "status", "dispatch", "acknowledgement"],
-)
-documents.append_constraint(partial_index("duplicates_by_original", "duplicate_of", where="duplicate_of IS NOT NULL"))
-Index("outbound_listed", *outbound.c["partner", "serial"])

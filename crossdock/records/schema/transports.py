@@ -1,8 +1,16 @@
-"""The tables of the hosted SFTP server and of pick-ups."""
+"""The state of the hosted SFTP server and of pick-ups."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, Table, Text
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Index,
+    Integer,
+    Table,
+    Text,
+)
 
-from crossdock.records.schema import Moment, key, metadata, needed, serial
+from crossdock.records.schema.columns import Moment, key, metadata, needed, serial
 
 # The names in a partner's /inbound. Their bytes are in the raw store.
 uploads = Table(

@@ -1,0 +1,47 @@
+"""The tables. A change here needs a migration, and a test fails until it has one."""
+
+from crossdock.records.schema.accounts import guesses, passes, users
+from crossdock.records.schema.columns import Moment, metadata, now
+from crossdock.records.schema.operations import alerts, events, former_keys, partner_ids
+from crossdock.records.schema.received import (
+    claims,
+    contents,
+    deliveries,
+    documents,
+    envelopes,
+    identifiers,
+    quarantine,
+)
+from crossdock.records.schema.sending import attempts, counters, outbound, pauses, releases, send_bodies, sends
+from crossdock.records.schema.transports import poll_runs, polls, sightings, uploads
+
+__all__ = [
+    "Moment",
+    "alerts",
+    "attempts",
+    "claims",
+    "contents",
+    "counters",
+    "deliveries",
+    "documents",
+    "envelopes",
+    "events",
+    "former_keys",
+    "guesses",
+    "identifiers",
+    "metadata",
+    "now",
+    "outbound",
+    "partner_ids",
+    "passes",
+    "pauses",
+    "poll_runs",
+    "polls",
+    "quarantine",
+    "releases",
+    "send_bodies",
+    "sends",
+    "sightings",
+    "uploads",
+    "users",
+]

@@ -1,0 +1,146 @@
+"""What came in, and what was decided of it."""
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Index,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+)
+
+from crossdock.records.schema.columns import Moment, key, metadata, needed, partial_index, serial
+
+deliveries = Table(
+    "deliveries",
+    metadata,
+    key("id"),
+    needed("workflow_id"),
+    needed("transport"),
+    needed("partner"),  # whose connection it came over
+    needed("key"),
+    needed("sha256"),
+    needed("size", BigInteger),
+    Column("content_type", Text),
+    Column("filename", Text),
+    Column("receipt", LargeBinary),  # the first answer, where a transport has one to repeat
+    needed("repeats", Integer, default=0),
+    needed("status", default="received"),  # then done, or failed and perhaps dismissed
+    Column("error", Text),
+    Column("documents", Integer),  # null until all of them are recorded
+    needed("received_at", Moment, index=True),
+    needed("progressed_at", Moment),
+    Column("pruned_at", Moment),  # when its bytes and its documents' content were removed
+    Index(None, "partner", "received_at"),
+    partial_index("deliveries_not_done", "status", "progressed_at", where="status <> 'done'"),
+)
+
+# The headers around a group's documents. Group 0 stands for an interchange that asked for a TA1.
+envelopes = Table(
+    "envelopes",
+    metadata,
+    key("delivery"),
+    key("interchange", Integer),
+    key("group", Integer),
+    needed("headers", LargeBinary),
+    Column("answered_by", Text),
+)
+
+documents = Table(
+    "documents",
+    metadata,
+    serial(),
+    needed("id", unique=True, index=True),
+    needed("delivery"),
+    needed("interchange", Integer),
+    needed("group", Integer),
+    needed("received_at", Moment),
+    needed("standard"),
+    needed("type"),
+    needed("control"),
+    needed("version"),
+    needed("sender"),
+    needed("test", Boolean),
+    needed("fingerprint"),
+    # From here on, what the latest decision found.
+    Column("partner", Text),
+    Column("spec", Text),
+    needed("basis"),
+    Column("business_key", Text),
+    Column("number", Text),
+    Column("kind", Text),
+    Column("total", Text),
+    Column("currency", Text),
+    needed("valid", Boolean),
+    needed("conformance_checked", Boolean),
+    needed("conformant", Boolean),
+    needed("status"),
+    Column("cause", Text),
+    Column("note", Text),
+    Column("duplicate_of", Text),
+    Column("related_to", Text),  # the bill that it repeats, or the copy that superseded it
+    needed("has_claims", Boolean),
+    needed("answer"),
+    needed("wants_answer", Boolean),
+    needed("dispatch"),
+    needed("acknowledgement"),
+    Column("turnaround", Text),  # the type that it is to be answered with
+    needed("reply"),  # that answer is none, due by itself, owed until an operator says so, or written
+    Index(None, "delivery", "interchange", "group"),
+    Index(None, "partner", "received_at"),
+    # The order of every list, with all that a list is filtered by, so that a filter which matches little reads no rows.
+    Index("documents_listed", "received_at", "serial", "partner", "type", "status", "dispatch", "acknowledgement"),
+    partial_index("duplicates_by_original", "duplicate_of", where="duplicate_of IS NOT NULL"),
+    partial_index("held_by_delivery", "delivery", "cause", "partner", where="status = 'review'"),
+    partial_index("replies_waiting", "delivery", where="reply IN ('due', 'owed')"),
+    partial_index("acknowledgements_owed", "delivery", where="acknowledgement = 'none' AND wants_answer"),
+    partial_index("held_by_fingerprint", "fingerprint", where="status = 'review'"),
+    partial_index("held_by_business_key", "business_key", where="status = 'review'"),
+)
+
+# Apart from `documents`, so that lists and totals read narrow rows.
+contents = Table(
+    "contents",
+    metadata,
+    key("document"),
+    needed("text", LargeBinary),
+    Column("data", LargeBinary),
+    Column("issues", LargeBinary),
+)
+
+# What a search finds a document by, in lower case.
+identifiers = Table("identifiers", metadata, key("value"), key("document"), sqlite_with_rowid=False)
+
+# This table's key is what stops a bill being paid twice, however many workers race. A claim has rank 0,
+# unless an operator released its document in spite of another's.
+claims = Table(
+    "claims",
+    metadata,
+    key("partner"),
+    key("test", Boolean),
+    key("key"),
+    key("rank", Integer),
+    needed("document"),
+    sqlite_with_rowid=False,
+)
+
+# Messages that were refused. They claim no key, and are kept with all that is needed to try them again.
+quarantine = Table(
+    "quarantine",
+    metadata,
+    key("id"),
+    needed("transport"),
+    Column("partner", Text),
+    Column("key", Text),
+    needed("reason"),
+    needed("headers", JSON),
+    needed("sha256"),
+    needed("size", BigInteger),
+    needed("repeats", Integer, default=0),
+    needed("received_at", Moment, index=True),
+    Column("resolved_at", Moment),
+    Column("delivery", Text),  # the one that holds its key, or that it became
+)

@@ -1,0 +1,95 @@
+"""What goes out."""
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Index,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+)
+
+from crossdock.records.schema.columns import Moment, key, metadata, needed, now, partial_index, serial
+
+# A document let go to a destination. The workflow named as its `driver` packs it into a send.
+releases = Table(
+    "releases",
+    metadata,
+    key("document"),
+    key("destination"),
+    key("driver"),
+    Column("send", Text),
+    needed("released_at", Moment, default=now),
+    needed("withdrawn", Boolean, default=False),  # from a send that failed, by rejection or by a new release
+    Index(None, "send", "driver", "destination"),
+)
+
+sends = Table(
+    "sends",
+    metadata,
+    serial(),
+    needed("id", unique=True, index=True),  # the idempotency key
+    Column("delivery", Text, index=True),
+    needed("driver"),
+    needed("purpose"),
+    needed("endpoint"),  # a destination for a dispatch, and otherwise a partner
+    Column("outbound", Text, index=True),
+    needed("content_type"),
+    needed("path"),
+    needed("memo", JSON, default=dict),  # what an attempt must find again after a crash
+    needed("state", default="pending"),  # then sent, or failed and perhaps abandoned
+    needed("attempts", Integer, default=0),
+    needed("allowed_attempts", Integer),
+    Column("due_at", Moment),  # null: at once
+    Column("last_error", Text),
+    needed("queued_at", Moment),
+    partial_index("sends_not_sent", "driver", "purpose", "endpoint", where="state <> 'sent'"),
+)
+
+send_bodies = Table("send_bodies", metadata, key("send"), needed("body", LargeBinary))
+
+attempts = Table(
+    "attempts", metadata, serial(), needed("send", index=True), needed("at", Moment), Column("error", Text)
+)
+
+# What we have written for a partner. Its id says what it answers, so nothing is answered twice.
+outbound = Table(
+    "outbound",
+    metadata,
+    serial(),
+    needed("id", unique=True, index=True),
+    needed("partner"),
+    Column("delivery", Text, index=True),
+    needed("purpose"),
+    needed("standard"),
+    needed("type"),
+    needed("test", Boolean),
+    needed("interchange_control", BigInteger),
+    Column("group_control", BigInteger),
+    needed("group_type"),
+    Column("request", Text),  # a hash of the JSON that it was written from, where a user gave that
+    needed("filename"),
+    needed("data", LargeBinary),
+    needed("state"),  # pending, sent or failed
+    needed("created_at", Moment),
+    Column("mailbox", Text),  # the partner whose /outbound it lies in
+    Column("collected_at", Moment),
+    Column("verdict", Text),  # the partner's: awaited, overdue, accepted or rejected; null if none is expected
+    Column("verdict_due_at", Moment),
+    Column("verdict_at", Moment),
+    Column("verdict_reason", Text),
+    Column("verdict_in", Text),  # the partner's acknowledgement
+    Index(None, "partner", "interchange_control"),
+    Index("outbound_listed", "partner", "serial"),
+    Index(None, "partner", "group_control"),
+    Index(None, "verdict", "verdict_at"),
+    partial_index("outbound_uncollected", "mailbox", where="mailbox IS NOT NULL AND collected_at IS NULL"),
+)
+
+counters = Table("counters", metadata, key("partner"), key("name"), needed("last", BigInteger))
+
+# While it has a row, nothing is numbered or sent.
+pauses = Table("pauses", metadata, key("reason"))
