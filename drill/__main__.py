@@ -23,7 +23,7 @@ def main(
     seed: int = Drill.seed,
     documents: Annotated[int, typer.Option(min=1, help="At least this many are sent.")] = Drill.documents,
     kills: Annotated[int, typer.Option(min=0)] = Drill.kills,
-    patience: Annotated[float, typer.Option(help="Seconds to wait for what is owed at the end.")] = Drill.patience,
+    patience: Annotated[float, typer.Option(help="Seconds without progress before giving up.")] = Drill.patience,
 ) -> None:
     """Send invoices to a site while it is being killed, and check that none is lost, doubled or misreported."""
     logs.configure()

@@ -28,7 +28,7 @@ class Drill:
     seed: int = 1
     documents: int = 5000
     kills: int = 50
-    patience: float = 300  # seconds for all that is owed to arrive, after the last kill
+    patience: float = 120  # seconds without progress, after the last kill, before what is owed counts as lost
     linger: float = 30  # and then for a late double, which is longer than an activity takes to time out
 
 
@@ -55,7 +55,7 @@ async def run(drill: Drill, folder: Path) -> Result:
         await _rounds(drill, stage.victims, sinks, release, result)
         sinks.flaky = sinks.down = False
         began = time.monotonic()
-        await _until(lambda: all(task.done() for task in sending) and not check(evidence), drill.patience, 1)
+        await _settle(evidence, sending, drill.patience)
         result.recovery_seconds = time.monotonic() - began
         await asyncio.sleep(drill.linger)
         heard = {*evidence.receipted, *(file for file, _ in evidence.refused)}
@@ -96,6 +96,17 @@ async def _rounds(
         log.info("killed", number=number + 1, victim=name, receipted_files=len(receipted), of=len(files))
         restarts[name] = asyncio.create_task(_restart(victim, random.uniform(0, 2)))
     await asyncio.gather(*restarts.values())
+
+
+async def _settle(evidence: Evidence, sending: list[asyncio.Task[None]], patience: float) -> None:
+    """A slow machine is no fault, so patience runs from the last new thing that anybody saw."""
+    seen, since = 0, time.monotonic()
+    while (not all(task.done() for task in sending) or check(evidence)) and time.monotonic() < since + patience:
+        await asyncio.sleep(1)
+        # Repeats count for nothing, or a site that only repeated itself would be waited for without end.
+        count = len(evidence.receipted) + len({call.body for call in evidence.calls}) + len(set(evidence.answers))
+        if count > seen:
+            seen, since = count, time.monotonic()
 
 
 async def _restart(victim: Victim, delay: float) -> None:

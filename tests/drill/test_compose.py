@@ -91,7 +91,7 @@ async def test_its_commands_and_the_example_site_answer_an_invoice(tmp_path):
             await server.start()
 
         await asyncio.gather(start("minio"), start("temporal"))
-        await asyncio.gather(start("edge"), start("worker"))
+        await asyncio.gather(start("edge"), start("worker"), start("console"))
         carrier = WebhookCarrier(http, f"http://{ports['4080']}/webhooks/abcd", SECRET)
 
         assert (await carrier.post("event", interchange([freight_invoice("INV-1")]))).status == 202
