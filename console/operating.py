@@ -11,6 +11,7 @@ from temporalio.client import (
     WithStartWorkflowOperation,
     WorkflowUpdateFailedError,
     WorkflowUpdateRPCTimeoutOrCancelledError,
+    WorkflowUpdateStage,
 )
 from temporalio.common import WorkflowIDConflictPolicy
 from temporalio.service import RPCError
@@ -32,6 +33,7 @@ from edge.gateway import UnavailableError
 from workflows.review import ReviewWorkflow
 
 TRIES = 3
+WORKER_SECONDS = 15
 
 
 def by_ids(connection: Connection, act: Act, ids: Sequence[str], request: Request) -> list[Command]:
@@ -95,14 +97,22 @@ async def _deliver(temporal: Client, command: Command) -> Outcome:
             id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
         )
         try:
-            return await temporal.execute_update_with_start_workflow(
-                ReviewWorkflow.command, command, start_workflow_operation=start, id=command.id
-            )
+            async with asyncio.timeout(WORKER_SECONDS):
+                taken = await temporal.start_update_with_start_workflow(
+                    ReviewWorkflow.command,
+                    command,
+                    start_workflow_operation=start,
+                    wait_for_stage=WorkflowUpdateStage.ACCEPTED,
+                    id=command.id,
+                )
+            return await taken.result()
         # A RuntimeError comes from a client that has never connected.
-        except (RPCError, RuntimeError, WorkflowUpdateFailedError, WorkflowUpdateRPCTimeoutOrCancelledError) as error:
+        except (RPCError, RuntimeError, WorkflowUpdateFailedError) as error:
             if attempt == TRIES:
                 raise UnavailableError(f"Temporal did not take the command: {error}") from None
             await asyncio.sleep(0.2)
+        except (TimeoutError, WorkflowUpdateRPCTimeoutOrCancelledError):
+            raise UnavailableError("no worker has taken the command, though one that starts now still may") from None
 
 
 def _subject_of(connection: Connection, name: str) -> str:

@@ -7,7 +7,10 @@ import pytest
 from temporalio.client import WorkflowExecutionStatus
 from temporalio.service import RPCError
 
+from console import operating
+from crossdock.errors import CrossdockError
 from crossdock.records import counters, events
+from crossdock.review.commands import Request
 from crossdock.simulation.documents import freight_invoice, interchange
 from tests.harness import ROUTE_210, eventually, json_lines, partner
 from workers.programs import TEMPORAL, find_or_install
@@ -169,3 +172,12 @@ async def test_an_unreadable_delivery_waits_until_it_is_dismissed(site):
     [event] = await site.site.records.read(events.of, delivery.id)
     assert (event.actor, event.done) == ("ap", True)
     assert [delivery.status for delivery in await site.deliveries()] == ["dismissed"]
+
+
+async def test_a_command_that_no_worker_takes_says_so(unattended, temporal, monkeypatch):
+    monkeypatch.setattr(operating, "WORKER_SECONDS", 0.5)
+    [held] = await unattended.deliver(interchange([INVOICE], test=True))
+    commands = await unattended.site.records.read(operating.by_ids, "approve", [held.id], Request())
+
+    with pytest.raises(CrossdockError, match="no worker"):
+        await anext(operating.perform(unattended.site, temporal, commands))

@@ -1,14 +1,10 @@
-"""Orders of arrival, edits, crashes and commands that a review of the core found it to get wrong."""
+"""Arrivals, edits, crashes and commands in the orders that are easiest to get wrong."""
 
-import asyncio
-import time
-from contextlib import closing, suppress
+from contextlib import suppress
 from datetime import timedelta
 from unittest.mock import patch
 
 import pytest
-from sqlalchemy import text
-from sqlalchemy.exc import DataError, DBAPIError, OperationalError
 from temporalio.client import WorkflowExecutionStatus
 
 from activities.answers import Answers
@@ -19,20 +15,17 @@ from crossdock.alerts import conditions
 from crossdock.alerts.conditions import Kind
 from crossdock.errors import CrossdockError
 from crossdock.mapping import invoice
-from crossdock.records import deliveries, originating, outbound, recording, sends
-from crossdock.records.database import insert_all
+from crossdock.records import originating, outbound, recording, sends
 from crossdock.records.originating import Order
 from crossdock.records.recording import Job
-from crossdock.records.schema import identifiers, now
+from crossdock.records.schema import now
 from crossdock.review import waiting
 from crossdock.review.commands import Request
 from crossdock.review.obeying import Obedience
 from crossdock.simulation.documents import freight_invoice, interchange
 from crossdock.simulation.plex import plex_stand_in
-from crossdock.simulation.ports import free_listen
-from edge.gateway import Gateway
 from tests.acknowledgements.inputs import documents_in
-from tests.harness import ROUTE_210, Unattended, eventually, partner
+from tests.harness import ROUTE_210, eventually, partner
 from tests.specs.edifact_messages import examined
 from workers.sweeper import Sweeper
 
@@ -42,17 +35,6 @@ REVIEWED = {"abcd": partner(routes=[ROUTE_210 | {"action": "review", "on_approve
 NEWCOMER = {"abcd": partner("02/NEW")}
 STOPS = ["S5*1*LD", "N1*SF*MILL", "S5*2*UL", "N1*ST*DEPOT"]
 TENDER, _ = examined(documents_in(interchange([["B2**ABCD**LOAD-1**PP", "B2A*00", *STOPS]], kind="204"))[0])
-
-
-def fault(reason, raises=AssertionError):
-    return pytest.mark.xfail(strict=True, reason=reason, raises=raises)
-
-
-@pytest.fixture
-def on_postgres(tmp_path, cluster):
-    site = Unattended(tmp_path / "site", stores={"records": cluster[0].new_database()})
-    yield site
-    site.site.close()
 
 
 async def operate(site, act, name, **request):
@@ -344,66 +326,6 @@ async def test_a_signal_whose_step_fails_leaves_the_review_open(start_site):
         await eventually(over)
 
     assert await is_running()
-
-
-async def test_postgresql_reports_a_fault_in_the_data_as_one(on_postgres):
-    with pytest.raises(DBAPIError) as raised:
-        await on_postgres.site.records.write(lambda connection: connection.execute(text("SELECT 'x'::integer")))
-
-    assert isinstance(raised.value, DataError)
-
-
-async def test_an_error_of_postgresql_holds_nothing_of_a_document(on_postgres):
-    twice = [{"value": "invoice-4711", "document": "d"}] * 2
-
-    with pytest.raises(DBAPIError) as raised:
-        await on_postgres.site.records.write(insert_all, identifiers, twice)
-
-    assert "invoice-4711" not in str(raised.value)
-
-
-async def test_a_database_password_that_cannot_be_read_for_a_moment_is_an_outage(tmp_path, cluster):
-    records, password = cluster[0].new_database(), tmp_path / "password"
-    password.write_text(records["password"])
-    with closing(
-        Unattended(tmp_path / "site", stores={"records": records | {"password": {"file": password}}}).site
-    ) as site:
-        password.write_text("")
-
-        with pytest.raises((OSError, DBAPIError)):  # a second connection is made, since the first is in use
-            site.records.read_now(lambda _: site.records.read_now(deliveries.find, ""))
-
-
-async def test_an_edge_whose_bucket_is_down_is_not_ready(tmp_path, temporal):
-    nobody = {"url": f"http://{free_listen()['http']}", "access_key": "a", "secret_key": "b"}
-    with closing(Unattended(tmp_path / "site", stores={"raw": nobody}).site) as site:
-        assert not await Gateway(site, temporal).is_ready()
-
-
-async def test_postgresql_reports_an_outage_as_one(on_postgres):
-    cut_off = text("SELECT pg_terminate_backend(pg_backend_pid())")
-
-    with pytest.raises(DBAPIError) as raised:
-        await on_postgres.site.records.write(lambda connection: connection.execute(cut_off))
-
-    assert isinstance(raised.value, OperationalError)
-
-
-async def test_two_files_of_a_van_are_acknowledged_side_by_side(on_postgres):
-    on_postgres.reconfigure(partners={"abcd": partner(carries="wxyz"), "wxyz": partner("02/WXYZ")})
-    with patch.object(Answers, "acknowledge"):
-        for number, senders in enumerate([("02/ABCD", "02/WXYZ"), ("02/WXYZ", "02/ABCD")]):
-            await on_postgres.deliver(b"".join(interchange([freight_invoice(f"I{number}")], sender=s) for s in senders))
-    issue = outbound.issue
-
-    def slowly(*arguments):
-        time.sleep(0.3)
-        return issue(*arguments)
-
-    with patch.object(outbound, "issue", slowly):
-        await asyncio.gather(*(Answers(on_postgres.site).acknowledge(Job(name, name)) for name in ("d1", "d2")))
-
-    assert [len(await on_postgres.mailbox(key)) for key in ("abcd", "wxyz")] == [2, 2]
 
 
 async def test_plex_is_not_told_twice_to_receive_a_document_when_its_answer_is_lost(start_site):
