@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 from temporalio import activity
 
+from activities.workspace import SMALL_BYTES
 from crossdock.config.site import Config
 from crossdock.records import answering, deliveries, documents, replying, sends
 from crossdock.records.database import in_batches
@@ -29,7 +30,10 @@ class Answers:
     @activity.defn
     async def acknowledge(self, job: Job) -> list[Lane]:
         config, records = await self._site.config(), self._site.records
-        delivery, units = await records.read(_unanswered, job)
+        delivery = await records.glance(deliveries.get, job.delivery)
+        units = await (records.glance if delivery.size <= SMALL_BYTES else records.read)(
+            answering.unanswered, job.delivery
+        )
         circle = config.circle_of(delivery.partner)  # whose control numbers may be taken
         *earlier, last = [*in_batches(units, AT_A_TIME)] or [[]]
         for some in earlier:
@@ -40,17 +44,13 @@ class Answers:
     async def turnaround(self, job: Job) -> list[Lane]:
         """Answer the documents that have reached their destinations, where their routes say to."""
         records = self._site.records
-        due, lanes = await records.read(_replies, job)
+        due, lanes = await records.glance(_replies, job)
         for ids in in_batches(due, AT_A_TIME):
             settings, rows = await self._site.settings(), await records.read(documents.by_ids, ids)
             drafted = await asyncio.to_thread(replying.drafts, rows, settings)
             circle = settings.config.circle_of(rows[0].partner)
             await records.write_about(circle, replying.reply_to_all, drafted, settings.config, job)
         return (await records.read(_replies, job))[1] if due else lanes
-
-
-def _unanswered(connection: Connection, job: Job) -> tuple[Delivery, list[list[Group]]]:
-    return deliveries.get(connection, job.delivery), answering.unanswered(connection, job.delivery)
 
 
 def _answer_the_rest(

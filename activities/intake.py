@@ -1,6 +1,9 @@
 """The steps that take a delivery from its bytes to recorded verdicts."""
 
 import asyncio
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
 
 from cachetools import TTLCache
 from msgspec import Struct
@@ -8,15 +11,19 @@ from sqlalchemy import Connection
 from temporalio import activity
 
 from activities.starting import nudge_review
-from activities.workspace import Cores, Workspace
+from activities.workspace import SMALL_BYTES, Cores, Workspace
 from crossdock.decision.assessment import Assessment, check_document, map_document
 from crossdock.errors import CrossdockError
 from crossdock.intake_event import IntakeEvent
+from crossdock.raw.folder import RawFolder
 from crossdock.records import deliveries, documents, recording
+from crossdock.records.deliveries import Delivery
 from crossdock.records.identities import RenamedError
 from crossdock.records.recording import Job
 from crossdock.review import waiting
 from crossdock.site import Site
+
+T = TypeVar("T")
 
 MOST_ERRORS_NAMED = 3
 
@@ -40,10 +47,10 @@ class Intake:
     @activity.defn
     async def persist(self, event: IntakeEvent) -> None:
         """Prove that the delivery is durably ours, row and bytes, before anything is built on it."""
-        delivery = await self._site.records.read(deliveries.find, event.delivery)
+        delivery = await self._site.records.glance(deliveries.find, event.delivery)
         if delivery is None:
             raise CrossdockError(f"these records have no delivery {event.delivery}: does the worker serve this site?")
-        if not await asyncio.to_thread(self._site.raw.is_intact, delivery.sha256):
+        if not await self._on_raw(delivery, partial(self._site.raw.is_intact, delivery.sha256)):
             raise CrossdockError(f"the stored bytes of delivery {delivery.id} do not have their hash: restore them")
 
     @activity.defn
@@ -73,10 +80,12 @@ class Intake:
         await workspace.run(check_document)
         circle = workspace.settings.config.circle_of(workspace.delivery.partner)
         superseded: set[str] = set()
-        for index in range(workspace.batches - 1):
-            batch = await asyncio.to_thread(workspace.assessed, index)
-            superseded |= await records.write_about(circle, _record_some, workspace, job, batch)
-        counts, more = await records.write_about(circle, _record_the_rest, workspace, job)
+        batch = await self._on_raw(workspace.delivery, partial(workspace.assessed, 0)) if workspace.batches else {}
+        for index in range(1, workspace.batches):  # the next batch is unpacked while this one is committed
+            writing = records.write_about(circle, _record_some, workspace, job, batch)
+            more, batch = await asyncio.gather(writing, asyncio.to_thread(workspace.assessed, index))
+            superseded |= more
+        counts, more = await records.write_about(circle, _record_the_rest, workspace, job, batch)
         self._workspaces.pop(job.delivery, None)
         for other in (superseded | more) - {job.delivery}:
             await nudge_review(activity.client(), other)
@@ -90,11 +99,16 @@ class Intake:
         settings = await self._site.settings()
         workspace = self._workspaces.get(delivery)
         if workspace is None or workspace.settings is not settings:
-            row = await self._site.records.read(deliveries.get, delivery)
+            row = await self._site.records.glance(deliveries.get, delivery)
             workspace = Workspace(self._site, row, settings, self._cores)
-            await asyncio.to_thread(workspace.parse)
+            await self._on_raw(row, workspace.parse)
             self._workspaces[delivery] = workspace
         return workspace
+
+    async def _on_raw(self, delivery: Delivery, work: Callable[[], T]) -> T:
+        """In a thread, except for a small file that has just been written to this machine's own disk."""
+        at_hand = delivery.size <= SMALL_BYTES and isinstance(self._site.raw, RawFolder)
+        return work() if at_hand else await asyncio.to_thread(work)
 
 
 def _record_some(connection: Connection, workspace: Workspace, job: Job, batch: dict[str, Assessment]) -> set[str]:
@@ -102,10 +116,11 @@ def _record_some(connection: Connection, workspace: Workspace, job: Job, batch: 
     return recording.record(connection, workspace.delivery, job, batch)
 
 
-def _record_the_rest(connection: Connection, workspace: Workspace, job: Job) -> tuple[dict[str, int], set[str]]:
+def _record_the_rest(
+    connection: Connection, workspace: Workspace, job: Job, last: dict[str, Assessment]
+) -> tuple[dict[str, int], set[str]]:
     """The last batch, which for most deliveries is the only one, and what is known of the file as a whole."""
     delivery, errors = workspace.delivery, workspace.errors
-    last = workspace.assessed(workspace.batches - 1) if workspace.batches else {}
     superseded = recording.record(connection, delivery, job, last)
     recording.keep_envelopes(connection, delivery.id, workspace.asking)
     more = f"; and {len(errors) - MOST_ERRORS_NAMED} more" if len(errors) > MOST_ERRORS_NAMED else ""

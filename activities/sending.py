@@ -72,7 +72,7 @@ class Sending:
 
         with self._admitted(lane):
             while True:
-                page = await records.read(sends.due, lane, started, PAGE)
+                page = await records.glance(sends.due, lane, started, PAGE)
                 tried = [made for made in await asyncio.gather(*map(attempt, page)) if made]
                 due = await records.write_about(subject_of(lane.driver), _settle, lane, tried, started)
                 if due is None or due > started or not tried:

@@ -1,6 +1,7 @@
 """What a delivery's steps hand to each other. It is a cache: any step can rebuild it from the raw bytes."""
 
 import asyncio
+from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
 from functools import partial
@@ -72,11 +73,13 @@ class Workspace:
             self._results[stage] = [apply(stage, batch) for batch in source]
             return
         results: Spool[list[T]] = Spool()
-        for start in range(0, len(source), 4 * CORES):
-            indexes = range(start, min(start + 4 * CORES, len(source)))
-            jobs = (self._cores.run(partial(apply_pickled, stage, source.pickled(index))) for index in indexes)
-            for result in await asyncio.gather(*jobs):
-                results.append_pickled(result)
+        under_way: deque[asyncio.Task[bytes]] = deque()
+        for index in range(len(source)):
+            under_way.append(asyncio.create_task(self._cores.run(partial(apply_pickled, stage, source.pickled(index)))))
+            if len(under_way) > 2 * CORES:
+                results.append_pickled(await under_way.popleft())
+        for task in under_way:
+            results.append_pickled(await task)
         self._results[stage] = results
 
     @property

@@ -50,8 +50,8 @@ class Site:
                 engines.postgres(stores.records) if stores.records else engines.sqlite(self.data / RECORDS)
             )
             self.records.write_now(identities.adopt, self.loaded.config)
-        except DBAPIError as error:
-            raise CrossdockError(f"the records cannot be opened: {error.orig}") from None
+        except (DBAPIError, OSError) as error:
+            raise CrossdockError(f"the records cannot be opened: {getattr(error, 'orig', error)}") from None
 
     async def settings(self) -> Settings:
         """An edit applies from the next call. After a bad one, the last good settings stay in force."""

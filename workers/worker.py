@@ -46,6 +46,8 @@ async def working(site: Site, temporal: Client) -> AsyncIterator[None]:
                 workflow_runner=UnsandboxedWorkflowRunner(),
                 interceptors=[Surroundings()],
                 max_concurrent_activities=8,
+                # Local steps run within a workflow task. With many at once, a backlog makes each time out.
+                max_concurrent_workflow_tasks=16,
                 graceful_shutdown_timeout=GRACE,
             )
             sends = Worker(

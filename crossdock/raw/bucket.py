@@ -24,7 +24,7 @@ class RawBucket(RawStore):
         credentials: Provider = (
             StaticProvider(settings.access_key.reveal(), settings.secret_key.reveal())
             if settings.access_key and settings.secret_key
-            else IamAwsProvider()
+            else IamAwsProvider(http_client=urllib3.PoolManager(timeout=3, retries=1))
         )
         # The client's own defaults wait five minutes, five times over. A sender should hear 503 long before.
         http = urllib3.PoolManager(

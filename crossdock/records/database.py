@@ -52,6 +52,12 @@ class Database:
     async def read(self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         return await asyncio.wrap_future(self._reading.submit(partial(self.read_now, work, *args, **kwargs)))
 
+    async def glance(self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """`read`, of a few rows by their key. SQLite's readers never wait, and finish before a thread could wake."""
+        if self._engines.reader.dialect.name == "sqlite":
+            return self.read_now(work, *args, **kwargs)
+        return await self.read(work, *args, **kwargs)
+
     def close(self) -> None:
         for threads, engine in ((self._writing, self._engines.writer), (self._reading, self._engines.reader)):
             threads.shutdown()

@@ -8,7 +8,7 @@ import json
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from temporalio.client import Client, WorkflowExecutionStatus
+from temporalio.client import WorkflowExecutionStatus
 
 from console import operating
 from crossdock.config.site import Config
@@ -62,13 +62,14 @@ async def play(site):
 async def main(folder):
     config = Config.model_validate(base_config())
     async with temporal_server(config, folder):
-        client = Client(**(await connect(config)).config())
-        client.service_client.config.identity = "recorder"
+        client = await connect(config)
         async with running(folder / "site", client) as site, polling(site.gateway):
             for name, workflow_id in (await play(site)).items():
                 handle = client.get_workflow_handle(workflow_id)
                 await handle.result()
-                history = json.loads((await handle.fetch_history()).to_json()) | {"workflowId": workflow_id}
+                history = json.loads((await handle.fetch_history()).to_json().replace(client.identity, "recorder")) | {
+                    "workflowId": workflow_id
+                }
                 number = len(list(HISTORIES.glob(f"{name}.*.json"))) + 1
                 (HISTORIES / f"{name}.{number}.json").write_text(json.dumps(history, separators=(",", ":")) + "\n")
 
