@@ -65,27 +65,34 @@ class Sending:
         started, records = activity.info().started_time, self._site.records
         clock = time.monotonic()
 
-        async def attempt(send: Send) -> Attempt | None:
+        async def attempt(send: Send, body: bytes | None) -> Attempt | None:
             async with self._cap(lane, endpoint):
                 elapsed = timedelta(seconds=time.monotonic() - clock)
-                return await self._attempt(send, config, endpoint, started, elapsed) if elapsed < BUDGET else None
+                return await self._attempt(send, body, config, endpoint, started, elapsed) if elapsed < BUDGET else None
 
         with self._admitted(lane):
             while True:
                 page = await records.glance(sends.due, lane, started, PAGE)
-                tried = [made for made in await asyncio.gather(*map(attempt, page)) if made]
+                bodies = await records.glance(sends.small_bodies, page)
+                tried = list(filter(None, await asyncio.gather(*(attempt(send, bodies.get(send.id)) for send in page))))
                 due = await records.write_about(subject_of(lane.driver), _settle, lane, tried, started)
                 if due is None or due > started or not tried:
                     return due
 
     async def _attempt(
-        self, send: Send, config: Config, endpoint: Endpoint | None, started: datetime, elapsed: timedelta
+        self,
+        send: Send,
+        body: bytes | None,
+        config: Config,
+        endpoint: Endpoint | None,
+        started: datetime,
+        elapsed: timedelta,
     ) -> Attempt:
         if send.attempts >= send.allowed_attempts:
             return Attempt(send, now(), send.last_error or "never confirmed", made=False)
         if endpoint is None:
             return Attempt(send, now(), f"the configuration has no destination or outbound for {send.endpoint}")
-        body = await self._site.records.read(sends.body_of, send.id)
+        body = body or await self._site.records.read(sends.body_of, send.id)
         try:
             await _deliver(endpoint, Transmission(send, body, self._site, config, self._http))
         except UnconfirmedError as error:

@@ -12,7 +12,7 @@ from benchmarks.results import Row, table
 from crossdock import logs
 from workers.programs import install
 
-JOBS = ("parse", "check", "file", "singles", "as2", "burst")
+JOBS = ("parse", "check", "file", "singles", "as2", "burst", "worker")
 
 
 async def main(jobs: list[str], folder: Path) -> None:
@@ -25,8 +25,9 @@ async def main(jobs: list[str], folder: Path) -> None:
         if name in jobs:
             rows += [row async for row in job(folder)]
     sys.stdout.write(table(rows) + "\n")
-    if "burst" in jobs:
-        sys.stdout.write(f"\n{await deliveries.burst(folder)}\n")
+    for name, trial in (("burst", deliveries.burst), ("worker", deliveries.second_worker)):
+        if name in jobs:
+            sys.stdout.write(f"\n{await trial(folder)}\n")
 
 
 if __name__ == "__main__":

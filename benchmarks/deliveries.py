@@ -10,15 +10,15 @@ from temporalio import activity, workflow
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from benchmarks import inputs
-from benchmarks.commands import FOR_BOTS, bots_rate
+from benchmarks.commands import CROSSDOCK, FOR_BOTS, bots_rate
 from benchmarks.results import Row
-from benchmarks.stack import CALLERS, Up, load, up
+from benchmarks.stack import CALLERS, Up, load, serving, up
 from crossdock.config.site import Config
 from crossdock.simulation.ports import free_listen
 from workers.client import connect
 from workers.temporal_server import temporal_server
 
-SINGLES, BARE, BURST, WARM_UP = 1500, 400, 5000, 50
+SINGLES, BARE, BURST, WARM_UP = 1000, 250, 5000, 50
 
 
 @activity.defn
@@ -78,6 +78,15 @@ async def burst(folder: Path) -> str:
         rate, notes = await post_singles(site, 1, BURST, callers=500)
         assert len(site.audit.documents()) == BURST
     return f"A burst of {BURST:,} webhooks from 500 callers: no error; {notes}; drained in {BURST / rate:.0f} s."
+
+
+async def second_worker(folder: Path) -> str:
+    async with up(folder, dispatch=True) as site:
+        worker = [*CROSSDOCK, "worker", "--site", site.root]
+        async with serving(worker, site.root / "worker.log", site.http, f"{site.url}/readyz"):
+            await post_singles(site, 1, 4 * WARM_UP)
+            rate, _ = await post_singles(site, 4 * WARM_UP + 1, SINGLES)
+    return f"With a second worker process: {rate:.1f} single invoices a second, dispatched too."
 
 
 async def one_file(folder: Path) -> AsyncIterator[Row]:

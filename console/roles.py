@@ -15,7 +15,7 @@ from crossdock.processes import FEW_COLLECTIONS
 from crossdock.site import Site
 from edge.gateway import Gateway
 from edge.receivers import receiving
-from workers.client import connect
+from workers.client import connect, forward_core_logs
 from workers.polling import polling
 from workers.stack import Stack, embedded
 from workers.worker import working
@@ -36,6 +36,7 @@ def serve(role: AbstractAsyncContextManager[object], *, until_stopped: bool = Tr
                 await stop.wait()
 
     logs.configure()
+    forward_core_logs()
     gc.freeze()  # all that has been imported, which no collection need look at again
     gc.set_threshold(*FEW_COLLECTIONS)
     with suppress(asyncio.CancelledError):

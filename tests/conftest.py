@@ -12,8 +12,8 @@ from temporalio.client import Client
 from temporalio.testing import WorkflowEnvironment
 
 from crossdock.config.site import Config
+from drill.servers import Minio, Postgres, serving
 from tests.harness import Unattended, base_config, running
-from tests.servers import Minio, Postgres, serving
 from workers.client import CONVERTER, connect
 from workers.temporal_server import temporal_server
 

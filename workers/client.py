@@ -1,5 +1,6 @@
 """The connection to Temporal."""
 
+import logging
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +13,7 @@ from temporalio.converter import (
     DataConverter,
     EncodingPayloadConverter,
 )
+from temporalio.runtime import LogForwardingConfig, LoggingConfig, Runtime, TelemetryConfig
 
 from crossdock.config.cluster import Tls
 from crossdock.config.site import Config
@@ -38,6 +40,13 @@ class _Payloads(CompositePayloadConverter):
 
 
 CONVERTER = replace(DataConverter.default, payload_converter_class=_Payloads)
+
+
+def forward_core_logs() -> None:
+    """The SDK's native core would write its own format among our lines. Call this before connecting."""
+    forwarding = LogForwardingConfig(logging.getLogger("temporalio.core"))
+    telemetry = TelemetryConfig(logging=LoggingConfig(LoggingConfig.default.filter, forwarding))
+    Runtime.set_default(Runtime(telemetry=telemetry))
 
 
 async def connect(config: Config, *, lazy: bool = False) -> Client:

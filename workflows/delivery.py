@@ -31,9 +31,7 @@ class DeliveryWorkflow:
         await step(Intake.conformance, job.delivery)
         documents = await step(Intake.record, job)
         lanes = await step(Answers.acknowledge, job)
-        if lanes and (
-            "review" in documents or parsed.unreadable
-        ):  # what is held should not wait for the sends of the rest
+        if "review" in documents or parsed.unreadable:  # a person should not wait for the sends of the rest
             await quick(Review.escalate, job.delivery)
         if not await Lanes(job, step).see_through(lanes):
             workflow.continue_as_new(event)

@@ -1,6 +1,7 @@
 """Acknowledgements, written from the recorded verdicts and from nothing else."""
 
 from collections.abc import Sequence
+from sys import intern
 
 from sqlalchemy import ColumnElement, Connection, bindparam, select
 
@@ -94,31 +95,13 @@ def _answer_interchange(
 def _answer_groups(
     connection: Connection, delivery: Delivery, unit: list[Group], config: Config, name: str, job: Job
 ) -> bool:
-    found = [(group, connection.execute(_JUDGED, _bound(delivery, group)).all()) for group in unit]
-    # What a replay has left owing waits for an operator's word, even if the delivery's workflow runs again.
-    asking = (
-        row
-        for _, rows in found
-        for row in rows
-        if row.wants_answer and (job.by_operator or row.acknowledgement == "pending")
-    )
-    partner = next((row.partner for row in asking), None)
+    judged, partner, complete = _verdicts(connection, delivery, unit, job)
     if partner is None:
         return False
-    if any(
-        row.partner is None and row.answer == Answer.NEVER and row.type not in ACKNOWLEDGEMENTS
-        for _, rows in found
-        for row in rows
-    ):
+    if not complete:
         # The configuration changed while the group was being recorded. It is owed until the rest is replayed.
         connection.execute(_MARK, [_bound(delivery, group) | {"acknowledgement": "none"} for group in unit])
         return False
-    found = [(group, [row for row in rows if row.answer != Answer.NEVER]) for group, rows in found]
-    judged = [
-        JudgedGroup(group, [Judged(*row[:3], row.answer == Answer.ACCEPT, issues_of(row.issues)) for row in rows])
-        for group, rows in found
-        if rows
-    ]
     known = config.partners.get(partner)
     parcel = acknowledge(judged, known.acknowledge_with if known else "997")
     change: dict[str, object]
@@ -128,6 +111,26 @@ def _answer_groups(
         change = {"acknowledgement": "none", "wants_answer": False}  # its headers are too broken to be named
     connection.execute(_MARK, [_bound(delivery, group) | change for group in unit])
     return parcel is not None
+
+
+def _verdicts(
+    connection: Connection, delivery: Delivery, unit: list[Group], job: Job
+) -> tuple[list[JudgedGroup], str | None, bool]:
+    """What there is to say, the partner to say it to if any is owed it, and whether every document has a verdict."""
+    judged, partner, complete = [], None, True
+    for group in unit:
+        said = []
+        for row in connection.execute(_JUDGED, _bound(delivery, group)):
+            kind, control, version, answer, *_ = row
+            if answer != Answer.NEVER:
+                said.append(Judged(intern(kind), control, version, answer == Answer.ACCEPT, issues_of(row.issues)))
+            elif row.partner is None and kind not in ACKNOWLEDGEMENTS:
+                complete = False
+            # What a replay has left owing waits for an operator's word, even if the delivery's workflow runs again.
+            if partner is None and row.wants_answer and (job.by_operator or row.acknowledgement == "pending"):
+                partner = row.partner
+        judged += [JudgedGroup(group, said)] if said else []
+    return judged, partner, complete
 
 
 def _errand(name: str, partner: str, job: Job) -> Errand:

@@ -65,6 +65,9 @@ def postgres(settings: Postgres) -> Engines:
         connection.register_out_adapter(str, lambda value: value.replace("\0", "\x1a"))
         # A process that vanishes in mid-transaction must not keep its locks.
         connection.run("SET idle_in_transaction_session_timeout = '5min'")
+        # Every query has an index. Just after a large file, the statistics still say that the tables are small.
+        connection.run("SET enable_seqscan = off")
+        connection.run("SET jit = off")
         connection.commit()
 
     def lock(connection: Connection, scope: str | None) -> None:

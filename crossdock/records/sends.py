@@ -74,6 +74,9 @@ _LANES = union(
     ),
 )
 _BODY = select(send_bodies.c.body).where(send_bodies.c.send == bindparam("send"))
+_SMALL_BODIES = select(send_bodies).where(
+    send_bodies.c.send.in_(bindparam("ids", expanding=True)), func.length(send_bodies.c.body) < 50_000
+)
 _SETTLE = sends.update().where(sends.c.id == bindparam("send"), sends.c.state == "pending")
 
 _SEVERITY = case({"sent": 0, "failed": 2}, value=sends.c.state, else_=1)
@@ -109,6 +112,11 @@ def next_due(connection: Connection, lane: Lane, moment: datetime) -> datetime |
     """When the lane next has something to do, or None if it is done."""
     first = connection.execute(_NEXT, _bound(lane)).first()
     return (first.due_at or moment) if first else None
+
+
+def small_bodies(connection: Connection, page: Sequence[Send]) -> dict[str, bytes]:
+    """In one query. A large one is read when its turn comes, so that few are in memory."""
+    return dict(connection.execute(_SMALL_BODIES, {"ids": [send.id for send in page]}).all())
 
 
 def body_of(connection: Connection, send: str) -> bytes:

@@ -5,7 +5,16 @@ import re
 from crossdock.issues import Fault, Issue, quoted
 from crossdock.syntax import charsets
 from crossdock.syntax.dialect import BREAKS, Dialect, wrapped
-from crossdock.syntax.envelope import Delimiters, Group, Identity, Interchange, ReadOptions, UnreadableError, element
+from crossdock.syntax.envelope import (
+    BLANKS,
+    Delimiters,
+    Group,
+    Identity,
+    Interchange,
+    ReadOptions,
+    UnreadableError,
+    element,
+)
 
 ISA_WIDTHS = (3, 2, 10, 2, 10, 2, 15, 2, 15, 6, 4, 1, 5, 9, 1, 1, 1)
 FIRST_WITH_REPETITION = "00402"
@@ -86,7 +95,7 @@ def _irregularities(header: list[str]) -> list[Issue]:
         found.append("the ISA's elements are not padded with spaces to their fixed widths")
     if header[11].isalnum() and element(header, 12) >= FIRST_WITH_REPETITION:
         found.append(f"ISA11 is {quoted(header[11])}, which cannot separate repetitions, so none are read")
-    if header[16].isalnum() or header[16].isspace():
+    if header[16].isalnum() or not header[16].strip(BLANKS):
         found.append(f"ISA16 is {quoted(header[16])}, which cannot separate components, so none are read")
     if element(header, 15).upper() not in ("P", "T", "I"):
         found.append(f"ISA15 is {quoted(header[15])} and not P, so the interchange is taken for a test")

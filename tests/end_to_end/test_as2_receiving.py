@@ -91,7 +91,8 @@ async def test_a_message_id_used_for_other_content_is_refused_and_cannot_be_repr
 
 
 @pytest.mark.parametrize("broken", ["keys/as2.pem", "keys/abcd.crt", "data/raw"])
-async def test_a_fault_of_ours_gets_503_and_no_mdn_and_the_retry_succeeds(site, broken):
+async def test_a_fault_of_ours_gets_503_and_no_mdn_and_the_retry_succeeds(start_site, broken):
+    site = await start_site(stores={})
     carrier = connect(site)
     message, _ = carrier.prepare(invoice(1))
     (site.root / broken).write_bytes(b"in the way")

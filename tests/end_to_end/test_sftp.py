@@ -5,6 +5,7 @@ import os
 import signal
 from contextlib import contextmanager
 from io import BytesIO
+from unittest.mock import Mock
 
 import paramiko
 import pytest
@@ -184,16 +185,15 @@ async def test_while_temporal_is_down_an_upload_is_refused_as_it_opens(site, key
     assert await site.deliveries() == []
 
 
-async def test_an_outage_that_begins_during_an_upload_fails_it_in_every_client(site, key):
-    raw = site.site.data / "raw"
-    raw.write_text("where the folder should be")
+async def test_an_outage_that_begins_during_an_upload_fails_it_in_every_client(site, key, monkeypatch):
+    monkeypatch.setattr(site.site.raw, "put", Mock(side_effect=OSError("the store is down")))
 
     assert (await run_sftp(site, key, "put invoice.edi /inbound/"))[0] != 0
     with pytest.raises(paramiko.SSHException):
         await with_paramiko(site, lambda sftp: sftp.putfo(BytesIO(INVOICE), "/inbound/a.edi", confirm=False))
     assert await site.deliveries() == []
 
-    raw.unlink()
+    monkeypatch.undo()
     assert (await run_sftp(site, key, "put invoice.edi /inbound/"))[0] == 0
     assert (await only_delivery(site)).status == "done"
 

@@ -36,7 +36,9 @@ async def test_a_backup_under_load_restores_to_a_site_that_resumes_once_its_numb
     assert (await asyncio.to_thread(crossdock, "restore", tmp_path / "backup", "--site", root)).returncode == 0
     async with running(root, await new_temporal(), stores=stores) as restored:
         await Sweeper(restored.site, restored.temporal, restored.http).sweep(now())
-        assert "1 held" in await restored.temporal.get_workflow_handle(f"review/{held.delivery}").query("status")
+        assert "1 held" in await eventually(
+            lambda: restored.temporal.get_workflow_handle(f"review/{held.delivery}").query("status")
+        )
         before = await restored.site.records.read(counters.upcoming, "abcd")
         late = (await restored.carrier().post("late", invoice(2) + invoice(500))).body["delivery"]
         twin, fresh = await eventually(lambda: restored.documents(delivery=late))

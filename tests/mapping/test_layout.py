@@ -1,6 +1,6 @@
 import pytest
 
-from crossdock.mapping.layout import Layout
+from crossdock.mapping.layout import Layout, loop_key
 from crossdock.yaml_file import Place, PlacedError
 
 LAYOUT = Layout("AA! BB? (CC DD) (EE+ FF! (GG HH)) ZZ?", Place("own.yaml", 1))
@@ -14,8 +14,8 @@ def outline(tags):
 def test_segments_go_to_the_loop_that_is_open():
     tree, deviations = outline("AA CC DD CC EE FF GG HH HH EE FF ZZ")
     assert deviations == []
-    assert [len(loop.get("DD", ())) for loop in tree["CC/"]] == [1, 0]
-    assert len(tree["EE/"][0]["GG/"][0]["HH"]) == 2
+    assert [len(loop.get("DD", ())) for loop in tree[loop_key("CC")]] == [1, 0]
+    assert len(tree[loop_key("EE")][0][loop_key("GG")][0]["HH"]) == 2
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def test_a_segment_of_the_heading_does_not_end_a_loop_that_goes_on():
     tree, deviations = outline("AA EE FF GG BB HH GG")
     assert [fault for fault, *_ in deviations] == ["segment_out_of_order"]
     assert "BB" in tree
-    assert [len(loop.get("HH", ())) for loop in tree["EE/"][0]["GG/"]] == [1, 0]
+    assert [len(loop.get("HH", ())) for loop in tree[loop_key("EE")][0][loop_key("GG")]] == [1, 0]
 
 
 @pytest.mark.parametrize(
