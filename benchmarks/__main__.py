@@ -24,7 +24,8 @@ async def main(jobs: list[str], folder: Path) -> None:
     for name, job in (("file", deliveries.one_file), ("singles", deliveries.singles), ("as2", as2.against_peers)):
         if name in jobs:
             rows += [row async for row in job(folder)]
-    sys.stdout.write(table(rows) + "\n")
+    if rows:
+        sys.stdout.write(table(rows) + "\n")
     for name, trial in (("burst", deliveries.burst), ("worker", deliveries.second_worker)):
         if name in jobs:
             sys.stdout.write(f"\n{await trial(folder)}\n")

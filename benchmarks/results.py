@@ -19,5 +19,5 @@ def table(rows: list[Row]) -> str:
         ours, peer = (f"{value:,.{1 if value < 100 else 0}f} {row.unit}" for value in (row.ours, row.peer))
         ratio = row.ours / row.peer
         verdict = f"{row.target:g}x" + ("" if ratio >= row.target else ", missed")
-        lines.append(f"| {row.job} | {ours} | {row.peer_name}: {peer} | {ratio:.1f}x | {verdict} | {row.notes} |")
+        lines.append(f"| {row.job} | {ours} | {row.peer_name}: {peer} | {ratio:.2f}x | {verdict} | {row.notes} |")
     return "\n".join(lines)
