@@ -5,10 +5,14 @@ from base64 import b64decode
 from collections.abc import Sequence
 
 from crossdock.errors import CrossdockError
-from crossdock.syntax.canonical import SEPARATORS
+from crossdock.syntax.canonical import SEPARATORS, SUBSTITUTE
 from crossdock.syntax.envelope import ELEMENT, SEGMENT, Delimiters, Group, Interchange
 from crossdock.syntax.interchanges import DIALECTS
 from crossdock.syntax.x12 import ISA_WIDTHS
+
+# A NUL is never data, so one can stand for the release character until all signs are substituted.
+_RELEASE = b"\0"
+_CANONICAL = (*(bytes([sign]) for sign in SEPARATORS), _RELEASE)
 
 _BASE64 = "(?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?"
 _BINARY = re.compile(
@@ -71,18 +75,23 @@ def _una(signs: Delimiters) -> bytes:
 
 
 def _punctuate(text: str, interchange: Interchange) -> bytes:
-    delimiters = interchange.delimiters
-    signs = (delimiters.segment, delimiters.element, delimiters.component, delimiters.repetition)
+    signs = interchange.delimiters
+    theirs = (signs.segment, signs.element, signs.component, signs.repetition, signs.release)
+    table = dict(zip(_CANONICAL, theirs, strict=True))
     parts = _around_binary(_encode(text, interchange), interchange.standard)
-    for index in range(0, len(parts), 2):
-        part = parts[index]
-        for sign in filter(None, (delimiters.release, *signs)):
-            if sign in part and sign not in SEPARATORS:
-                if not delimiters.release:
-                    raise _holds_delimiter(sign)
-                part = part.replace(sign, delimiters.release + sign)
-        parts[index] = _substitute(part, signs)
+    parts[::2] = [_substitute(_released(part, table), table) for part in parts[::2]]
     return b"".join(parts)
+
+
+def _released(data: bytes, table: dict[bytes, bytes]) -> bytes:
+    """With a mark before each of the partner's delimiters that stands in the data."""
+    data = data.replace(_RELEASE, SUBSTITUTE)
+    for sign in table.values():
+        if sign and sign not in table and sign in data:
+            if not table[_RELEASE]:
+                raise _holds_delimiter(sign)
+            data = data.replace(sign, _RELEASE + sign)
+    return data
 
 
 def _around_binary(data: bytes, standard: str) -> list[bytes]:
@@ -100,15 +109,15 @@ def _holds_delimiter(sign: bytes) -> UnwritableError:
     return UnwritableError(f"the data holds {sign.decode('latin-1')!r}, which is a delimiter")
 
 
-def _substitute(data: bytes, signs: tuple[bytes, ...]) -> bytes:
-    """All four separators at once, since a partner's delimiter may be another of ours."""
-    table = dict(zip((bytes([ours]) for ours in SEPARATORS), signs, strict=True))
+def _substitute(data: bytes, table: dict[bytes, bytes]) -> bytes:
+    """All our signs at once, since a partner's delimiter may be another of ours."""
     if any(ours in data for ours, theirs in table.items() if not theirs):
         raise UnwritableError("the data has components or repetitions, and the interchange has no separator for them")
     for ours, theirs in table.items():
         if len(theirs) > 1:
             data = data.replace(ours, theirs)
-    return data.translate(bytes.maketrans(SEPARATORS, b"".join(theirs[:1] or ours for ours, theirs in table.items())))
+    single = b"".join(theirs[:1] or ours for ours, theirs in table.items())
+    return data.translate(bytes.maketrans(b"".join(table), single))
 
 
 def _encode(text: str, interchange: Interchange) -> bytes:

@@ -1,7 +1,9 @@
 import json
 from base64 import b64encode
 from io import BytesIO
+from itertools import permutations
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -11,11 +13,11 @@ from crossdock.mapping.catalog import Catalog
 from crossdock.simulation.documents import freight_invoice
 from crossdock.syntax.as_json import interchange_json
 from crossdock.syntax.display import lines_of, marks
-from crossdock.syntax.envelope import Received
+from crossdock.syntax.envelope import COMPONENT, ELEMENT, REPETITION, Delimiters, Received
 from crossdock.syntax.original import as_text, rewrap
 from crossdock.syntax.reader import read
 from tests.syntax.bills import bill, cii, cxml, ubl
-from tests.syntax.strategies import interchanges
+from tests.syntax.strategies import interchanges, written
 from tests.syntax.wire import edifact, findings, outcomes, x12
 
 EXAMINER = Examiner(Catalog())
@@ -65,6 +67,16 @@ def test_what_is_written_is_read_back_under_any_delimiters(files):
 
     assert outcomes(data) == [texts for _, texts in files]
     assert findings(data) == []
+
+
+@pytest.mark.parametrize("standard", ["x12", "edifact"])
+def test_a_delimiter_may_be_any_of_our_own_separators(standard):
+    data = "~*" if standard == "edifact" else "A"
+    body = [f"N1{ELEMENT}{data}{COMPONENT}{data}{REPETITION}{data}"]
+
+    for signs in permutations((b"\x1c", b"\x1d", b"\x1e", b"\x1f", b"~", b"*"), 5 if standard == "edifact" else 4):
+        file, texts = written(standard, Delimiters(*signs), [body])
+        assert outcomes(file) == [texts], signs
 
 
 @given(interchanges(), st.integers(2, 40), st.integers(2100, 2500))
