@@ -15,7 +15,7 @@ from crossdock import certificates, logs
 from crossdock.as2.credentials import Key, make_key
 from crossdock.errors import CrossdockError
 from crossdock.passwords import FIRST_USER, first_operator
-from crossdock.records import deliveries, documents
+from crossdock.records import documents, latest
 from crossdock.records.documents import Stored
 from crossdock.records.schema import now
 from crossdock.review.commands import Request
@@ -140,9 +140,9 @@ class Play:
     async def _latest(self) -> list[Stored]:
         """The documents of the latest delivery, once it has finished."""
         for _ in range(PATIENCE_SECONDS * 20):
-            [latest] = await self._records.read(deliveries.listed, limit=1, newest_first=True)
-            if latest.finished:
-                return list(await self._records.read(documents.page, documents.Filter(delivery=latest.id), limit=10))
+            [delivery] = await self._records.read(latest.deliveries, limit=1)
+            if delivery.finished:
+                return list(await self._records.read(documents.page, documents.Filter(delivery=delivery.id), limit=10))
             await asyncio.sleep(0.05)
         raise CrossdockError(f"a delivery did not finish within {PATIENCE_SECONDS} s")
 

@@ -10,8 +10,7 @@ from msgspec.structs import asdict
 
 from console.cli import output
 from console.cli.findings import explain
-from crossdock.dossiers import delivery_report, of_document
-from crossdock.dossiers import outgoing_report as outgoing_report
+from console.views.dossiers import delivery_report, of_document, outgoing_report
 from crossdock.errors import CrossdockError
 from crossdock.records import deliveries, documents, outbound, quarantine, timeline
 from crossdock.records.deliveries import Delivery

@@ -8,15 +8,15 @@ from msgspec import Meta, Raw, Struct
 from msgspec.structs import replace
 
 from console import operating
+from console.views.dossiers import OutgoingReport, outgoing_report
 from console.web.calls import Call, found
 from console.web.queries import Asked, One, Which
-from crossdock import spec_editing
-from crossdock.dossiers import OutgoingReport, outgoing_report
+from console.workbench import spec_editing
+from console.workbench.trial import Outcome, Trial
 from crossdock.errors import CrossdockError
 from crossdock.records import counters, originating, quarantine
 from crossdock.review.commands import MOST_IDS, Act, Request
 from crossdock.site_files import SPECS
-from crossdock.trial import Outcome, Trial
 from edge import as2_quarantine
 
 TRIALS = web.AppKey("trials", asyncio.Semaphore)

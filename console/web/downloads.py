@@ -7,13 +7,13 @@ from operator import attrgetter
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
+from console.views.spreadsheet import as_csv
 from console.web import queries
 from console.web.calls import Call, ForbiddenError, found, require_content
 from console.web.queries import Asked, InPeriod, One, Which
 from crossdock import certificates, metrics
 from crossdock.records import deliveries, documents, outbound, quarantine, totals
 from crossdock.records.schema import now
-from crossdock.spreadsheet import as_csv
 from crossdock.syntax.original import rewrap
 
 BATCH = 2000

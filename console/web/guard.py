@@ -12,9 +12,9 @@ from yarl import URL
 
 from console.web.calls import CALL, GATEWAY, Call, ForbiddenError, NotFoundError
 from console.web.rendering import render
+from console.workbench.spec_editing import ChangedError
 from crossdock.errors import CrossdockError
 from crossdock.records import accounts
-from crossdock.spec_editing import ChangedError
 from edge.gateway import UnavailableError
 
 log = structlog.get_logger()

@@ -5,14 +5,15 @@ from typing import Annotated, Generic, Literal, TypeVar
 
 from msgspec import Meta, Struct
 
+from console.views import connection_sheet, dossiers, overview
+from console.views.dossiers import DeliveryReport, DocumentDossier, OutgoingReport
 from console.web.calls import Call, found
-from crossdock import connection_sheet, dossiers, overview, spec_editing
+from console.workbench import spec_editing
 from crossdock.alerts import conditions
 from crossdock.decision.plan import CAUSES, Cause
 from crossdock.decision.verdict import Status
-from crossdock.dossiers import DeliveryReport, DocumentDossier, OutgoingReport
-from crossdock.period import Period
 from crossdock.records import counters, deliveries, documents, latest, outbound, quarantine, timeline, totals, traffic
+from crossdock.records.period import Period
 from crossdock.records.quarantine import Quarantined
 from crossdock.records.schema import now
 from crossdock.records.timeline import Entry
@@ -98,7 +99,7 @@ class Deliveries(Asked, frozen=True, kw_only=True):
 
 async def list_deliveries(call: Call, asked: Deliveries) -> Page[DeliveryReport]:
     """What partners have delivered."""
-    rows = await call.records.read(latest.deliveries, asked.partner, asked.status, asked.after, asked.limit + 1)
+    rows = await call.records.read(latest.deliveries, asked.partner, asked.status, asked.after, limit=asked.limit + 1)
     return page_of(rows, asked.limit, "id", dossiers.delivery_report)
 
 
@@ -125,7 +126,7 @@ class Outbound(Asked, frozen=True, kw_only=True):
 
 async def list_outbound(call: Call, asked: Outbound) -> Page[OutgoingReport]:
     """What we have written for partners."""
-    rows = await call.records.read(latest.outbound, asked.partner, asked.only, asked.after, asked.limit + 1)
+    rows = await call.records.read(latest.outbound, asked.partner, asked.only, asked.after, limit=asked.limit + 1)
     return page_of(rows, asked.limit, "serial", dossiers.outgoing_report)
 
 

@@ -43,12 +43,6 @@ class Postgres(Section):
     tls: OptionalTls = Tls.model_construct()
 
     @model_validator(mode="after")
-    def _named_by_address(self) -> "Postgres":
-        if self.tls and self.tls.server_name:
-            raise ValueError("PostgreSQL's certificate is checked against `address`, so `server_name` does not apply")
-        return self
-
-    @model_validator(mode="after")
     def _is_named_by_its_address(self) -> "Postgres":
         if self.tls and self.tls.server_name:
             raise ValueError("`server_name` is for Temporal: PostgreSQL's certificate must name the host in `address`")

@@ -12,9 +12,9 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, func, select
 
 from crossdock.errors import CrossdockError
 from crossdock.issues import Issue
-from crossdock.period import Period
 from crossdock.records.claims import HELD
 from crossdock.records.database import equalities, in_batches, paged
+from crossdock.records.period import Period
 from crossdock.records.recording import search_form
 from crossdock.records.schema import contents, deliveries, documents, envelopes, identifiers
 from crossdock.reports import NO_DATA, Recorded

@@ -1,4 +1,4 @@
-"""Deliveries, outbound documents, quarantine and events, newest first, a page at a time."""
+"""Deliveries, outbound documents, quarantine and events, a page at a time and by default newest first."""
 
 from typing import Any, TypeVar
 
@@ -22,18 +22,30 @@ class Numbered(Event, kw_only=True):
 
 
 def deliveries(
-    connection: Connection, partner: str | None, status: str | None, after: str | None, limit: int
+    connection: Connection,
+    partner: str | None = None,
+    status: str | None = None,
+    after: str | None = None,
+    *,
+    limit: int,
+    newest_first: bool = True,
 ) -> list[Delivery]:
     table = schema.deliveries
     which = equalities(table, partner=partner, status=status)
     if status not in (None, "done"):
         few = select(table.c.id).where(NOT_DONE, table.c.status == status).correlate(None)
         which = [table.c.id.in_(few), *_unindexed(table, partner)]
-    return _page(connection, Delivery, [table.c.received_at, table.c.id], which, after, limit)
+    return _page(connection, Delivery, [table.c.received_at, table.c.id], which, after, limit, newest_first)
 
 
 def outbound(
-    connection: Connection, partner: str | None, only: str | None, after: int | None, limit: int
+    connection: Connection,
+    partner: str | None = None,
+    only: str | None = None,
+    after: int | None = None,
+    *,
+    limit: int,
+    newest_first: bool = True,
 ) -> list[Outgoing]:
     """`only` is a state other than sent, or a partner's verdict."""
     table = schema.outbound
@@ -42,7 +54,7 @@ def outbound(
         which += [table.c.state == only, table.c.id.in_(select(schema.sends.c.outbound).where(UNSENT))]
     elif only:
         which.append(table.c.verdict == only)
-    return _page(connection, Outgoing, [table.c.serial], which, after, limit)
+    return _page(connection, Outgoing, [table.c.serial], which, after, limit, newest_first)
 
 
 def quarantine(
@@ -69,10 +81,11 @@ def _page(
     which: list[ColumnElement[bool]],
     after: object,
     limit: int,
+    newest_first: bool = True,
 ) -> list[T]:
     """`after` is a value of the last column of the order."""
     last = connection.execute(select(*order).where(order[-1] == after)).first() if after else None
     if after and not last:
         raise CrossdockError(f"{after!r} is not a place in this list")
-    rows = connection.execute(paged(select(order[0].table).where(*which), order, last, limit, True))
+    rows = connection.execute(paged(select(order[0].table).where(*which), order, last, limit, newest_first))
     return [convert(row, kind, from_attributes=True) for row in rows]

@@ -10,7 +10,6 @@ from crossdock import placeholders
 from crossdock.config.endpoint import Mailbox
 from crossdock.config.site import Config
 from crossdock.records import counters, sends
-from crossdock.records.database import equalities, paged
 from crossdock.records.schema import now, outbound
 from crossdock.records.sends import Purpose, Send
 from crossdock.syntax.outgoing import DOCUMENT_CONTROL, Parcel, seal
@@ -146,19 +145,6 @@ def _path(config: Config, written: Outgoing, template: str | None) -> str:
 def where(connection: Connection, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Outgoing]:
     """Oldest first."""
     rows = connection.execute(select(outbound).where(*conditions).order_by(outbound.c.serial).limit(limit))
-    return convert(rows.all(), list[Outgoing], from_attributes=True)
-
-
-def listed(
-    connection: Connection,
-    *,
-    partner: str | None = None,
-    after: int | None = None,
-    limit: int,
-    newest_first: bool = False,
-) -> list[Outgoing]:
-    query = select(outbound).where(*equalities(outbound, partner=partner))
-    rows = connection.execute(paged(query, [outbound.c.serial], [after] if after else None, limit, newest_first))
     return convert(rows.all(), list[Outgoing], from_attributes=True)
 
 

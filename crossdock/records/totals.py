@@ -10,8 +10,8 @@ from typing import Any
 from msgspec import Struct
 from sqlalchemy import Connection, func, select
 
-from crossdock.period import Period
 from crossdock.records.database import equalities
+from crossdock.records.period import Period
 from crossdock.records.schema import deliveries, documents
 
 AMOUNT = re.compile(r"-?[0-9]+(\.[0-9]+)?")

@@ -9,7 +9,6 @@ from secrets import token_hex
 from typing import Any, NamedTuple
 
 from aiohttp import ClientSession, web
-from aiohttp.typedefs import Handler
 
 from crossdock.as2 import mdn
 from crossdock.as2.credentials import Certificate, Key
@@ -18,6 +17,7 @@ from crossdock.as2.headers import Addressing, MdnRequest
 from crossdock.as2.mime import Entity
 from crossdock.as2.unwrapping import Opened, Policy, unwrap
 from crossdock.as2.wrapping import Wrapped, Wrapping, wrap
+from crossdock.simulation.loopback import loopback_server as loopback_server
 
 SIGNED_MDN = MdnRequest(wanted=True, signed=True, micalgs=("sha-256",))
 
@@ -82,16 +82,3 @@ class As2Carrier:
             return web.Response()
         answer = self.answer(message)
         return web.Response(headers=answer.headers, body=answer.body)
-
-
-@asynccontextmanager
-async def loopback_server(handler: Handler) -> AsyncIterator[str]:
-    app = web.Application(client_max_size=0)
-    app.router.add_post("/{path:.*}", handler)
-    runner = web.AppRunner(app, access_log=None)
-    await runner.setup()
-    try:
-        await web.TCPSite(runner, "127.0.0.1", 0).start()
-        yield "http://{}:{}".format(*runner.addresses[0])
-    finally:
-        await runner.cleanup()

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import msgspec
 from aiohttp import web
 
+from crossdock.simulation.loopback import loopback_server
+
 
 class Call(NamedTuple):
     path: str
@@ -40,13 +42,5 @@ class AuditSystem:
 @asynccontextmanager
 async def audit_system() -> AsyncIterator[AuditSystem]:
     audit = AuditSystem()
-    app = web.Application(client_max_size=0)
-    app.router.add_post("/{path:.*}", audit._take)
-    runner = web.AppRunner(app, access_log=None)
-    await runner.setup()
-    try:
-        await web.TCPSite(runner, "127.0.0.1", 0).start()
-        audit.url = "http://{}:{}".format(*runner.addresses[0])
+    async with loopback_server(audit._take) as audit.url:
         yield audit
-    finally:
-        await runner.cleanup()

@@ -11,6 +11,8 @@ from uuid import uuid4
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from crossdock.simulation.loopback import on_loopback
+
 
 @dataclass
 class PlexStandIn:
@@ -97,11 +99,5 @@ async def plex_stand_in() -> AsyncIterator[PlexStandIn]:
     app.router.add_get("/edi/v1/documents/{log}", plex._get_document, name="get_document")
     app.router.add_post("/edi/v1/documents/{log}", plex._add_document, name="add_document")
     app.router.add_put("/edi/v1/logs/inbound-receive", plex._receive, name="receive")
-    runner = web.AppRunner(app, access_log=None)
-    await runner.setup()
-    try:
-        await web.TCPSite(runner, "127.0.0.1", 0).start()
-        plex.url = "http://{}:{}".format(*runner.addresses[0])
+    async with on_loopback(app) as plex.url:
         yield plex
-    finally:
-        await runner.cleanup()

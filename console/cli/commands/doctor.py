@@ -13,7 +13,7 @@ def doctor(site: SiteFolder = HERE, as_json: AsJson = False) -> None:
     """Check the configuration, stores, Temporal, keys, clock and each connection. No document is sent."""
     import asyncio
 
-    from console.doctor import examine
+    from console.doctor.checks import examine
 
     findings = asyncio.run(examine(site.resolve()))
     if as_json:

@@ -26,14 +26,17 @@ def deliveries(
     site: SiteFolder = HERE,
 ) -> None:
     """List what partners have delivered, oldest first. With a limit, it is the latest ones."""
-    from crossdock.dossiers import delivery_report
-    from crossdock.records.deliveries import Delivery, listed
+    from console.views.dossiers import delivery_report
+    from crossdock.records import latest
+    from crossdock.records.deliveries import Delivery
 
     with opened(site) as running:
 
         def page(last: Delivery | None, newest_first: bool) -> list[Delivery]:
-            which = {"partner": partner, "status": status}
-            return running.records.read_now(listed, after=last, limit=PAGE, newest_first=newest_first, **which)
+            after = last.id if last else None
+            return running.records.read_now(
+                latest.deliveries, partner, status, after, limit=PAGE, newest_first=newest_first
+            )
 
         found = _latest(page, most_rows(limit, as_json))
         if as_json:
@@ -96,14 +99,17 @@ def documents(
 @app.command(rich_help_panel=PANEL, epilog="Example: crossdock outbound --partner abcd")
 def outbound(partner: PartnerKey = None, limit: Limit = None, as_json: AsJson = False, site: SiteFolder = HERE) -> None:
     """List what we have written for partners: acknowledgements and documents, in a mailbox or sent."""
-    from console.cli.show import outgoing_report
-    from crossdock.records.outbound import Outgoing, listed
+    from console.views.dossiers import outgoing_report
+    from crossdock.records import latest
+    from crossdock.records.outbound import Outgoing
 
     with opened(site) as running:
 
         def page(last: Outgoing | None, newest_first: bool) -> list[Outgoing]:
             after = last.serial if last else None
-            return running.records.read_now(listed, partner=partner, after=after, limit=PAGE, newest_first=newest_first)
+            return running.records.read_now(
+                latest.outbound, partner, after=after, limit=PAGE, newest_first=newest_first
+            )
 
         found = _latest(page, most_rows(limit, as_json))
         if as_json:

@@ -24,8 +24,8 @@ def report(
     site: SiteFolder = HERE,
 ) -> None:
     """Count documents and add up their amounts, by type, currency, partner and state."""
-    from crossdock import spreadsheet
-    from crossdock.period import Period
+    from console.views import spreadsheet
+    from crossdock.records.period import Period
     from crossdock.records.totals import COLUMNS, of_period
 
     with opened(site) as running:

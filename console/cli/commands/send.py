@@ -38,7 +38,7 @@ def send(
     """Write a document by a spec, check it, and send it to a partner."""
     import asyncio
 
-    from console.cli.show import outgoing_report
+    from console.views.dossiers import outgoing_report
     from crossdock.records.originating import Order, decoded
 
     order: Order | str

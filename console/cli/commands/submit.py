@@ -36,8 +36,8 @@ def submit(
     import asyncio
     import logging
 
+    from console.views.dossiers import delivery_report
     from crossdock import logs
-    from crossdock.dossiers import delivery_report
     from crossdock.records import documents
 
     logs.configure(level=logging.CRITICAL)

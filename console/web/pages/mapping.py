@@ -9,7 +9,7 @@ from msgspec import json
 from console.web import acts, queries
 from console.web.calls import Call, handler, require_content
 from console.web.rendering import render
-from crossdock import spec_editing
+from console.workbench import spec_editing
 from crossdock.decision.plan import plan
 from crossdock.records import deliveries, documents
 from crossdock.syntax import charsets

@@ -7,13 +7,13 @@ from aiohttp import web
 from msgspec import Meta, json
 from sqlalchemy import Connection
 
+from console.views import dossiers
 from console.web import queries
 from console.web.calls import Call, found, handler
 from console.web.listing import LINES_A_PAGE, listing
 from console.web.queries import One
 from console.web.rendering import render, url
 from console.web.summary import summarise
-from crossdock import dossiers
 from crossdock.records import deliveries, documents, outbound, quarantine
 from crossdock.records.documents import Filter
 from crossdock.review import waiting

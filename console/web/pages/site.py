@@ -5,10 +5,10 @@ from math import ceil
 from aiohttp import web
 from msgspec.structs import replace
 
+from console.views import overview
 from console.web import queries
 from console.web.calls import Call, handler
 from console.web.rendering import render
-from crossdock import overview
 from crossdock.records.schema import now
 
 

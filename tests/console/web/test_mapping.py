@@ -3,7 +3,8 @@ import re
 
 import pytest
 
-from crossdock import retention, spec_editing
+from console.workbench import spec_editing
+from crossdock import retention
 from crossdock.records import outbound
 from crossdock.records.schema import now
 from tests.console.web.visiting import STRICT_SPEC, invoices

@@ -16,7 +16,7 @@ from temporalio.api.taskqueue.v1 import TaskQueue
 from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
 from temporalio.service import RPCError
 
-from console import doctor_connections
+from console.doctor import connections
 from crossdock import certificates, ssh_keys
 from crossdock.config.cluster import Bucket
 from crossdock.config.loading import load_config
@@ -62,14 +62,14 @@ async def examine(root: Path) -> list[Finding]:
         *(
             _tried(place, *probe)
             for place, section in sections.items()
-            if not isinstance(section, Bucket) and (probe := doctor_connections.probe(section, root))
+            if not isinstance(section, Bucket) and (probe := connections.probe(section, root))
         ),
     ]
     records, found = await asyncio.gather(asyncio.to_thread(lambda: list(_records(root))), asyncio.gather(*tried))
-    raw, temporal, *connections = found
+    raw, temporal, *reached = found
     workers = [await _tried("workers", _workers(config), "start `crossdock worker`")] if temporal.state == "ok" else []
     own = (*_configuration(config, specs), *_secrets(sections), *_keys(config, sections))
-    return [*own, *records, raw, temporal, *workers, *connections]
+    return [*own, *records, raw, temporal, *workers, *reached]
 
 
 async def _tried(subject: str, probe: Awaitable[str], advice: str) -> Finding:

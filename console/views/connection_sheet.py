@@ -7,7 +7,7 @@ from pathlib import Path
 from asyncssh import read_public_key
 from msgspec import Struct
 
-from crossdock import overview
+from console.views import overview
 from crossdock.config.partners import Partner, Route
 from crossdock.config.site import Config
 from crossdock.config.values import Address

@@ -14,6 +14,7 @@ from secrets import token_hex
 from msgspec import Struct, json
 from sqlalchemy import Connection
 
+from console.workbench.trial import Outcome, Trial
 from crossdock import durable
 from crossdock.errors import CrossdockError
 from crossdock.mapping.catalog import BUILT_IN, spec_files
@@ -21,7 +22,6 @@ from crossdock.records import events
 from crossdock.records.events import Event
 from crossdock.site import Site
 from crossdock.site_files import SPECS
-from crossdock.trial import Outcome, Trial
 
 MOST_PAYLOAD = 2_000_000  # characters
 MOST_SPEC = 200_000

@@ -1,0 +1,1 @@
+"""`crossdock doctor`: whether a site can do its work."""

@@ -1,0 +1,1 @@
+"""What operators are shown of the records, whether by a command, a page or the API."""

@@ -1,0 +1,1 @@
+"""Test mapping: trying a draft of a spec, and saving it to the site."""
