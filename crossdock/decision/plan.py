@@ -64,6 +64,7 @@ class Action(Struct, frozen=True):
     acknowledge: bool
     acknowledge_duplicates: bool
     turnaround: str | None
+    dead_end: bool = False  # it holds documents for review, and does not say what an approval does with them
 
 
 class Plan(Struct, frozen=True, kw_only=True):
@@ -151,4 +152,5 @@ def _action(route: "Route", acknowledge_duplicates: bool, test: bool) -> Action:
         acknowledge=route.acknowledge,
         acknowledge_duplicates=acknowledge_duplicates,
         turnaround=route.turnaround,
+        dead_end=destinations is None and on_approve is None,
     )

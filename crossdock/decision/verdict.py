@@ -57,7 +57,8 @@ def claims_of(assessment: Assessment) -> tuple[str, ...]:
 
 
 def answer_for(assessment: Assessment) -> Answer:
-    if assessment.document.type in ACKNOWLEDGEMENTS or assessment.plan.partner is None:
+    document = assessment.document
+    if document.standard not in ("x12", "edifact") or document.type in ACKNOWLEDGEMENTS or not assessment.plan.partner:
         return Answer.NEVER
     return Answer.ACCEPT if assessment.sound else Answer.REJECT
 

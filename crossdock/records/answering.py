@@ -17,8 +17,10 @@ from crossdock.records.recording import Job
 from crossdock.records.schema import contents, documents, envelopes
 from crossdock.records.sends import Purpose
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Group, Interchange
+from crossdock.syntax.outgoing import Parcel
 
 INTERCHANGE = 0  # the group number of the row that stands for a TA1
+UNATTRIBUTED = documents.c.partner.is_(None) & documents.c.type.not_in(ACKNOWLEDGEMENTS)
 
 _UNANSWERED = (
     select(envelopes.c.headers)
@@ -29,8 +31,9 @@ _ENVELOPE = (envelopes.c.delivery == bindparam("of")) & (envelopes.c.interchange
 _ENVELOPE &= envelopes.c.group == bindparam("g")
 _ANSWERED_BY = select(envelopes.c.answered_by).where(_ENVELOPE)
 _ANSWER = envelopes.update().where(_ENVELOPE)
-_IN_GROUP = (documents.c.delivery == bindparam("of")) & (documents.c.interchange == bindparam("i"))
-_IN_GROUP &= documents.c.group == bindparam("g")
+_IN_INTERCHANGE = (documents.c.delivery == bindparam("of")) & (documents.c.interchange == bindparam("i"))
+_IN_GROUP = _IN_INTERCHANGE & (documents.c.group == bindparam("g"))
+_TA1_SENT = documents.update().where(_IN_INTERCHANGE, documents.c.ta1_owed).values(ta1_owed=False)
 _JUDGED = (
     select(
         *documents.c["type", "control", "version", "answer", "wants_answer", "acknowledgement", "partner"],
@@ -57,15 +60,16 @@ def has_had_ta1(connection: Connection, delivery: str, interchange: Interchange)
     return connection.scalar(_ANSWERED_BY, {"of": delivery, "i": interchange.position, "g": INTERCHANGE}) is not None
 
 
-def unattributed(delivery: str, unit: list[Group]) -> list[ColumnElement[bool]]:
-    """The documents that an acknowledgement of this unit must speak of, and that have no verdict for it yet."""
-    return [
-        documents.c.delivery == delivery,
-        documents.c.interchange == unit[0].interchange.position,
-        documents.c.group.in_([group.position for group in unit]),
-        documents.c.partner.is_(None),
-        documents.c.type.not_in(ACKNOWLEDGEMENTS),
-    ]
+def within(delivery: str, unit: list[Group]) -> ColumnElement[bool]:
+    """The documents that an acknowledgement of this unit speaks of."""
+    inside = (documents.c.delivery == delivery) & (documents.c.interchange == unit[0].interchange.position)
+    return inside & documents.c.group.in_([group.position for group in unit])
+
+
+def ta1_for(delivery: Delivery, interchange: Interchange, config: Config) -> tuple[str, Parcel] | None:
+    """The partner and its TA1, if one can be sent."""
+    partner, parcel = attribute(config, delivery.partner, interchange), ta1(interchange)
+    return (partner, parcel) if parcel and isinstance(partner, str) and config.way_out(partner) else None
 
 
 def answer(connection: Connection, delivery: Delivery, units: Sequence[list[Group]], config: Config, job: Job) -> int:
@@ -84,11 +88,12 @@ def answer(connection: Connection, delivery: Delivery, units: Sequence[list[Grou
 def _answer_interchange(
     connection: Connection, delivery: Delivery, unit: list[Group], config: Config, name: str, job: Job
 ) -> bool:
-    partner = attribute(config, delivery.partner, unit[0].interchange)
-    parcel = ta1(unit[0].interchange)
-    if not (parcel and isinstance(partner, str) and config.way_out(partner)):
+    found = ta1_for(delivery, unit[0].interchange, config)
+    if found is None:
         return False
+    partner, parcel = found
     outbound.issue(connection, config, _errand(name, partner, job), parcel)
+    connection.execute(_TA1_SENT, {"of": delivery.id, "i": unit[0].interchange.position})
     return True
 
 

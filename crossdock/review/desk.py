@@ -57,7 +57,7 @@ class Desk:
         if row.status in RELEASED and not self._request.redispatch:
             raise RefusedError(f"it is {row.status} already; `redispatch` sends it again")
         if row.status not in (Status.REVIEW, *RELEASED):
-            self._require_force(f"its status is {row.status}")
+            self._require_force(self._standing(row, assessment))
         if plan.action is None:
             raise RefusedError(
                 f"there is no route to release it by: {CAUSES[plan.hold.cause] if plan.hold else 'it needs none'}"
@@ -94,7 +94,7 @@ class Desk:
 
     def _replay(self, row: Stored, assessment: Assessment) -> Result:
         if row.status in (Status.REJECTED, Status.SUPERSEDED):
-            self._require_force(f"its status is {row.status}")
+            self._require_force(self._standing(row, assessment))
         if row.status == Status.DUPLICATE and not self._command.explicit:
             raise RefusedError("it is a duplicate: to process it anyway, replay it by its id")
         verdict = decide(assessment, self._rivals(row, assessment))
@@ -120,41 +120,38 @@ class Desk:
         # To replay a duplicate is to say that it should be processed anyway. That stands while it is held.
         return self._ledger.earlier(row.id, assessment, twins_waived=row.duplicate_of is not None)
 
+    def _standing(self, row: Stored, assessment: Assessment) -> str:
+        """`force` overrides a claim too, so whoever is asked for it must hear of one."""
+        earlier = self._ledger.earlier(row.id, assessment)
+        rival = earlier.same_content or earlier.same_business_key
+        return f"its status is {row.status}" + (f", and it would be released beside {rival}" if rival else "")
+
     def _release(self, row: Stored, assessment: Assessment, status: Status) -> Result:
-        action, document = assessment.plan.action, assessment.document
-        verdict = replace(
-            decide(assessment, Earlier()),
-            status=status,
-            cause=None,
-            note=None,
-            related_to=row.related_to,
-            claims=claims_of(assessment),
-            turnaround=turnaround_for(assessment) if assessment.sound else None,
-        )
-        if verdict.answer is Answer.REJECT:
-            # It is taken after all. Where its group is at fault, no answer could say so, and none is given.
-            whole = not errors(document.group.issues + document.group.interchange.issues)
-            verdict = replace(
-                verdict, answer=Answer.ACCEPT if whole else Answer.NEVER, wants_answer=verdict.wants_answer and whole
-            )
-        if document.type in ACKNOWLEDGEMENTS:
+        action = assessment.plan.action
+        if action and action.dead_end:
+            raise RefusedError("it would go nowhere: give its route an `on_approve`, with a destination or `accept`")
+        verdict = replace(_released(assessment), status=status, related_to=row.related_to)
+        if assessment.document.type in ACKNOWLEDGEMENTS:
             verdict = replace(verdict, note=reconciling.settle(self._connection, row.id, assessment))
         self._store(row, assessment, verdict)
+        return Result(True, f"{status}{self._let_go(row, action.destinations if action else ())}")
 
-        wanted = action.destinations if action else ()
-        found = self._connection.execute(_RELEASES, {"of": row.id}).all()
+    def _let_go(self, row: Stored, destinations: tuple[str, ...]) -> str:
+        """To those that do not have it. `redispatch` replaces its failed sends or, if it has none, repeats them all."""
+        standing = self._connection.execute(_RELEASES, {"of": row.id}).all()
         if self._request.redispatch:
-            self._withdraw(row, [release for release in found if release.state == "failed"])
-        else:
-            wanted = tuple(name for name in wanted if all(release.destination != name for release in found))
-        insert_all(
-            self._connection,
-            releases,
-            [{"document": row.id, "destination": name, "driver": self._driver} for name in wanted],
-        )
+            failed = [release for release in standing if release.state == "failed"]
+            self._withdraw(row, failed)
+            standing = [release for release in standing if release.state != "failed"] if failed else []
+        wanted = [name for name in destinations if all(release.destination != name for release in standing)]
+        rows = [{"document": row.id, "destination": name, "driver": self._driver} for name in wanted]
+        insert_all(self._connection, releases, rows)
         self._released.append(row.id)
-        nowhere = "its destinations have it already" if found else "its route has no destination for it"
-        return Result(True, f"{status}, and released to {', '.join(wanted)}" if wanted else f"{status}; {nowhere}")
+        if wanted:
+            return f", and released to {', '.join(wanted)}"
+        if any(release.state == "failed" for release in standing):
+            return "; its send has failed, and waits for `retry` or `redispatch`"
+        return "; its destinations have it already" if standing else "; its route has no destination for it"
 
     def _store(self, row: Stored, assessment: Assessment, verdict: Verdict) -> None:
         released = verdict.status in RELEASED
@@ -192,6 +189,23 @@ class Desk:
     def _require_force(self, obstacle: str) -> None:
         if not self._request.force:
             raise RefusedError(f"{obstacle}: this takes `force`, with the document's id")
+
+
+def _released(assessment: Assessment) -> Verdict:
+    """The verdict on a document that goes on, whatever would have held it."""
+    verdict = replace(
+        decide(assessment, Earlier()),
+        cause=None,
+        note=None,
+        claims=claims_of(assessment),
+        turnaround=turnaround_for(assessment) if assessment.sound else None,
+    )
+    if verdict.answer is not Answer.REJECT:
+        return verdict
+    group = assessment.document.group
+    if errors(group.issues + group.interchange.issues):  # then no answer could say that it is taken
+        return replace(verdict, answer=Answer.NEVER, wants_answer=False)
+    return replace(verdict, answer=Answer.ACCEPT)
 
 
 def _label(verdict: Verdict) -> str:

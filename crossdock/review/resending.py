@@ -2,12 +2,13 @@
 
 from sqlalchemy import Connection, select
 
+from crossdock.endpoints.attempt import BEGUN
 from crossdock.records import outbound, sends
 from crossdock.records.documents import IN_ENVELOPE
 from crossdock.records.schema import documents, envelopes, releases
 from crossdock.records.schema import sends as send_rows
 from crossdock.records.sends import FAILED, Purpose, Send
-from crossdock.review.commands import Result
+from crossdock.review.commands import Command, Result
 
 
 def failed_for(connection: Connection, subject: str, name: str) -> list[Send]:
@@ -21,11 +22,14 @@ def failed_for(connection: Connection, subject: str, name: str) -> list[Send]:
     ]
 
 
-def retry(connection: Connection, send: Send, driver: str) -> Result:
-    if connection.scalar(select(releases.c.document).where(releases.c.send == send.id, releases.c.withdrawn).limit(1)):
-        return Result(False, f"send {send.id} holds documents that were since withdrawn: redispatch or reject the rest")
-    sends.try_once_more(connection, send, driver)
-    return Result(True, f"the {send.purpose} to {send.endpoint} is tried once more")
+def retry(connection: Connection, command: Command, name: str, driver: str) -> list[Result]:
+    """A result for each failed send that the id stands for."""
+    if failed := failed_for(connection, command.subject, name):
+        return [_try_once_more(connection, command, send, driver) for send in failed]
+    carrying = select(releases.c.send).where(releases.c.document == name)
+    if sends.where(connection, send_rows.c.id.in_(carrying), send_rows.c.driver == driver):
+        return [Result(True, "its send is tried once more")]  # already, for the sake of another document in it
+    return [Result(False, "it has no send that has failed")]
 
 
 def give_up(connection: Connection, send: Send) -> Result:
@@ -35,7 +39,10 @@ def give_up(connection: Connection, send: Send) -> Result:
     return Result(True, f"the {send.purpose} to {send.endpoint} is given up")
 
 
-def is_driven_by(connection: Connection, document: str, driver: str) -> bool:
-    """Whether a send that carries this document has been given to a workflow, for the sake of another in it."""
-    carrying = select(releases.c.send).where(releases.c.document == document)
-    return bool(sends.where(connection, send_rows.c.id.in_(carrying), send_rows.c.driver == driver))
+def _try_once_more(connection: Connection, command: Command, send: Send, driver: str) -> Result:
+    if connection.scalar(select(releases.c.document).where(releases.c.send == send.id, releases.c.withdrawn).limit(1)):
+        return Result(False, f"send {send.id} holds documents that were since withdrawn: redispatch or reject the rest")
+    if send.memo.get("intent") == BEGUN and (command.request.all or command.filtered):
+        return Result(False, f"send {send.id} may have been delivered: check {send.endpoint}, then retry it by its id")
+    sends.try_once_more(connection, send, driver)
+    return Result(True, f"the {send.purpose} to {send.endpoint} is tried once more")

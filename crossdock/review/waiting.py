@@ -17,7 +17,7 @@ from crossdock.records.sends import FAILED, PENDING
 MOST_IDS_SHOWN = 10
 
 # Spelt out so that the database can see that its partial index applies.
-OWED_ACKNOWLEDGEMENT = (text("documents.acknowledgement = 'none' AND documents.wants_answer"),)
+OWED_ACKNOWLEDGEMENT = (text("(documents.acknowledgement = 'none' AND documents.wants_answer OR documents.ta1_owed)"),)
 OWED_REPLY = (*READY, documents.c.reply == "owed")
 
 _ITS = documents.c.delivery == bindparam("of")

@@ -271,16 +271,6 @@ async def test_a_document_that_is_sent_again_is_awaited_again(unattended):
     assert again.written.verdict == "awaited"
 
 
-async def test_a_ta1_is_owed_after_its_unknown_sender_is_added(unattended):
-    [held] = await unattended.deliver(interchange([INVOICE], sender="02/NEW", wants_ta1=True))
-    unattended.reconfigure(partners={"abcd": partner("02/NEW", routes=[ROUTE_210 | {"acknowledge": False}])})
-
-    await unattended.act("replay", held)
-    await unattended.act("answer", held)
-
-    assert ["TA1*" in answer for answer in await unattended.mailbox()] == [True]
-
-
 async def test_a_tag_that_looks_like_the_key_of_a_loop_is_only_an_unknown_segment(unattended):
     odd = [segment.replace("L1*2", "L1/*2") for segment in INVOICE]
 

@@ -155,3 +155,22 @@ async def test_an_answer_waits_until_it_can_speak_of_the_whole_group(unattended)
     assert [(await unattended.act("answer", one)).done for _ in range(2)] == [True, False]
     [answer] = await unattended.mailbox()
     assert "AK5*A~AK2*210*10002~AK5*R~AK9*P*2*2*1" in answer
+
+
+async def test_an_approval_that_would_go_nowhere_is_refused_unless_the_route_means_that(unattended):
+    unattended.reconfigure(partners={"abcd": partner(routes=[{"document": "210"}])})
+    [held] = await unattended.deliver(interchange([INVOICE]))
+
+    assert "`on_approve`" in (await unattended.act("approve", held)).detail
+    assert (await unattended.document(held.id)).status == "review"
+
+    unattended.reconfigure(partners={"abcd": partner(routes=[{"document": "210", "on_approve": "accept"}])})
+    assert (await unattended.act("approve", held)).detail == "approved; its route has no destination for it"
+
+
+@pytest.mark.parametrize("act", ["approve", "replay"])
+async def test_whoever_is_told_to_force_a_superseded_copy_hears_of_the_one_that_was_paid(unattended, act):
+    [rejected] = await unattended.deliver(interchange([NO_SCAC]))
+    [correction] = await unattended.deliver(interchange([INVOICE], control=2))
+
+    assert f"released beside {correction.id}" in (await unattended.act(act, rejected)).detail

@@ -85,6 +85,7 @@ documents = Table(
     needed("has_claims", Boolean),
     needed("answer"),
     needed("wants_answer", Boolean),
+    needed("ta1_owed", Boolean, server_default="0"),  # since a replay found its sender
     needed("dispatch"),
     needed("acknowledgement"),
     Column("turnaround", Text),  # the type that it is to be answered with
@@ -96,7 +97,7 @@ documents = Table(
     partial_index("duplicates_by_original", "duplicate_of", where="duplicate_of IS NOT NULL"),
     partial_index("held_by_delivery", "delivery", "cause", "partner", where="status = 'review'"),
     partial_index("replies_waiting", "delivery", where="reply IN ('due', 'owed')"),
-    partial_index("acknowledgements_owed", "delivery", where="acknowledgement = 'none' AND wants_answer"),
+    partial_index("acknowledgements_owed", "delivery", where="acknowledgement = 'none' AND wants_answer OR ta1_owed"),
     partial_index("held_by_fingerprint", "fingerprint", where="status = 'review'"),
     partial_index("held_by_business_key", "business_key", where="status = 'review'"),
 )

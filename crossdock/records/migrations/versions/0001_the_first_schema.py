@@ -119,6 +119,7 @@ def upgrade() -> None:
         sa.Column("has_claims", sa.Boolean(), nullable=False),
         sa.Column("answer", sa.Text(), nullable=False),
         sa.Column("wants_answer", sa.Boolean(), nullable=False),
+        sa.Column("ta1_owed", sa.Boolean(), server_default="0", nullable=False),
         sa.Column("dispatch", sa.Text(), nullable=False),
         sa.Column("acknowledgement", sa.Text(), nullable=False),
         sa.Column("turnaround", sa.Text(), nullable=True),
@@ -130,8 +131,8 @@ def upgrade() -> None:
         "documents",
         ["delivery"],
         unique=False,
-        sqlite_where=sa.text("acknowledgement = 'none' AND wants_answer"),
-        postgresql_where=sa.text("acknowledgement = 'none' AND wants_answer"),
+        sqlite_where=sa.text("acknowledgement = 'none' AND wants_answer OR ta1_owed"),
+        postgresql_where=sa.text("acknowledgement = 'none' AND wants_answer OR ta1_owed"),
     )
     op.create_index(
         op.f("documents_by_delivery_interchange_group"), "documents", ["delivery", "interchange", "group"], unique=False
