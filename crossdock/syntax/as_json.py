@@ -10,28 +10,40 @@ from msgspec.json import format as reformat
 
 from crossdock.syntax.envelope import COMPONENT, ELEMENT, REPETITION, SEGMENT, XML_STANDARDS, Document, Group, Received
 
+_SEGMENT, _ELEMENT = SEGMENT.encode(), ELEMENT.encode()
+_AS_IT_IS = bytes(range(ord(" "), 256)).translate(None, b'"\\') + _SEGMENT + _ELEMENT
+
 
 def content_of(document: Document) -> dict[str, Any]:
     """A document of any syntax, under the key that says which."""
-    if document.standard == "json":
+    standard = document.standard
+    if standard == "json":
         return {"json": Raw(reformat(document.text, indent=-1))}
-    if document.standard in XML_STANDARDS:
+    if standard in XML_STANDARDS:
         from crossdock.syntax.xml_documents import nested, tree_of
 
         return {"xml": nested(tree_of(document.text))}
-    return {"segments": nested_segments(document)}
+    return {"segments": _segments(document.text)}
 
 
-def nested_segments(document: Document) -> list[list[Any]]:
-    """An element is text, a list of components, or `{"repeats": [...]}`."""
-    text = document.text
-    if COMPONENT not in text and REPETITION not in text:
-        return document.segments()
+def _segments(text: str) -> Raw | list[list[Any]]:
+    """Where each element stands in JSON as it is, the separators need only be spelt as JSON's."""
+    data = text.encode()
+    if not data.translate(None, _AS_IT_IS):
+        return Raw(b'[["%s"]]' % data.replace(_ELEMENT, b'","').replace(_SEGMENT, b'"],["'))
     return [
-        [_nested(element) for element in segment.split(ELEMENT)]
-        if COMPONENT in segment or REPETITION in segment
-        else segment.split(ELEMENT)
+        _elements(segment.split(ELEMENT)) if COMPONENT in segment or REPETITION in segment else segment.split(ELEMENT)
         for segment in text.split(SEGMENT)
+    ]
+
+
+def _elements(elements: list[str]) -> list[Any]:
+    """An element is text, a list of components, or `{"repeats": [...]}`."""
+    return [
+        {"repeats": _elements(text.split(REPETITION))}
+        if REPETITION in text
+        else (text.split(COMPONENT) if COMPONENT in text else text)
+        for text in elements
     ]
 
 
@@ -63,7 +75,8 @@ def interchange_json(received: Received, line_break: bytes) -> Iterator[bytes]:
         lead = line_break
         for document in documents:
             body = {"type": document.type, "control": document.control, "issues": document.issues}
-            yield lead + encode(body | content_of(document))
+            body.update(content_of(document))
+            yield lead + encode(body)
             lead = b"," + line_break
         yield b"]}"
     yield b"]}"
@@ -71,12 +84,5 @@ def interchange_json(received: Received, line_break: bytes) -> Iterator[bytes]:
 
 def _opened(fields: dict[str, Any], header: list[str], children: str) -> bytes:
     """An object, left open at the start of its last member, a list."""
-    if header[:1] != ["ISA"]:  # whose elements are the delimiters themselves
-        return encode({**fields, "header": list(map(_nested, header)), children: []})[:-2]
-    return encode({**fields, "header": header, children: []})[:-2]
-
-
-def _nested(element: str) -> Any:
-    if REPETITION in element:
-        return {"repeats": [_nested(repeat) for repeat in element.split(REPETITION)]}
-    return element.split(COMPONENT) if COMPONENT in element else element
+    is_isa = header[:1] == ["ISA"]  # whose elements are the delimiters themselves
+    return encode({**fields, "header": header if is_isa else _elements(header), children: []})[:-2]

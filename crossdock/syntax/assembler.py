@@ -39,7 +39,7 @@ class Assembler:
         self._documents: list[Document] = []
         self._groups: list[Group] = []
         self._group: Group | None = None
-        self._group_began = 0
+        self._group_size = 0
         self._header: list[str] = []
         self._parts: list[bytes] = []  # of the open document
         self._trailer: list[str] | None = None
@@ -48,9 +48,10 @@ class Assembler:
     def feed(self, piece: bytes) -> None:
         content, *rest = self._envelope_segments.split(piece)
         self._content(content)
+        steps, charset = self._steps, self._interchange.charset
         for raw, content in zip(rest[::2], rest[1::2], strict=True):
-            segment = charsets.text_of(raw, self._interchange).split(ELEMENT)
-            self._steps[segment[0]](segment, raw)
+            segment = charsets.decode(raw, charset)[0].split(ELEMENT)
+            steps[segment[0]](segment, raw)
             if content:
                 self._content(content)
 
@@ -131,6 +132,7 @@ class Assembler:
             fault, lacks = (Fault.CONTROL_MISSING, "control number") if kind else (Fault.TYPE_MISSING, "type")
             self._fault_group(Issue("error", "group", fault, f"there is a {opening} with no {lacks}", opening))
         self._documents.append(Document(self._current_group(), kind, control, version, self._text(data), issues))
+        self._group_size += 1
 
     def _lone_document(self, segment: list[str], raw: bytes) -> None:
         if self._parts:
@@ -142,7 +144,7 @@ class Assembler:
     def _open_group(self, header: list[str], raw: bytes) -> None:
         self._end_group()
         self._group = self._numbered(self._dialect.read_group(self._interchange, header))
-        self._group_began = len(self._documents)
+        self._group_size = 0
         if not self._group.control:
             message = f"the {header[0]} has no control number"
             self._group.issues.append(Issue("error", "group", Fault.CONTROL_MISSING, message, header[0]))
@@ -151,7 +153,7 @@ class Assembler:
         if self._parts:
             self._close_document(None)
         if self._group and self._group.header:
-            count = sum(document.group is self._group for document in self._documents[self._group_began :])
+            count = self._group_size
             self._group.declared_count = element(trailer, 1)
             self._group.issues += _check("group", trailer, count, self._dialect.document_name, self._group.control)
         else:

@@ -63,8 +63,8 @@ class Canonicaliser:
             at = data.find(self._terminator, at + 1)
         return at
 
-    def last_terminator(self, data: bytes, start: int) -> int:
-        at = data.rfind(self._terminator, start)
+    def last_terminator(self, data: bytes, start: int, end: int) -> int:
+        at = data.rfind(self._terminator, start, end)
         while at >= 0 and self.is_released(data, at):
             at = data.rfind(self._terminator, start, at)
         return at

@@ -8,15 +8,13 @@ from crossdock.syntax.assembler import Assembler
 from crossdock.syntax.canonical import TERMINATOR
 from crossdock.syntax.edifact import EDIFACT
 from crossdock.syntax.envelope import ReadOptions, Received, UnreadableError
-from crossdock.syntax.lexer import BYTE_ORDER_MARK, HEADER, REACH, Lexer
+from crossdock.syntax.headers import BYTE_ORDER_MARK, HEADER, REACH, START, SURE, UNA_AND_UNB
+from crossdock.syntax.lexer import Lexer
 from crossdock.syntax.window import Window
 from crossdock.syntax.x12 import X12
 
 DIALECTS = {dialect.standard: dialect for dialect in (X12, EDIFACT)}
 
-_HEADER = re.compile(rb"(?<![A-Za-z])(?:%s)" % HEADER)
-# Documents that have lost their interchange header are read too, so that none is skipped as stray text.
-START = re.compile(rb"(?<![A-Za-z])(?:%s|UN[HG]\+|GS(?P<a>[^\w\s])[A-Z]{2}(?P=a)|ST(?P<b>[^\w\s])\d{3}(?P=b))" % HEADER)
 IGNORABLE = b" \t\r\n\f\0\x1a" + BYTE_ORDER_MARK
 
 
@@ -30,7 +28,7 @@ def read_interchanges(window: Window, options: ReadOptions) -> Iterator[Received
         except UnreadableError as error:
             yield error
             skipped = ""
-            _skip(window, _HEADER)
+            _skip(window, HEADER)
             continue
         following = _skip(window, START)
         for place, text in (("before", skipped), ("after", following)):
@@ -44,12 +42,12 @@ def read_interchanges(window: Window, options: ReadOptions) -> Iterator[Received
 def _read_one(window: Window, options: ReadOptions) -> Received:
     head = window.peek(REACH)
     dialect = EDIFACT if head.startswith(b"U") else X12
+    own = tags.end() if (tags := UNA_AND_UNB.match(head)) else 1
+    following = SURE.search(head, own, REACH // 4)  # in case this header broke off
     try:
-        interchange, length = dialect.read_interchange(head, options)
+        interchange, length = dialect.read_interchange(head[: following.start()] if following else head, options)
     except UnreadableError:
-        window.take(1)
-        if dialect is EDIFACT and (unb := re.search(b"UNB", head[:32])):
-            window.take(unb.start())  # it belongs to the UNA that has just been refused
+        window.take(own)
         raise
     window.take(length)
     lexer = Lexer(window, dialect, interchange.delimiters, options.segment_bytes)

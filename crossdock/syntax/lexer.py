@@ -8,19 +8,26 @@ import re
 from base64 import b64encode
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
+from crossdock.syntax import headers
 from crossdock.syntax.canonical import TERMINATOR, Canonicaliser
 from crossdock.syntax.dialect import BREAKS, Dialect, wrapped
 from crossdock.syntax.envelope import ELEMENT, Delimiters, UnreadableError
+from crossdock.syntax.headers import BYTE_ORDER_MARK, REACH
 from crossdock.syntax.window import Window
 
-# No header or trailer is longer, however it is wrapped and padded.
-REACH = 2048
-BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+# What comes after an interchange's header, and in a sound one never after a segment of data.
+_OPENINGS = (b"GS", b"TA1", b"UNG", b"UNH")
+_UNA_REACH = 32  # from a UNA's terminator to the end of the tag UNB
 
-_SIGN = rb"[^A-Za-z0-9 \r\n]"
-HEADER = b"%s%s|%s(?:%s%s){3}|%s[+\x1d]" % (wrapped(b"ISA"), _SIGN, wrapped(b"UNA"), _SIGN, BREAKS, wrapped(b"UNB"))
-_NEXT_FILE = re.compile(rb"(?:%s|(?<=[\d\s\0\x1a]))(?:%s)" % (BYTE_ORDER_MARK, HEADER))
+
+class _Stop(NamedTuple):
+    """Where the delimiters stop applying: the text before it ends at `end`, and it begins at `start`."""
+
+    kind: str
+    end: int
+    start: int
 
 
 class Lexer:
@@ -36,45 +43,71 @@ class Lexer:
     def __iter__(self) -> Iterator[bytes]:
         window = self._window
         while True:
-            found = self._next_boundary()
-            if found is None:
-                yield self._up_to(max(window.at, self._form.last_terminator(window.data, window.at)))
-                self._refuse_if_longer(len(window.data))
-                if not window.fill():
-                    yield self._up_to(len(window.data))
-                    return
-                self._refuse_if_longer(self._form.find_terminator(window.data, window.at + 1))
+            stop = self._next_stop()
+            if stop is None:
+                yield self._settled()
+                if self._read_on():
+                    continue
+                stop = self._broken_off(len(window.data)) or _Stop("end", len(window.data), len(window.data))
+            yield self._up_to(stop.end)
+            window.at = stop.start
+            if stop.kind in self._dialect.binary_segments:
+                yield TERMINATOR + self._binary(stop.kind)
                 continue
-            yield self._up_to(found.start())
-            window.at = found.start(found.lastgroup or 0)
-            if found.lastgroup == "binary":
-                yield TERMINATOR + self._binary(found["binary"].decode())
-                continue
-            if found.lastgroup == "trailer":
+            if stop.kind == "trailer":
                 yield TERMINATOR + self._last_segment()
             return
 
-    def _next_boundary(self) -> re.Match[bytes] | None:
+    def _next_stop(self) -> _Stop | None:
         data = self._window.data
-        candidates = self._boundary.finditer(data, self._window.at)
-        return next((found for found in candidates if not self._form.is_released(data, found.start())), None)
+        for found in self._boundary.finditer(data, self._window.at):
+            end, kind = found.start(), found.lastgroup or ""
+            if not kind or self._form.is_released(data, end):
+                continue
+            if kind == "binary":
+                return _Stop(found[kind].decode(), end, found.start(kind))
+            if header := self._broken_off(end, found.end()):
+                return header
+            if kind != "opening":
+                return _Stop(kind, end, found.start(kind))
+        return None
 
-    def _up_to(self, end: int) -> bytes:
-        return self._form.convert(self._window.take_to(end))
+    def _broken_off(self, end: int, reach: int = 0) -> _Stop | None:
+        """Another interchange's header, within the segment that ends here."""
+        data = self._window.data
+        found = headers.SURE.search(data, self._segment_start(end), reach or end)
+        return _Stop("header", found.start(), found.start()) if found and found.start() < end else None
 
-    def _refuse_if_longer(self, end: int) -> None:
-        if end - self._window.at > self._limit:
+    def _segment_start(self, end: int) -> int:
+        return max(self._window.at, self._form.last_terminator(self._window.data, self._window.at, end))
+
+    def _settled(self) -> bytes:
+        """All but the unfinished segment and the one before, which is judged by what follows it."""
+        return self._up_to(self._segment_start(self._segment_start(len(self._window.data))))
+
+    def _read_on(self) -> bool:
+        """False at the end of the file. No chunk is longer than the limit, so only the unfinished segment may be."""
+        window = self._window
+        unfinished = self._segment_start(len(window.data)) - window.at
+        more = window.fill()
+        start = window.at + unfinished
+        end = self._form.find_terminator(window.data, start + 1)
+        if (end if end >= 0 else len(window.data)) - start > self._limit:
             raise UnreadableError(
                 f"a segment is longer than the limit of {self._limit:,} bytes (limits.segment_bytes), "
                 "or the file does not use the terminator that its header names"
             )
+        return more
+
+    def _up_to(self, end: int) -> bytes:
+        return self._form.convert(self._window.take_to(end))
 
     def _last_segment(self) -> bytes:
         """The trailer. It may lack its terminator, even where another file has been appended."""
         head = self._window.peek(REACH)
         end = self._form.find_terminator(head, 0)
-        appended = _NEXT_FILE.search(head, 0, end if end >= 0 else REACH)
-        self.terminated = end >= 0 and not appended
+        appended = headers.AFTER_TRAILER.search(head, 0, end + _UNA_REACH if end >= 0 else REACH)
+        self.terminated = end >= 0 and not (appended and appended.start() < end)
         if not self.terminated:
             return self._form.convert(self._window.take(appended.start() if appended else REACH))
         return self._form.convert(self._window.take(end + len(self._delimiters.segment)))
@@ -97,10 +130,14 @@ class Lexer:
 @lru_cache(maxsize=64)
 def _boundary(delimiters: Delimiters, trailer: str, binary: tuple[str, ...]) -> re.Pattern[bytes]:
     separator = re.escape(delimiters.element)
-    padding = re.escape(b" \t\r\n\0\x1a".replace(delimiters.segment, b""))
-    stops = [b"(?P<trailer>%s%s)" % (wrapped(trailer.encode()), separator)]
-    stops.append(b"(?:%s)?(?P<header>%s)" % (BYTE_ORDER_MARK, HEADER))
+    padding = b"[%s]*+" % re.escape(b" \t\r\n\0\x1a".replace(delimiters.segment, b""))
+    terminator = BREAKS.join(re.escape(bytes([byte])) for byte in delimiters.segment) + padding
+    stops = [
+        b"(?P<trailer>%s%s)" % (wrapped(trailer.encode()), separator),
+        b"(?:%s)?(?P<header>%s)" % (BYTE_ORDER_MARK, headers.LIKELY),
+        b"(?P<opening>%s)%s" % (b"|".join(map(wrapped, _OPENINGS)), headers.SIGN),
+        rb"UNT\+\d+\+\w+%sUNH" % terminator,  # no stop: it passes over the usual opening
+    ]
     if binary:
         stops.append(b"(?P<binary>%s)%s" % ("|".join(binary).encode(), separator))
-    terminator = BREAKS.join(re.escape(bytes([byte])) for byte in delimiters.segment)
-    return re.compile(b"%s[%s]*+(?=[IUB\xef])(?:%s)" % (terminator, padding, b"|".join(stops)))
+    return re.compile(b"%s(?=[IUBGT\xef])(?:%s)" % (terminator, b"|".join(stops)))

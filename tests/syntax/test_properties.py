@@ -18,7 +18,7 @@ from crossdock.syntax.original import as_text, rewrap
 from crossdock.syntax.reader import read
 from tests.syntax.bills import bill, cii, cxml, ubl
 from tests.syntax.strategies import interchanges, written
-from tests.syntax.wire import edifact, findings, outcomes, x12
+from tests.syntax.wire import edifact, findings, outcomes, wrap, x12
 
 EXAMINER = Examiner(Catalog())
 SEEDS = [
@@ -95,6 +95,14 @@ def test_a_chunk_may_end_within_a_run_of_release_characters_or_binary_data():
 
     for most in range(2, 30):
         assert outcomes(Trickle(data, most)) == outcomes(data)
+
+
+def test_a_chunk_may_end_where_one_interchange_breaks_into_another():
+    long = x12(*["N1*SH*MILL"] * 300).partition(b"~SE")[0]
+
+    for most in range(2, 30):
+        for data in (long + x12(), long + wrap(x12(), 7)):
+            assert outcomes(Trickle(data, most))[1:] == outcomes(x12())
 
 
 @settings(max_examples=600)

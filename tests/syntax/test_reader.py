@@ -2,9 +2,13 @@
 
 import codecs
 import csv
+import json
+from itertools import product
 
 import pytest
+from msgspec.json import encode
 
+from crossdock.syntax.as_json import content_of
 from crossdock.syntax.envelope import ReadOptions, Received, TruncatedError
 from crossdock.syntax.original import rewrap
 from crossdock.syntax.reader import read
@@ -41,6 +45,32 @@ def test_a_file_cut_anywhere_gives_an_error_and_no_document(data):
     for length in range(len(data) - 1):
         [outcome] = outcomes(data[:length])
         assert isinstance(outcome, str), length
+
+
+APPENDED = {
+    "x12": x12("N1*SH*VISA*00"),
+    "x12 by lines": x12(separator="|", terminator="\n"),
+    "edifact": edifact("FTX+TUNA?+"),
+    "edifact with a UNA": edifact(una="UNA:+,? '"),
+}
+
+
+@pytest.mark.parametrize(("first", "second"), list(product(APPENDED, repeat=2)))
+def test_an_interchange_that_follows_at_once_on_one_cut_anywhere_is_read(first, second):
+    cut, whole = APPENDED[first], APPENDED[second]
+
+    for length in range(len("UNA:+.? 'UNB+"), len(cut) - 1):
+        error, *rest = outcomes(cut[:length] + whole * 2)
+        assert (type(error), rest) == (str, outcomes(whole) * 2), cut[:length]
+
+
+@pytest.mark.parametrize(
+    "quoted", [x12(separator="|", terminator="!"), x12(separator="|")[:105], b"UNB+UNOC:3+A'UNH+1"]
+)
+def test_a_header_that_is_quoted_in_a_text_stays_text(quoted):
+    text = quoted.decode().replace(">", "}")
+
+    assert content(x12(f"MSG*{text}")) == [["MSG", text]]
 
 
 def test_whole_interchanges_go_on_around_a_truncated_one():
@@ -174,3 +204,10 @@ def test_public_samples_give_the_types_and_verdict_in_their_manifest(samples):
             assert ",".join(document.type or "?" for document in documents) == row["transaction_types"], row["file"]
             again = documents_in(rewrap(documents)) if documents else []
             assert [document.text for document in again] == [document.text for document in documents], row["file"]
+
+
+@pytest.mark.parametrize("text", ["", "Müller 東", 'a "b"', "a\\b", "a\tb", "a\x7fb"])
+def test_any_text_stands_in_the_json_as_it_was_sent(text):
+    [document] = documents_in(x12(f"N1**{text}*1"))
+
+    assert json.loads(encode(content_of(document)))["segments"][1] == ["N1", "", text, "1"]
