@@ -11,9 +11,9 @@ from aiohttp import ClientSession
 from benchmarks import environments, inputs
 from benchmarks.environments import SCRIPTS, python_with
 from benchmarks.results import Row
-from benchmarks.stack import load, serving, up
+from benchmarks.stack import load, serving, up, with_as2
 from crossdock.as2 import mdn, mime
-from crossdock.as2.credentials import make_key
+from crossdock.as2.credentials import Key, make_key
 from crossdock.as2.unwrapping import Policy, unwrap
 from crossdock.as2.wrapping import Wrapped
 from crossdock.records.schema import now
@@ -21,6 +21,13 @@ from crossdock.simulation.as2_carrier import As2Carrier
 from crossdock.simulation.ports import free_listen
 
 MESSAGES, WARM_UP = 1000, 50
+
+
+def make_keys(folder: Path) -> tuple[Key, Key]:
+    ours, theirs = make_key("SHIPPER", now()), make_key("ABCD", now())
+    (folder / "ours.pem").write_bytes(ours.pem)
+    (folder / "theirs.crt").write_bytes(theirs.certificate.pem)
+    return ours, theirs
 
 
 async def receipts_a_second(carrier: As2Carrier, url: str, prepared: list[Wrapped]) -> tuple[float, str]:
@@ -36,9 +43,8 @@ async def receipts_a_second(carrier: As2Carrier, url: str, prepared: list[Wrappe
 
 
 async def against_peers(parent: Path) -> AsyncIterator[Row]:
-    folder, ours, theirs = Path(mkdtemp(dir=parent)), make_key("SHIPPER", now()), make_key("ABCD", now())
-    (folder / "ours.pem").write_bytes(ours.pem)
-    (folder / "theirs.crt").write_bytes(theirs.certificate.pem)
+    folder = Path(mkdtemp(dir=parent))
+    ours, theirs = make_keys(folder)
     async with ClientSession() as http:
         carrier = As2Carrier(http, "", theirs, ours.certificate)
         prepared = [carrier.prepare(inputs.x12(1, first=number + 1)) for number in range(WARM_UP + MESSAGES)]
@@ -46,7 +52,7 @@ async def against_peers(parent: Path) -> AsyncIterator[Row]:
         django = (python_with(environments.DJANGO_PYAS2), "-I", SCRIPTS / "run_django_pyas2.py", folder, address)
         async with serving(django, folder / "django.log", http, url := f"http://{address}/pyas2/as2receive/"):
             peer, peer_latency = await receipts_a_second(carrier, url, prepared)
-        async with up(parent, dispatch=False, as2_certificate=folder / "theirs.crt") as site:
+        async with up(parent, dispatch=False, adapt=with_as2(folder)) as site:
             rate, latency = await receipts_a_second(carrier, f"{site.url}/as2", prepared)
             await site.drained()
             assert site.count("documents WHERE status = 'accepted'") == WARM_UP + MESSAGES

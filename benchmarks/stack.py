@@ -1,7 +1,6 @@
 """A site run by `crossdock up` with everything as shipped, and the callers that load it."""
 
 import asyncio
-import sqlite3
 import subprocess
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
@@ -10,16 +9,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import quantiles
 from tempfile import mkdtemp
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import yaml
 from aiohttp import ClientError, ClientSession, TCPConnector
+from sqlalchemy import text
 
 from benchmarks.commands import CROSSDOCK
 from console import new_site
+from crossdock.records.database import Database
 from crossdock.simulation.audit import AuditSystem, audit_system
 from crossdock.simulation.carrier import WebhookCarrier
 from crossdock.simulation.ports import free_listen
+from crossdock.site import Site
+from drill.servers import peak_memory
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -29,45 +32,65 @@ CALLERS = 16
 @dataclass
 class Up:
     root: Path
-    url: str
+    config: dict[str, Any]
     http: ClientSession
-    carrier: WebhookCarrier
     audit: AuditSystem
+    records: Database
     process: asyncio.subprocess.Process
 
+    @property
+    def url(self) -> str:
+        return f"http://{self.config['listen']['http']}"
+
+    @property
+    def carrier(self) -> WebhookCarrier:
+        secret = (self.root / new_site.WEBHOOK_SECRET).read_text().strip()
+        return WebhookCarrier(self.http, f"{self.url}/webhooks/abcd", secret)
+
     def count(self, rows: str) -> int:
-        with closing(sqlite3.connect(self.root / "data/records.db")) as records:
-            return int(records.execute(f"SELECT count(*) FROM {rows}").fetchone()[0])
+        return self.records.read_now(lambda connection: connection.scalar(text(f"SELECT count(*) FROM {rows}")))
+
+    async def until_none(self, rows: str) -> None:
+        async with asyncio.timeout(900):
+            while self.count(rows):  # noqa: ASYNC110 (another process does the work)
+                await asyncio.sleep(0.05)
 
     async def drained(self) -> None:
-        async with asyncio.timeout(900):
-            while self.count("deliveries WHERE status <> 'done'"):  # noqa: ASYNC110 (another process does the work)
-                await asyncio.sleep(0.02)
+        await self.until_none("deliveries WHERE status <> 'done' AND status = 'received'")
 
     @property
     def peak_megabytes(self) -> int:
-        status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return int(status.partition("VmHWM:")[2].split()[0]) // 1024
+        return peak_memory(self.process.pid) // 10**6
 
 
 @asynccontextmanager
-async def up(folder: Path, *, dispatch: bool, as2_certificate: Path | None = None) -> AsyncIterator[Up]:
-    """Without `dispatch`, a clean invoice is accepted and goes to no destination."""
+async def up(
+    folder: Path, *, dispatch: bool, adapt: Callable[[dict[str, Any]], object] = lambda _: None
+) -> AsyncIterator[Up]:
+    """Without `dispatch`, a clean invoice is accepted and goes to no destination. `adapt` edits the configuration."""
     root = Path(mkdtemp(dir=folder))
     new_site.create(root)
     async with audit_system() as audit, ClientSession(connector=TCPConnector(limit=0)) as http:
         config = yaml.safe_load((root / "crossdock.yaml").read_bytes())
         config |= {"listen": free_listen(), "destinations": {"audit": {"type": "webhook", "url": audit.url}}}
-        partner = config["partners"]["abcd"]
-        partner["routes"] = [{"document": "210", "action": "audit" if dispatch else "accept", "acknowledge": True}]
-        if as2_certificate:
-            partner["inbound"]["as2"] = {"id": "ABCD", "certificates": [str(as2_certificate)]}
-            config["organization"]["as2"]["keys"] = [str(as2_certificate.with_name("ours.pem"))]
+        route = {"document": "*", "action": "audit" if dispatch else "accept", "acknowledge": True}
+        config["partners"]["abcd"]["routes"] = [route]
+        adapt(config)
         (root / "crossdock.yaml").write_text(yaml.safe_dump(config))
-        url = f"http://{config['listen']['http']}"
-        carrier = WebhookCarrier(http, f"{url}/webhooks/abcd", (root / new_site.WEBHOOK_SECRET).read_text().strip())
-        async with serving([*CROSSDOCK, "up", "--site", root], root / "up.log", http, f"{url}/readyz") as process:
-            yield Up(root, url, http, carrier, audit, process)
+        ready = f"http://{config['listen']['http']}/readyz"
+        async with serving([*CROSSDOCK, "up", "--site", root], root / "up.log", http, ready) as process:
+            with closing(Site(root)) as site:
+                yield Up(root, config, http, audit, site.records, process)
+
+
+def with_as2(folder: Path) -> Callable[[dict[str, Any]], None]:
+    """For `adapt`: our key is ours.pem in that folder, and the carrier's certificate is theirs.crt."""
+
+    def adapt(config: dict[str, Any]) -> None:
+        config["partners"]["abcd"]["inbound"]["as2"] = {"id": "ABCD", "certificates": [str(folder / "theirs.crt")]}
+        config["organization"]["as2"]["keys"] = [str(folder / "ours.pem")]
+
+    return adapt
 
 
 @asynccontextmanager
@@ -102,7 +125,7 @@ async def load(call: Callable[[T], Awaitable[R]], items: Sequence[T], callers: i
             seconds.append(time.perf_counter() - began)
 
     await asyncio.gather(*(caller() for _ in range(callers)))
-    cuts = quantiles(seconds, n=100)
+    cuts = quantiles(seconds * 2, n=100)  # which needs two values
     return [
         results[index] for index in range(len(items))
     ], f"median {cuts[49] * 1e3:,.0f} ms, 99th {cuts[98] * 1e3:,.0f} ms"

@@ -17,7 +17,7 @@ from sqlalchemy import select
 from activities.answers import Answers
 from activities.intake import Intake
 from crossdock.payload import Payload
-from crossdock.records import deliveries, documents, events, outbound
+from crossdock.records import deliveries, documents, events, latest, outbound
 from crossdock.records.deliveries import Delivery
 from crossdock.records.recording import Job
 from crossdock.records.schema import now, releases
@@ -94,7 +94,7 @@ class Inspected:
         write_config(self.root, self.settings)
 
     async def deliveries(self):
-        return await self.site.records.read(deliveries.listed, limit=100_000)
+        return await self.site.records.read(latest.deliveries, limit=100_000, newest_first=False)
 
     async def documents(self, **which):
         rows = await self.site.records.read(documents.page, documents.Filter(**which), limit=100_000)

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 from sqlalchemy import Connection, Row, bindparam, case, literal_column, select
 
-from crossdock.records.database import equalities, for_each_dialect, paged
+from crossdock.records.database import for_each_dialect
 from crossdock.records.schema import deliveries, now
 
 # Spelt out, not bound, so that the database can see that its partial index applies.
@@ -85,21 +85,6 @@ def dismiss(connection: Connection, delivery: str) -> bool:
     """Let a failed delivery rest. Its bytes stay."""
     failed = deliveries.update().where(deliveries.c.id == delivery, deliveries.c.status == "failed")
     return bool(connection.execute(failed.values(status="dismissed")).rowcount)
-
-
-def listed(
-    connection: Connection,
-    *,
-    partner: str | None = None,
-    status: str | None = None,
-    after: Delivery | None = None,
-    limit: int,
-    newest_first: bool = False,
-) -> list[Delivery]:
-    query = select(deliveries).where(*equalities(deliveries, partner=partner, status=status))
-    order = (deliveries.c.received_at, deliveries.c.id)
-    query = paged(query, order, (after.received_at, after.id) if after else None, limit, newest_first)
-    return [from_row(row) for row in connection.execute(query)]
 
 
 def from_row(row: Row[*tuple[Any, ...]]) -> Delivery:
