@@ -28,7 +28,7 @@ from crossdock.decision.assessment import assess
 from crossdock.decision.plan import plan
 from crossdock.decision.verdict import Earlier, decide
 from crossdock.records import accounts, recording, schema
-from crossdock.records.database import insert_all
+from crossdock.records.bulk import insert_all
 from crossdock.simulation.documents import freight_invoice, interchange
 from crossdock.simulation.ports import free_listen
 from crossdock.site import Site

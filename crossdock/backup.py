@@ -20,7 +20,8 @@ from crossdock.payload import Payload
 from crossdock.raw import RawStore
 from crossdock.raw.folder import RawFolder
 from crossdock.records import engines, pause
-from crossdock.records.database import Database, insert_all, paged
+from crossdock.records.bulk import insert_all
+from crossdock.records.database import Database, paged
 from crossdock.records.references import raw_references
 from crossdock.records.schema import alerts, deliveries, metadata, now, releases, sends
 from crossdock.site import Site

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, Text, bindparam, literal_column, or_, select
+from sqlalchemy import Connection, Row, bindparam, literal_column, or_, select
 
 from crossdock.decision.assessment import Assessment
 from crossdock.decision.verdict import Earlier, Status, claims_of
 from crossdock.records import events
-from crossdock.records.database import in_batches, insert_all
+from crossdock.records.bulk import among, insert_all
 from crossdock.records.events import Event
 from crossdock.records.schema import claims, documents
 
@@ -18,14 +18,14 @@ Claim = tuple[str, bool, str]
 # Spelt out, not bound, so that the database can see that its partial indexes apply.
 HELD = documents.c.status == literal_column("'review'")
 
-_KEYS = bindparam("keys", expanding=True, type_=Text)
 _HOLDERS = select(claims.c.key, claims.c.rank, claims.c.document).where(
-    claims.c.partner == bindparam("partner"), claims.c.test == bindparam("test"), claims.c.key.in_(_KEYS)
+    claims.c.partner == bindparam("partner"), claims.c.test == bindparam("test"), among(claims.c.key, "keys")
 )
 _UNCLAIMED = select(
     *documents.c["serial", "id", "delivery", "partner", "sender", "test", "fingerprint", "business_key", "note"]
 ).where(
-    or_(HELD & documents.c.fingerprint.in_(_KEYS), HELD & documents.c.business_key.in_(_KEYS)), ~documents.c.has_claims
+    or_(HELD & among(documents.c.fingerprint, "keys"), HELD & among(documents.c.business_key, "keys")),
+    ~documents.c.has_claims,
 )
 _SERIAL = select(documents.c.serial).where(documents.c.id == bindparam("of"))
 _FREE = claims.delete().where(
@@ -44,11 +44,10 @@ class Ledger:
         wanted: defaultdict[tuple[str, bool], list[str]] = defaultdict(list)
         for assessment in assessments:
             wanted[_scope(assessment)] += claims_of(assessment)
-        for (partner, test), all_keys in wanted.items():
-            for keys in in_batches(all_keys):
-                found = connection.execute(_HOLDERS, {"partner": partner, "test": test, "keys": keys})
-                for key, rank, holder in sorted(found):
-                    self._holders.setdefault((partner, test, key), {})[holder] = rank
+        for (partner, test), keys in wanted.items():
+            found = connection.execute(_HOLDERS, {"partner": partner, "test": test, "keys": keys})
+            for key, rank, holder in sorted(found):
+                self._holders.setdefault((partner, test, key), {})[holder] = rank
 
     def earlier(self, document: str, assessment: Assessment, *, twins_waived: bool = False) -> Earlier:
         """A document never finds itself, so a retry or a replay is no duplicate."""
@@ -106,14 +105,13 @@ class Ledger:
             for key in keys:
                 takers[key].append((document, assessment))
         changes, happened = {}, []
-        for keys in in_batches(list(takers)):
-            for held in self._connection.execute(_UNCLAIMED, {"keys": keys}).all():
-                candidates = takers.get(held.fingerprint, []) + takers.get(held.business_key, [])
-                taker = next((name for name, its in candidates if self._takes_place_of(name, its, held)), None)
-                if taker and held.id not in changes:
-                    note = f"superseded by {taker}; it was held for: {held.note}"
-                    changes[held.id] = {"held": held.id, "related_to": taker, "note": note}
-                    happened.append(Event(delivery=held.delivery, document=held.id, action="supersede", detail=note))
+        for held in self._connection.execute(_UNCLAIMED, {"keys": list(takers)}).all():
+            candidates = takers.get(held.fingerprint, []) + takers.get(held.business_key, [])
+            taker = next((name for name, its in candidates if self._takes_place_of(name, its, held)), None)
+            if taker and held.id not in changes:
+                note = f"superseded by {taker}; it was held for: {held.note}"
+                changes[held.id] = {"held": held.id, "related_to": taker, "note": note}
+                happened.append(Event(delivery=held.delivery, document=held.id, action="supersede", detail=note))
         if changes:
             self._connection.execute(_SUPERSEDE, list(changes.values()))
             events.add(self._connection, happened)

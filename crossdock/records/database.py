@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
+from functools import partial
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import Column, ColumnElement, Connection, Executable, Select, Table, tuple_
@@ -78,14 +78,6 @@ def for_each_dialect(build: Callable[[Insert], Executable], table: Table) -> Cal
     """A statement on conflicts that runs often, built once."""
     built = {"sqlite": build(sqlite.insert(table)), "postgresql": build(postgresql.insert(table))}
     return lambda connection: built[connection.dialect.name]
-
-
-def insert_all(connection: Connection, table: Table, rows: Sequence[dict[str, Any]]) -> None:
-    if rows:
-        connection.execute(_insert_into(table), rows)
-
-
-_insert_into = cache(Table.insert)
 
 
 def in_batches(items: Sequence[T], size: int = MOST_PARAMETERS) -> Iterator[Sequence[T]]:

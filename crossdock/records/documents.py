@@ -8,10 +8,11 @@ from typing import Any
 from msgspec import Raw, Struct
 from msgspec.json import Decoder
 from msgspec.structs import replace
-from sqlalchemy import ColumnElement, Connection, Row, Select, func, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, func, select
 
 from crossdock.errors import CrossdockError
 from crossdock.issues import Issue
+from crossdock.records.bulk import among
 from crossdock.records.claims import HELD
 from crossdock.records.database import equalities, in_batches, paged
 from crossdock.records.period import Period
@@ -37,6 +38,9 @@ WHOLE = (
     .join(envelopes, IN_ENVELOPE)
     .join(deliveries, deliveries.c.id == documents.c.delivery)
 )
+
+_BY_IDS = WHOLE.where(among(documents.c.id, "ids"))
+_STATUSES = select(documents.c.status, func.count()).where(documents.c.delivery == bindparam("of")).group_by("status")
 
 Stored = Row[*tuple[Any, ...]]
 
@@ -116,13 +120,11 @@ def _is_common(connection: Connection, search: str) -> bool:
 
 def by_ids(connection: Connection, ids: Sequence[str]) -> list[Stored]:
     """Oldest first."""
-    found = [row for some in in_batches(ids) for row in connection.execute(WHOLE.where(documents.c.id.in_(some)))]
-    return sorted(found, key=lambda row: row.serial)
+    return sorted(connection.execute(_BY_IDS, {"ids": ids}).all(), key=lambda row: row.serial)
 
 
 def count_by_status(connection: Connection, delivery: str) -> dict[str, int]:
-    query: Select[str, int] = select(documents.c.status, func.count()).where(documents.c.delivery == delivery)
-    return dict(connection.execute(query.group_by(documents.c.status)).all())
+    return dict(connection.execute(_STATUSES, {"of": delivery}).all())
 
 
 def issues_of(stored: bytes | None) -> list[Issue]:

@@ -7,7 +7,7 @@ from msgspec import Struct, convert, field
 from msgspec.structs import asdict
 from sqlalchemy import Connection, select
 
-from crossdock.records.database import insert_all
+from crossdock.records.bulk import insert_all
 from crossdock.records.schema import events, now
 
 SYSTEM = "crossdock"

@@ -2,15 +2,15 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, select
 
 from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
-from crossdock.records.database import insert_all
+from crossdock.records.bulk import among, insert_all
 from crossdock.records.schema import claims, counters, former_keys, metadata, outbound, partner_ids, sends
 from crossdock.syntax.envelope import Identity
 
-_FORMER = select(former_keys.c.key).where(former_keys.c.key.in_(bindparam("keys", expanding=True)))
+_FORMER = select(former_keys.c.key).where(among(former_keys.c.key, "keys"))
 
 
 class RenamedError(Exception):

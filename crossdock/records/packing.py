@@ -13,6 +13,7 @@ from crossdock.config.endpoint import Endpoint
 from crossdock.config.site import Config
 from crossdock.raw import RawStore
 from crossdock.records import deliveries, sends
+from crossdock.records.bulk import among, insert_all
 from crossdock.records.deliveries import Delivery
 from crossdock.records.documents import Stored, by_ids, document_of, group_from, report_of
 from crossdock.records.schema import documents, releases
@@ -30,8 +31,7 @@ _WAITING = (
     .where(releases.c.send.is_(None), _OURS)
     .order_by(documents.c.serial)
 )
-_RELEASES = select(releases).where(releases.c.document.in_(bindparam("ids", expanding=True)))
-_PACKED = releases.update().where(releases.c.document == bindparam("packed"), _OURS)
+_RELEASES = select(releases).where(among(releases.c.document, "ids"))
 
 
 def waiting(connection: Connection, lane: Lane) -> list[str]:
@@ -39,7 +39,7 @@ def waiting(connection: Connection, lane: Lane) -> list[str]:
 
 
 def pack(connection: Connection, lane: Lane, ids: Sequence[str], config: Config, raw: RawStore) -> None:
-    ours = {"by": lane.driver, "to": lane.endpoint}
+    ours = {"driver": lane.driver, "destination": lane.endpoint}
     unpacked = (lane.driver, lane.endpoint, None)
     found = connection.execute(_RELEASES, {"ids": ids})
     rows = by_ids(connection, [row.document for row in found if (row.driver, row.destination, row.send) == unpacked])
@@ -61,10 +61,9 @@ def pack(connection: Connection, lane: Lane, ids: Sequence[str], config: Config,
                 allowed_attempts=endpoint.attempts or DEFAULT_ATTEMPTS,
             )
             made.append((send, _body(key, delivery, together, endpoint, raw)))
-            packed += [{"packed": row.id, "send": key, **ours} for row in together]
-    if made:
-        sends.add(connection, made)
-        connection.execute(_PACKED, packed)
+            packed += [{"document": row.id, "send": key, **ours} for row in together]
+    sends.add(connection, made)
+    insert_all(connection, releases, packed, replacing=("send",))
 
 
 def _bundles(rows: list[Stored], endpoint: Endpoint) -> list[list[Stored]]:

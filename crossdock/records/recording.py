@@ -5,20 +5,21 @@ from typing import Any
 
 from msgspec import Struct
 from msgspec.json import encode
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, select
 
 from crossdock.decision.assessment import Assessment
 from crossdock.decision.verdict import Status, Verdict, decide
 from crossdock.records import identities, reconciling
+from crossdock.records.bulk import among, insert_all
 from crossdock.records.claims import Ledger
-from crossdock.records.database import for_each_dialect, insert_all
+from crossdock.records.database import for_each_dialect
 from crossdock.records.deliveries import Delivery
 from crossdock.records.schema import contents, documents, envelopes, identifiers, now, releases
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Document, Group
 
 LONGEST_IDENTIFIER = 200
 
-_EXISTING = select(documents.c.id).where(documents.c.id.in_(bindparam("ids", expanding=True)))
+_EXISTING = select(documents.c.id).where(among(documents.c.id, "ids"))
 _KEEP = for_each_dialect(lambda insert: insert.on_conflict_do_nothing(), envelopes)
 
 Values = dict[str, Any]

@@ -1,5 +1,6 @@
 """A send is a row that fixes its endpoint, body and key. Its attempts are counted here."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
@@ -9,7 +10,7 @@ from msgspec import Struct, convert
 from sqlalchemy import ColumnElement, Connection, bindparam, case, func, literal_column, select, union
 
 from crossdock.records import pause
-from crossdock.records.database import in_batches, insert_all
+from crossdock.records.bulk import among, insert_all
 from crossdock.records.documents import IN_ENVELOPE
 from crossdock.records.schema import attempts, documents, envelopes, now, outbound, releases, send_bodies, sends
 
@@ -74,10 +75,8 @@ _LANES = union(
     ),
 )
 _BODY = select(send_bodies.c.body).where(send_bodies.c.send == bindparam("send"))
-_SMALL_BODIES = select(send_bodies).where(
-    send_bodies.c.send.in_(bindparam("ids", expanding=True)), func.length(send_bodies.c.body) < 50_000
-)
-_SETTLE = sends.update().where(sends.c.id == bindparam("send"), sends.c.state == "pending")
+_SMALL_BODIES = select(send_bodies).where(among(send_bodies.c.send, "ids"), func.length(send_bodies.c.body) < 50_000)
+_SETTLE = sends.update().where(among(sends.c.id, "ids"), sends.c.state == "pending")
 
 _SEVERITY = case({"sent": 0, "failed": 2}, value=sends.c.state, else_=1)
 _WORST = (
@@ -86,7 +85,7 @@ _WORST = (
     .where(releases.c.document == documents.c.id, ~releases.c.withdrawn)
     .scalar_subquery()
 )
-_CARRIED = select(releases.c.document).where(releases.c.send.in_(bindparam("ids", expanding=True)))
+_CARRIED = select(releases.c.document).where(among(releases.c.send, "ids"))
 _REFRESH_DISPATCH = documents.update().where(documents.c.id.in_(_CARRIED.correlate(None))).values(dispatch=_WORST)
 
 
@@ -139,17 +138,14 @@ def remember(connection: Connection, send: str, memo: dict[str, Any]) -> None:
 
 def settle(connection: Connection, tried: Sequence[Attempt]) -> None:
     """Record attempts, and bring the states of the documents concerned into line with them."""
-    changes = [
-        {
-            "send": attempt.send.id,
-            "state": "sent" if attempt.error is None else "pending" if attempt.again_at else "failed",
-            "attempts": attempt.send.attempts + attempt.made,
-            "due_at": attempt.again_at,
-            "last_error": attempt.error,
-        }
-        for attempt in tried
-    ]
-    connection.execute(_SETTLE, changes)
+    alike = defaultdict(list)
+    for attempt in tried:
+        state = "sent" if attempt.error is None else "pending" if attempt.again_at else "failed"
+        alike[state, attempt.send.attempts + attempt.made, attempt.again_at, attempt.error].append(attempt.send.id)
+    for (state, count, due_at, error), ids in alike.items():
+        connection.execute(
+            _SETTLE, {"ids": ids, "state": state, "attempts": count, "due_at": due_at, "last_error": error}
+        )
     rows = [{"send": attempt.send.id, "at": attempt.at, "error": attempt.error} for attempt in tried if attempt.made]
     insert_all(connection, attempts, rows)
     refresh(connection, [attempt.send for attempt in tried if not attempt.again_at])
@@ -164,7 +160,7 @@ def confirm(connection: Connection, send: Send, error: str | None = None) -> Non
 
 def refresh(connection: Connection, changed: Sequence[Send]) -> None:
     """A document's `dispatch` is the worst of its sends, and its `acknowledgement` that of its answer."""
-    for ids in in_batches([send.id for send in changed if send.purpose == Purpose.DISPATCH]):
+    if ids := [send.id for send in changed if send.purpose == Purpose.DISPATCH]:
         connection.execute(_REFRESH_DISPATCH, {"ids": ids})
     for send in changed:
         if send.outbound:

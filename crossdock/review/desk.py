@@ -10,8 +10,9 @@ from crossdock.decision.plan import CAUSES, Cause
 from crossdock.decision.verdict import RELEASED, Answer, Earlier, Status, Verdict, claims_of, decide, turnaround_for
 from crossdock.issues import errors
 from crossdock.records import answering, reconciling, recording, sends
+from crossdock.records.bulk import insert_all
 from crossdock.records.claims import Ledger
-from crossdock.records.database import insert_all, upsert
+from crossdock.records.database import upsert
 from crossdock.records.documents import Stored, group_from
 from crossdock.records.schema import contents, documents, identifiers, releases
 from crossdock.records.schema import sends as send_rows

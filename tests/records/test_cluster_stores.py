@@ -11,7 +11,7 @@ from sqlalchemy.exc import DataError, DBAPIError, OperationalError
 
 from activities.answers import Answers
 from crossdock.records import deliveries, outbound
-from crossdock.records.database import insert_all
+from crossdock.records.bulk import insert_all
 from crossdock.records.recording import Job
 from crossdock.records.schema import identifiers
 from crossdock.simulation.documents import freight_invoice, interchange
