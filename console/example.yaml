@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=schemas/config.json
 # A Crossdock site. Edits apply without a restart, except under `listen`.
 organization:
   name: Example Shipper
@@ -27,5 +28,5 @@ partners:
       # as2: {id: ABCD, certificates: [keys/abcd.crt]}
     outbound: {type: mailbox}             # it collects from /outbound over SFTP
     routes:
-      - {document: "210", action: audit, acknowledge: true}
-      - {document: "*", action: review, acknowledge: true}
+      - {document: "210", spec: abcd-210, action: audit, acknowledge: true}
+      - {document: "*", action: review, on_approve: audit, acknowledge: true}

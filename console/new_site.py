@@ -5,13 +5,28 @@ from importlib.resources import files
 from pathlib import Path
 from secrets import token_bytes, token_urlsafe
 
+from console import editor_schemas
 from crossdock.certificates import create_key
 from crossdock.errors import CrossdockError
 from crossdock.simulation.documents import freight_invoice, interchange
-from crossdock.site_files import CONFIG_FILE, DATA, KEYS, SPECS
+from crossdock.site_files import CONFIG_FILE, DATA, KEYS, SCHEMAS, SPECS
 
 AS2_KEY = f"{KEYS}/as2.pem"
 EXAMPLE_PARTNER = "abcd"
+
+_PARTNERS_SPEC = """\
+# yaml-language-server: $schema=../{schemas}/spec.json
+# How {partner} differs from the built-in spec, which `crossdock specs {base}` prints.
+extends: {base}
+"""
+_QUIRKS_OF_A_210 = """\
+# segments:
+#   B3: {07: R ! net amount due}    # it writes 124.17, where the standard has 12417
+# rules:
+#   relax: [B311]                   # it leaves its SCAC out: a warning, not an error
+# fields:
+#   costCentre: N902(01=CA)         # a field of your own
+"""
 
 
 def secret_files(partner: str) -> tuple[str, str]:
@@ -25,7 +40,10 @@ WEBHOOK_SECRET, SFTP_PASSWORD = secret_files(EXAMPLE_PARTNER)
 def create(root: Path) -> None:
     if (root / CONFIG_FILE).exists():
         raise CrossdockError(f"{root / CONFIG_FILE} is there already, and is left as it is")
-    (root / SPECS).mkdir(parents=True, exist_ok=True)
+    (root / SCHEMAS).mkdir(parents=True, exist_ok=True)
+    _write_new(root / SCHEMAS / "config.json", editor_schemas.as_text(editor_schemas.of_config()))
+    _write_new(root / SCHEMAS / "spec.json", editor_schemas.as_text(editor_schemas.of_spec()))
+    write_spec(root, f"{EXAMPLE_PARTNER}-210", EXAMPLE_PARTNER, "x12/210")
     (root / DATA).mkdir(mode=0o700, exist_ok=True)
     write_secrets(root, EXAMPLE_PARTNER)
     if not (root / AS2_KEY).exists():
@@ -40,6 +58,13 @@ def write_secrets(root: Path, partner: str) -> None:
     secrets = (b"whsec_" + b64encode(token_bytes(32)), token_urlsafe(18).encode())
     for name, secret in zip(secret_files(partner), secrets, strict=True):
         _write_new(root / name, secret + b"\n", mode=0o600)
+
+
+def write_spec(root: Path, name: str, partner: str, base: str) -> None:
+    """A place for a partner's quirks, with none in it yet."""
+    text = _PARTNERS_SPEC.format(schemas=SCHEMAS, partner=partner, base=base)
+    (root / SPECS).mkdir(exist_ok=True)
+    _write_new(root / SPECS / f"{name}.yaml", (text + (_QUIRKS_OF_A_210 if base == "x12/210" else "")).encode())
 
 
 def _write_new(path: Path, content: bytes, mode: int = 0o666) -> None:

@@ -4,6 +4,7 @@ CONFIG_FILE = "crossdock.yaml"
 SPECS = "specs"
 KEYS = "keys"
 DATA = "data"
+SCHEMAS = "schemas"  # for editors alone
 
 # In DATA, for an embedded site.
 RECORDS = "records.db"

@@ -3,9 +3,11 @@
 import os
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
+from console.cli import output, progress
 from crossdock.errors import CrossdockError
 
 # The modules in `commands`, in the order of the help, with the commands that each has.
@@ -16,6 +18,7 @@ MODULES = {
     "partner": "partner",
     "files": "parse check ack",
     "specs": "specs",
+    "schema": "schema",
     "lookup": "deliveries documents outbound show",
     "alerts": "alerts",
     "report": "report",
@@ -30,9 +33,23 @@ MODULES = {
 }
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        output.say(f"crossdock {version('crossdock')}")
+        raise typer.Exit
+
+
+def _crossdock(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """An open EDI gateway for freight and supply chain."""
+
+
 def application(command: str = "") -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-    app.callback(help="An open EDI gateway for freight and supply chain.")(lambda: None)
+    app.callback(epilog="Example: crossdock check invoices.edi")(_crossdock)
     for module in [name for name, commands in MODULES.items() if command in commands.split()] or MODULES:
         app.add_typer(import_module(f"{__name__}.commands.{module}").app)
     return app
@@ -48,3 +65,5 @@ def main() -> None:
         sys.exit(f"error: {error}")
     except OSError as error:
         sys.exit(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
+    finally:
+        progress.end()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.json import encode
 
-from console.cli import output
+from console.cli import output, progress
 from console.cli.findings import explanation
 from crossdock.decision.assessment import Assessment, assess
 from crossdock.decision.batches import batched
@@ -16,6 +16,8 @@ from crossdock.issues import errors
 from crossdock.processes import on_every_core
 from crossdock.reports import checked
 from crossdock.syntax.envelope import Document, Received, UnreadableError
+
+MANY_DOCUMENTS = 1000  # with fewer in an interchange, the reading of the file is the measure of progress
 
 
 class Item(NamedTuple):
@@ -43,7 +45,9 @@ def _items(files: Iterable[tuple[str, Iterable[Received | UnreadableError]]], ex
             if isinstance(found, UnreadableError):
                 yield Item(file, str(found))
             elif found.documents:
-                yield from (Item(file, planned) for planned in with_plans(found.documents, examiner.plan))
+                many = len(found.documents) > MANY_DOCUMENTS
+                documents = progress.through(found.documents, "Checking") if many else found.documents
+                yield from (Item(file, planned) for planned in with_plans(documents, examiner.plan))
             elif faults := errors(found.interchange.issues):
                 yield Item(file, f"an interchange holds no document, and {faults[0].message}")
             else:

@@ -10,6 +10,7 @@ import typer
 from crossdock.errors import CrossdockError
 
 if TYPE_CHECKING:
+    from crossdock.config.site import Config
     from crossdock.site import Site
 
 HERE = Path()
@@ -18,12 +19,19 @@ SiteFolder = Annotated[Path, typer.Option("--site", help="The site's folder.", m
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 Limit = Annotated[int | None, typer.Option(min=1, help="Print at most this many.", show_default="50; all with --json")]
 PartnerKey = Annotated[str | None, typer.Option("--partner", help="A partner's key in crossdock.yaml.")]
+Note = Annotated[str, typer.Option(help="Why, for the record.")]
+By = Annotated[str, typer.Option(help="Who, for the record.", show_default="your user name")]
 
 ROWS_FOR_PEOPLE = 50
 
 
 def most_rows(limit: int | None, as_json: bool) -> int | None:
     return limit or (None if as_json else ROWS_FOR_PEOPLE)
+
+
+def require_partner(config: "Config", key: str | None) -> None:
+    if key and key not in config.partners:
+        raise CrossdockError(f"there is no partner {key!r} in crossdock.yaml: `crossdock partner list` shows them")
 
 
 @contextmanager

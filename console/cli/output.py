@@ -3,8 +3,12 @@
 import sys
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from functools import cache
+from operator import attrgetter
 
 from msgspec.json import encode
+
+from console.cli import progress
 
 
 def plain(value: object) -> str:
@@ -15,20 +19,38 @@ def plain(value: object) -> str:
 
 
 def say(*lines: object) -> None:
+    if _is_terminal():
+        progress.end()
     sys.stdout.write("".join(plain(line) + "\n" for line in lines))
 
 
 def complain(line: object) -> None:
+    progress.end()
     sys.stdout.flush()
     sys.stderr.write(plain(line) + "\n")
 
 
 def write(data: bytes) -> None:
-    sys.stdout.buffer.write(data)
+    stream([data])
 
 
 def json_lines(records: Iterable[object]) -> None:
-    sys.stdout.buffer.writelines(encode(record) + b"\n" for record in records)
+    stream(encode(record) + b"\n" for record in records)
+
+
+def stream(pieces: Iterable[bytes]) -> None:
+    if not _is_terminal():
+        sys.stdout.buffer.writelines(pieces)
+        return
+    for piece in pieces:
+        progress.end()
+        sys.stdout.buffer.write(piece)
+        sys.stdout.buffer.flush()
+
+
+@cache
+def _is_terminal() -> bool:
+    return sys.stdout.isatty()
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> None:
@@ -40,6 +62,11 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str)
     cells.insert(0, [heading.upper() for heading in headings])
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     say(*("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells))
+
+
+def columns(names: Sequence[str], records: Iterable[object], empty: str) -> None:
+    """A table of these attributes."""
+    table(names, map(attrgetter(*names), records), empty)
 
 
 def facts(pairs: dict[str, object]) -> None:

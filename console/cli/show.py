@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 
 from console.cli import output
 from console.cli.findings import explain
+from console.views.advice import ADVICE
 from console.views.dossiers import delivery_report, of_document, outgoing_report
 from crossdock.errors import CrossdockError
 from crossdock.records import deliveries, documents, outbound, quarantine, timeline
@@ -61,6 +62,8 @@ def _show_document(site: Site, row: documents.Stored, form: Form) -> None:
         return
     apart = ("issues", "data", "envelope", "differences", "timeline")
     _show({name: value for name, value in asdict(report).items() if name not in apart} | report.envelope, form, story)
+    if row.status == "review" and row.cause in ADVICE:
+        output.say("", f"To do: {ADVICE[row.cause]}")
     if changed:
         output.say("", f"It differs from {row.related_to} in:")
         output.say(

@@ -93,7 +93,12 @@ def _sections(place: str, value: object) -> Iterator[tuple[str, Section]]:
 
 def _configuration(config: Config, specs: Catalog) -> Iterator[Finding]:
     yield Finding("configuration", "ok", f"partners: {len(config.partners)}, destinations: {len(config.destinations)}")
+    if not (config.alerts.email or config.alerts.webhook):
+        detail = "they go only to the log and the console"
+        yield Finding("alerts", "warning", detail, "set `alerts.email` or `alerts.webhook`, so that somebody is told")
     for key, partner in config.partners.items():
+        if partner.approver and not config.alerts.email:
+            yield Finding(f"partners.{key}.approver", "warning", "no mail can be sent to it", "set `alerts.email`")
         for route in partner.routes:
             if route.spec and not specs.get(route.spec):
                 detail = f"the spec {route.spec} is missing or disabled, so its documents go to review"

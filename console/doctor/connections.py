@@ -55,7 +55,7 @@ def _find(program: str, root: Path) -> str:
 
 
 def _may_write(template: str, root: Path) -> str:
-    fixed = root / template.partition("{")[0]
+    fixed = root / template.partition("${")[0]
     nearest = next(folder for folder in (fixed, *fixed.parents) if folder.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
         raise CrossdockError(f"{nearest} is not a folder that can be written to")

@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from msgspec import json
 
+from console.views.advice import ADVICE
 from console.web.calls import Call
 from crossdock.alerts.conditions import Kind
 from crossdock.config.values import Address
@@ -105,7 +106,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals.update(url=url, workflow_url=_workflow_url, causes=CAUSES)
+_TEMPLATES.globals.update(url=url, workflow_url=_workflow_url, causes=CAUSES, advice=ADVICE)
 _TEMPLATES.filters.update(
     amount=_amount,
     ago=_ago,

@@ -24,7 +24,7 @@ def _switch(written: Any) -> Any:
     return {"true": {}, "false": None}.get(written.lower(), written) if isinstance(written, str) else written
 
 
-OptionalTls = Annotated[Tls | None, BeforeValidator(_switch)]
+OptionalTls = Annotated[Tls | None, BeforeValidator(_switch, json_schema_input_type=Tls | bool)]
 
 
 class Temporal(Section):

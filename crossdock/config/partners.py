@@ -7,8 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
 
 from crossdock.config.alerts import MailAddresses
-from crossdock.config.envelope import Envelope
-from crossdock.config.envelope import Id as Id
+from crossdock.config.envelope import Envelope, Id
 from crossdock.config.transports import Inbound, Outbound
 from crossdock.config.values import Duration, Name, OneOrMore, Section
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Document
@@ -40,7 +39,11 @@ def _distinct(names: tuple[str, ...] | None) -> tuple[str, ...] | None:
 
 
 # `review` is read as None, and `accept`, which only records, as no destinations.
-Action = Annotated[tuple[Name, ...] | None, BeforeValidator(_destinations), AfterValidator(_distinct)]
+Action = Annotated[
+    tuple[Name, ...] | None,
+    BeforeValidator(_destinations, json_schema_input_type=Literal["review", "accept"] | Name | list[Name]),
+    AfterValidator(_distinct),
+]
 
 
 class Route(Section):

@@ -10,7 +10,8 @@ from pydantic import Field
 from crossdock.config.alerts import Alerts
 from crossdock.config.as2 import OurAs2, OutboundAs2
 from crossdock.config.cluster import Stores, Temporal
-from crossdock.config.partners import ACCEPT, REVIEW, Id, Partner
+from crossdock.config.envelope import Id
+from crossdock.config.partners import ACCEPT, REVIEW, Partner
 from crossdock.config.sftp import SignInLimits
 from crossdock.config.transports import Destination, Outbound, inbound_conflicts
 from crossdock.config.values import Address, Conflict, Duration, HostPort, Name, OneOrMore, Section, SitePath, Size

@@ -13,10 +13,14 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    GetJsonSchemaHandler,
     StringConstraints,
     ValidationInfo,
+    WithJsonSchema,
     model_validator,
 )
+from pydantic.json_schema import JsonSchemaValue
+from pydantic_core import CoreSchema
 
 from crossdock.errors import CrossdockError
 
@@ -73,16 +77,32 @@ def _listed(written: Any) -> Any:
     return (written,) if isinstance(written, str | dict) else written
 
 
+class _OneOrMore(BeforeValidator):
+    def __get_pydantic_json_schema__(self, core: CoreSchema, handler: GetJsonSchemaHandler) -> JsonSchemaValue:
+        several = handler(core)
+        return {"anyOf": [several["items"], several]}
+
+
+def _written_like(examples: str) -> WithJsonSchema:
+    return WithJsonSchema({"type": "string", "description": f"Such as {examples}."})
+
+
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$")]
-HostPort = Annotated[Address, BeforeValidator(_address)]
+HostPort = Annotated[Address, BeforeValidator(_address), _written_like("127.0.0.1:4080")]
 Duration = Annotated[
     timedelta,
     BeforeValidator(_measure({"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}, "30s, 5m, 2h or 7d")),
     Field(gt=timedelta(0)),
+    _written_like("30s, 5m, 2h or 7d"),
 ]
-Size = Annotated[int, BeforeValidator(_measure({"": 1, "kb": 10**3, "mb": 10**6, "gb": 10**9}, "256MB")), Field(gt=0)]
+Size = Annotated[
+    int,
+    BeforeValidator(_measure({"": 1, "kb": 10**3, "mb": 10**6, "gb": 10**9}, "256MB")),
+    Field(gt=0),
+    _written_like("256MB"),
+]
 SitePath = Annotated[Path, AfterValidator(_in_site)]
-OneOrMore = BeforeValidator(_listed)
+OneOrMore = _OneOrMore(_listed)
 
 
 class SecretError(CrossdockError):
@@ -102,6 +122,10 @@ class Secret(Section):
         if isinstance(written, dict) and len(written) != 1:
             raise ValueError("write the secret itself, {env: NAME} or {file: PATH}")
         return {"value": written} if isinstance(written, str) else written
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core: CoreSchema, handler: GetJsonSchemaHandler) -> JsonSchemaValue:
+        return {"anyOf": [{"type": "string"}, handler(core)]}
 
     def reveal(self) -> str:
         try:

@@ -8,7 +8,7 @@ def by_subject(done):
 
 
 async def test_a_sound_site_passes_and_nothing_is_sent(site):
-    site.reconfigure(**sections(site.root))
+    site.reconfigure(**sections(site.root), alerts={"webhook": {"url": f"{site.audit.url}/alerts"}})
     await site.deliver(b"not EDI")
 
     done = await site.command("doctor", "--json")
@@ -16,7 +16,7 @@ async def test_a_sound_site_passes_and_nothing_is_sent(site):
     found = by_subject(done)
     assert {finding["state"] for finding in found.values()} == {"ok"}, found
     assert {"secrets", "records", "raw store", "clock", "workers", "AS2 keys", "destinations.audit"} <= found.keys()
-    assert (done.returncode, site.audit.calls) == (0, [])
+    assert (done.returncode, [call for call in site.audit.calls if call.path != "/alerts"]) == (0, [])
 
 
 async def test_each_fault_is_named_with_what_to_do(tmp_path, temporal):
@@ -44,7 +44,7 @@ async def test_each_fault_is_named_with_what_to_do(tmp_path, temporal):
     failed = ["records", "raw store", "workers", "AS2 certificates of abcd", "partners.wxyz.inbound.webhook.secrets.0"]
     assert faults == {
         **dict.fromkeys([*failed, *(f"destinations.{name}" for name in config["destinations"])], "failed"),
-        **dict.fromkeys(["AS2 keys", "partners.abcd.routes"], "warning"),
+        **dict.fromkeys(["AS2 keys", "alerts", "partners.abcd.routes"], "warning"),
     }
     assert (done.returncode, b"hush-hush" in done.stdout) == (1, False)
 

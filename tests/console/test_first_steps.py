@@ -1,33 +1,26 @@
 """The manual's first page, followed as written."""
 
 import asyncio
-import re
 import shlex
-from pathlib import Path
 
 import yaml
 from aiohttp import ClientSession
 
-from crossdock.config.loading import parse_config
 from crossdock.simulation.documents import freight_invoice, interchange, purchase_order
 from crossdock.simulation.ports import free_listen
 from tests.end_to_end.test_processes import process
 from tests.harness import crossdock, json_lines
+from tests.manual import blocks
 
-ROOT = Path(__file__).parents[2]
 THEIRS = interchange([freight_invoice("W-1")], sender="02/WXYZ") + interchange(
     [purchase_order("P-1")], kind="850", sender="02/WXYZ"
 )
 
 
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
-
-
 async def test_every_command_of_getting_started_works_in_order(tmp_path):
     init, *commands = [
         shlex.split(line, comments=True)[1:]
-        for block in blocks("getting-started.md", "sh")
+        for block in blocks("docs/getting-started.md", "sh")
         for line in block.splitlines()
     ]
     assert crossdock(*init, cwd=tmp_path).returncode == 0
@@ -43,39 +36,6 @@ async def test_every_command_of_getting_started_works_in_order(tmp_path):
     assert [path.name for path in sorted(tmp_path.glob("dispatched/*/*"))] == [
         "example-210.edi.json",
         "their-invoice.edi.json",
-    ]
-
-
-def test_the_configuration_page_has_an_example_that_loads(tmp_path):
-    [example] = blocks("configuration.md", "yaml")
-
-    assert list(parse_config((example + blocks("operating.md", "yaml")[0]).encode(), tmp_path).partners) == ["abcd"]
-
-
-def test_every_link_between_pages_leads_somewhere():
-    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
-    links = [(page, target) for page in pages for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())]
-
-    assert [(page.name, target) for page, target in links if not (page.parent / target).exists()] == []
-
-
-def test_a_partner_is_added_with_the_comments_kept_or_not_at_all(tmp_path):
-    crossdock("init", cwd=tmp_path)
-    (tmp_path / "sample.edi").write_bytes(THEIRS)
-    before = (tmp_path / "crossdock.yaml").read_text()
-
-    for key, action in (("wxyz", "nowhere"), ("../up", "review")):
-        assert (
-            crossdock("partner", "add", key, "--sample", "sample.edi", "--action", action, cwd=tmp_path).returncode == 1
-        )
-    assert (tmp_path / "crossdock.yaml").read_text() == before
-    assert crossdock("partner", "add", "wxyz", "--sample", "sample.edi", cwd=tmp_path).returncode == 0
-
-    after = (tmp_path / "crossdock.yaml").read_text()
-    assert set(before.splitlines()) < set(after.splitlines())
-    assert [route.document for route in parse_config(after.encode(), tmp_path).partners["wxyz"].routes] == [
-        "210",
-        "850",
     ]
 
 

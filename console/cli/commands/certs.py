@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from console.cli import output
-from console.cli.options import HERE, AsJson, PartnerKey, SiteFolder
+from console.cli.options import HERE, AsJson, PartnerKey, SiteFolder, require_partner
 from crossdock.errors import CrossdockError
 
 if TYPE_CHECKING:
@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from crossdock.config.site import Config
 
 app = typer.Typer()
-certs = typer.Typer(help="Make, import, export and list AS2 keys and certificates.")
+certs = typer.Typer(
+    help="Make, import, export and list AS2 keys and certificates.", epilog="Example: crossdock certs list"
+)
 app.add_typer(certs, name="certs", rich_help_panel="Operate")
 
 Fingerprint = Annotated[str, typer.Argument(help="Its first 8 digits or more, from `certs list`.")]
@@ -28,7 +30,7 @@ def _by_default(context: typer.Context, as_json: AsJson = False, site: SiteFolde
         raise typer.BadParameter(f"put options after `{context.invoked_subcommand}`")
 
 
-@certs.command("list")
+@certs.command("list", epilog="Example: crossdock certs list --partner abcd")
 def list_certificates(partner: PartnerKey = None, as_json: AsJson = False, site: SiteFolder = HERE) -> None:
     """List them with their expiry. Exits with 1 if a file is unusable, or an owner has none that is valid."""
     from dataclasses import asdict
@@ -59,7 +61,7 @@ def list_certificates(partner: PartnerKey = None, as_json: AsJson = False, site:
     raise typer.Exit(int(any(one.problem or one.partner not in served for one in found)))
 
 
-@certs.command()
+@certs.command(epilog="Example: crossdock certs new --days 730")
 def new(
     days: Annotated[int, typer.Option(min=1, max=7300, help="How long it is valid.")] = 1095,
     bits: Annotated[int, typer.Option(min=2048, max=8192, help="The size of the RSA key.")] = 2048,
@@ -73,7 +75,11 @@ def new(
     assert config.organization.as2
     key = certificates.create_key(path, config.organization.as2.id, days=days, bits=bits)
     _report("Made", key.certificate, path)
-    output.say(f"Give partners its certificate: crossdock certs export {key.certificate.fingerprint[:16]}")
+    short = key.certificate.fingerprint[:16]
+    output.say(
+        f"Give partners its certificate: crossdock certs export {short}",
+        f"Once they have installed it, sign with it: crossdock certs use {short}",
+    )
 
 
 @certs.command("import", epilog="Example: crossdock certs import abcd-2027.p7b --partner abcd")
@@ -116,10 +122,9 @@ def export(
     output.write(_certificate(ours).pem if form == "pem" else _certificate(ours).der)
 
 
-@certs.command()
+@certs.command(epilog="Example: crossdock certs use 9852b628")
 def use(fingerprint: Fingerprint, partner: PartnerKey = None, site: SiteFolder = HERE) -> None:
     """Put one first: the key that we sign with, or with --partner the certificate that we encrypt to."""
-
     config = _config(site, partner)
     chosen = _find(config, partner, fingerprint)
     path = _first_files(config, partner)[-1]
@@ -127,7 +132,7 @@ def use(fingerprint: Fingerprint, partner: PartnerKey = None, site: SiteFolder =
     _report("Now first:", _certificate(chosen), path)
 
 
-@certs.command()
+@certs.command(epilog="Example: crossdock certs remove 5fd6aa70 --partner abcd")
 def remove(fingerprint: Fingerprint, partner: PartnerKey = None, site: SiteFolder = HERE) -> None:
     """Stop trusting a partner's certificate, or delete a key of ours for good."""
     from crossdock import certificates
@@ -146,8 +151,7 @@ def _config(site: Path, partner: str | None = None) -> "Config":
     from crossdock.config.loading import load_config
 
     config = load_config(site)
-    if partner and partner not in config.partners:
-        raise CrossdockError(f"there is no partner {partner!r} in crossdock.yaml")
+    require_partner(config, partner)
     return config
 
 

@@ -1,17 +1,18 @@
 """`parse`, `check` and `ack`: a file looked at offline. They store nothing and send nothing."""
 
 import gc
+import os
 import sys
 from collections.abc import Iterator
+from io import BufferedReader, FileIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from msgspec.json import encode
 
-from console.cli import output
-from console.cli.options import HERE, AsJson, PartnerKey, SiteFolder
-from crossdock.errors import CrossdockError
+from console.cli import output, progress
+from console.cli.options import HERE, AsJson, PartnerKey, SiteFolder, require_partner
 from crossdock.issues import errors
 from crossdock.processes import FEW_COLLECTIONS
 from crossdock.site_files import CONFIG_FILE, SPECS
@@ -41,7 +42,8 @@ def parse(file: File, partner: PartnerKey = None, as_json: AsJson = False, site:
             failures.append(str(received))
             continue
         output.write(lead)
-        sys.stdout.buffer.writelines(interchange_json(received, b"" if as_json else b"\n"))
+        progress.note("Writing JSON")
+        output.stream(interchange_json(received, b"" if as_json else b"\n"))
         faults = (errors(document.envelope_issues) for document in received.documents)
         clean, lead = clean and not errors(received.interchange.issues) and not any(faults), b","
     output.write(b'],"errors":%s}\n' % encode(failures))
@@ -82,6 +84,7 @@ def ack(
                 examiner.interchange_answer(received.interchange) if isinstance(received, TruncatedError) else iter(())
             )
         else:
+            progress.note(f"Checking {len(received.documents):,} documents")
             answers = examiner.acknowledgements(received, conformance=conformance)
         for data, accepting in answers:
             output.write(data + b"\n" if data and not data.endswith(b"\n") else data)
@@ -98,8 +101,7 @@ def _config(site: Path, partner: str | None) -> "Config | None":
     from crossdock.config.loading import load_config
 
     config = load_config(site)
-    if partner and partner not in config.partners:
-        raise CrossdockError(f"there is no partner {partner!r} in {site / CONFIG_FILE}")
+    require_partner(config, partner)
     return config
 
 
@@ -111,10 +113,24 @@ def _examiner(site: Path, partner: str | None) -> "Examiner":
     return Examiner(Catalog.of_site(site / SPECS) if config or site != HERE else Catalog(), config, partner)
 
 
+class _Watched(BufferedReader):
+    """A file, or standard input, that notes how much of it has been read."""
+
+    def __init__(self, file: Path) -> None:
+        super().__init__(FileIO(sys.stdin.fileno(), closefd=False) if str(file) == "-" else FileIO(file))
+        self._what, self._done, self._size = f"Reading {output.plain(file.name)}", 0, os.fstat(self.fileno()).st_size
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        progress.note(self._what, self._done, self._size)
+        data = super().read(size)
+        self._done += len(data)
+        return data
+
+
 def _read(file: Path, options: ReadOptions) -> Iterator[Received | UnreadableError]:
     gc.set_threshold(*FEW_COLLECTIONS)
     try:
-        stream = sys.stdin.buffer if str(file) == "-" else file.open("rb")
+        stream = _Watched(file)
     except OSError as error:
         yield UnreadableError(f"cannot be opened: {error.strerror}")
         return

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, TypeVar
 
 import typer
 
-from console.cli import output
+from console.cli import output, progress
 from console.cli.options import HERE, AsJson, Limit, PartnerKey, SiteFolder, most_rows, opened
 
 T = TypeVar("T")
@@ -43,7 +43,7 @@ def deliveries(
             output.json_lines(map(delivery_report, found))
             return
         names = ("id", "received_at", "partner", "transport", "size", "documents", "repeats", "status", "error")
-        output.table(names, ([getattr(delivery, name) for name in names] for delivery in found), "No deliveries.")
+        output.columns(names, found, "No deliveries.")
 
 
 @app.command(rich_help_panel=PANEL, epilog="Example: crossdock documents --status review --partner abcd")
@@ -52,6 +52,7 @@ def documents(
     partner: PartnerKey = None,
     kind: Annotated[str | None, typer.Option("--type", help="Such as 210 or INVOIC.")] = None,
     status: Status | None = None,
+    cause: Annotated[str | None, typer.Option(help="Why they are held, such as no_route.")] = None,
     dispatch: Literal["none", "pending", "dispatched", "failed"] | None = None,
     acknowledgement: Literal["none", "pending", "sent", "failed"] | None = None,
     delivery: Annotated[str | None, typer.Option(help="A delivery's id.")] = None,
@@ -67,6 +68,7 @@ def documents(
         partner=partner,
         type=kind,
         status=status,
+        cause=cause,
         dispatch=dispatch,
         acknowledgement=acknowledgement,
         delivery=delivery,
@@ -81,19 +83,8 @@ def documents(
         if as_json:
             output.json_lines(map(documents.report_of, found))
             return
-        names = (
-            "id",
-            "partner",
-            "type",
-            "number",
-            "total",
-            "currency",
-            "status",
-            "dispatch",
-            "acknowledgement",
-            "note",
-        )
-        output.table(names, ([getattr(row, name) for name in names] for row in found), "No documents.")
+        about = ("id", "partner", "type", "number", "total", "currency")
+        output.columns((*about, "status", "dispatch", "acknowledgement", "note"), found, "No documents.")
 
 
 @app.command(rich_help_panel=PANEL, epilog="Example: crossdock outbound --partner abcd")
@@ -115,18 +106,8 @@ def outbound(partner: PartnerKey = None, limit: Limit = None, as_json: AsJson = 
         if as_json:
             output.json_lines(map(outgoing_report, found))
             return
-        names = (
-            "id",
-            "created_at",
-            "partner",
-            "type",
-            "interchange_control",
-            "state",
-            "mailbox",
-            "collected_at",
-            "verdict",
-        )
-        output.table(names, ([getattr(row, name) for name in names] for row in found), "Nothing outbound.")
+        about = ("id", "created_at", "partner", "type", "interchange_control")
+        output.columns((*about, "state", "mailbox", "collected_at", "verdict"), found, "Nothing outbound.")
 
 
 @app.command(rich_help_panel=PANEL, epilog="Example: crossdock show 3f9a1c0b7e2d44aa01c5 --raw > original.edi")
@@ -152,4 +133,4 @@ def _latest(page: Callable[[T | None, bool], Sequence[T]], most: int | None) -> 
             yield from found
             last = found[-1]
 
-    return rows(False) if most is None else reversed(list(islice(rows(True), most)))
+    return progress.through(rows(False), "Exporting") if most is None else reversed(list(islice(rows(True), most)))

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from msgspec.structs import asdict
 
-from console.cli import output
-from console.cli.options import HERE, AsJson, Limit, PartnerKey, SiteFolder, most_rows, opened
+from console.cli import output, progress
+from console.cli.options import HERE, AsJson, By, Limit, Note, PartnerKey, SiteFolder, most_rows, opened
 from crossdock.errors import CrossdockError
 
 if TYPE_CHECKING:
@@ -16,13 +16,13 @@ if TYPE_CHECKING:
     from edge.as2_quarantine import Outcome
 
 app = typer.Typer()
-commands = typer.Typer(help="List, explain, reprocess and dismiss messages that were refused.")
+commands = typer.Typer(
+    help="List, explain, reprocess and dismiss messages that were refused.", epilog="Example: crossdock quarantine list"
+)
 app.add_typer(commands, name="quarantine", rich_help_panel="Operate")
 
 Ids = Annotated[list[str] | None, typer.Argument(metavar="[ID]...")]
 Everything = Annotated[bool, typer.Option("--all", help="Every message that waits.")]
-Note = Annotated[str | None, typer.Option(help="Why, for the record.")]
-By = Annotated[str | None, typer.Option(help="Who, for the record.", show_default="your user name")]
 
 
 @commands.callback(invoke_without_command=True)
@@ -33,7 +33,7 @@ def _by_default(context: typer.Context, as_json: AsJson = False, site: SiteFolde
         raise typer.BadParameter(f"put options after `{context.invoked_subcommand}`")
 
 
-@commands.command("list")
+@commands.command("list", epilog="Example: crossdock quarantine list --partner abcd")
 def list_messages(
     partner: PartnerKey = None,
     resolved: Annotated[bool, typer.Option("--resolved", help="Those accepted or dismissed too.")] = False,
@@ -51,10 +51,10 @@ def list_messages(
         output.json_lines(map(_report, found))
         return
     names = ("id", "received_at", "partner", "transport", "size", "repeats", "state", "reason")
-    output.table(names, ([getattr(refused, name) for name in names] for refused in found), "Nothing in quarantine.")
+    output.columns(names, found, "Nothing in quarantine.")
 
 
-@commands.command()
+@commands.command(epilog="Example: crossdock quarantine explain q7d1c0b7e2d44aa01c53")
 def explain(
     record: Annotated[str, typer.Argument(metavar="ID")], as_json: AsJson = False, site: SiteFolder = HERE
 ) -> None:
@@ -82,8 +82,8 @@ def reprocess(
     ids: Ids = None,
     partner: PartnerKey = None,
     everything: Everything = False,
-    note: Note = None,
-    by: By = None,
+    note: Note = "",
+    by: By = "",
     as_json: AsJson = False,
     site: SiteFolder = HERE,
 ) -> None:
@@ -95,7 +95,9 @@ def reprocess(
 
     logs.configure(level=logging.CRITICAL)
     with opened(site) as running:
-        outcomes = asyncio.run(_reprocess(running, _chosen(running, ids, partner, everything), by or getuser(), note))
+        outcomes = asyncio.run(
+            _reprocess(running, _chosen(running, ids, partner, everything), by or getuser(), note or None)
+        )
     if as_json:
         output.json_lines(outcomes)
     else:
@@ -104,13 +106,13 @@ def reprocess(
     raise typer.Exit(0 if all(one.accepted for one in outcomes) else 1)
 
 
-@commands.command()
+@commands.command(epilog="Example: crossdock quarantine dismiss --partner abcd --note 'their own test'")
 def dismiss(
     ids: Ids = None,
     partner: PartnerKey = None,
     everything: Everything = False,
-    note: Note = None,
-    by: By = None,
+    note: Note = "",
+    by: By = "",
     site: SiteFolder = HERE,
 ) -> None:
     """Close records without processing them. Their bytes are kept."""
@@ -119,7 +121,7 @@ def dismiss(
     clean = True
     with opened(site) as running:
         for record in _chosen(running, ids, partner, everything):
-            done = running.records.write_now(quarantine.dismiss, record, by or getuser(), note)
+            done = running.records.write_now(quarantine.dismiss, record, by or getuser(), note or None)
             output.say(f"{record}: {'dismissed' if done else 'no such message waits'}")
             clean = clean and done
     raise typer.Exit(0 if clean else 1)
@@ -138,6 +140,7 @@ async def _reprocess(site: "Site", records: list[str], by: str, note: str | None
     from edge.gateway import Gateway
     from workers.client import connect
 
+    progress.note(f"Reprocessing {len(records):,} messages")
     return await as2_quarantine.reprocess(Gateway(site, await connect(await site.config())), records, by, note)
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from console.cli import output
+from console.cli import output, progress
 from console.cli.options import HERE, AsJson, PartnerKey, SiteFolder, opened
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ def report(
     from crossdock.records.totals import COLUMNS, of_period
 
     with opened(site) as running:
+        progress.note("Adding up")
         totals = running.records.read_now(of_period, Period.of(since, until), partner)
     if as_json:
         output.json_lines(totals.lines)

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from console.cli import output
-from console.cli.options import HERE, AsJson, PartnerKey, SiteFolder, opened
+from console.cli import output, progress
+from console.cli.options import HERE, AsJson, By, Note, PartnerKey, SiteFolder, opened
 from crossdock.review.commands import Act, Command, Request
 
 if TYPE_CHECKING:
@@ -50,8 +50,8 @@ def _add(act: Act) -> None:
         redispatch: Annotated[
             bool, typer.Option("--redispatch", help="Send again to destinations that have it.", hidden=not releases)
         ] = False,
-        note: Annotated[str, typer.Option(help="Why, for the record.")] = "",
-        by: Annotated[str, typer.Option(help="Who, for the record.", show_default="your user name")] = "",
+        note: Note = "",
+        by: By = "",
         as_json: AsJson = False,
         site: SiteFolder = HERE,
     ) -> None:
@@ -82,7 +82,9 @@ async def _report(site: "Site", commands: list[Command], as_json: bool) -> bool:
     from console import operating
     from workers.client import connect
 
-    all_done = True
+    all_done, seen = True, 0
+    what, total = f"Waiting for `{commands[0].act}`", sum(len(command.request.documents) for command in commands)
+    progress.note(what, seen, total)
     async for event in operating.perform(site, await connect(await site.config()), commands):
         all_done = all_done and event.done
         name = event.document or event.delivery
@@ -90,6 +92,8 @@ async def _report(site: "Site", commands: list[Command], as_json: bool) -> bool:
             output.json_lines([{"id": name, "act": event.action, "done": event.done, "outcome": event.detail}])
         else:
             output.say(f"{name}: {'' if event.done else 'not done: '}{event.detail}")
+        seen += 1
+        progress.note(what, seen, total if seen <= total else 0)
     return all_done
 
 

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from console.cli import output
-from console.cli.options import HERE, AsJson, PartnerKey, SiteFolder, opened
-from crossdock.errors import CrossdockError
+from console.cli.options import HERE, AsJson, PartnerKey, SiteFolder, opened, require_partner
 
 if TYPE_CHECKING:
     from crossdock.records.originating import Order, Queued
@@ -79,13 +78,13 @@ def counters(
     from crossdock.records.counters import advance, upcoming
 
     with opened(site) as running:
-        if partner not in running.loaded.config.partners:
-            raise CrossdockError(f"there is no partner {partner!r} in crossdock.yaml")
+        require_partner(running.loaded.config, partner)
         if interchange is not None:
             running.records.write_now(advance, partner, "interchange", interchange, getuser())
         if group is not None:
             running.records.write_now(advance, partner, "group", group, getuser())
         numbers = running.records.read_now(upcoming, partner)
-    output.json_lines([{"partner": partner} | numbers]) if as_json else output.facts(
-        {f"next {kind}": number for kind, number in numbers.items()}
-    )
+    if as_json:
+        output.json_lines([{"partner": partner} | numbers])
+    else:
+        output.facts({f"next {kind}": number for kind, number in numbers.items()})

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from console.cli import output
-from console.cli.options import HERE, AsJson, SiteFolder, opened
+from console.cli import output, progress
+from console.cli.options import HERE, AsJson, SiteFolder, opened, require_partner
 from crossdock.errors import CrossdockError
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ SENDS_SECONDS = 5
 
 @app.command(rich_help_panel="Operate", epilog="Example: crossdock submit invoices.edi --partner abcd")
 def submit(
-    files: Annotated[list[Path], typer.Argument(exists=True, dir_okay=False)],
+    files: Annotated[list[Path], typer.Argument(exists=True, dir_okay=False, help="The files.")],
     partner: Annotated[str | None, typer.Option(help="Whose file it is.", show_default="its sender")] = None,
     wait: Annotated[bool, typer.Option(help="Wait for the verdicts.")] = True,
     record_only: Annotated[
@@ -67,10 +67,9 @@ async def _submit(
     from workers.client import connect
 
     config = await site.config()
-    if partner and partner not in config.partners:
-        raise CrossdockError(f"there is no partner {partner!r} in crossdock.yaml")
+    require_partner(config, partner)
     gateway, taken = Gateway(site, await connect(config)), []
-    for file in files:
+    for file in progress.through(files, "Submitting"):
         with Payload(config.limits.delivery_bytes) as payload, file.open("rb") as stream:
             shutil.copyfileobj(stream, payload)
             sender = partner or _sender(config, file, payload)
@@ -82,7 +81,11 @@ async def _submit(
                 filename=file.name,
             )
             taken.append(await gateway.emit(arrival))
-    return [await _settled(site, delivery) for delivery in taken] if wait else taken
+    return (
+        [await _settled(site, delivery) for delivery in progress.through(taken, "Waiting for verdicts")]
+        if wait
+        else taken
+    )
 
 
 def _sender(config: "Config", file: Path, payload: "Payload") -> str:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from console.cli import output
+from console.cli import output, progress
 from console.cli.options import HERE, SiteFolder, opened
 
 app = typer.Typer()
@@ -21,9 +21,9 @@ def backup(folder: Annotated[Path, typer.Argument(help="A new folder.")], site: 
     from crossdock.backup import back_up
 
     with opened(site) as running:
-        output.say(
-            f"Backed up {back_up(running, folder):,} deliveries to {folder}. It holds your keys: keep it private."
-        )
+        progress.note("Backing up")
+        count = back_up(running, folder)
+    output.say(f"Backed up {count:,} deliveries to {folder}. It holds your keys: keep it private.")
 
 
 @app.command(rich_help_panel=PANEL, epilog="Example: crossdock restore /backups/edi-monday --site /srv/edi")
@@ -31,8 +31,10 @@ def restore(folder: Annotated[Path, typer.Argument(help="A backup.")], site: Sit
     """Make a site from a backup. It receives at once, and sends nothing until `resume`."""
     from crossdock import backup
 
+    progress.note("Restoring")
+    count = backup.restore(folder, site)
     output.say(
-        f"Restored {backup.restore(folder, site):,} deliveries to {site}. Sends are paused.",
+        f"Restored {count:,} deliveries to {site}. Sends are paused.",
         "Control numbers that were used after the backup would be used again, so look at `crossdock resume`.",
     )
 
@@ -74,8 +76,9 @@ def prune(
 
     moment = now() - timedelta(days=min(older_than, 36500))
     with opened(site) as running:
+        progress.note("Looking for settled deliveries")
         found = running.records.read_now(retention.settled_before, moment)
-        for some in in_batches(found if yes else [], DELIVERIES_AT_A_TIME):
+        for some in progress.through([*in_batches(found if yes else [], DELIVERIES_AT_A_TIME)], "Pruning"):
             hashes = running.records.write_now(retention.prune, moment, some, getuser())
             running.records.write_now(retention.delete_unneeded, hashes, running.raw)
     output.say(f"{'Removed' if yes else 'With --yes, this would remove'} the content of {len(found):,} deliveries.")

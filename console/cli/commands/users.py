@@ -11,8 +11,12 @@ from console.cli import output
 from console.cli.options import HERE, AsJson, SiteFolder, opened
 
 app = typer.Typer()
-users = typer.Typer(help="Add, list and remove the console's users.", no_args_is_help=True)
-tokens = typer.Typer(help="Add, list and revoke API tokens.", no_args_is_help=True)
+users = typer.Typer(
+    help="Add, list and remove the console's users.", epilog="Example: crossdock users list", no_args_is_help=True
+)
+tokens = typer.Typer(
+    help="Add, list and revoke API tokens.", epilog="Example: crossdock tokens list", no_args_is_help=True
+)
 app.add_typer(users, name="users", rich_help_panel="Run a site")
 app.add_typer(tokens, name="tokens", rich_help_panel="Run a site")
 
@@ -21,7 +25,7 @@ FromInput = Annotated[bool, typer.Option("--password-stdin", help="Read the pass
 Holder = Annotated[str, typer.Option("--user", help="Whose token it is.")]
 
 
-@users.command("list")
+@users.command("list", epilog="Example: crossdock users list --json")
 def list_users(as_json: AsJson = False, site: SiteFolder = HERE) -> None:
     """List the users."""
     from crossdock.records import accounts
@@ -30,7 +34,7 @@ def list_users(as_json: AsJson = False, site: SiteFolder = HERE) -> None:
         _list(running.records.read_now(accounts.listed), ("name", "role", "created_at"), as_json, "No users.")
 
 
-@users.command("add", epilog="Example: crossdock users add ana --role operator")
+@users.command("add", epilog="Example: crossdock users add analyst --role operator")
 def add_user(name: str, role: Role = "viewer", from_input: FromInput = False, site: SiteFolder = HERE) -> None:
     """Add a user, and print a generated password once."""
     from crossdock import passwords
@@ -42,7 +46,7 @@ def add_user(name: str, role: Role = "viewer", from_input: FromInput = False, si
     output.say(f"Added {name}, as {role}." + ("" if from_input else f" Password: {password}"))
 
 
-@users.command("password")
+@users.command("password", epilog="Example: crossdock users password admin")
 def reset_password(name: str, from_input: FromInput = False, site: SiteFolder = HERE) -> None:
     """Give a user a new password. It ends the user's sessions, and lifts a lock."""
     from crossdock import passwords
@@ -54,7 +58,7 @@ def reset_password(name: str, from_input: FromInput = False, site: SiteFolder = 
     output.say(f"{name} has a new password." + ("" if from_input else f" Password: {password}"))
 
 
-@users.command("role")
+@users.command("role", epilog="Example: crossdock users role analyst viewer")
 def change_role(name: str, role: Role, site: SiteFolder = HERE) -> None:
     """Change a user's role, for open sessions and tokens too."""
     from crossdock.records import accounts
@@ -64,7 +68,7 @@ def change_role(name: str, role: Role, site: SiteFolder = HERE) -> None:
     output.say(f"{name} is now {role}.")
 
 
-@users.command("remove")
+@users.command("remove", epilog="Example: crossdock users remove analyst")
 def remove_user(name: str, site: SiteFolder = HERE) -> None:
     """Remove a user, with all sessions and tokens."""
     from crossdock.records import accounts
@@ -74,7 +78,7 @@ def remove_user(name: str, site: SiteFolder = HERE) -> None:
     output.say(f"Removed {name}.")
 
 
-@tokens.command("list")
+@tokens.command("list", epilog="Example: crossdock tokens list --json")
 def list_tokens(as_json: AsJson = False, site: SiteFolder = HERE) -> None:
     """List the tokens. Their secrets are kept nowhere."""
     from crossdock.records import accounts
@@ -99,7 +103,7 @@ def add_token(
         output.say(running.records.write_now(accounts.add_token, user, label, role, days, getuser()))
 
 
-@tokens.command("revoke")
+@tokens.command("revoke", epilog="Example: crossdock tokens revoke prometheus --user admin")
 def revoke_token(label: str, user: Holder, site: SiteFolder = HERE) -> None:
     """End a token at once."""
     from crossdock.records import accounts
@@ -119,4 +123,4 @@ def _list(found: Sequence[object], names: tuple[str, ...], as_json: bool, empty:
     if as_json:
         output.json_lines(found)
     else:
-        output.table(names, ([getattr(one, name) for name in names] for one in found), empty)
+        output.columns(names, found, empty)

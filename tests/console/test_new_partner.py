@@ -1,0 +1,89 @@
+import pytest
+import yaml
+
+from console import new_site
+from console.new_partner import _with_partner
+from crossdock import certificates
+from crossdock.config.loading import load_config
+from crossdock.simulation.documents import freight_invoice, interchange, purchase_order
+from tests.as2.parties import key
+from tests.harness import crossdock, json_lines
+
+INVOICE = interchange([freight_invoice("W-1")], sender="02/WXYZ")
+ORDER = interchange([purchase_order("P-1")], kind="850", sender="02/WXYZ")
+
+
+@pytest.fixture
+def root(tmp_path):
+    new_site.create(tmp_path)
+    return tmp_path
+
+
+def add(root, sample, *options, name="wxyz"):
+    (root / "sample.edi").write_bytes(sample)
+    return crossdock("partner", "add", name, "--sample", "sample.edi", *options, cwd=root)
+
+
+def files(root):
+    return {path: path.read_bytes() for path in root.rglob("*") if path.is_file() and path.name != "sample.edi"}
+
+
+def test_a_partner_is_added_last_and_what_is_approved_goes_to_the_only_destination(root):
+    before = (root / "crossdock.yaml").read_text()
+
+    assert add(root, INVOICE + ORDER).returncode == 0
+
+    assert (root / "crossdock.yaml").read_text().startswith(before)
+    routes = load_config(root).partners["wxyz"].routes
+    assert [(route.document, route.action, route.on_approve) for route in routes] == [
+        ("210", None, ("audit",)),
+        ("850", None, ("audit",)),
+    ]
+    assert [one["partner"] for one in json_lines(crossdock("partner", "list", "--json", cwd=root))] == ["abcd", "wxyz"]
+
+
+def test_a_partner_that_would_not_load_changes_nothing(root):
+    before = files(root)
+
+    assert add(root, INVOICE, "--action", "nowhere").returncode == 1
+    assert add(root, INVOICE, name="../up").returncode == 1
+    assert files(root) == before
+
+
+def test_an_as2_partner_is_ready_to_send_and_to_be_answered(root):
+    certificates.save(root / "theirs.crt", [key("WXYZ").certificate])
+
+    add(root, INVOICE, "--as2-id", "WXYZ", "--as2-url", "https://wxyz.example/as2", "--as2-certificate", "theirs.crt")
+
+    config = load_config(root)
+    assert certificates.certificates_in(*config.as2_outbound("wxyz").certificates) == (key("WXYZ").certificate,)
+    assert (config.as2_senders, config.partners["wxyz"].inbound.sftp) == ({"WXYZ": "wxyz"}, None)
+    sheet = crossdock("partner", "sheet", "wxyz", "--host", "edi.example.com", cwd=root).stdout
+    assert b"http://edi.example.com:4080/as2" in sheet
+
+
+def test_a_sample_with_a_quirk_gets_a_spec_of_its_own_to_adapt(root):
+    done = add(root, INVOICE.replace(b"*124500**2026", b"*1245.00**2026"), "--currency", "USD")
+
+    assert b"B307" in done.stdout
+    spec = root / "specs/wxyz-210.yaml"
+    spec.write_text(spec.read_text().replace("# segments:\n# ", "segments:\n"))
+    [checked] = json_lines(crossdock("check", "sample.edi", "--json", cwd=root))
+    assert (checked["conformant"], checked["data"]["total"], checked["data"]["currency"]) == (True, "1245.00", "USD")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "limits: {}",
+        "partners: {}  # none yet\nlimits: {}\n",
+        "partners:\n\n# of limits\nlimits: {}\n",
+        "partners:\n    a: {}\n# b is new\n\n    b:\n        name: B\n\n# of limits\nlimits: {}\n",
+    ],
+)
+def test_the_draft_finds_its_place_however_the_file_is_laid_out(text):
+    before = yaml.safe_load(text)
+
+    after = yaml.safe_load(_with_partner(text, "new:\n  name: N\n"))
+
+    assert after == before | {"partners": (before.get("partners") or {}) | {"new": {"name": "N"}}}
