@@ -53,11 +53,22 @@ def values_for(
 ) -> dict[str, str]:
     (key, known, theirs), (organization, ours) = partner, tenant
     theirs, ours = theirs or Identity("", ""), ours or organization.ids[0].identity
-    found = (
-        *(",".join(dict.fromkeys(several)) for several in (controls, types, group_types)),
-        f"{moment:%Y-%m-%d}",
-        f"{moment:%Y-%m-%dT%H-%M-%S}.{moment.microsecond // 1000:03}Z",
-        *(key, known.name if known else "", (known and known.scac) or "", theirs.id, theirs.qualifier),
-        *(organization.name, ours.id, ours.qualifier),
-    )
-    return dict(zip(NAMES, found, strict=True))
+    return {
+        "txnNo": _listed(controls),
+        "txnType": _listed(types),
+        "displayType": _listed(group_types),
+        "date": f"{moment:%Y-%m-%d}",
+        "timestamp": f"{moment:%Y-%m-%dT%H-%M-%S}.{moment.microsecond // 1000:03}Z",
+        "partner.key": key,
+        "partner.name": known.name if known else "",
+        "partner.scac": (known and known.scac) or "",
+        "partner.id": theirs.id,
+        "partner.qualifier": theirs.qualifier,
+        "tenant.name": organization.name,
+        "tenant.id": ours.id,
+        "tenant.qualifier": ours.qualifier,
+    }
+
+
+def _listed(values: list[str]) -> str:
+    return ",".join(dict.fromkeys(values))

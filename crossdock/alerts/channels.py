@@ -14,7 +14,7 @@ import structlog
 from aiohttp import ClientError, ClientSession, ClientTimeout
 
 from crossdock.alerts.board import Standing
-from crossdock.config.alerts import Email
+from crossdock.config.alerts import AlertWebhook, Email
 from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
 
@@ -23,14 +23,19 @@ log = structlog.get_logger()
 LOG, WEBHOOK, MAIL = "log", "webhook", "mailto:"
 MOST_LINES = 10  # of one kind for one partner
 MOST_IN_JSON = 200
+IN_JSON = ("kind", "partner", "subject", "text")
 SECONDS = 30
+SUBMISSION_PORT = 587
 
 
 def channels_for(config: Config, partner: str | None) -> list[str]:
     """A partner's approver hears what concerns that partner, beside those who hear everything."""
     settings, known = config.alerts, config.partners.get(partner or "")
-    addresses = (*settings.email.to, *(known.approver if known else ())) if settings.email else ()
-    return [LOG, *[WEBHOOK] * bool(settings.webhook), *(MAIL + address for address in dict.fromkeys(addresses))]
+    channels = [LOG, WEBHOOK] if settings.webhook else [LOG]
+    if settings.email:
+        addresses = (*settings.email.to, *(known.approver if known else ()))
+        channels += [MAIL + address for address in dict.fromkeys(addresses)]
+    return channels
 
 
 async def tell(channel: str, alerts: Sequence[Standing], config: Config, http: ClientSession) -> bool:
@@ -39,46 +44,53 @@ async def tell(channel: str, alerts: Sequence[Standing], config: Config, http: C
     title, text = _title(config, alerts), _text(alerts)
     try:
         if channel == WEBHOOK and settings.webhook:
-            listed = [
-                {name: getattr(alert, name) for name in ("kind", "partner", "subject", "text")}
-                for alert in alerts[:MOST_IN_JSON]
-            ]
-            # Chat services show `text`, and read angle brackets in it as links and mentions.
-            body = {"text": escape(f"{title}\n\n{text}", quote=False), "count": len(alerts), "alerts": listed}
-            url, timeout = settings.webhook.url.reveal(), ClientTimeout(total=SECONDS)
-            async with http.post(url, json=body, timeout=timeout, allow_redirects=False) as response:
-                if not 200 <= response.status < 300:
-                    raise CrossdockError(f"HTTP {response.status}")
+            await _post(settings.webhook, http, f"{title}\n\n{text}", alerts)
         elif channel.startswith(MAIL) and settings.email:
             await asyncio.to_thread(_mail, settings.email, channel.removeprefix(MAIL), title, text)
         else:
             log.warning("needs a person", alerts=text.splitlines())
-    except (ClientError, OSError, CrossdockError, UnicodeError) as error:
-        reason = type(error).__name__ if isinstance(error, ClientError) else str(error)  # its URL is a secret
-        log.error("an alert did not go out, and will be tried again", channel=channel, error=reason)
-        return False
-    return True
+    except (ClientError, UnicodeError) as error:  # their messages quote the URL, or some of the password
+        reason = type(error).__name__
+    except (OSError, CrossdockError) as error:
+        reason = str(error) or type(error).__name__
+    else:
+        return True
+    log.error("an alert did not go out, and will be tried again", channel=channel, error=reason)
+    return False
 
 
 def _title(config: Config, alerts: Sequence[Standing]) -> str:
     counts = ", ".join(f"{kind} ({count:,})" for kind, count in Counter(alert.kind for alert in alerts).items())
-    return " ".join(f"Crossdock at {config.organization.name}: {counts}".split())
+    return _one_line(f"Crossdock at {config.organization.name}: {counts}")
 
 
 def _text(alerts: Sequence[Standing]) -> str:
-    def heading(alert: Standing) -> str:
-        return f"{alert.kind.capitalize()}: {alert.partner}" if alert.partner else alert.kind.capitalize()
-
     lines = []
-    for name, run in groupby(sorted(alerts, key=heading), heading):
+    for heading, run in groupby(sorted(alerts, key=_heading), _heading):
         together = list(run)
-        lines += [
-            name,
-            *(f"  {' '.join(filter(None, (alert.subject, *alert.text.split())))}" for alert in together[:MOST_LINES]),
-        ]
+        lines.append(heading)
+        lines += ("  " + _one_line(f"{alert.subject or ''} {alert.text}") for alert in together[:MOST_LINES])
         if len(together) > MOST_LINES:
             lines.append(f"  and {len(together) - MOST_LINES:,} more; `crossdock alerts` lists them")
     return "\n".join(lines)
+
+
+def _heading(alert: Standing) -> str:
+    return f"{alert.kind.capitalize()}: {alert.partner}" if alert.partner else alert.kind.capitalize()
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+async def _post(settings: AlertWebhook, http: ClientSession, text: str, alerts: Sequence[Standing]) -> None:
+    listed = [{name: getattr(alert, name) for name in IN_JSON} for alert in alerts[:MOST_IN_JSON]]
+    # Chat services show `text`, and read angle brackets in it as links and mentions.
+    body = {"text": escape(text, quote=False), "count": len(alerts), "alerts": listed}
+    url, timeout = settings.url.reveal(), ClientTimeout(total=SECONDS)
+    async with http.post(url, json=body, timeout=timeout, allow_redirects=False) as response:
+        if not 200 <= response.status < 300:
+            raise CrossdockError(f"HTTP {response.status}")
 
 
 def _mail(settings: Email, to: str, title: str, text: str) -> None:
@@ -86,11 +98,11 @@ def _mail(settings: Email, to: str, title: str, text: str) -> None:
     message["From"], message["To"], message["Subject"] = settings.sender, to, title
     message["Date"], message["Message-ID"] = formatdate(), make_msgid(domain=settings.sender.partition("@")[2])
     message.set_content(text)
-    context = ssl.create_default_context()
+    context = ssl.create_default_context(cafile=settings.ca_file)
     server = (
-        smtplib.SMTP_SSL(settings.host, settings.port, timeout=SECONDS, context=context)
+        smtplib.SMTP_SSL(settings.host, settings.port or smtplib.SMTP_SSL_PORT, timeout=SECONDS, context=context)
         if settings.security == "tls"
-        else smtplib.SMTP(settings.host, settings.port, timeout=SECONDS)
+        else smtplib.SMTP(settings.host, settings.port or SUBMISSION_PORT, timeout=SECONDS)
     )
     with server:
         if settings.security == "starttls":

@@ -16,7 +16,7 @@ from crossdock.records.claims import HELD
 from crossdock.records.deliveries import NOT_DONE
 from crossdock.records.outbound import UNCOLLECTED
 from crossdock.records.schema import deliveries, documents, outbound, partner_ids, quarantine, sends
-from crossdock.records.sends import FAILED, Purpose
+from crossdock.records.sends import FAILED, PENDING, Purpose
 from crossdock.review.waiting import OWED_ACKNOWLEDGEMENT, OWED_REPLY, stalled_drivers
 
 # Nothing here ends a partner's rejection or silence about a document, so those are shown for this long.
@@ -31,6 +31,7 @@ class Kind(StrEnum):
     UNREADABLE = "delivery failed"
     DISPATCH_FAILED = "dispatch failed"
     SEND_FAILED = "send to partner failed"
+    SEND_DELAYED = "send to partner delayed"
     REVIEW = "review needed"
     OWED = "answer owed"
     REJECTED = "rejected by the partner"
@@ -101,6 +102,16 @@ def _failed_sends(connection: Connection, config: Config, moment: datetime) -> I
         )
 
 
+def _delayed_sends(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
+    """What goes to a partner fails only after a day of attempts, and by then the partner has stopped waiting."""
+    failing = (PENDING, sends.c.purpose != Purpose.DISPATCH, sends.c.last_error.is_not(None))
+    query = select(sends.c.endpoint, func.count(), func.min(sends.c.queued_at), func.max(sends.c.last_error))
+    for partner, count, oldest, error in connection.execute(query.where(*failing).group_by(sends.c.endpoint)):
+        if oldest < moment - config.alerts.stuck_after:
+            text = f"{count:,} still being tried, the oldest since {oldest:%Y-%m-%d %H:%M}Z: {error}"
+            yield Alert(Kind.SEND_DELAYED, partner, None, text)
+
+
 def _deliveries(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
     failed = select(*deliveries.c["id", "partner", "error"]).where(
         NOT_DONE, deliveries.c.error.is_not(None), deliveries.c.status != "dismissed"
@@ -145,14 +156,14 @@ def _quarantine(connection: Connection, config: Config, moment: datetime) -> Ite
 
 def _silence(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
     for key, partner in config.partners.items():
-        if partner.expect_every:
-            last = last_heard(connection, key)
-            known = connection.scalar(select(func.min(partner_ids.c.since)).where(partner_ids.c.partner == key))
-            if (last or known or moment - 2 * partner.expect_every) < moment - partner.expect_every:
-                since = f"since {last:%Y-%m-%d %H:%M}Z" if last else "yet"
-                yield Alert(
-                    Kind.SILENT, key, None, f"nothing {since}, and something is expected every {partner.expect_every}"
-                )
+        if partner.expect_every is None:
+            continue
+        last = last_heard(connection, key)
+        began = last or connection.scalar(select(func.min(partner_ids.c.since)).where(partner_ids.c.partner == key))
+        if began is None or began < moment - partner.expect_every:
+            since = f"since {last:%Y-%m-%d %H:%M}Z" if last else "yet"
+            text = f"nothing {since}, and something is expected every {partner.expect_every}"
+            yield Alert(Kind.SILENT, key, None, text)
 
 
 def _pick_ups(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
@@ -189,6 +200,7 @@ _CONDITIONS: tuple[Callable[[Connection, Config, datetime], Iterator[Alert]], ..
     _paused,
     _deliveries,
     _failed_sends,
+    _delayed_sends,
     _held,
     _owed,
     _verdicts,

@@ -1,11 +1,11 @@
 """Who is told when something needs a person, and how."""
 
 from datetime import timedelta
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, StringConstraints
+from pydantic import Field, StringConstraints, model_validator
 
-from crossdock.config.values import Duration, OneOrMore, Secret, Section
+from crossdock.config.values import Duration, OneOrMore, Secret, Section, SitePath
 
 MailAddress = Annotated[str, StringConstraints(pattern=r"^[^\s@<>,;]+@[^\s@<>,;]+$")]
 MailAddresses = Annotated[tuple[MailAddress, ...], OneOrMore]
@@ -13,12 +13,21 @@ MailAddresses = Annotated[tuple[MailAddress, ...], OneOrMore]
 
 class Email(Section):
     host: str
-    port: int = 587
+    port: int | None = Field(default=None, ge=1, le=65535)  # by default 465 for `tls`, and otherwise 587
     security: Literal["starttls", "tls", "none"] = "starttls"
+    ca_file: SitePath | None = None
     username: str | None = None
     password: Secret | None = None
     sender: MailAddress = Field(alias="from")
     to: MailAddresses = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _signs_in_safely(self) -> Self:
+        if bool(self.username) != bool(self.password):
+            raise ValueError("`username` and `password` go together")
+        if self.password and self.security == "none":
+            raise ValueError("with `security: none` the password would go in the clear: use `starttls` or `tls`")
+        return self
 
 
 class AlertWebhook(Section):

@@ -100,12 +100,7 @@ class Desk:
             raise RefusedError("it is a duplicate: to process it anyway, replay it by its id")
         verdict = decide(assessment, self._rivals(row, assessment))
         if row.status in RELEASED:
-            approved = row.status == Status.APPROVED and verdict.cause in (Cause.ROUTED_TO_REVIEW, Cause.TEST_TRAFFIC)
-            if verdict.status is Status.ACCEPTED or approved:
-                return self._release(row, assessment, Status(row.status))
-            return Result(
-                False, f"it is left as it was released, since now it would be {_label(verdict)}", verdict.note or ""
-            )
+            return self._replay_released(row, assessment, verdict)
         if verdict.status is Status.ACCEPTED and self._told_rejected(row) and not self._request.force:
             cause = Cause.REJECTION_SENT
             note = f"{CAUSES[cause]}: wait for its correction, or use `force`"
@@ -114,6 +109,18 @@ class Desk:
             return self._release(row, assessment, Status.ACCEPTED)
         self._store(row, assessment, replace(verdict, claims=()) if self._told_rejected(row) else verdict)
         return Result(False, _label(verdict), verdict.note or "")
+
+    def _replay_released(self, row: Stored, assessment: Assessment, verdict: Verdict) -> Result:
+        approved = row.status == Status.APPROVED and verdict.cause in (Cause.ROUTED_TO_REVIEW, Cause.TEST_TRAFFIC)
+        if not (verdict.status is Status.ACCEPTED or approved):
+            summary = f"it is left as it was released, since now it would be {_label(verdict)}"
+            return Result(False, summary, verdict.note or "")
+        mapped = assessment.mapped
+        same_money = (row.kind, row.total, row.currency) == (mapped.kind, mapped.total, mapped.currency)
+        if not (same_money or row.dispatch == "none" or self._request.redispatch):
+            # A send's body is fixed, so the record would show one amount and the destination get another.
+            raise RefusedError("its kind, amount or currency would differ from what was sent: that takes `redispatch`")
+        return self._release(row, assessment, Status(row.status))
 
     def _rivals(self, row: Stored, assessment: Assessment) -> Earlier:
         if self._request.force or (row.status in RELEASED and self._ledger.holds_all(row.id, assessment)):
@@ -162,8 +169,10 @@ class Desk:
         change = recording.decided(assessment, verdict) | {"duplicate_of": verdict.duplicate_of or row.duplicate_of}
         if row.acknowledgement != "none":  # what has been said stays said
             change |= {"answer": row.answer, "wants_answer": row.wants_answer}
-        if not verdict.turnaround or row.reply == "none":
-            change["reply"] = "written" if row.reply == "written" else "owed" if verdict.turnaround else "none"
+        if verdict.turnaround and row.reply == "none":
+            change["reply"] = "owed"
+        elif not verdict.turnaround and row.reply != "written":
+            change["reply"] = "none"
         self._connection.execute(_DOCUMENT, {"document": row.id, **change})
         self._connection.execute(_CONTENT, {"of": row.id, **recording.found(assessment)})
         if terms := recording.searchable(row.id, assessment):

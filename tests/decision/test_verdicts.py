@@ -129,3 +129,66 @@ async def test_control_numbers_can_be_set_forward_and_wrap(unattended):
 
     assert [text.split("*")[13] for text in await unattended.mailbox()] == ["999999999", "000000001"]
     assert await unattended.site.records.read(counters.upcoming, "abcd") == {"interchange": 2, "group": 3}
+
+
+async def test_a_route_is_chosen_by_receiver_and_one_number_may_be_billed_to_each(unattended):
+    unattended.reconfigure(
+        organization={"name": "Auditors", "ids": [{"qualifier": "ZZ", "id": name} for name in ("SHIPPER", "OTHER")]},
+        partners={"abcd": partner(routes=[{"document": "210", "receiver": "OTHER"}, ROUTE_210])},
+    )
+
+    found = await unattended.deliver(PLAIN + interchange([freight_invoice("INV-1", cents=5)], receiver="ZZ/OTHER"))
+
+    assert [(document.status, document.cause) for document in found] == [
+        ("accepted", None),
+        ("review", "routed_to_review"),
+    ]
+
+
+async def test_a_partner_may_have_999s(unattended):
+    unattended.reconfigure(partners={"abcd": partner(acknowledge_with="999")})
+
+    await unattended.deliver(interchange([INVOICE], release="005010"))
+
+    assert [("ST*999*" in answer, "IK5*A" in answer) for answer in await unattended.mailbox()] == [(True, True)]
+
+
+async def test_one_bad_document_spoils_no_other_and_only_it_is_rejected(unattended):
+    bad = freight_invoice("INV-2", date="20260231")
+
+    found = await unattended.deliver(interchange([INVOICE, bad, freight_invoice("INV-3")]))
+
+    assert [document.status for document in found] == ["accepted", "review", "accepted"]
+    assert sorted(await unattended.released()) == [found[0].id, found[2].id]
+    assert said(await unattended.mailbox()) == ["AK5*A AK5*R*5 AK5*A AK9*P*3*3*2"]
+
+
+@pytest.mark.parametrize(
+    ("data", "route", "note"),
+    [
+        (interchange([INVOICE], sender="02/WHO"), {}, "no trading partner matched the interchange sender"),
+        (PLAIN, {"document": "810"}, "partner abcd has no route for 210 inbound"),
+        (PLAIN, {"spec": "off"}, "spec 'off' not found, or disabled"),
+        (PLAIN, {"spec": "wrong"}, "mapping failed: dueDate"),
+    ],
+    ids=["partner", "route", "spec", "mapping"],
+)
+async def test_each_stage_that_fails_names_its_cause(unattended, data, route, note):
+    (unattended.root / "specs").mkdir()
+    (unattended.root / "specs/off.yaml").write_text("extends: x12/210\ndisabled: true\n")
+    wrong = "extends: x12/210\nfields: {dueDate: {from: ITD06, required: true}}\n"
+    (unattended.root / "specs/wrong.yaml").write_text(wrong)
+    unattended.reconfigure(partners={"abcd": partner(routes=[ROUTE_210 | route])})
+
+    [held] = await unattended.deliver(data)
+
+    assert (held.status, held.note[: len(note)]) == ("review", note)
+
+
+async def test_what_was_not_checked_is_never_called_conformant(unattended):
+    routes = [ROUTE_210 | {"check_conformance": False}, ROUTE_210 | {"document": "*"}]
+    unattended.reconfigure(partners={"abcd": partner(routes=routes)})
+
+    found = await unattended.deliver(PLAIN + interchange([["BX*00*J*PP"]], kind="404"))
+
+    assert [(one.status, one.conformance_checked, one.conformant) for one in found] == [("accepted", False, False)] * 2

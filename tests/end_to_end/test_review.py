@@ -4,7 +4,9 @@ import asyncio
 import json
 
 import pytest
+from temporalio.api.common.v1 import Payload
 from temporalio.client import WorkflowExecutionStatus
+from temporalio.common import RawValue
 from temporalio.service import RPCError
 
 from console import operating
@@ -181,3 +183,20 @@ async def test_a_command_that_no_worker_takes_says_so(unattended, temporal, monk
 
     with pytest.raises(CrossdockError, match="no worker"):
         await anext(operating.perform(unattended.site, temporal, commands))
+
+
+@pytest.mark.parametrize(
+    "payload",
+    [
+        Payload(metadata={"encoding": b"binary/null"}),
+        Payload(metadata={"encoding": b"json/plain"}, data=b'{"by":"ap"}'),
+    ],
+    ids=["null", "object"],
+)
+async def test_a_signal_is_taken_as_a_go_client_such_as_tctl_encodes_it(start_site, payload):
+    site = await start_site(partners=REVIEWED)
+    [held] = await site.deliver(interchange([INVOICE]))
+
+    await review_of(site, held.delivery).signal("approve", RawValue(payload))
+
+    await site.becomes(held.id, status="approved", dispatch="dispatched")

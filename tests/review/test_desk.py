@@ -174,3 +174,14 @@ async def test_whoever_is_told_to_force_a_superseded_copy_hears_of_the_one_that_
     [correction] = await unattended.deliver(interchange([INVOICE], control=2))
 
     assert f"released beside {correction.id}" in (await unattended.act(act, rejected)).detail
+
+
+async def test_the_record_of_a_released_bill_keeps_the_amount_that_was_sent(unattended):
+    [sent] = await unattended.deliver(interchange([INVOICE]))
+    write_spec(unattended, "fields: {total: {from: LX/L104}}")
+
+    assert "takes `redispatch`" in (await unattended.act("replay", sent)).detail
+    assert b'"total":"1245.00"' in bytes((await unattended.document(sent.id)).data)
+
+    assert (await unattended.act("replay", sent, redispatch=True)).done
+    assert b'"total":"1120.50"' in bytes((await unattended.document(sent.id)).data)
