@@ -1,6 +1,7 @@
 """Every payload exactly as it was received, under its SHA-256. A store that is down raises `OSError`."""
 
 import hashlib
+import shutil
 from abc import ABC, abstractmethod
 from functools import partial
 from typing import IO
@@ -22,6 +23,10 @@ class RawStore(ABC):
     def read(self, sha256: str) -> bytes:
         with self.open(sha256) as file:
             return file.read()
+
+    def copy_to(self, sha256: str, payload: Payload) -> None:
+        with self.open(sha256) as file:
+            shutil.copyfileobj(file, payload)
 
     def is_intact(self, sha256: str) -> bool:
         digest = hashlib.sha256()

@@ -39,7 +39,10 @@ def postgres(settings: Postgres) -> Engines:
         "timeout": 60,
         "application_name": "crossdock",
     }
-    engine = create_engine(url, connect_args=arguments, pool_pre_ping=True, **_OPTIONS)
+    # Whatever the server's default: a writer must see what was committed while it waited for its lock.
+    engine = create_engine(
+        url, connect_args=arguments, pool_pre_ping=True, isolation_level="READ COMMITTED", **_OPTIONS
+    )
 
     @event.listens_for(engine, "do_connect")
     def sign_in(_dialect: object, _record: object, _arguments: object, keywords: dict[str, Any]) -> None:
@@ -61,6 +64,12 @@ def postgres(settings: Postgres) -> Engines:
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:
+        if connection.run("SHOW server_encoding")[0][0] != "UTF8":
+            raise OSError(f"the database {settings.database} cannot hold every character: make it with ENCODING UTF8")
+        connection.run("SET client_encoding = UTF8")
+        # A receipt follows a commit, which must then outlast a crash of the server.
+        if connection.run("SHOW synchronous_commit")[0][0] == "off":
+            connection.run("SET synchronous_commit = on")
         # PostgreSQL's text cannot hold a NUL, and a JSON bill's can.
         connection.register_out_adapter(str, lambda value: value.replace("\0", "\x1a"))
         # A process that vanishes in mid-transaction must not keep its locks.

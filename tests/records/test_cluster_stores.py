@@ -6,15 +6,21 @@ from contextlib import closing
 from unittest.mock import patch
 
 import pytest
+from aiohttp import web
 from sqlalchemy import text
 from sqlalchemy.exc import DataError, DBAPIError, OperationalError
 
 from activities.answers import Answers
+from crossdock.config.cluster import Bucket
+from crossdock.errors import CrossdockError
+from crossdock.payload import Payload
+from crossdock.raw.bucket import PART_BYTES, RawBucket
 from crossdock.records import deliveries, outbound
 from crossdock.records.bulk import insert_all
 from crossdock.records.recording import Job
 from crossdock.records.schema import identifiers
 from crossdock.simulation.documents import freight_invoice, interchange
+from crossdock.simulation.loopback import on_loopback
 from crossdock.simulation.ports import free_listen
 from edge.gateway import Gateway
 from tests.harness import Unattended, partner
@@ -85,3 +91,58 @@ async def test_two_files_of_a_van_are_acknowledged_side_by_side(on_postgres):
         await asyncio.gather(*(Answers(on_postgres.site).acknowledge(Job(name, name)) for name in ("d1", "d2")))
 
     assert [len(await on_postgres.mailbox(key)) for key in ("abcd", "wxyz")] == [2, 2]
+
+
+async def test_a_servers_own_defaults_weaken_no_write(tmp_path, cluster):
+    records = cluster[0].new_database()
+    lax = {"synchronous_commit": "off", "default_transaction_isolation": "serializable", "client_encoding": "LATIN1"}
+    for name, value in lax.items():
+        cluster[0].sql(f"ALTER DATABASE {records['database']} SET {name} = '{value}'")
+    asked = text("SELECT current_setting('synchronous_commit'), current_setting('transaction_isolation'), 'Łódź'")
+
+    with closing(Unattended(tmp_path / "site", stores={"records": records}).site) as site:
+        found = await site.records.write(lambda connection: connection.execute(asked).one())
+
+    assert found == ("on", "read committed", "Łódź")
+
+
+async def test_a_database_that_cannot_hold_every_character_is_refused(tmp_path, cluster):
+    cluster[0].sql("CREATE DATABASE narrow ENCODING LATIN1 TEMPLATE template0")
+
+    with pytest.raises(CrossdockError, match="ENCODING UTF8"):
+        Unattended(tmp_path / "site", stores={"records": cluster[0].new_database() | {"database": "narrow"}})
+
+
+async def test_a_buckets_key_is_read_again_when_its_file_changes(tmp_path, cluster):
+    settings, file = cluster[1].new_bucket(), tmp_path / "secret"
+    file.write_text("the-old-one")
+    bucket = RawBucket(Bucket.model_validate(settings | {"secret_key": {"file": file}}))
+    with Payload.of(b"bytes") as payload:
+        for written, complaint in (("the-old-one", "SignatureDoesNotMatch"), ("", "is empty")):
+            file.write_text(written)
+            with pytest.raises(OSError, match=complaint):
+                bucket.put(payload)
+        file.write_text(settings["secret_key"])
+
+        assert [bucket.put(payload), bucket.put(payload)] == [True, False]
+
+
+async def test_an_upload_whose_failure_comes_inside_a_200_is_no_success():
+    async def s3(request):
+        await request.read()
+        if request.method == "POST":
+            begun, failed = "<Result><UploadId>1</UploadId></Result>", "<Error><Code>InternalError</Code></Error>"
+            return web.Response(text=begun if "uploads" in request.query else failed)
+        return web.Response(status=404 if request.method == "HEAD" else 200, headers={"ETag": "part"})
+
+    app = web.Application(client_max_size=0)
+    app.router.add_route("*", "/{path:.*}", s3)
+    async with on_loopback(app) as url:
+        bucket = RawBucket(Bucket(url=url, region="us-east-1", access_key="a", secret_key="b"))
+        with Payload.of(bytes(PART_BYTES + 1)) as payload, pytest.raises(OSError, match="did not join"):
+            await asyncio.to_thread(bucket.put, payload)
+
+
+def test_a_bucket_named_in_the_url_is_not_passed_over():
+    with pytest.raises(CrossdockError, match="names only the server"):
+        RawBucket(Bucket(url="http://127.0.0.1:9/edi", access_key="a", secret_key="b"))
