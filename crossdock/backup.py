@@ -19,7 +19,7 @@ from crossdock.errors import CrossdockError
 from crossdock.payload import Payload
 from crossdock.raw import RawStore
 from crossdock.raw.folder import RawFolder
-from crossdock.records import engines, pause
+from crossdock.records import engines, intents, pause
 from crossdock.records.bulk import insert_all
 from crossdock.records.database import Database, paged
 from crossdock.records.references import raw_references
@@ -68,6 +68,7 @@ def restore(folder: Path, root: Path) -> int:
 def _fill(target: Connection, source: Connection, reason: str) -> None:
     _copy_rows(source, target)
     pause.pause(target, reason)
+    intents.note_restore(target, reason)
     # Temporal's state is not in a backup. These make the sweeper start unfinished work, and reviews, afresh.
     target.execute(alerts.delete())
     target.execute(deliveries.update().where(deliveries.c.status == "received").values(progressed_at=LONG_AGO))
@@ -89,8 +90,8 @@ def _copy_rows(source: Connection, target: Connection) -> None:
 
 def _copy_raw(hashes: set[str], source: RawStore, target: RawStore) -> None:
     for sha256 in hashes:
-        with source.open(sha256) as file, Payload(sys.maxsize) as payload:
-            shutil.copyfileobj(file, payload)
+        with Payload(sys.maxsize) as payload:
+            source.copy_to(sha256, payload)
             if payload.sha256 != sha256:
                 raise CrossdockError(f"the stored bytes {sha256} do not have their hash")
             target.put(payload)

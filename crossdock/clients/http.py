@@ -1,6 +1,7 @@
 """An HTTP request, with TLS verified and no redirect followed."""
 
 import ssl
+from base64 import b64encode
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import timedelta
@@ -9,15 +10,35 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from aiohttp import ClientConnectorError, ClientError, ClientResponse, ClientSession, ClientTimeout
+from aiohttp import (
+    ClientConnectorError,
+    ClientError,
+    ClientResponse,
+    ClientSession,
+    ClientTimeout,
+    DummyCookieJar,
+    TCPConnector,
+)
+from yarl import URL
 
 from crossdock.clients import CallError, UncertainError
+
+# Servers close a quiet connection after as little as 2 s, and a request that meets the close ends in doubt.
+KEEP_ALIVE_SECONDS = 1
 
 
 class StatusError(CallError):
     def __init__(self, host: str, status: int) -> None:
         super().__init__(f"{host} answered HTTP {status}")
         self.status = status
+
+
+def session() -> ClientSession:
+    """Each endpoint has its own cap, so the pool needs none."""
+    pool = TCPConnector(limit=0, keepalive_timeout=KEEP_ALIVE_SECONDS)
+    http = ClientSession(connector=pool, cookie_jar=DummyCookieJar())
+    http._retry_connection = False  # it would repeat a PUT by itself, and has no public switch
+    return http
 
 
 @asynccontextmanager
@@ -28,8 +49,14 @@ async def request(
     host, seconds = urlsplit(url).netloc.rpartition("@")[2], within.total_seconds()
     trust = _trusting(ca_file) if ca_file else True
     try:
+        # As it is written: aiohttp would spell its escapes anew, and so break a URL that is signed.
         async with http.request(
-            method, url, timeout=ClientTimeout(total=seconds), allow_redirects=False, ssl=trust, **options
+            method,
+            URL(url, encoded=True),
+            timeout=ClientTimeout(total=seconds),
+            allow_redirects=False,
+            ssl=trust,
+            **options,
         ) as response:
             if not 200 <= response.status < 300:
                 raise StatusError(host, response.status)
@@ -44,6 +71,19 @@ async def request(
         raise CallError(
             f"no request to {host} can be made: look for a line break in a secret, or two passwords"
         ) from None
+
+
+async def body_of(response: ClientResponse, most: int) -> bytes:
+    body = bytearray()
+    async for chunk in response.content.iter_any():
+        body += chunk
+        if len(body) > most:
+            raise CallError(f"{response.url.host} answered with more than {most:,} bytes")
+    return bytes(body)
+
+
+def basic(username: str, password: str) -> str:
+    return "Basic " + b64encode(f"{username}:{password}".encode()).decode()
 
 
 def _trusting(ca_file: Path) -> ssl.SSLContext:

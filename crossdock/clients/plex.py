@@ -8,8 +8,8 @@ from urllib.parse import quote
 import msgspec
 from aiohttp import ClientSession
 
-from crossdock.clients import CallError, UncertainError
-from crossdock.clients.http import request
+from crossdock.clients import UncertainError
+from crossdock.clients.http import body_of, request
 from crossdock.config.plex import PlexMailbox
 
 T = TypeVar("T")
@@ -50,8 +50,8 @@ class PlexApi:
     async def receive(self, log: str | int) -> None:
         await self._call("PUT", "logs/inbound-receive", json={"ediResourceIds": [log]})
 
-    async def _call(self, method: str, path: str, most: int = SPARE_BYTES, **options: Any) -> bytearray:
-        mailbox, body = self._mailbox, bytearray()
+    async def _call(self, method: str, path: str, most: int = SPARE_BYTES, **options: Any) -> bytes:
+        mailbox = self._mailbox
         url = f"{str(mailbox.url).rstrip('/')}/edi/v1/{path}"
         headers = {
             "X-Plex-Connect-Api-Key": mailbox.api_key.reveal(),
@@ -60,14 +60,10 @@ class PlexApi:
         async with request(
             self._http, method, url, within=self._within, ca_file=mailbox.ca_file, headers=headers, **options
         ) as response:
-            async for chunk in response.content.iter_any():
-                body += chunk
-                if len(body) > most:
-                    raise CallError(f"Plex's answer is larger than {most:,} bytes")
-        return body
+            return await body_of(response, most)
 
 
-def _decode(answer: bytearray, kind: type[T]) -> T:
+def _decode(answer: bytes, kind: type[T]) -> T:
     try:
         return msgspec.json.decode(answer, type=kind)
     except msgspec.DecodeError as error:

@@ -3,8 +3,8 @@
 import asyncio
 import os
 import signal
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -18,6 +18,8 @@ INHERITED = ("PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_ALL", "TZ", "TMPDIR"
 KEPT_OUTPUT_BYTES = 32_000
 # A value shorter than this is no secret, and hiding it would garble the output.
 SHORTEST_SECRET = 4
+# Its input ends only when we do.
+WARDEN = 'read group && { read end; kill -s KILL -- "-$group"; }'
 
 
 class Outcome(NamedTuple):
@@ -36,18 +38,20 @@ async def run(program: Program, folder: Path, stdin: bytes, facts: Mapping[str, 
         try:
             await asyncio.to_thread(given.write, stdin)
             given.seek(0)
-            process = await asyncio.create_subprocess_exec(
-                *program.command,
-                stdin=given,
-                stdout=output,
-                stderr=output,
-                cwd=folder,
-                env=environment,
-                start_new_session=True,
-            )
+            async with _warden() as warden:
+                process = await asyncio.create_subprocess_exec(
+                    *program.command,
+                    stdin=given,
+                    stdout=output,
+                    stderr=output,
+                    cwd=folder,
+                    env=environment,
+                    start_new_session=True,
+                )
+                warden.write(f"{process.pid}\n".encode())
+                status = await _wait(process, within)
         except (OSError, ValueError) as error:
             raise CallError(f"{name} cannot be started: {getattr(error, 'strerror', error)}") from None
-        status = await _wait(process, within)
         text = _tail(output, list(secrets.values()))
     if status is None:
         return Outcome(f"{name} was stopped at its time limit of {within.total_seconds():g} s", True, text)
@@ -55,6 +59,22 @@ async def run(program: Program, folder: Path, stdin: bytes, facts: Mapping[str, 
         return Outcome(f"{name} was killed by signal {-status}", True, text)
     last_words = "".join(f": {line[:300]}" for line in text.strip().splitlines()[-1:])
     return Outcome(f"{name} ended with status {status}{last_words}" if status else None, False, text)
+
+
+@asynccontextmanager
+async def _warden() -> AsyncIterator[asyncio.StreamWriter]:
+    """A process that is told the number of a process group, and kills that group if we are killed."""
+    warden = await asyncio.create_subprocess_exec(
+        "/bin/sh", "-c", WARDEN, stdin=asyncio.subprocess.PIPE, env={}, start_new_session=True
+    )
+    assert warden.stdin
+    try:
+        yield warden.stdin
+    finally:
+        with suppress(ProcessLookupError):
+            warden.kill()
+        await warden.wait()
+        warden.stdin.close()
 
 
 async def _wait(process: asyncio.subprocess.Process, within: timedelta) -> int | None:

@@ -1,6 +1,8 @@
 """A session on somebody else's SFTP server, whose host key is verified before we say who we are."""
 
 import asyncio
+import getpass
+import os
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import lru_cache
@@ -42,6 +44,7 @@ async def connect(account: SftpAccount) -> Session:
     known = [kind for one in account.host_key for key in ssh_keys.keys_in(one) for kind in key.sig_algorithms]
     usual = [b"ssh-ed25519", *get_default_public_key_algs(), LEGACY_HOST_KEY]
     kinds = [kind.decode() for kind in dict.fromkeys([*known, *usual]) if kind in usual]
+    _name_local_user()
     try:
         connection = await asyncssh.connect(
             account.host,
@@ -58,6 +61,7 @@ async def connect(account: SftpAccount) -> Session:
             gss_host=None,
             connect_timeout=CONNECT_SECONDS,
             keepalive_interval=30,
+            utf8_decode_errors="replace",  # banners and error texts come in any character set
         )
     except asyncssh.HostKeyNotVerifiable:
         raise CallError(
@@ -92,6 +96,14 @@ def explained(account: SftpAccount, doing: str) -> Iterator[None]:
     except (asyncssh.Error, OSError) as error:
         reason = "it took too long" if isinstance(error, TimeoutError) else str(error)[:200] or type(error).__name__
         raise CallError(f"{account.host}:{account.port}: cannot {doing}: {reason}") from None
+
+
+def _name_local_user() -> None:
+    """asyncssh will not connect for a uid that has no name, which is usual in a container."""
+    try:
+        getpass.getuser()
+    except (KeyError, OSError):
+        os.environ["LOGNAME"] = "crossdock"
 
 
 @lru_cache(64)

@@ -3,9 +3,15 @@
 from importlib import import_module
 
 from crossdock.config.endpoint import Endpoint
-from crossdock.endpoints.transmission import Transmission
+from crossdock.endpoints.transmission import SendError, Transmission
+from crossdock.errors import CrossdockError
 
 
 async def deliver(endpoint: Endpoint, transmission: Transmission) -> None:
     """One attempt. It returns if the other side has the body, and otherwise raises `SendError`."""
-    await import_module(f"{__name__}.{endpoint.type}").deliver(endpoint, transmission)
+    try:
+        await import_module(f"{__name__}.{endpoint.type}").deliver(endpoint, transmission)
+    except SendError:
+        raise
+    except CrossdockError as error:
+        raise SendError(str(error)) from None

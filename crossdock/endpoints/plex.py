@@ -6,7 +6,7 @@ from crossdock.clients import UncertainError
 from crossdock.clients.http import StatusError
 from crossdock.clients.plex import PlexApi
 from crossdock.config.plex import Plex
-from crossdock.endpoints.attempt import as_send_errors, at_most_once
+from crossdock.endpoints.once import at_most_once
 from crossdock.endpoints.transmission import FinalSendError, Transmission
 from crossdock.syntax.envelope import Document, Received
 from crossdock.syntax.reader import read
@@ -18,17 +18,16 @@ async def deliver(endpoint: Plex, transmission: Transmission) -> None:
     """Each step that succeeds is remembered, and a later attempt goes on from there."""
     plex, memo = PlexApi(transmission.http, endpoint, endpoint.timeout), transmission.send.memo
     data, document = _original(transmission)
-    with as_send_errors():
-        if "log" not in memo:
-            async with at_most_once(transmission) as owed:
-                if owed:
-                    await transmission.remember(log=await _create_log(plex, document, endpoint.status))
-        if not memo.get("added"):
-            await plex.add_document(memo["log"], data, STANDARDS[document.standard])
-            await transmission.remember(added=True, intent=None)  # from here on, the intent is to have it received
+    if "log" not in memo:
         async with at_most_once(transmission) as owed:
             if owed:
-                await plex.receive(memo["log"])
+                await transmission.remember(log=await _create_log(plex, document, endpoint.status))
+    if not memo.get("added"):
+        await plex.add_document(memo["log"], data, STANDARDS[document.standard])
+        await transmission.remember(added=True, intent=None)  # from here on, the intent is to have it received
+    async with at_most_once(transmission) as owed:
+        if owed:
+            await plex.receive(memo["log"])
 
 
 async def _create_log(plex: PlexApi, document: Document, status: str) -> str | int:

@@ -11,7 +11,6 @@ from asyncssh import ConnectionLost, SFTPClient, SFTPConnectionLost, SFTPError, 
 
 from crossdock.clients.sftp import Session, connect, explained, opened
 from crossdock.config.sftp import Sftp
-from crossdock.endpoints.attempt import as_send_errors
 from crossdock.endpoints.transmission import Transmission
 
 LINGER_SECONDS = 2
@@ -19,7 +18,7 @@ LOST = (ConnectionError, ConnectionLost, SFTPConnectionLost, SFTPNoConnection)
 
 
 async def deliver(endpoint: Sftp, transmission: Transmission) -> None:
-    with as_send_errors(), explained(endpoint, f"upload {transmission.path}"):
+    with explained(endpoint, f"upload {transmission.path}"):
         async with asyncio.timeout(endpoint.timeout.total_seconds()):
             try:
                 await _upload(endpoint, transmission)

@@ -10,34 +10,32 @@ from cryptography.hazmat.primitives.asymmetric import ec, ed25519, padding, rsa
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
-from crossdock.clients.http import request
+from crossdock.clients.http import basic, request
 from crossdock.config.webhooks import ApiKey, Auth, Basic, Bearer, Signature, Webhook
-from crossdock.endpoints.attempt import as_send_errors
 from crossdock.endpoints.transmission import SendError, Transmission
 
 
 async def deliver(endpoint: Webhook, transmission: Transmission) -> None:
     send, body = transmission.send, transmission.body
     headers = {"Content-Type": send.content_type, "Idempotency-Key": send.id}
-    with as_send_errors():
-        if endpoint.auth:
-            headers[endpoint.auth.header] = await _credential(endpoint.auth, body)
-        async with request(
-            transmission.http,
-            "POST",
-            str(endpoint.url),
-            within=endpoint.timeout,
-            ca_file=endpoint.ca_file,
-            data=BytesIO(body),
-            headers=headers,
-        ):
-            pass
+    if endpoint.auth:
+        headers[endpoint.auth.header] = await _credential(endpoint.auth, body)
+    async with request(
+        transmission.http,
+        "POST",
+        str(endpoint.url),
+        within=endpoint.timeout,
+        ca_file=endpoint.ca_file,
+        data=BytesIO(body),
+        headers=headers,
+    ):
+        pass
 
 
 async def _credential(auth: Auth, body: bytes) -> str:
     match auth:
         case Basic():
-            return "Basic " + b64encode(f"{auth.username}:{auth.password.reveal()}".encode()).decode()
+            return basic(auth.username, auth.password.reveal())
         case ApiKey():
             return auth.key.reveal()
         case Bearer():

@@ -2,9 +2,12 @@
 
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, select, union
 
-from crossdock.records import sends
+from crossdock import workflow_ids
+from crossdock.records import events, sends
+from crossdock.records.events import Event
+from crossdock.records.schema import deliveries, releases
 from crossdock.records.schema import sends as table
 
 
@@ -15,3 +18,22 @@ def declare(connection: Connection, send: str, intent: str) -> dict[str, Any]:
     if not memo.get("intent"):
         sends.remember(connection, send, memo | {"intent": intent})
     return memo
+
+
+def note_restore(connection: Connection, reason: str) -> None:
+    """Work that was under way in a backup went on afterwards, and its intents are lost."""
+    drivers = union(
+        select(deliveries.c.workflow_id).where(deliveries.c.status == "received"),
+        select(table.c.driver).where(sends.PENDING),
+        select(releases.c.driver).where(releases.c.send.is_(None)),
+    )
+    restored = [
+        Event(delivery=workflow_ids.subject_of(driver), action="restore", detail=reason, command=driver)
+        for driver in connection.scalars(drivers)
+    ]
+    events.add(connection, restored)
+
+
+def are_lost(connection: Connection, driver: str) -> bool:
+    """A person's `retry` gives a send another driver, and so ends the doubt."""
+    return bool(events.of_command(connection, driver))

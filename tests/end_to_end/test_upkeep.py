@@ -6,7 +6,8 @@ from temporalio.api.common.v1 import WorkflowExecution
 from temporalio.api.workflowservice.v1 import DeleteWorkflowExecutionRequest
 from temporalio.service import RPCError
 
-from crossdock.records import counters
+from crossdock import backup
+from crossdock.records import counters, pause
 from crossdock.records.schema import now
 from crossdock.simulation.documents import freight_invoice, interchange
 from tests.harness import crossdock, eventually, partner, running, write_config
@@ -63,6 +64,26 @@ async def test_a_backup_under_load_restores_to_a_site_that_resumes_once_its_numb
         }
         assert len(keys) == len(dict(keys))
         assert b"never overwrites" in (await restored.command("restore", tmp_path / "backup")).stderr
+
+
+async def test_a_script_that_may_have_run_since_the_backup_waits_for_a_person(site, tmp_path, new_temporal):
+    loader = {"audit": {"type": "script", "command": ["sh", "-c", f"echo >> {tmp_path}/runs"]}}
+    site.reconfigure(destinations=loader)
+    await site.site.records.write(pause.pause, "so that the backup finds it unsent")
+    delivery = await site.post(invoice(1))
+    [document] = await eventually(lambda: site.documents(delivery=delivery))
+    await asyncio.to_thread(backup.back_up, site.site, tmp_path / "backup")
+    write_config(tmp_path / "restored", site.settings | {"stores": {}})
+    await asyncio.to_thread(backup.restore, tmp_path / "backup", tmp_path / "restored")
+
+    async with running(tmp_path / "restored", await new_temporal(), destinations=loader) as restored:
+        await restored.command("resume", "--confirm")
+        await Sweeper(restored.site, restored.temporal, restored.http).sweep(now())
+        await restored.becomes(document.id, dispatch="failed")
+        assert not (tmp_path / "runs").exists()
+
+        await restored.command("retry", document.id)
+        await restored.becomes(document.id, dispatch="dispatched")
 
 
 async def test_pruning_removes_content_and_still_catches_duplicates(start_site):

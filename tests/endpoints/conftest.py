@@ -2,10 +2,10 @@ from contextlib import closing
 from itertools import count
 
 import pytest
-from aiohttp import ClientSession
 from pydantic import TypeAdapter
 
 from crossdock import endpoints
+from crossdock.clients.http import session
 from crossdock.config.transports import Destination
 from crossdock.endpoints.transmission import Transmission
 from crossdock.records import sends
@@ -44,5 +44,5 @@ class Sender:
 async def sender(tmp_path):
     write_config(tmp_path / "site", base_config())
     with closing(Site(tmp_path / "site")) as site:
-        async with ClientSession() as http:
+        async with session() as http:
             yield Sender(site, http)

@@ -1,4 +1,5 @@
 import asyncio
+import sys
 from pathlib import Path
 
 import pytest
@@ -93,3 +94,20 @@ async def test_an_attempt_that_overlaps_or_follows_a_lost_one_does_not_run_the_s
     with pytest.raises(FinalSendError, match="may have been delivered"):
         await sender.attempt(slow, send)
     assert lines(sender, "runs") == [pid]
+
+
+async def test_a_script_and_its_children_end_with_a_worker_that_is_killed(tmp_path):
+    worker = f"""
+import datetime, uvloop
+from crossdock.clients import scripts
+program = scripts.Program(command=["sh", "-c", "sleep 60 & sleep 0.5; echo $$ $! > pids; wait"])
+uvloop.run(scripts.run(program, {str(tmp_path)!r}, b"", {{}}, datetime.timedelta(minutes=1)))
+"""
+    process = await asyncio.create_subprocess_exec(sys.executable, "-c", worker)
+    pids = await eventually(lambda: (tmp_path / "pids").exists() and (tmp_path / "pids").read_text().split())
+    assert list(map(is_running, pids)) == [True, True]
+
+    process.kill()
+    await process.wait()
+
+    await eventually(lambda: not any(map(is_running, pids)), 10)

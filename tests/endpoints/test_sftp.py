@@ -5,6 +5,8 @@ from contextlib import asynccontextmanager
 
 import asyncssh
 import pytest
+from asyncssh.constants import MSG_USERAUTH_BANNER
+from asyncssh.packet import String
 
 from crossdock.endpoints.transmission import SendError
 from tests.openssh import new_key, sshd
@@ -21,10 +23,18 @@ def contents(folder):
 
 
 @asynccontextmanager
-async def odd_server(folder, files):
+async def odd_server(folder, files, banner=None):
     """It takes the password `right`, and answers as the class `files` does."""
 
     class Door(asyncssh.SSHServer):
+        def connection_made(self, connection):
+            self.connection = connection
+
+        def begin_auth(self, username):
+            if banner:
+                self.connection.send_packet(MSG_USERAUTH_BANNER, String(banner), String(""))
+            return True
+
         def password_auth_supported(self):
             return True
 
@@ -150,5 +160,21 @@ async def test_a_mailbox_that_cannot_rename_or_list_takes_the_file_under_its_nam
 
     async with odd_server(tmp_path / "in", Slot) as account:
         await sender.send(account | {"rename": False}, b"one", "./a")
+
+    assert contents(tmp_path / "in") == {"a": b"one"}
+
+
+async def test_a_server_may_greet_us_in_latin_1(sender, tmp_path):
+    async with odd_server(tmp_path / "in", asyncssh.SFTPServer, banner="Nur für Kunden".encode("latin-1")) as account:
+        await sender.send(account, b"one", "a")
+
+    assert contents(tmp_path / "in") == {"a": b"one"}
+
+
+async def test_a_worker_whose_uid_has_no_name_can_upload(sender, server, tmp_path, monkeypatch):
+    monkeypatch.setattr("os.environ", {"HOME": "/"})
+    monkeypatch.setattr("pwd.getpwuid", lambda uid: {}[uid])
+
+    await sender.send(server.account | {"concurrency": 1}, b"one", tmp_path / "in/a")
 
     assert contents(tmp_path / "in") == {"a": b"one"}

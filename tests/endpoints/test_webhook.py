@@ -13,6 +13,7 @@ from cryptography.hazmat.primitives.hashes import SHA256
 
 from crossdock.endpoints.transmission import SendError
 from crossdock.simulation.audit import audit_system
+from crossdock.simulation.loopback import loopback_server
 
 
 @pytest.fixture
@@ -117,3 +118,16 @@ async def test_every_failure_is_a_send_error_that_holds_no_secret(sender):
                 await sender.send(settings, b"{}")
             assert "HUSH" not in str(raised.value)
     assert "/elsewhere" not in paths
+
+
+async def test_a_signed_url_is_called_just_as_it_is_written(sender):
+    target, called = "/a%3Ab?sp=%2Ftriggers%2Frun&sig=x%2By%3D", []
+
+    async def note(request):
+        called.append(request.raw_path)
+        return web.Response()
+
+    async with loopback_server(note) as url:
+        await sender.send(hook(url + target))
+
+    assert called == [target]

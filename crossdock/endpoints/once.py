@@ -1,24 +1,14 @@
-"""What the clients of several endpoints do alike within one attempt."""
+"""Calls that the other side would act on twice, if they were made twice."""
 
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 from crossdock.clients import UncertainError
-from crossdock.endpoints.transmission import FinalSendError, SendError, Transmission
+from crossdock.endpoints.transmission import FinalSendError, Transmission
 from crossdock.errors import CrossdockError
 from crossdock.records import intents
 
 BEGUN, DONE = "begun", "done"
-
-
-@contextmanager
-def as_send_errors() -> Iterator[None]:
-    try:
-        yield
-    except SendError:
-        raise
-    except CrossdockError as error:
-        raise SendError(str(error)) from None
 
 
 @asynccontextmanager
@@ -27,11 +17,14 @@ async def at_most_once(transmission: Transmission) -> AsyncIterator[bool]:
 
     The intent stays on the record unless the call is known to have failed, so a crash leaves it to a person.
     """
-    before = await transmission.site.records.write(intents.declare, transmission.send.id, BEGUN)
-    transmission.send.memo.update(before)
+    send, records = transmission.send, transmission.site.records
+    before = await records.write(intents.declare, send.id, BEGUN)
+    send.memo.update(before)
     if before.get("intent") == BEGUN:
         raise _in_doubt("an earlier attempt began, and how it ended is not known")
-    transmission.send.memo["intent"] = before.get("intent") or BEGUN
+    if before.get("intent") != DONE and await records.glance(intents.are_lost, send.driver):
+        raise _in_doubt("it was under way when the backup that this site was restored from was taken")
+    send.memo["intent"] = before.get("intent") or BEGUN
     try:
         yield before.get("intent") != DONE
     except UncertainError as error:
