@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from functools import partial
 from pathlib import Path
 from secrets import token_hex
 from typing import IO
@@ -14,12 +15,12 @@ def make_folder(folder: Path) -> None:
         sync_folder(folder.parent)
 
 
-def create(path: Path, content: IO[bytes]) -> bool:
+def create(path: Path, content: IO[bytes], mode: int = 0o666) -> bool:
     """Write a new file. False, with nothing changed, if there is one of that name already."""
     make_folder(path.parent)
     draft = path.with_name(f".{token_hex(8)}.part")
     try:
-        with draft.open("xb") as file:
+        with open(draft, "xb", opener=partial(os.open, mode=mode)) as file:
             shutil.copyfileobj(content, file)
             file.flush()
             os.fsync(file.fileno())

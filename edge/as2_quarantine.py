@@ -1,7 +1,6 @@
 """Trying quarantined messages again, on the configuration and certificates as they stand now."""
 
 import asyncio
-import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -70,12 +69,7 @@ async def _reprocess(gateway: Gateway, intake: Intake, record: str, by: str, not
 async def _take(gateway: Gateway, intake: Intake, refused: Quarantined) -> Taken:
     config, head = await gateway.site.config(), Entity(refused.headers, b"")
     with Payload(refused.size) as body:
-
-        def fetch() -> None:
-            with gateway.site.raw.open(refused.sha256) as stored:
-                shutil.copyfileobj(stored, body)
-
-        await asyncio.to_thread(fetch)
+        await asyncio.to_thread(gateway.site.raw.copy_to, refused.sha256, body)
         # A certificate counts if it was valid when the message came, or is now: its owner may have switched early.
         try:
             return await intake.take(config, head, body, refused.received_at)

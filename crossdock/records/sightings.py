@@ -39,6 +39,11 @@ def observe(connection: Connection, partner: str, poll: str, versions: Mapping[s
     return [seen for seen in map((same | fresh).__getitem__, versions) if not seen.taken]
 
 
+def untaken(connection: Connection, partner: str, poll: str) -> list[Sighting]:
+    query = select(sightings).where(sightings.c.partner == partner, sightings.c.poll == poll, ~sightings.c.taken)
+    return convert(connection.execute(query.order_by(sightings.c.since)).all(), list[Sighting], from_attributes=True)
+
+
 def mark_taken(connection: Connection, seen: Sighting) -> None:
     connection.execute(sightings.update().where(_is(seen)).values(taken=True))
 

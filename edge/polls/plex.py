@@ -14,6 +14,7 @@ from edge.polls.visit import Visit
 CALL_TIMEOUT = timedelta(seconds=60)
 # Whatever time zone Plex reads the window in, it reaches the present.
 AHEAD = timedelta(days=1)
+PATIENCE = timedelta(days=30)
 
 
 async def pick_up(settings: PlexPoll, visit: Visit) -> None:
@@ -27,10 +28,21 @@ async def pick_up(settings: PlexPoll, visit: Visit) -> None:
         status=",".join(settings.status),
         documentName=settings.document_name,
     )
-    for seen in await visit.observe(dict.fromkeys(logs, "")):
+    for seen in await visit.observe(dict.fromkeys([*await _awaited(logs, visit), *logs], "")):
         with visit.one_item(f"log {seen.item}"):
             if await _take(plex, seen.item, visit):
                 await visit.site.records.write(sightings.mark_taken, seen)
+
+
+async def _awaited(listed: list[str], visit: Visit) -> list[str]:
+    """Logs that were seen before and not taken. The window may have moved past them."""
+    awaited = []
+    for seen in await visit.site.records.read(sightings.untaken, visit.partner, visit.name):
+        if now() - seen.since < PATIENCE or seen.item in listed:
+            awaited.append(seen.item)
+        else:
+            visit.fail(f"log {seen.item}: it could not be taken in {PATIENCE.days} days, and is asked for no more")
+    return awaited
 
 
 async def _take(plex: PlexApi, log: str, visit: Visit) -> bool:

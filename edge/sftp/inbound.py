@@ -1,7 +1,6 @@
 """A partner's /inbound: when an upload becomes a delivery."""
 
 import asyncio
-import shutil
 
 from asyncssh import SFTPFailure, SFTPNoSuchFile, SFTPPermissionDenied
 from asyncssh.constants import FXF_APPEND, FXF_EXCL, FXF_TRUNC
@@ -76,7 +75,7 @@ class Inbound:
             waiting = upload.waiting and matches(new_name, account.temporary)
             if upload.waiting and not waiting and upload.size:
                 with Payload(upload.size) as payload:
-                    await asyncio.to_thread(self._fetch, upload, payload)
+                    await asyncio.to_thread(self._site.raw.copy_to, upload.sha256, payload)
                     await self._emit(new_name, payload)
             await self._keep(replace(upload, name=new_name, waiting=waiting, written_at=now()), instead_of=upload)
         if new_name != name:
@@ -86,10 +85,6 @@ class Inbound:
         await self._site.records.write(uploads.put, upload, instead_of)
         if upload.waiting:
             self._ours[upload.name] = upload
-
-    def _fetch(self, upload: Upload, payload: Payload) -> None:
-        with self._site.raw.open(upload.sha256) as stored:
-            shutil.copyfileobj(stored, payload)
 
     async def _emit(self, name: str, payload: Payload) -> None:
         arrival = Arrival(transport="sftp", partner=self._partner, key=payload.sha256, payload=payload, filename=name)

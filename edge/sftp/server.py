@@ -63,6 +63,5 @@ def _make_host_keys(folder: Path) -> None:
     folder.mkdir(mode=0o700, exist_ok=True)
     for kind, algorithm in HOST_KEY_KINDS.items():
         key, path = asyncssh.generate_private_key(algorithm), folder / f"sftp_host_{kind}_key"
-        if durable.create(path, BytesIO(key.export_private_key())):
-            path.chmod(0o600)
+        if durable.create(path, BytesIO(key.export_private_key()), mode=0o600):
             path.with_suffix(".pub").write_bytes(key.export_public_key())

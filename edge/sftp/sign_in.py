@@ -3,10 +3,12 @@
 import hmac
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 
 import structlog
 from asyncssh import SSHKey, SSHServer, SSHServerConnection
 from asyncssh.constants import DISC_NO_MORE_AUTH_METHODS_AVAILABLE, DISC_TOO_MANY_CONNECTIONS
+from asyncssh.saslprep import SASLPrepError, saslprep
 from cachetools import TLRUCache
 
 from crossdock import ssh_keys
@@ -86,7 +88,7 @@ class SignIn(SSHServer):
 
     async def validate_password(self, username: str, password: str) -> bool:
         def fits(account: HostedSftp) -> bool:
-            return bool(account.password and hmac.compare_digest(account.password.reveal().encode(), password.encode()))
+            return bool(account.password and hmac.compare_digest(_normal(account.password.reveal()), _normal(password)))
 
         if self._door.is_locked(self._address, username[:64]):
             self._connection.disconnect(DISC_NO_MORE_AUTH_METHODS_AVAILABLE, "too many wrong passwords: try later")
@@ -113,7 +115,7 @@ class SignIn(SSHServer):
         for key, partner in (await self._gateway.site.config()).partners.items():
             account = partner.inbound.sftp
             try:
-                if account and account.username == username and fits(account):
+                if account and _normal(account.username) == _normal(username) and fits(account):
                     self._partners[username] = key
                     return True
             except CrossdockError as error:
@@ -122,3 +124,10 @@ class SignIn(SSHServer):
         if self._refusals >= self._door.limits.refusals_per_connection:
             self._connection.disconnect(DISC_NO_MORE_AUTH_METHODS_AVAILABLE, "too many failed sign-ins")
         return False
+
+
+def _normal(text: str) -> bytes:
+    """asyncssh does this to a caller's name, and to its password by one way of signing in and not by another."""
+    with suppress(SASLPrepError):
+        text = saslprep(text)
+    return text.encode()

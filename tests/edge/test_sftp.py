@@ -215,3 +215,10 @@ async def test_connections_that_have_not_signed_in_are_limited(start_site):
 
         assert not await signs_in(carrier(site))
         idle.close()
+
+
+async def test_a_name_and_a_password_fit_however_their_accents_are_encoded(site):
+    name, password = "jose\u0301", "n\u00ba1 cafe\u0301"
+    site.reconfigure(partners=account(username=name, password=password))
+
+    assert await signs_in(carrier(site, name, password))

@@ -199,6 +199,23 @@ async def test_plex_logs_are_taken_once_each_however_often_they_are_listed(start
     assert (await dispatched(site), plex.calls.count("get_document")) == ([1, 2], 4)
 
 
+async def test_a_plex_log_is_awaited_after_the_window_has_passed_it_and_never_dropped_in_silence(
+    start_site, plex, monkeypatch
+):
+    site = await start_site(partners=polled(plex.settings))
+    late, never = plex.add(None), plex.add(None)
+    await poll(site)
+    for log in (late, never):
+        plex.logs[log]["logDate"] = "2020-01-01T00:00:00Z"
+    await poll(site)
+    plex.documents[late] = invoice(1)
+
+    assert (await poll(site)).taken == 1
+    monkeypatch.setattr("edge.polls.plex.PATIENCE", timedelta(0))
+    assert never in (await poll(site)).error
+    assert (await poll(site)).error is None
+
+
 async def test_the_plex_window_reaches_back_over_an_outage(start_site, plex):
     site, long_ago = await start_site(partners=polled(plex.settings)), datetime.now(UTC) - timedelta(days=9)
     good = {"started_at": long_ago, "finished_at": long_ago, "taken": 0, "error": None, "log": ""}
