@@ -92,6 +92,9 @@ class Sending:
             return Attempt(send, now(), send.last_error or "never confirmed", made=False)
         if endpoint is None:
             return Attempt(send, now(), f"the configuration has no destination or outbound for {send.endpoint}")
+        if hasattr(endpoint, "path") and "/" not in send.path:  # the file would lie where nobody looks
+            advice = "use `replay --redispatch` or, for a partner, `reject` it and `send --again`"
+            return Attempt(send, now(), f"{send.endpoint} took no files when this send was made: {advice}")
         body = body or await self._site.records.read(sends.body_of, send.id)
         try:
             await _deliver(endpoint, Transmission(send, body, self._site, config, self._http))
@@ -116,7 +119,8 @@ class Sending:
     def _admitted(self, lane: Lane) -> Iterator[None]:
         place = _place(lane)
         if self._lanes[place] >= MOST_LANES_AT_ONE_ENDPOINT:
-            raise ApplicationError(f"{lane.endpoint} is busy", type="Busy", category=ApplicationErrorCategory.BENIGN)
+            wait, benign = timedelta(seconds=min(activity.info().attempt, 30)), ApplicationErrorCategory.BENIGN
+            raise ApplicationError(f"{lane.endpoint} is busy", type="Busy", next_retry_delay=wait, category=benign)
         self._lanes[place] += 1
         try:
             yield

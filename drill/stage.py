@@ -9,7 +9,8 @@ from typing import Any
 
 from aiohttp import ClientSession
 
-from crossdock.simulation.as2_carrier import As2Carrier, loopback_server
+from crossdock.simulation.as2_carrier import As2Carrier
+from crossdock.simulation.loopback import loopback_server
 from drill.carriers import Carriers
 from drill.deployment import Role, Victim, deployed, doors_of
 from drill.evidence import Evidence

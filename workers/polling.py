@@ -7,8 +7,6 @@ from contextlib import asynccontextmanager
 from datetime import timedelta
 
 import structlog
-from aiohttp import ClientSession, DummyCookieJar
-from sqlalchemy.exc import OperationalError
 from temporalio.client import (
     Client,
     Schedule,
@@ -22,14 +20,14 @@ from temporalio.client import (
     ScheduleUpdateInput,
 )
 from temporalio.service import RPCError, RPCStatusCode
-from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
-from activities.surroundings import Surroundings
+from activities.surroundings import OUTAGES
+from crossdock.clients.http import session
 from crossdock.config.site import Config
 from crossdock.records import polls
 from edge.gateway import Gateway
 from edge.polls.activity import Polling
-from workers.worker import GRACE
+from workers.worker import new_worker
 from workflows.poll import POLLS_QUEUE, SCHEDULE_PREFIX, PollName, PollWorkflow
 
 log = structlog.get_logger()
@@ -44,17 +42,9 @@ CATCH_UP = timedelta(seconds=10)
 
 @asynccontextmanager
 async def polling(gateway: Gateway) -> AsyncIterator[None]:
-    async with ClientSession(cookie_jar=DummyCookieJar()) as http:
-        worker = Worker(
-            gateway.temporal,
-            task_queue=POLLS_QUEUE,
-            workflows=[PollWorkflow],
-            activities=[Polling(gateway, http).pick_up],
-            workflow_runner=UnsandboxedWorkflowRunner(),
-            interceptors=[Surroundings()],
-            graceful_shutdown_timeout=GRACE,
-        )
-        async with worker:
+    async with session() as http:
+        pick_up = Polling(gateway, http).pick_up
+        async with new_worker(gateway.temporal, task_queue=POLLS_QUEUE, workflows=[PollWorkflow], activities=[pick_up]):
             following = asyncio.create_task(_follow(gateway))
             try:
                 yield
@@ -72,7 +62,7 @@ async def _follow(gateway: Gateway) -> None:
                 await _apply(gateway.temporal, wanted, applied)
                 await gateway.site.records.write(polls.keep_only, {(poll.partner, poll.name) for poll in wanted})
                 applied, recheck_at = wanted, time.monotonic() + RECHECK_SECONDS
-        except (RPCError, OperationalError) as error:
+        except OUTAGES as error:
             if isinstance(error, RPCError) and error.status == RPCStatusCode.UNIMPLEMENTED:
                 log.warning("this Temporal server has no schedules, so no poll will run")
                 return

@@ -21,7 +21,7 @@ from workers.programs import TEMPORAL, find_or_install
 log = structlog.get_logger()
 
 STARTUP_SECONDS = 60
-RESTART_SECONDS = 5
+RETRY_SECONDS = 5
 PR_SET_PDEATHSIG = 1
 
 
@@ -71,11 +71,11 @@ class TemporalServer:
     async def keep_running(self) -> None:
         while self.process:
             log.error("Temporal has stopped, and will be started again", status=await self.process.wait())
-            await asyncio.sleep(RESTART_SECONDS)
             try:
                 await self.start()
-            except CrossdockError as error:
-                log.error(str(error))
+            except (CrossdockError, OSError) as error:
+                log.error("Temporal cannot be started yet", error=str(error))
+                await asyncio.sleep(RETRY_SECONDS)
 
 
 @asynccontextmanager

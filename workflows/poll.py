@@ -4,9 +4,8 @@ from datetime import timedelta
 
 from msgspec import Struct
 from temporalio import workflow
-from temporalio.common import RetryPolicy
 
-from workflows.steps import HEARTBEAT
+from workflows.steps import ONCE
 
 POLLS_QUEUE = "crossdock.polls"
 SCHEDULE_PREFIX = "poll/"
@@ -33,7 +32,7 @@ class PollWorkflow:
             poll,
             result_type=int,
             start_to_close_timeout=timedelta(days=1),
-            heartbeat_timeout=HEARTBEAT,
-            retry_policy=RetryPolicy(maximum_attempts=1),  # the next run is the retry
+            heartbeat_timeout=timedelta(seconds=30),
+            retry_policy=ONCE,  # the next run is the retry
         )
         return taken

@@ -37,7 +37,7 @@ class ReviewWorkflow:
             await workflow.wait_condition(workflow.all_handlers_finished)
             if not self._changed and not waits:
                 return
-            if not self._changed and workflow.info().is_continue_as_new_suggested():
+            if workflow.info().is_continue_as_new_suggested():
                 workflow.continue_as_new(subject)
             with suppress(TimeoutError):
                 await workflow.wait_condition(lambda: self._changed, timeout=LOOK_AGAIN)

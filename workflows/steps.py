@@ -6,13 +6,15 @@ from typing import Any, Protocol, TypeVar
 
 from temporalio import workflow
 from temporalio.common import RetryPolicy
+from temporalio.exceptions import FailureError, is_cancelled_exception
 
 A = TypeVar("A")
 R = TypeVar("R")
 Step = Callable[[Any, A], Awaitable[R]]
 
-WITHOUT_END = RetryPolicy(maximum_interval=timedelta(seconds=30))
-HEARTBEAT = timedelta(seconds=20)
+WITHOUT_END = RetryPolicy(maximum_interval=timedelta(seconds=10))
+ONCE = RetryPolicy(maximum_attempts=1)
+HEARTBEAT = timedelta(seconds=10)
 
 
 class Runner(Protocol):
@@ -21,13 +23,15 @@ class Runner(Protocol):
 
 async def quick(step: Step[A, R], argument: A) -> R:
     """A local activity: it shows in the history by name, and costs the server next to nothing."""
-    return await workflow.execute_local_activity_method(
-        step,
-        argument,
-        start_to_close_timeout=timedelta(minutes=1),
-        retry_policy=WITHOUT_END,
-        local_retry_threshold=timedelta(seconds=3),
-    )
+    try:
+        return await workflow.execute_local_activity_method(
+            step, argument, start_to_close_timeout=timedelta(minutes=1), retry_policy=ONCE
+        )
+    except FailureError as error:
+        if is_cancelled_exception(error):
+            raise
+    # Each local retry would add to the history, until a long outage took it past Temporal's limit.
+    return await long(step, argument)
 
 
 async def long(step: Step[A, R], argument: A, task_queue: str | None = None) -> R:

@@ -26,4 +26,4 @@ partners:
       sftp: {username: abcd, password: {file: keys/abcd-sftp.secret}}
     outbound: {type: mailbox}
     routes:
-      - {document: "210", action: review, acknowledge: true}
+      - {document: "210", action: review, on_approve: accept, acknowledge: true}

@@ -70,3 +70,17 @@ async def test_an_acknowledgement_goes_out_by_each_type_of_outbound(start_site, 
     answers = [(tmp_path / f"out/abcd-997-00000000{number}.edi").read_bytes() for number in (1, 2, 3)] + [posted.body]
     assert [b"AK1*IM*%d~" % number in answer for number, answer in enumerate(answers, 1)] == [True] * 4
     assert posted.headers["Content-Type"] == "application/edi-x12"
+
+
+async def test_a_send_made_for_a_webhook_is_not_left_in_the_sites_own_folder(site):
+    site.audit.statuses["/"] = 500
+    site.reconfigure(destinations={"audit": {"type": "webhook", "url": site.audit.url, "attempts": 1}})
+    [document] = await site.deliver(interchange([freight_invoice("INV-1")]))
+    site.reconfigure(destinations={"audit": {"type": "folder", "path": "."}})
+
+    await site.command("retry", document.id)
+    await site.becomes(document.id, dispatch="failed")
+    assert not list(site.root.glob("*.json"))
+
+    await site.command("replay", document.id, "--redispatch")
+    await site.becomes(document.id, dispatch="dispatched")
