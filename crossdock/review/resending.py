@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, select
 
-from crossdock.endpoints.attempt import BEGUN
+from crossdock.endpoints.once import BEGUN
 from crossdock.records import outbound, sends
 from crossdock.records.documents import IN_ENVELOPE
 from crossdock.records.schema import documents, envelopes, releases
