@@ -14,6 +14,7 @@ from crossdock.site import Site
 from crossdock.workflow_ids import INTAKE_QUEUE
 
 LOOK = "look"
+START_TIMEOUT = timedelta(seconds=5)
 
 
 async def open_review(temporal: Client, subject: str) -> None:
@@ -36,10 +37,12 @@ async def start_driver(temporal: Client, site: Site, driver: str) -> bool:
     """Run a delivery's or a send's workflow, even if it has run before. False if it is running now."""
     with suppress(WorkflowAlreadyStartedError):
         if workflow_ids.is_send_workflow(driver):
-            await temporal.start_workflow("SendWorkflow", id=driver, task_queue=INTAKE_QUEUE)
+            await temporal.start_workflow("SendWorkflow", id=driver, task_queue=INTAKE_QUEUE, rpc_timeout=START_TIMEOUT)
         else:
             delivery = await site.records.read(deliveries.get, workflow_ids.delivery_id(driver))
             event = IntakeEvent.of(delivery, await site.config())
-            await temporal.start_workflow("DeliveryWorkflow", event, id=driver, task_queue=INTAKE_QUEUE)
+            await temporal.start_workflow(
+                "DeliveryWorkflow", event, id=driver, task_queue=INTAKE_QUEUE, rpc_timeout=START_TIMEOUT
+            )
         return True
     return False

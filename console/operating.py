@@ -78,7 +78,8 @@ async def send(site: Site, temporal: Client, order: Order | str, actor: str) -> 
     if isinstance(order, str):
         queued = await site.records.write(originating.send_again, settings.config, order, actor)
     else:
-        queued = await site.records.write(originating.originate, settings, order, actor)
+        drafted = await asyncio.to_thread(originating.draft, settings, order)
+        queued = await site.records.write(originating.originate, settings.config, drafted, actor)
     if queued.written.state == "pending":
         await start_driver(temporal, site, queued.driver)
     return queued

@@ -1,8 +1,8 @@
 """The one way in: store the bytes, start the workflow, and only then let the sender have its receipt."""
 
 import asyncio
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -13,6 +13,7 @@ from temporalio.common import WorkflowIDReusePolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError
 
+from activities.starting import START_TIMEOUT, start_driver
 from crossdock import workflow_ids
 from crossdock.errors import CrossdockError
 from crossdock.intake_event import IntakeEvent
@@ -23,11 +24,9 @@ from crossdock.records.quarantine import Quarantined
 from crossdock.records.schema import now
 from crossdock.site import Site
 from workflows.delivery import DeliveryWorkflow
-from workflows.send import SendWorkflow
 
 log = structlog.get_logger()
 
-START_TIMEOUT = timedelta(seconds=5)
 # A burst queues here, and not in Temporal, where its calls would time out.
 MOST_STARTS_AT_ONCE = 32
 
@@ -112,37 +111,22 @@ class Gateway:
         return refused.id
 
     async def start(self, delivery: Delivery) -> None:
-        event = IntakeEvent.of(delivery, self.site.loaded.config)
-        clock = asyncio.get_running_loop().time
-        queued = clock()
-        async with self._starting:
-            if self._last_outage > queued:  # those ahead have just waited in vain
-                raise UnavailableError("Temporal cannot be reached")
-            try:
-                with suppress(WorkflowAlreadyStartedError):
-                    await self.temporal.start_workflow(
-                        DeliveryWorkflow.run,
-                        event,
-                        id=delivery.workflow_id,
-                        task_queue=workflow_ids.INTAKE_QUEUE,
-                        id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE,
-                        request_eager_start=True,
-                        rpc_timeout=START_TIMEOUT,
-                    )
-            except (RPCError, RuntimeError) as error:  # the latter from a client that has never connected
-                self._last_outage = clock()
-                log.error("Temporal did not take the delivery", error=str(error))
-                raise UnavailableError("Temporal cannot be reached") from None
+        async with self._turn_to_start():
+            with suppress(WorkflowAlreadyStartedError):
+                await self.temporal.start_workflow(
+                    DeliveryWorkflow.run,
+                    IntakeEvent.of(delivery, self.site.loaded.config),
+                    id=delivery.workflow_id,
+                    task_queue=workflow_ids.INTAKE_QUEUE,
+                    id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE,
+                    request_eager_start=True,
+                    rpc_timeout=START_TIMEOUT,
+                )
 
     async def start_sends(self, driver: str) -> None:
         """Have the sends that name this driver seen through. Call it once their rows are committed."""
-        try:
-            with suppress(WorkflowAlreadyStartedError):
-                await self.temporal.start_workflow(
-                    SendWorkflow.run, id=driver, task_queue=workflow_ids.INTAKE_QUEUE, rpc_timeout=START_TIMEOUT
-                )
-        except (RPCError, RuntimeError):
-            raise UnavailableError("Temporal cannot be reached") from None
+        async with self._turn_to_start():
+            await start_driver(self.temporal, self.site, driver)
 
     async def is_ready(self) -> bool:
         """Whether a delivery could be taken now."""
@@ -153,6 +137,20 @@ class Gateway:
             return await self.temporal.service_client.check_health(timeout=timedelta(seconds=2))
         except (DBAPIError, OSError, RPCError, RuntimeError):
             return False
+
+    @asynccontextmanager
+    async def _turn_to_start(self) -> AsyncIterator[None]:
+        clock = asyncio.get_running_loop().time
+        queued = clock()
+        async with self._starting:
+            if self._last_outage > queued:  # those ahead have just waited in vain
+                raise UnavailableError("Temporal cannot be reached")
+            try:
+                yield
+            except (RPCError, RuntimeError) as error:  # the latter from a client that has never connected
+                self._last_outage = clock()
+                log.error("Temporal did not start the workflow", error=str(error))
+                raise UnavailableError("Temporal cannot be reached") from None
 
 
 @contextmanager

@@ -20,6 +20,7 @@ from crossdock.records.outbound import Errand, Outgoing
 from crossdock.records.schema import sends as send_rows
 from crossdock.records.sends import Purpose
 from crossdock.site import Settings
+from crossdock.syntax.outgoing import Parcel
 
 
 class Order(NamedTuple):
@@ -28,6 +29,13 @@ class Order(NamedTuple):
     data: Data
     key: str | None  # by default, the content
     test: bool
+
+
+class Draft(NamedTuple):
+    order: Order
+    spec: str
+    request: str  # a hash, by which a repeat is told from other content under the same key
+    parcel: Parcel
 
 
 class Queued(NamedTuple):
@@ -44,12 +52,18 @@ def decoded(json: bytes) -> Data:
         raise CrossdockError(f"this is not a JSON object: {error}") from None
 
 
-def originate(connection: Connection, settings: Settings, order: Order, actor: str) -> Queued:
-    """Once for each key: a repeat gives the first one back."""
-    config = settings.config
-    _require_way_out(config, order.partner)
+def draft(settings: Settings, order: Order) -> Draft:
+    """Slow for a large document, so it is done before the transaction in which it is numbered."""
+    _require_way_out(settings.config, order.partner)
     spec = spec_to_write(settings.specs, order.spec)
+    addressing = addressing_for(settings.config, order.partner, spec.file.standard, test=order.test)
     request = sha256(encode([spec.name, order.test, order.data], order="sorted")).hexdigest()
+    return Draft(order, spec.name, request, compose(spec, order.data, addressing))
+
+
+def originate(connection: Connection, config: Config, drafted: Draft, actor: str) -> Queued:
+    """Once for each key: a repeat gives the first one back."""
+    order, spec, request, parcel = drafted
     keys = (order.partner, *config.partners[order.partner].renamed_from)
     names = ["o" + sha256(encode([key, order.key or request])).hexdigest()[:19] for key in keys]
     first = next(filter(None, (outbound.find(connection, name) for name in names)), None)
@@ -59,10 +73,9 @@ def originate(connection: Connection, settings: Settings, order: Order, actor: s
         if first.request != request:
             raise CrossdockError(f"the key {order.key!r} was used before, by {name}, for other content")
         return Queued(first, driver, new=False)
-    parcel = compose(spec, order.data, addressing_for(config, order.partner, spec.file.standard, test=order.test))
     errand = Errand(id=name, partner=order.partner, purpose=Purpose.DOCUMENT, driver=driver, request=request)
     outbound.issue(connection, config, errand, parcel)
-    events.add(connection, [Event(delivery=name, actor=actor, action="send", detail=f"written by {spec.name}")])
+    events.add(connection, [Event(delivery=name, actor=actor, action="send", detail=f"written by {spec}")])
     return Queued(_stored(connection, name), driver, new=True)
 
 

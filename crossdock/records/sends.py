@@ -7,11 +7,10 @@ from enum import StrEnum
 from typing import Any
 
 from msgspec import Struct, convert
-from sqlalchemy import ColumnElement, Connection, bindparam, case, func, literal_column, select, union
+from sqlalchemy import ColumnElement, Connection, bindparam, case, func, literal_column, select, tuple_, union
 
 from crossdock.records import pause
 from crossdock.records.bulk import among, insert_all
-from crossdock.records.documents import IN_ENVELOPE
 from crossdock.records.schema import attempts, documents, envelopes, now, outbound, releases, send_bodies, sends
 
 # Spelt out, not bound, so that the database can see that its partial index applies.
@@ -87,6 +86,14 @@ _WORST = (
 )
 _CARRIED = select(releases.c.document).where(among(releases.c.send, "ids"))
 _REFRESH_DISPATCH = documents.update().where(documents.c.id.in_(_CARRIED.correlate(None))).values(dispatch=_WORST)
+
+_STATE = select(sends.c.state).where(sends.c.id == bindparam("send")).scalar_subquery()
+_REFRESH_OUTBOUND = outbound.update().where(outbound.c.id == bindparam("written")).values(state=_STATE)
+_GROUP = ("delivery", "interchange", "group")
+_ANSWERED = select(*envelopes.c[_GROUP]).where(envelopes.c.answered_by == bindparam("written"))
+_REFRESH_ACKNOWLEDGEMENT = (
+    documents.update().where(tuple_(*documents.c[_GROUP]).in_(_ANSWERED)).values(acknowledgement=_STATE)
+)
 
 
 def add(connection: Connection, new: Sequence[tuple[Send, bytes]]) -> None:
@@ -164,10 +171,9 @@ def refresh(connection: Connection, changed: Sequence[Send]) -> None:
         connection.execute(_REFRESH_DISPATCH, {"ids": ids})
     for send in changed:
         if send.outbound:
-            state = connection.scalar(select(sends.c.state).where(sends.c.id == send.id))
-            connection.execute(outbound.update().where(outbound.c.id == send.outbound).values(state=state))
-            answered = (envelopes.c.delivery == send.delivery) & (envelopes.c.answered_by == send.outbound)
-            connection.execute(documents.update().where(IN_ENVELOPE, answered).values(acknowledgement=state))
+            its = {"send": send.id, "written": send.outbound}
+            connection.execute(_REFRESH_OUTBOUND, its)
+            connection.execute(_REFRESH_ACKNOWLEDGEMENT, its)
 
 
 def refresh_dispatch(connection: Connection, ids: Sequence[str]) -> None:

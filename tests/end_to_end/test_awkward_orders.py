@@ -137,7 +137,7 @@ async def test_a_bill_recorded_while_its_partner_is_renamed_is_not_paid_again(un
 async def test_a_document_of_ours_is_not_sent_twice_across_a_rename(unattended):
     async def send(key):
         order = Order(key, "x12/204", TENDER, "load-1", test=False)
-        await unattended.site.records.write(originating.originate, await unattended.site.settings(), order, "ap")
+        await operating.send(unattended.site, None, order, "ap")
 
     await send("abcd")
     unattended.reconfigure(partners={"freight": partner(renamed_from="abcd")})
@@ -254,7 +254,7 @@ async def test_a_review_that_has_gone_is_opened_again_while_its_work_waits(start
 async def test_a_997_that_its_route_holds_settles_what_it_names(unattended):
     unattended.reconfigure(partners={"abcd": partner(routes=[{"document": "997", "action": "review"}])})
     order = Order("abcd", "x12/204", TENDER, None, test=False)
-    await unattended.site.records.write(originating.originate, await unattended.site.settings(), order, "ap")
+    await operating.send(unattended.site, None, order, "ap")
 
     await unattended.deliver(interchange([["AK1*SM*1", "AK9*R*1*1*0"]], kind="997"))
 
@@ -263,7 +263,7 @@ async def test_a_997_that_its_route_holds_settles_what_it_names(unattended):
 
 async def test_a_document_that_is_sent_again_is_awaited_again(unattended):
     records, settings = unattended.site.records, await unattended.site.settings()
-    queued = await records.write(originating.originate, settings, Order("abcd", "x12/204", TENDER, None, False), "ap")
+    queued = await operating.send(unattended.site, None, Order("abcd", "x12/204", TENDER, None, False), "ap")
     await unattended.deliver(interchange([["AK1*SM*1", "AK9*R*1*1*0"]], kind="997"))
 
     again = await records.write(originating.send_again, settings.config, queued.written.id, "ap")

@@ -47,6 +47,7 @@ envelopes = Table(
     key("group", Integer),
     needed("headers", LargeBinary),
     Column("answered_by", Text),
+    partial_index("envelopes_by_answer", "answered_by", where="answered_by IS NOT NULL"),
 )
 
 documents = Table(

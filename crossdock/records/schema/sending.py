@@ -86,7 +86,7 @@ outbound = Table(
     Index("outbound_listed", "partner", "serial"),
     Index(None, "partner", "group_control"),
     Index(None, "verdict", "verdict_at"),
-    partial_index("outbound_uncollected", "mailbox", where="mailbox IS NOT NULL AND collected_at IS NULL"),
+    partial_index("outbound_uncollected", "mailbox", "filename", where="mailbox IS NOT NULL AND collected_at IS NULL"),
 )
 
 counters = Table("counters", metadata, key("partner"), key("name"), needed("last", BigInteger))

@@ -194,6 +194,14 @@ def upgrade() -> None:
         sa.Column("answered_by", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("delivery", "interchange", "group", name=op.f("envelopes_key")),
     )
+    op.create_index(
+        "envelopes_by_answer",
+        "envelopes",
+        ["answered_by"],
+        unique=False,
+        sqlite_where=sa.text("answered_by IS NOT NULL"),
+        postgresql_where=sa.text("answered_by IS NOT NULL"),
+    )
     op.create_table(
         "events",
         sa.Column("serial", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
@@ -269,7 +277,7 @@ def upgrade() -> None:
     op.create_index(
         "outbound_uncollected",
         "outbound",
-        ["mailbox"],
+        ["mailbox", "filename"],
         unique=False,
         sqlite_where=sa.text("mailbox IS NOT NULL AND collected_at IS NULL"),
         postgresql_where=sa.text("mailbox IS NOT NULL AND collected_at IS NULL"),
