@@ -69,6 +69,8 @@ def _sftp(partner: Partner, root: Path, address: Address) -> Facts:
             host_key = read_public_key(path)
             yield "Host key", f"{host_key.get_algorithm()} {host_key.get_fingerprint()}"
         yield "Upload to", "/inbound"
+        if hosted.temporary:
+            yield "While uploading", f"use a name like {' or '.join(hosted.temporary[:2])}, and then rename the file"
 
 
 def _webhook(partner: Partner, url: str) -> Facts:

@@ -13,6 +13,7 @@ from msgspec import json
 
 from console.views.advice import ADVICE
 from console.web.calls import Call
+from console.web.summary import spaced
 from crossdock.alerts.conditions import Kind
 from crossdock.config.values import Address
 from crossdock.decision.plan import CAUSES
@@ -55,7 +56,8 @@ def _workflow_url(call: Call, workflow_id: str) -> str:
     config = call.settings.config
     host, port = config.listen.temporal_ui
     address = Address(call.request.url.host or host, port) if host in ("0.0.0.0", "::") else Address(host, port)
-    return url(f"http://{address}/namespaces", config.temporal.namespace, "workflows", workflow_id)
+    base = str(config.temporal.ui or f"http://{address}").rstrip("/")
+    return url(f"{base}/namespaces", config.temporal.namespace, "workflows", workflow_id)
 
 
 def _tone(state: str) -> str:
@@ -88,11 +90,6 @@ def _counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
-def _words(name: str) -> str:
-    """`invoiceNumber` or `no_route`, as a label."""
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name).capitalize()
-
-
 def _indented(data: object) -> str:
     text = json.format(json.encode(data)).decode()
     return text if len(text) <= MOST_JSON else text[:MOST_JSON].rpartition("\n")[0] + "\n… the rest is left out here"
@@ -111,7 +108,7 @@ _TEMPLATES.filters.update(
     amount=_amount,
     ago=_ago,
     counted=_counted,
-    words=_words,
+    words=lambda name: spaced(name).capitalize(),
     indented=_indented,
     number="{:,}".format,
     sentence=lambda text: text[:1].upper() + text[1:],

@@ -1,5 +1,6 @@
 """Mapped data of any shape, as facts and tables that a person can read."""
 
+import re
 from typing import Any, NamedTuple
 
 MOST_ROWS = 50
@@ -54,9 +55,16 @@ def _with_units(item: dict[str, Any]) -> dict[str, Any]:
 
 def _text(value: Any) -> str:
     if isinstance(value, dict):
-        text = " ".join(filter(None, map(_text, value.values())))
+        named = value.get("type") and "code" in value  # a code says no more than its name does
+        parts = value | {"type": spaced(str(value["type"])), "code": None} if named else value
+        text = " ".join(filter(None, map(_text, parts.values())))
     elif isinstance(value, list):
         text = ", ".join(filter(None, map(_text, value[:MOST_ROWS])))
     else:
         text = "" if value is None else str(value)
     return text if len(text) <= LONGEST_CELL else text[:LONGEST_CELL] + "…"
+
+
+def spaced(name: str) -> str:
+    """`invoiceNumber` or `no_route`, as words."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name).lower()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-GROUPS = {"210": "IM", "810": "IN", "850": "PO", "204": "SM", "997": "FA"}
+GROUPS = {"210": "IM", "810": "IN", "850": "PO", "204": "SM", "214": "QM", "997": "FA"}
 
 
 def freight_invoice(number: str, *, cents: int = 124_500, date: str = "20260914", shipment: str = "") -> list[str]:
@@ -72,3 +72,8 @@ def purchase_order(number: str, *, lines: int = 2, purpose: str = "00") -> list[
         *items,
         f"CTT*{lines}",
     ]
+
+
+def shipment_status(shipment: str, status: str, place: str) -> list[str]:
+    """A 214's content. `place` is a city and a state, as two elements."""
+    return [f"B10*PRO-{shipment}*{shipment}*ABCD", "LX*1", f"AT7*{status}*NS***20260916*0745*LT", f"MS1*{place}*US"]

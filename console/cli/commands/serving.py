@@ -60,7 +60,8 @@ def demo(
     leave: Annotated[bool, typer.Option("--exit", help="Check the outcomes and end, instead of staying up.")] = False,
     site: Annotated[Path | None, typer.Option(help="Keep the site in this new folder.", metavar="DIR")] = None,
 ) -> None:
-    """Play a carrier and an audit system against a throwaway site."""
-    from console import demo, roles
+    """Play trading partners and an audit system against a throwaway site."""
+    from console import roles
+    from console.demo.running import played
 
-    roles.serve(demo.played(site, stay=not leave), until_stopped=not leave)
+    roles.serve(played(site, stay=not leave), until_stopped=not leave)
