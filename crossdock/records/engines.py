@@ -28,8 +28,8 @@ class Engines(NamedTuple):
 
 
 def sqlite(path: Path) -> Engines:
-    """It has one writer at a time, who takes the lock on beginning."""
-    return Engines(_sqlite(path, "BEGIN IMMEDIATE"), _sqlite(path, "BEGIN"), 1, lambda *_: None)
+    """It has one writer at a time, who takes the lock on beginning. Any write empties the readers' caches."""
+    return Engines(_sqlite(path, "BEGIN IMMEDIATE", 32_000), _sqlite(path, "BEGIN", 2_000), 1, lambda *_: None)
 
 
 def postgres(settings: Postgres) -> Engines:
@@ -85,7 +85,7 @@ def postgres(settings: Postgres) -> Engines:
     return Engines(engine, engine.execution_options(isolation_level="REPEATABLE READ"), 4, lock)
 
 
-def _sqlite(path: Path, begin: str) -> Engine:
+def _sqlite(path: Path, begin: str, cache_kilobytes: int) -> Engine:
     url = URL.create("sqlite", database=str(path))
     engine = create_engine(url, connect_args={"timeout": 30, "isolation_level": None}, **_OPTIONS)
 
@@ -95,7 +95,7 @@ def _sqlite(path: Path, begin: str) -> Engine:
             "journal_mode=WAL",
             "synchronous=FULL",
             "fullfsync=ON",
-            "cache_size=-32000",
+            f"cache_size=-{cache_kilobytes}",
             "wal_autocheckpoint=10000",
         ):
             connection.execute(f"PRAGMA {pragma}")
