@@ -11,8 +11,7 @@ from pydantic.json_schema import GenerateJsonSchema
 
 from crossdock.config.site import Config
 from crossdock.config.values import Address
-from crossdock.mapping.definition import SpecFile
-from crossdock.mapping.definition import _FieldEntry as FieldEntry
+from crossdock.mapping.definition import FieldEntry, SpecFile
 from crossdock.mapping.values import FIELD_TYPES
 
 Schema = dict[str, Any]

@@ -3,6 +3,7 @@
 import os
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import specs
 from crossdock import yaml_file
@@ -43,6 +44,26 @@ def _is_disabled(table: Table) -> bool:
     return written == "true"
 
 
+def _laid_over(tables: list[Table]) -> Table:
+    """As any YAML is merged, except that a list of rules adds to those before it."""
+    whole = yaml_file.merge(tables)
+    _gather(whole.get("rules"), [table.get("rules") for table in tables])
+    return whole
+
+
+def _gather(merged: object, layers: list[Any]) -> None:
+    layers = [layer for layer in layers if isinstance(layer, Table)]
+    if (
+        isinstance(merged, Table) and len(layers) > 1
+    ):  # a lone table is not copied by merging, and is not ours to change
+        for key, value in merged.items():
+            stated = [layer.get(key) for layer in layers]
+            if isinstance(value, list):
+                merged[key] = [rule for rules in stated if isinstance(rules, list) for rule in rules]
+            else:
+                _gather(value, stated)
+
+
 class Catalog:
     """A name is only ever looked up among the known ones, so a partner's document type cannot be a path."""
 
@@ -71,11 +92,11 @@ class Catalog:
         return self._compiled.get(name)
 
     def _compile(self, name: str) -> Spec:
-        table = yaml_file.merge(self._lineage(name, ()))
+        table = _laid_over(self._lineage(name, ()))
         prefixes = (f"{SHARED}/", f"{table.get('standard')}/{SHARED}/")
         shared = [_built_in(other) for other in _built_in_files() if other.startswith(prefixes)]
         shared += [own for other, own in self.own.items() if other.startswith(prefixes)]
-        whole = yaml_file.merge([*shared, table])
+        whole = _laid_over([*shared, table])
         for key in ("extends", "disabled"):
             whole.pop(key, None)
         return Spec(name, whole)

@@ -1,12 +1,13 @@
 """Whether segments hold what the standard obliges, and nothing that would be misread."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 from crossdock.issues import Fault, Issue, Severity, quoted
 from crossdock.mapping.dictionary import Dictionary, Element
 from crossdock.mapping.layout import Deviation, Row
 from crossdock.mapping.values import MisreadError
-from crossdock.syntax.envelope import BLANKS, COMPONENT, component
+from crossdock.syntax.envelope import BLANKS, COMPONENT, picking
 
 _NO_LIMIT = 1 << 30
 _DEVIATIONS = {
@@ -16,7 +17,8 @@ _DEVIATIONS = {
     Fault.SEGMENT_OUT_OF_ORDER: "{} is out of its usual order",
 }
 
-Rule = tuple[int, int | None, int, Element]
+# An element's index, how its component is picked if it is one, its greatest length, and the rest of it.
+Rule = tuple[int, Callable[[str], str] | None, int, Element]
 
 
 class ElementRules:
@@ -24,17 +26,13 @@ class ElementRules:
 
     def __init__(self, dictionary: Dictionary) -> None:
         self._dictionary = dictionary
-        self._by_tag: dict[str, list[Rule]] = {}
+        self._rules = lru_cache(maxsize=4096)(self._rules_within)
 
     def check(self, rows: list[Row]) -> Iterator[Issue]:
         for position, row in enumerate(rows, 2):
-            width = len(row)
-            for index, part, longest, element in self._by_tag.get(row[0]) or self._rules(row[0]):
-                if index >= width:
-                    if element.required:
-                        yield _missing(element, position)
-                    continue
-                text = component(row[index], part) if part else row[index].strip(BLANKS)
+            present, cut_off = self._rules(row[0], len(row))
+            for index, pick, longest, element in present:
+                text = pick(row[index]) if pick else row[index].strip(BLANKS)
                 if not text:
                     if element.required:
                         yield _missing(element, position)
@@ -47,17 +45,19 @@ class ElementRules:
                 elif len(text) > longest:
                     reason = f"is longer than {longest} characters"
                     yield _issue("warning", Fault.ELEMENT_TOO_LONG, element, position, text, reason)
+            for element in cut_off:
+                yield _missing(element, position)
 
-    def _rules(self, tag: str) -> list[Rule]:
+    def _rules_within(self, tag: str, width: int) -> tuple[list[Rule], list[Element]]:
+        """For a segment of this width: the rules for what it has, and the mandatory elements that it stops short of."""
         segment = self._dictionary.get(tag)
-        if segment is None:
-            return []
+        elements = segment.elements.values() if segment else ()
         rules = [
-            (element.index, element.component, element.longest or _NO_LIMIT, element)
-            for element in segment.elements.values()
-            if element.required or element.convert or element.longest
+            (each.index, picking(each.component) if each.component else None, each.longest or _NO_LIMIT, each)
+            for each in elements
+            if each.index < width and (each.required or each.convert or each.longest)
         ]
-        return self._by_tag.setdefault(tag, rules)
+        return rules, [each for each in elements if each.index >= width and each.required]
 
 
 def deviation_issue(deviation: Deviation, dictionary: Dictionary) -> Issue:

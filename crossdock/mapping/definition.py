@@ -31,6 +31,7 @@ class Rules(Struct, forbid_unknown_fields=True):
     require_since: dict[str, list[str]] = {}  # by the first X12 release that obliges it
     relax: list[str] = []
     lines: list[str] = []  # segments that carry a line, and so must not be passed over
+    unsigned_credits: bool = False  # a credit states what is credited, so one that is negative could mean either
 
 
 class Writing(Struct, forbid_unknown_fields=True):
@@ -77,7 +78,7 @@ class _Alternative(_Reading, kw_only=True):
     path: str
 
 
-class _FieldEntry(_Reading, kw_only=True):
+class FieldEntry(_Reading, kw_only=True):
     paths: str | list[str | _Alternative] = field(default_factory=list, name="from")
     take: Literal["first", "all", "join"] = "first"
     default: str | None = None
@@ -97,7 +98,7 @@ class Source(Struct, frozen=True):
     unknown: Unknown
 
 
-class Field(Struct, frozen=True, kw_only=True):
+class Field(Struct, frozen=True, kw_only=True, eq=False):
     """A value (`sources`), an object (`fields`), or a list of objects (`fields` and `each`)."""
 
     name: str
@@ -116,10 +117,18 @@ class Field(Struct, frozen=True, kw_only=True):
     def is_list(self) -> bool:
         return bool(self.each) or self.take == "all"
 
+    @property
+    def is_value(self) -> bool:
+        return self.fields is None and self.take == "first"
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return self.each or ((self.within,) if self.within else tuple(source.path for source in self.sources))
+
     def twins(self, siblings: tuple["Field", ...]) -> list[str]:
         """The other fields that read one of this one's elements."""
-        paths = {source.path for source in self.sources}
-        return [other.name for other in siblings if other is not self and any(s.path in paths for s in other.sources)]
+        values = (other for other in siblings if other.sources and other is not self)
+        return [other.name for other in values if self.sources and not set(self.paths).isdisjoint(other.paths)]
 
 
 def checked(table: Table, shape: type[T]) -> T:
@@ -166,7 +175,7 @@ def _field(name: str, written: Any, place: Place, spec: Table, depth: int) -> Fi
         written, shorthand = Table(place), written
         written["from"], written.places["from"] = shorthand, place
     written = _with_parts(written, spec, place)
-    entry = checked(written, _FieldEntry)
+    entry = checked(written, FieldEntry)
     if entry.fields is not None:
         if entry.paths or (entry.each and entry.within):
             raise PlacedError(place, "`fields` goes with `each` or with `in`, and never with `from`")
@@ -197,7 +206,7 @@ def _with_parts(written: Table, spec: Table, place: Place) -> Table:
     return whole
 
 
-def _source(written: str | _Alternative, entry: _FieldEntry, spec: Table, place: Place) -> Source:
+def _source(written: str | _Alternative, entry: FieldEntry, spec: Table, place: Place) -> Source:
     own = _Alternative(path=written) if isinstance(written, str) else written
     kind, codes = own.type or entry.type, own.codes or entry.codes
     if kind and kind not in FIELD_TYPES:

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from crossdock.issues import Fault, quoted
 from crossdock.mapping.definition import Field, Source
@@ -23,7 +25,7 @@ class MappingError(Exception):
 
 
 class _Lookup(NamedTuple):
-    """The values that lie in one segment."""
+    """The values that lie in one segment: for each its field's name, its column, and how it is read."""
 
     needs: Needs
     select: Select
@@ -31,6 +33,8 @@ class _Lookup(NamedTuple):
 
 
 class _Nested(NamedTuple):
+    """An object, or a list of objects or values."""
+
     needs: Needs
     name: str
     read: Read
@@ -39,49 +43,37 @@ class _Nested(NamedTuple):
 
 def compile_object(fields: tuple[Field, ...], scope: Scope, prefix: str = "") -> Callable[[Any], Data]:
     """Values that lie in the same segment are fetched together, and segments that are absent cost nothing."""
-    by_segment: dict[tuple[int, str], _Lookup] = {}
-    nested: list[_Nested] = []
-    for field in fields:
-        label = prefix + field.name
-        with placed(field.place):
-            if field.fields is not None or field.take != "first":
-                inner = (
-                    _compile_nested(field, field.fields, scope, label)
-                    if field.fields is not None
-                    else _compile_gathered(field, scope, label)
-                )
-                nested.append(_Nested(_needs(field, scope), field.name, inner, field.is_list))
-                continue
-            for rank, source in enumerate(field.sources):
-                cell = scope.cell(source.path)
-                lookup = by_segment.setdefault((rank, cell.rows), _Lookup(scope.needs(source.path), cell.select, []))
-                lookup.columns.append((field.name, cell.column, cell.pick, _conversion(source, cell, label)))
-    lookups = [by_segment[key] for key in sorted(by_segment)]
+    lookups = _lookups([field for field in fields if field.is_value], scope, prefix)
+    nested = [_nested(field, scope, prefix + field.name) for field in fields if not field.is_value]
     blank = dict.fromkeys(field.name for field in fields)
     defaults = [(field.name, _default(field)) for field in fields if field.default is not None]
     required = [field for field in fields if field.required]
     keyed = scope.keyed
 
     @lru_cache(maxsize=256)
-    def steps_for(keys: tuple[str, ...]) -> tuple[list[_Lookup], list[tuple[str, Read]], list[str]]:
+    def steps_for(*keys: str) -> tuple[list[Any], list[tuple[str, Read]], list[str]]:
         def applies(needs: Needs) -> bool:
             return needs is None or not needs.isdisjoint(keys)
 
+        present = [(one.select, one.columns) for one in lookups if applies(one.needs)]
         inner = [(one.name, one.read) for one in nested if applies(one.needs)]
-        empty = [one.name for one in nested if one.is_list and not applies(one.needs)]
-        return [lookup for lookup in lookups if applies(lookup.needs)], inner, empty
+        return present, inner, [one.name for one in nested if one.is_list and not applies(one.needs)]
 
     def read(node: Any) -> Data:
         data = blank.copy()
-        present, inner, empty = steps_for(tuple(node) if keyed else ())
-        for _, select, columns in present:
-            settled = len(columns) == 1 and data[columns[0][0]] is not None  # by an earlier path
-            if not settled and (rows := select(node)):
-                row = rows[0]
-                width = len(row)
-                for name, column, pick, convert in columns:
-                    if column < width and (text := row[column]) and data[name] is None:
-                        data[name] = convert(text) if convert else pick(text) or None
+        present, inner, empty = steps_for(*node) if keyed else steps_for()
+        for select, columns in present:
+            row = None
+            for name, column, pick, convert in columns:
+                if data[name] is not None:  # an earlier path has given it
+                    continue
+                if row is None:
+                    if not (rows := select(node)):
+                        break
+                    row = rows[0]
+                    width = len(row)
+                if column < width and (text := row[column]):
+                    data[name] = convert(text) if convert else pick(text) or None
         for name, read_nested in inner:
             data[name] = read_nested(node)
         for name in empty:
@@ -91,11 +83,24 @@ def compile_object(fields: tuple[Field, ...], scope: Scope, prefix: str = "") ->
                 data[name] = default
         for field in required:
             if data[field.name] in (None, []):
-                paths = " or ".join(field.each or [source.path for source in field.sources]) or field.within
-                raise MappingError(Fault.FIELD_MISSING, f"{prefix}{field.name} is required, and there is no {paths}")
+                raise _lacking(field, prefix)
         return data
 
     return read
+
+
+@lru_cache(maxsize=4096)
+def compile_alone(field: Field, scope: Scope) -> Read:
+    """One field by itself, with no default. Where it would fail a mapping, it has no value."""
+    read = compile_object((replace(field, required=False, default=None),), scope)
+
+    def read_alone(node: Any) -> Any:
+        try:
+            return read(node)[field.name]
+        except MappingError:
+            return None
+
+    return read_alone
 
 
 @contextmanager
@@ -106,27 +111,60 @@ def placed(place: Place) -> Iterator[None]:
         raise PlacedError(place, str(error)) from None
 
 
+def _lookups(fields: list[Field], scope: Scope, prefix: str) -> list[_Lookup]:
+    """Each field's first path comes before any field's second, and so on."""
+    by_segment: dict[tuple[int, str], _Lookup] = {}
+    for field in fields:
+        with placed(field.place):
+            for rank, source in enumerate(field.sources):
+                cell = scope.cell(source.path)
+                lookup = by_segment.setdefault((rank, cell.rows), _Lookup(scope.needs(source.path), cell.select, []))
+                lookup.columns.append(
+                    (field.name, cell.column, cell.pick, _conversion(source, cell, prefix + field.name))
+                )
+    return [by_segment[key] for key in sorted(by_segment)]
+
+
+def _nested(field: Field, scope: Scope, label: str) -> _Nested:
+    with placed(field.place):
+        if field.fields is None:
+            read = _compile_gathered(field, scope, label)
+        else:
+            read = _compile_nested(field, field.fields, scope, label)
+        return _Nested(_needs(field, scope), field.name, read, field.is_list)
+
+
 def _needs(field: Field, scope: Scope) -> Needs:
-    if field.fields is not None and not (field.each or field.within):
+    if field.fields is not None and not field.paths:
         return None
-    each = [
-        scope.needs(path) for path in field.each or filter(None, [field.within, *(one.path for one in field.sources)])
-    ]
+    each = list(map(scope.needs, field.paths))
     return None if None in each else frozenset().union(*filter(None, each))
+
+
+def _lacking(field: Field, prefix: str) -> MappingError:
+    message = f"{prefix}{field.name} is required, and there is no {' or '.join(field.paths)}"
+    return MappingError(Fault.FIELD_MISSING, message)
 
 
 def _compile_nested(field: Field, fields: tuple[Field, ...], scope: Scope, label: str) -> Read:
     if field.each:
-        entered = map(scope.enter, field.each)
-        lists = [(select, compile_object(fields, inner, label + ".")) for select, inner in entered]
-        if field.fallback:
-            return lambda node: next(([*map(read, found)] for select, read in lists if (found := select(node))), [])
-        return lambda node: [read(found) for select, read in lists for found in select(node) or ()]
+        lists = [(select, compile_object(fields, inner, label + ".")) for select, inner in map(scope.enter, field.each)]
+        return partial(_read_each, lists, field.fallback)
     if field.within is None:
         return compile_object(fields, scope, label + ".")
     select, inner = scope.enter(field.within)
     read = compile_object(fields, inner, label + ".")
     return lambda node: read(found[0]) if (found := select(node)) else None
+
+
+def _read_each(lists: list[tuple[Select, Read]], fallback: bool, node: Any) -> list[Data]:
+    items: list[Data] = []
+    for select, read in lists:
+        if found := select(node):
+            items += map(read, found)
+        if fallback and items:
+            break
+    return items
 
 
 def _compile_gathered(field: Field, scope: Scope, label: str) -> Read:
@@ -145,7 +183,7 @@ def _compile_gathered(field: Field, scope: Scope, label: str) -> Read:
             for select, columns in lookups
             for row in select(node) or ()
             for column, convert in columns
-            if column < len(row) and (value := convert(row[column])) not in (None, "")
+            if column < len(row) and row[column] and (value := convert(row[column])) not in (None, "")
         ]
 
     return gather if field.take == "all" else lambda node: " ".join(map(str, gather(node))) or None

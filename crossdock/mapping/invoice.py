@@ -16,11 +16,12 @@ LISTS = ("lines", "charges", "taxes", "lines.charges", "lines.taxes")
 NUMBERS = ("lines.quantity", "lines.unitPrice", "lines.pricePer")
 
 _CURRENCY = re.compile("[A-Z]{3}")
+_ZERO = Decimal(0)
 _CENT = Decimal("0.01")
 _EXACT = Context(prec=1000, rounding=ROUND_HALF_UP)
 
 
-def settle(invoice: Data, currency: str | None) -> list[Issue]:
+def settle(invoice: Data, currency: str | None, *, unsigned_credits: bool = False) -> list[Issue]:
     """Complete a mapped invoice in place. `currency` is the partner's, for an invoice that states none."""
     invoice["currency"] = (invoice.get("currency") or currency or "").upper() or None
     if invoice["currency"] and not _CURRENCY.fullmatch(invoice["currency"]):
@@ -41,6 +42,9 @@ def settle(invoice: Data, currency: str | None) -> list[Issue]:
             return []
         issues = _check_total(invoice, lines)
     stated_negative = invoice["total"].startswith("-")
+    if stated_negative and invoice["kind"] == "credit" and unsigned_credits:
+        message = f"total: a credit of {invoice['total']} could be money that is credited, or money that is owed"
+        raise MappingError(Fault.INVALID_NUMBER, message)
     if stated_negative and invoice["kind"] == "invoice":
         invoice["kind"] = "credit"
     elif invoice["kind"] == "credit" and not stated_negative:
@@ -101,14 +105,15 @@ def _check_total(invoice: Data, lines: list[Data]) -> list[Issue]:
     if not any(line["amount"] for line in lines):
         return []
     net = _sum(lines) + _sum(invoice.get("charges")) - Decimal(invoice.get("prepaid") or 0)
-    taxes = _sum(invoice.get("taxes")) or sum(_sum(line.get("taxes")) for line in lines)
+    taxes = _sum(invoice.get("taxes")) or _sum([tax for line in lines for tax in line.get("taxes") or ()])
     stated = abs(Decimal(invoice["total"]))
     if stated == abs(net + taxes):
         return []
     # A summary may restate the lines' charges under the same code, and a tax may be stated as a charge too.
     charges = invoice.get("charges") or []
-    codes = [charge["code"] for charge in charges if charge.get("code")]
-    restated = _sum([charge for line in lines for charge in line.get("charges") or () if charge.get("code") in codes])
+    codes = {str(charge["code"]) for charge in charges if charge.get("code")}
+    on_lines = (charge for line in lines for charge in line.get("charges") or ())
+    restated = _sum([charge for charge in on_lines if str(charge.get("code")) in codes])
     charged_tax = taxes if any(_sum([charge]) == taxes for charge in charges) else 0
     if any(stated == abs(net + taxes - twice) for twice in (restated, charged_tax, restated + charged_tax)):
         return []
@@ -117,7 +122,7 @@ def _check_total(invoice: Data, lines: list[Data]) -> list[Issue]:
 
 
 def _sum(items: list[Data] | None) -> Decimal:
-    return sum([Decimal(item["amount"]) for item in items or () if item.get("amount")], Decimal(0))
+    return sum([Decimal(item["amount"]) for item in items if item.get("amount")], _ZERO) if items else _ZERO
 
 
 def _amounts(invoice: Data, lines: list[Data]) -> Iterator[tuple[Data, str]]:

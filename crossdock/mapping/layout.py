@@ -37,11 +37,11 @@ class Slot:
     children: "list[Slot] | None" = None
     moves: "dict[str, Move]" = field(default_factory=dict)
 
-    @property
+    @cached_property
     def key(self) -> str:
         return self.tag if self.children is None else loop_key(self.tag)
 
-    @property
+    @cached_property
     def depth(self) -> int:
         """That of the node which holds this segment or loop."""
         return self.parent.depth + 1 if self.parent else -1

@@ -33,6 +33,9 @@ class Scope(Protocol):
 
     keyed: ClassVar[bool] = False  # whether its nodes are dicts, whose keys `needs` can name
 
+    def __hash__(self) -> int:
+        return id(self)
+
     def needs(self, path: str) -> Needs:
         return None
 

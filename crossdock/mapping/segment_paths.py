@@ -13,20 +13,22 @@ HL(has=LIN|SN1)       a loop that holds one of these segments
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from operator import methodcaller
+from functools import reduce
 from typing import NamedTuple
 
 from crossdock.mapping.dictionary import Dictionary, Element
 from crossdock.mapping.hierarchy import ancestors_key
 from crossdock.mapping.layout import Node, Row, Slot, loop_key
 from crossdock.mapping.scope import Cell, Needs, PathError, Scope, Select
-from crossdock.syntax.envelope import BLANKS, component, element
+from crossdock.syntax.envelope import BLANKS, element, picking
 
 _TAG = r"(?P<up>\^?)(?P<tag>[A-Z][A-Z0-9]{1,2})"
 _WHERE = r"(?:\((?P<where>[^()]+)\))?"
 _STEP = re.compile(_TAG + _WHERE)
 _VALUE = re.compile(_TAG + r"(?P<index>\d\d)(?:\.(?P<part>[1-9]\d?))?" + _WHERE)
 _CONDITION = re.compile(r"(\d\d)(?:\.([1-9]\d?))?(!?)=(.*)")
+
+Narrow = Callable[[list[Row]], list[Row]]
 
 
 class Condition(NamedTuple):
@@ -35,9 +37,15 @@ class Condition(NamedTuple):
     codes: tuple[str, ...]
     negated: bool
 
-    def holds(self, row: Row) -> bool:
+    def filter(self) -> "Narrow":
         index, part, codes, negated = self
-        return ((component(row[index], part) if index < len(row) else "") in codes) != negated
+        pick, wanted = picking(part), frozenset(codes)
+        return lambda rows: [
+            row for row in rows if ((pick(row[index]) if index < len(row) else "") in wanted) != negated
+        ]
+
+    def holds(self, row: Row) -> bool:
+        return bool(self.filter()([row]))
 
 
 class Step(NamedTuple):
@@ -114,8 +122,8 @@ class SegmentScope(Scope):
         if not self.composites_everywhere and not (segment and last.element in segment.composites):
             if last.component:
                 raise PathError(f"{last.tag}{last.element:02} is no composite: declare its parts under `segments`")
-            return Cell(rows, select, last.element, methodcaller("strip", BLANKS), convert)
-        return Cell(rows, select, last.element, _picking(last.component or 1), convert)
+            return Cell(rows, select, last.element, _trimmed, convert)
+        return Cell(rows, select, last.element, picking(last.component or 1), convert)
 
     def element(self, step: Step) -> Element | None:
         """What the dictionary says of the value that a step ends at."""
@@ -158,11 +166,13 @@ class SegmentScope(Scope):
             found: list[Node] = node.get(key, [])
             if alone and tag in node:
                 found = found + [{tag: [row]} for row in node[tag]]
-            if step.having:
-                found = [inner for inner in found if not inner.keys().isdisjoint(wanted)]
-            if narrow and step.pairs:
+            if wanted:
+                found = [inner for inner in found if not wanted.isdisjoint(inner)]
+            if narrow is None:
+                return found
+            if step.pairs:
                 return [{**inner, tag: [row]} for inner in found for row in narrow(inner[tag])]
-            return [inner for inner in found if narrow(inner[tag])] if narrow else found
+            return [inner for inner in found if narrow(inner[tag])]
 
         return select, scope
 
@@ -170,12 +180,14 @@ class SegmentScope(Scope):
         own = any(loop.tag == step.tag for loop in self.loops) and not step.upwards
         tag, narrow = step.tag, _narrowing(step)
         if not self._inner_loops(tag) or own:
-            return (lambda node: narrow(node.get(tag, []))) if narrow else methodcaller("get", tag)
+            return (lambda node: narrow(node.get(tag, []))) if narrow else lambda node: node.get(tag)
         key = ancestors_key(tag) if step.upwards else loop_key(tag)
 
         def select(node: Node) -> list[Row]:
             """The segments that begin such loops, and any that stand alone."""
-            rows = [row for inner in node.get(key, ()) for row in inner[tag]]
+            rows = []
+            for inner in node.get(key, ()):
+                rows += inner[tag]
             if tag in node and not step.upwards:
                 rows += node[tag]
             return narrow(rows) if narrow else rows
@@ -183,26 +195,29 @@ class SegmentScope(Scope):
         return select
 
 
-def _picking(part: int) -> Callable[[str], str]:
-    return lambda composite: component(composite, part)
+def _trimmed(text: str) -> str:
+    return text.strip(BLANKS)
 
 
 def _chain(first: Select, then: Select) -> Select:
     return lambda node: [found for inner in first(node) or () for found in then(inner) or ()]
 
 
-def _narrowing(step: Step) -> Callable[[list[Row]], list[Row]] | None:
-    conditions, places, width = step.conditions, step.pairs, step.width
-    if not conditions and not places:
-        return None
+def _narrowing(step: Step) -> Narrow | None:
+    stages = [_pairing(step.pairs, step.width)] if step.pairs else []
+    stages += [condition.filter() for condition in step.conditions]
+    return reduce(_composed, stages) if stages else None
 
-    def narrow(rows: list[Row]) -> list[Row]:
-        if places:
-            start = places[0]
-            pairs = ((row, at) for row in rows for at in (places if places[1:] else range(start, len(row), width)))
-            rows = [row[:start] + row[at : at + width] for row, at in pairs if element(row, at + width - 1)]
-        for condition in conditions:
-            rows = list(filter(condition.holds, rows))
-        return rows
 
-    return narrow
+def _composed(first: Narrow, then: Narrow) -> Narrow:
+    return lambda rows: then(first(rows))
+
+
+def _pairing(places: tuple[int, ...], width: int) -> Narrow:
+    start, listed = places[0], len(places) > 1
+    return lambda rows: [
+        row[:start] + row[at : at + width]
+        for row in rows
+        for at in (places if listed else range(start, len(row), width))
+        if element(row, at + width - 1)
+    ]

@@ -4,7 +4,7 @@ import pickle
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from hashlib import sha256
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import msgspec
@@ -14,8 +14,8 @@ from msgspec.structs import replace
 from crossdock.issues import Issue
 from crossdock.mapping import invoice
 from crossdock.mapping.definition import Field, SpecFile, checked, resolve_fields
-from crossdock.mapping.fields import Data, MappingError, compile_object
-from crossdock.mapping.forms import form_for
+from crossdock.mapping.fields import Data, MappingError, compile_alone, compile_object
+from crossdock.mapping.forms import Form, form_for
 from crossdock.mapping.turnaround import check_defaults
 from crossdock.syntax.as_json import content_of
 from crossdock.syntax.envelope import Document
@@ -81,7 +81,9 @@ class Spec:
 
     def read(self, opened: Any, currency: str | None = None) -> tuple[Data, list[Issue]]:
         data = self._read(self.form.root(opened)) if self.form and self._read else {}
-        return data, invoice.settle(data, currency) if self.file.shape else []
+        if not self.file.shape:
+            return data, []
+        return data, invoice.settle(data, currency, unsigned_credits=self.file.rules.unsigned_credits)
 
     def map(self, opened: Any, circumstances: Circumstances) -> Mapped:
         if not self.form:
@@ -89,18 +91,14 @@ class Spec:
         try:
             data, issues = self.read(opened, circumstances.currency)
         except MappingError as error:
-            found = [self._salvaged(opened, path) for path in self._identifiers]
-            return Mapped(
-                issues=[Issue("error", "mapping", error.fault, str(error))],
-                identifiers=list(dict.fromkeys(value for values in found for value in values)),
-                number=found[0][0] if found and found[0] else None,
-            )
-        found = [values_at(data, path) for path in self._identifiers]
+            number, identifiers = self._identified(self._salvaged(self.form, opened))
+            return Mapped(None, [Issue("error", "mapping", error.fault, str(error))], identifiers, number)
+        number, identifiers = self._identified(data)
         return Mapped(
             data=msgspec.json.encode(data),
             issues=issues,
-            identifiers=list(dict.fromkeys(value for values in found for value in values)),
-            number=found[0][0] if found and found[0] else None,
+            identifiers=identifiers,
+            number=number,
             business_key=self._business_key(data, circumstances.receiver),
             kind=_text(data.get("kind")),
             total=_text(data.get("total")),
@@ -123,14 +121,19 @@ class Spec:
 
         return compose(self, data, release)
 
-    def _salvaged(self, opened: Any, path: tuple[str, ...]) -> list[str]:
-        """An identifier read on its own, so that a search still finds a document whose mapping failed."""
-        assert self.form
-        alone = tuple(field for field in self.fields if field.name == path[0])
+    def _identified(self, data: Data) -> tuple[str | None, list[str]]:
+        """The document's number, and all that a search should find it by."""
+        found = [_values_at(data, path) for path in self._identifiers]
+        return found[0][0] if found and found[0] else None, list(dict.fromkeys(chain(*found)))
+
+    def _salvaged(self, form: Form, opened: Any) -> Data:
+        """The identifiers each read on its own, so that a search still finds a document whose mapping failed."""
+        names = {path[0] for path in self._identifiers}
         try:
-            return values_at(compile_object(alone, self.form.scope)(self.form.root(opened)), path)
+            root = form.root(opened)
         except MappingError:
-            return []
+            return dict.fromkeys(names)
+        return {field.name: compile_alone(field, form.scope)(root) for field in self.fields if field.name in names}
 
     def _relaxed(self, issue: Issue) -> Issue:
         element = f"{issue.segment}{issue.element or 0:02}"
@@ -139,7 +142,7 @@ class Spec:
 
     def _business_key(self, data: Data, receiver: str) -> str | None:
         """Case and leading zeros are ignored: a false match costs a look, and a missed one a payment."""
-        parts = [[value.casefold().lstrip("0") for value in values_at(data, path)] for path in self._key]
+        parts = [[value.casefold().lstrip("0") for value in _values_at(data, path)] for path in self._key]
         if not any(parts) or data.get("kind") in self.file.recurring:
             return None
         to = receiver.casefold() if RECEIVER in self.file.business_key else ""
@@ -178,13 +181,17 @@ def field_at(fields: Iterable[Field], path: str) -> Field | None:
     return field_at(found.fields or (), rest) if found and rest else found
 
 
-def values_at(data: Data, path: tuple[str, ...]) -> list[str]:
+def _values_at(data: Data, path: tuple[str, ...]) -> list[str]:
     """Every value at a dotted path, through any lists on the way."""
-    value = data[path[0]]
-    if not isinstance(value, list):
-        return [] if value is None else values_at(value, path[1:]) if path[1:] else [str(value)]
-    rest = path[1:]
-    return [found for item in value for found in values_at(item, rest)] if rest and value else [*map(str, value)]
+    found = [data]
+    for name in path:
+        holders, found = found, []
+        for holder in holders:
+            if isinstance(value := holder[name], list):
+                found += value
+            elif value is not None:
+                found.append(value)
+    return list(map(str, found))
 
 
 def _text(value: Any) -> str | None:

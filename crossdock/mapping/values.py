@@ -13,6 +13,7 @@ from crossdock.syntax.envelope import component
 Convert = Callable[[str], Any]
 
 _DECIMAL = re.compile(r"[-+]?(?:\d{1,40}\.?\d{0,40}|\.\d{1,40})(?:[Ee][-+]?\d{1,2})?", re.ASCII)
+_PLAIN = re.compile(r"-?(?:0|[1-9]\d{0,39})(?:\.\d{1,40})?", re.ASCII)  # as we would write it
 _WHOLE = re.compile(r"[-+]?\d{1,40}", re.ASCII)
 _TIME = re.compile(r"([01]\d|2[0-3]|24(?=0+$))([0-5]\d)(?:([0-5]\d)\d{0,2})?", re.ASCII)
 _MOMENT = re.compile(r"(\d{8})(\d{4}|\d{6})?(?:([-+]\d\d)(\d\d)?|(UTC|GMT|Z)|[A-Z]{2,3}|)", re.ASCII)
@@ -33,6 +34,8 @@ class MisreadError(Exception):
 
 @_remembered
 def decimal(text: str) -> str:
+    if _PLAIN.fullmatch(text):
+        return text
     if not _DECIMAL.fullmatch(text):
         raise MisreadError(Fault.INVALID_NUMBER, "is not a number")
     return f"{Decimal(text):f}"
@@ -55,7 +58,7 @@ def implied(places: int, text: str) -> str:
 def amount(text: str) -> str:
     """Money: at least two decimal places, and more only where they count."""
     whole, _, fraction = decimal(text).partition(".")
-    written = f"{whole}.{fraction.rstrip('0'):0<2}"
+    written = f"{whole}.{fraction.rstrip('0').ljust(2, '0')}"
     return "0.00" if written == "-0.00" else written
 
 

@@ -3,19 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace as with_other
-from functools import cache
+from dataclasses import replace
+from functools import cache, lru_cache
 from itertools import groupby
 from typing import Any
-
-from msgspec.structs import replace
 
 from crossdock.issues import quoted
 from crossdock.mapping import hierarchy
 from crossdock.mapping.definition import POSITION, Field, Source, SpecFile
 from crossdock.mapping.draft import Draft, NoRoomError, Spot, absorb, add_pair, blank, held, put, qualify
 from crossdock.mapping.encoding import encode
-from crossdock.mapping.fields import Data, MappingError, Read, compile_object
+from crossdock.mapping.fields import Data, Read, compile_alone
 from crossdock.mapping.layout import Row, Slot
 from crossdock.mapping.read_back import difference
 from crossdock.mapping.segment_form import SegmentForm
@@ -34,7 +32,6 @@ class Writer:
         self._file, self._form, self._release = file, form, release
         withdrawn = {tag for tag, since in file.write.before.items() if release >= since}
         self._draft = Draft(form.layout.root, file.hierarchy, withdrawn, file.write.last)
-        self._readers: dict[tuple[int, Slot], Read] = {}
         self._inherited: list[tuple[Spot, Field, Any, str]] = []
 
     def rows(self, fields: tuple[Field, ...], data: Data) -> list[Row]:
@@ -65,7 +62,7 @@ class Writer:
                 _fill(row, step, str(position) if text == POSITION else text)
 
     def _object(self, at: Spot, fields: tuple[Field, ...], data: Data, prefix: str) -> None:
-        for field in sorted(fields, key=_precedence):
+        for field in _in_order(fields):
             value = data.get(field.name, field.default if field.sources else None)
             if value in (None, []):
                 continue
@@ -194,13 +191,17 @@ class Writer:
                 del present[twin]
 
     def _read(self, at: Spot, field: Field) -> Any:
-        if (id(field), at.slot) not in self._readers:
-            scope = with_other(self._form.scope, loops=() if at.slot.children is None else (at.slot,))
-            self._readers[id(field), at.slot] = compile_object((replace(field, required=False, default=None),), scope)
-        try:
-            return self._readers[id(field), at.slot](at.node)[field.name]
-        except MappingError:
-            return None
+        return _reader(field, at.slot, self._form)(at.node)
+
+
+@lru_cache(maxsize=4096)
+def _reader(field: Field, slot: Slot, form: SegmentForm) -> Read:
+    return compile_alone(field, replace(form.scope, loops=() if slot.children is None else (slot,)))
+
+
+@lru_cache(maxsize=4096)
+def _in_order(fields: tuple[Field, ...]) -> list[Field]:
+    return sorted(fields, key=_precedence)
 
 
 def _precedence(field: Field) -> tuple[bool, ...]:
@@ -209,6 +210,7 @@ def _precedence(field: Field) -> tuple[bool, ...]:
     return not field.each, field.fields is None, coded, field.take == "first"
 
 
+@lru_cache(maxsize=4096)
 def _places(field: Field) -> list[list[Source]]:
     """The alternatives. Where a field gathers values, neighbouring paths into one segment are one of them."""
     if field.take == "first":

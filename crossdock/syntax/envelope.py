@@ -5,6 +5,8 @@ separator characters, and line breaks, padding and release characters are gone. 
 needs to know how a file was punctuated. The text of an XML or JSON document is that document, indented.
 """
 
+from collections.abc import Callable
+from functools import cache
 from typing import Final
 
 from msgspec import Struct
@@ -137,5 +139,18 @@ def element(segment: list[str], index: int) -> str:
 
 def component(composite: str, index: int) -> str:
     """One component, counted from 1, of an element's first repetition."""
-    parts = (composite.partition(REPETITION)[0] if REPETITION in composite else composite).split(COMPONENT, index)
-    return parts[index - 1].strip(BLANKS) if index <= len(parts) else ""
+    return picking(index)(composite)
+
+
+@cache
+def picking(index: int) -> Callable[[str], str]:
+    """`component` with its index settled, since mapping asks for little else."""
+
+    def first(composite: str) -> str:
+        return composite.partition(COMPONENT)[0].partition(REPETITION)[0].strip(BLANKS)
+
+    def later(composite: str) -> str:
+        parts = composite.partition(REPETITION)[0].split(COMPONENT, index)
+        return parts[index - 1].strip(BLANKS) if index <= len(parts) else ""
+
+    return first if index == 1 else later

@@ -13,6 +13,7 @@ identifiers: [invoiceNumber, purchaseOrder, shipmentId, references.value]
 business_key: [$receiver, kind, invoiceNumber, shipmentId]
 
 rules:
+  unsigned_credits: true
   require:
     - rsm:ExchangedDocument/ram:ID
     - rsm:ExchangedDocument/ram:TypeCode

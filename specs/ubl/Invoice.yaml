@@ -7,6 +7,7 @@ identifiers: [invoiceNumber, purchaseOrder, shipmentId, references.value]
 business_key: [$receiver, kind, invoiceNumber, shipmentId]
 
 rules:
+  unsigned_credits: true
   require:
     - cbc:ID
     - cbc:IssueDate

@@ -52,6 +52,17 @@ def test_a_spec_can_relax_a_rule_to_a_warning():
     assert reading(adapted("rules: {relax: [B311]}"), without_scac).faults == [("warning", "element_missing", "B3")]
 
 
+def test_a_spec_s_rules_add_to_those_that_it_inherits():
+    own = "extends: {}\nrules: {{relax: [FTX], require: [{}], require_since: {{'004010': [{}]}}}}"
+    specs = catalog({"e": own.format("edifact/INVOIC", "BGM03", "BGM03"), "x": own.format("x12/204", "B206", "B206")})
+
+    assert specs.get("e").file.rules.relax == [*BUILT_IN.get("edifact/INVOIC").file.rules.relax, "FTX"]
+    inherited, rules = BUILT_IN.get("x12/204").file.rules, specs.get("x").file.rules
+    assert inherited.require_since["004010"]
+    assert rules.require_since["004010"] == [*inherited.require_since["004010"], "B206"]
+    assert rules.require == [*inherited.require, "B206"]
+
+
 def test_a_spec_can_read_a_partner_s_decimal_point():
     bill = BILL.replace("*11000*", "*110.00*")
     assert reading("210", bill).faults == [("error", "invalid_number", "B3")]

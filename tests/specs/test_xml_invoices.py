@@ -153,3 +153,13 @@ def test_public_xml_is_conformant_unless_it_lacks_an_amount_or_a_date(samples):
         "xml/cxml__invoice_taxes_at_total.xml": {"element_missing"},
         "xml/cxml__invoice_taxes_at_line_multiple_taxes.xml": {"invalid_date", "element_missing"},
     }
+
+
+@pytest.mark.parametrize(
+    "text", [ubl("CreditNote", due="-180"), ubl(code="381", due="-180"), cii(code="381", due="-180")]
+)
+def test_a_credit_of_a_negative_amount_is_not_guessed_at(text):
+    mapped = assessed(text).mapped
+
+    assert (mapped.data, mapped.number) == (None, "INV-7")
+    assert "a credit of -180.00 could be money that is credited, or money that is owed" in mapped.issues[0].message
