@@ -24,16 +24,20 @@ class DeliveryWorkflow:
     async def run(self, event: IntakeEvent) -> Outcome:
         step: Runner = quick if event.size <= SMALL_BYTES else long
         job = Job(event.delivery, workflow.info().workflow_id)
+        lanes = Lanes(job, step)
 
         await step(Intake.persist, event)
         parsed = await step(Intake.parse, job.delivery)
         await step(Intake.map, job.delivery)
         await step(Intake.conformance, job.delivery)
         documents = await step(Intake.record, job)
-        lanes = await step(Answers.acknowledge, job)
+        owed = await step(Answers.acknowledge, job)
         if "review" in documents or parsed.unreadable:  # a person should not wait for the sends of the rest
             await quick(Review.escalate, job.delivery)
-        if not await Lanes(job, step).see_through(lanes):
+        await lanes.dispatch(owed)
+        await lanes.turn_around()
+
+        if not await lanes.see_through():
             workflow.continue_as_new(event)
         finished = await quick(Intake.finish, job.delivery)
         if finished.needs_a_person:

@@ -1,6 +1,7 @@
 """Seeing sends through. Their rows count the attempts, and the timers here space them."""
 
 import asyncio
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import timedelta
 
@@ -17,33 +18,35 @@ from workflows.steps import Runner, long, quick
 
 
 class Lanes:
+    """A workflow's sends. It waits for those to destinations, while those to the partner go at their own pace."""
+
     def __init__(self, job: Job, step: Runner) -> None:
         self._job, self._step = job, step
+        self._to_destinations: list[asyncio.Task[bool]] = []
+        self._to_partner: list[asyncio.Task[bool]] = []
         self._wakings = 0
         workflow.set_signal_handler(LOOK, self._wake)
 
-    async def see_through(self, lanes: list[Lane]) -> bool:
-        """Dispatch and then turn around, while answers go to the partner at their own pace.
+    async def dispatch(self, owed: list[Lane]) -> None:
+        """Start all that is owed but turnarounds, and wait until each dispatch has succeeded or failed."""
+        self._to_partner = self._start(it for it in owed if it.purpose not in (Purpose.DISPATCH, Purpose.TURNAROUND))
+        self._to_destinations = self._start(it for it in owed if it.purpose == Purpose.DISPATCH)
+        await asyncio.gather(*self._to_destinations)
 
-        False if the history has grown long, and the workflow should continue as new. Its rows say what is left.
-        """
-        dispatches = [lane for lane in lanes if lane.purpose == Purpose.DISPATCH]
-        answers = [lane for lane in lanes if lane.purpose not in (Purpose.DISPATCH, Purpose.TURNAROUND)]
-        return all(
-            await asyncio.gather(self._drain(answers), self._dispatch_and_turn_around(dispatches, bool(answers)))
-        )
-
-    async def _dispatch_and_turn_around(self, lanes: list[Lane], beside_answers: bool) -> bool:
-        dispatched = await self._drain(lanes)
+    async def turn_around(self) -> None:
         replies = await self._step(Answers.turnaround, self._job)
-        if lanes and (replies or beside_answers):  # those may be tried for a day, and a failure should not wait
-            await quick(Review.escalate, self._job.delivery)
-        return await self._drain(replies) and dispatched
+        if self._to_destinations and (replies or self._to_partner):
+            await quick(Review.escalate, self._job.delivery)  # those may take a day, and a failure should not wait
+        self._to_partner += self._start(replies)
 
-    async def _drain(self, lanes: list[Lane]) -> bool:
-        return all(await asyncio.gather(*map(self._drain_one, lanes)))
+    async def see_through(self) -> bool:
+        """False if the history has grown long, and the workflow should continue as new. Its rows say what is left."""
+        return all(await asyncio.gather(*self._to_destinations, *self._to_partner))
 
-    async def _drain_one(self, lane: Lane) -> bool:
+    def _start(self, lanes: Iterable[Lane]) -> list[asyncio.Task[bool]]:
+        return [asyncio.create_task(self._drain(lane)) for lane in lanes]
+
+    async def _drain(self, lane: Lane) -> bool:
         """Until each send has succeeded or run out of attempts."""
         step = Sending.dispatch if lane.purpose == Purpose.DISPATCH else Sending.transmit
         while True:

@@ -18,6 +18,11 @@ class SendWorkflow:
     async def run(self) -> None:
         driver = workflow.info().workflow_id
         job = Job(workflow_ids.subject_of(driver), driver)
-        if not await Lanes(job, long).see_through(await quick(Answers.owed, job)):
+        lanes = Lanes(job, long)
+
+        await lanes.dispatch(await quick(Answers.owed, job))
+        await lanes.turn_around()
+
+        if not await lanes.see_through():
             workflow.continue_as_new()
         await quick(Review.escalate, job.delivery)
