@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from crossdock.issues import Fault, Issue, Level, quoted
+from crossdock.issues import Fault, Issue, Level, errors, quoted, summary
 from crossdock.syntax import charsets
 from crossdock.syntax.canonical import SUBSTITUTE, TERMINATOR
 from crossdock.syntax.dialect import Dialect
@@ -20,6 +20,8 @@ from crossdock.syntax.envelope import (
     UnreadableError,
     element,
 )
+
+_TAG = re.compile("[A-Z][A-Z0-9]{1,2}")
 
 
 class Assembler:
@@ -44,6 +46,8 @@ class Assembler:
         self._parts: list[bytes] = []  # of the open document
         self._trailer: list[str] | None = None
         self._warned: set[Fault] = set()
+        self._strays: list[str] = []  # the tags of segments since the last document
+        self.losses: list[str] = []  # word of documents that were meant to be here
 
     def feed(self, piece: bytes) -> None:
         content, *rest = self._envelope_segments.split(piece)
@@ -64,8 +68,9 @@ class Assembler:
             interchange.issues.append(_missing("interchange", Fault.HEADER_MISSING, opening))
         elif self._trailer is None or not (terminated or self._is_whole(self._trailer)):
             interchange.issues.append(_missing("interchange", Fault.TRAILER_MISSING, closing))
-            name = f"interchange {quoted(interchange.control)} from {quoted(str(interchange.sender))}"
-            raise TruncatedError(f"{name} is truncated: it ends {self._place()}, with no {closing}", interchange)
+            raise TruncatedError(
+                f"{self._name()} is truncated: it ends {self._place()}, with no {closing}", interchange
+            )
         else:
             groups = sum(1 for group in self._groups if group.header)
             grouped = groups or self._dialect.groups_required
@@ -73,19 +78,35 @@ class Assembler:
             interchange.issues += _check("interchange", self._trailer, count, what, interchange.control)
             if not self._dialect.groups_required and 0 < groups < len(self._groups):
                 interchange.issues.append(_missing("interchange", Fault.HEADER_MISSING, self._dialect.group_tags[0]))
-        self._adopt_faults_of_empty_groups()
+        self._judge_strays()
+        self._judge_empty_groups()
+        if not self._documents and (faults := errors(interchange.issues)):
+            raise TruncatedError(
+                f"{self._name()} holds no {self._dialect.document_name}: {summary(faults)}", interchange
+            )
         return Received(interchange, self._documents)
 
-    def _adopt_faults_of_empty_groups(self) -> None:
+    def _judge_empty_groups(self) -> None:
         """A group is seen only through its documents. If it has lost them all, that must still show."""
-        interchange, seen = self._interchange, {document.group.position for document in self._documents}
-        faults = (issue for group in self._groups if group.position not in seen for issue in group.issues)
-        lost = next((issue for issue in faults if issue.segment == self._dialect.document_tags[0]), None)
-        if lost:
-            interchange.issues.append(replace(lost, level="interchange"))
-            if not self._documents:
-                name = f"interchange {quoted(interchange.control)}"
-                raise TruncatedError(f"{name} has lost a {self._dialect.document_name}: {lost.message}", interchange)
+        seen = {document.group.position for document in self._documents}
+        faults = [issue for group in self._groups if group.position not in seen for issue in group.issues]
+        if headless := next((issue for issue in faults if issue.segment == self._dialect.document_tags[0]), None):
+            self._interchange.issues.append(replace(headless, level="interchange"))
+        elif short := [issue for issue in faults if issue.code in (Fault.COUNT_MISMATCH, Fault.TRAILER_MISSING)]:
+            self.losses.append(f"{self._name()} has a group with no {self._dialect.document_name}: {summary(short)}")
+
+    def _judge_strays(self) -> None:
+        """One may be a vendor's note. Several in a row may be a document that has lost its header and trailer."""
+        if len(self._strays) > 1 and not self.losses:
+            tags = " or ".join(self._dialect.document_tags)
+            self.losses.append(f"{self._name()} has segments with no {tags} around them, from a {self._strays[0]} on")
+        self._strays = []
+
+    def _name(self) -> str:
+        interchange = self._interchange
+        if not interchange.header:
+            return f"an interchange with no {self._dialect.interchange_tags[0]}"
+        return f"interchange {quoted(interchange.control)} from {quoted(str(interchange.sender))}"
 
     def _is_whole(self, trailer: list[str]) -> bool:
         """An unterminated trailer is whole, unless it stops within its control number."""
@@ -103,15 +124,20 @@ class Assembler:
             self._parts.append(text)
             return
         for segment in charsets.text_of(text, self._interchange).split(SEGMENT):
-            tag = segment.partition(ELEMENT)[0]
+            tag, separator, _ = segment.partition(ELEMENT)
             if segment and tag not in self._dialect.service_segments:
                 name = self._dialect.document_name
                 self._warn(Fault.STRAY_TEXT, f"the segment {quoted(tag)} stands outside any {name}, and is skipped")
-                return
+                if separator and _TAG.fullmatch(tag):
+                    self._strays.append(tag)
+                if len(self._strays) > 1:
+                    return
 
     def _open_document(self, header: list[str], raw: bytes) -> None:
         if self._parts:
             self._close_document(None)
+        if self._strays:
+            self._judge_strays()
         self._header, self._parts = header, [raw]
 
     def _close_document(self, trailer: list[str] | None, raw: bytes = b"") -> None:
@@ -119,6 +145,7 @@ class Assembler:
         if not self._parts:
             # A document has lost its header, so its group may not be answered as if it were whole.
             self._fault_group(_missing("group", Fault.HEADER_MISSING, opening, closing))
+            self._strays = []
             return
         data = b"".join((*self._parts, TERMINATOR, raw) if trailer else self._parts)
         self._parts = []

@@ -8,38 +8,43 @@ from crossdock.syntax.assembler import Assembler
 from crossdock.syntax.canonical import TERMINATOR
 from crossdock.syntax.edifact import EDIFACT
 from crossdock.syntax.envelope import ReadOptions, Received, UnreadableError
-from crossdock.syntax.headers import BYTE_ORDER_MARK, HEADER, REACH, START, SURE, UNA_AND_UNB
+from crossdock.syntax.headers import HEADER, IGNORABLE, REACH, START, SURE, UNA_AND_UNB
 from crossdock.syntax.lexer import Lexer
+from crossdock.syntax.telling import looks_like_a_document
 from crossdock.syntax.window import Window
 from crossdock.syntax.x12 import X12
 
 DIALECTS = {dialect.standard: dialect for dialect in (X12, EDIFACT)}
 
-IGNORABLE = b" \t\r\n\f\0\x1a" + BYTE_ORDER_MARK
+_SAMPLE_BYTES = 64  # no bill is shorter, and a marker such as <EOF> is
 
 
 def read_interchanges(window: Window, options: ReadOptions) -> Iterator[Received | UnreadableError]:
-    skipped = _skip(window, START)
+    before = _skip(window, START)
     if not window.peek(1):
-        yield UnreadableError(f"this is not EDI, XML or JSON: it begins {skipped}" if skipped else "the file is empty")
+        problem = f"this is not EDI, XML or JSON: it begins {_shown(before)}" if before else "the file is empty"
+        yield UnreadableError(problem)
     while window.peek(1):
         try:
-            received = _read_one(window, options)
+            received, losses = _read_one(window, options)
         except UnreadableError as error:
             yield error
-            skipped = ""
             _skip(window, HEADER)
-            continue
-        following = _skip(window, START)
-        for place, text in (("before", skipped), ("after", following)):
-            if text:
-                message = f"text {place} the interchange is skipped: {text}"
-                received.interchange.issues.append(Issue("warning", "interchange", Fault.STRAY_TEXT, message))
-        skipped = ""
-        yield received
+        else:
+            after = _skip(window, START)
+            if len(after) == _SAMPLE_BYTES and looks_like_a_document(after):
+                losses.append(f"XML or JSON after an interchange is not read, so send it by itself: {_shown(after)}")
+            for place, text in (("before", before), ("after", after)):
+                if text:
+                    message = f"text {place} the interchange is skipped: {_shown(text)}"
+                    received.interchange.issues.append(Issue("warning", "interchange", Fault.STRAY_TEXT, message))
+            yield received
+            yield from map(UnreadableError, losses)
+        before = b""
 
 
-def _read_one(window: Window, options: ReadOptions) -> Received:
+def _read_one(window: Window, options: ReadOptions) -> tuple[Received, list[str]]:
+    """The interchange, and word of any documents that it has lost."""
     head = window.peek(REACH)
     dialect = EDIFACT if head.startswith(b"U") else X12
     own = tags.end() if (tags := UNA_AND_UNB.match(head)) else 1
@@ -56,12 +61,16 @@ def _read_one(window: Window, options: ReadOptions) -> Received:
     for piece in filter(None, lexer):
         assembler.feed(lead + piece)
         lead = b""
-    return assembler.finish(lexer.terminated)
+    return assembler.finish(lexer.terminated), assembler.losses
 
 
-def _skip(window: Window, pattern: re.Pattern[bytes]) -> str:
+def _skip(window: Window, pattern: re.Pattern[bytes]) -> bytes:
     """Move on to the next match. Gives the beginning of what was passed, unless that was only padding."""
     sample = b""
     for passed in window.skip_to(pattern, REACH):
-        sample = sample or passed.strip(IGNORABLE)[:80]
-    return quoted(sample.decode(errors="replace")) if sample else ""
+        sample = (sample + passed).lstrip(IGNORABLE)[:_SAMPLE_BYTES]
+    return sample
+
+
+def _shown(sample: bytes) -> str:
+    return quoted(sample.rstrip(IGNORABLE).decode(errors="replace"))

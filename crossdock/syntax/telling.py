@@ -8,8 +8,7 @@ from io import BytesIO
 from itertools import chain
 from typing import IO, Literal
 
-from crossdock.syntax.headers import REACH, START
-from crossdock.syntax.interchanges import IGNORABLE
+from crossdock.syntax.headers import IGNORABLE, REACH, START
 from crossdock.syntax.window import Window
 
 _CONTENT = re.compile(b"[^%s]" % re.escape(IGNORABLE))

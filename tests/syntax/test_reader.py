@@ -12,7 +12,7 @@ from crossdock.syntax.as_json import content_of
 from crossdock.syntax.envelope import ReadOptions, Received, TruncatedError
 from crossdock.syntax.original import rewrap
 from crossdock.syntax.reader import read
-from tests.syntax.bills import documents_in, refusal
+from tests.syntax.bills import bill, documents_in, refusal, ubl
 from tests.syntax.wire import content, edifact, findings, outcomes, wrap, x12
 
 BOTH = pytest.mark.parametrize("data", [x12("N1*SH*Müller"), edifact("NAD+Müller", charset="utf-8")], ids=range(2))
@@ -108,7 +108,7 @@ def test_a_group_that_has_lost_its_only_document_does_not_pass_unseen():
     headless = x12().replace(b"ST*210*10001~", b"")
     beside_a_whole_one = x12().replace(b"IEA*1", headless[106 : headless.index(b"IEA")] + b"IEA*2")
 
-    assert "has lost a transaction set: SE has no ST before it" in refusal(headless)
+    assert "holds no transaction set: SE has no ST before it" in refusal(headless)
     assert "SE has no ST before it" in findings(beside_a_whole_one)
 
 
@@ -211,3 +211,30 @@ def test_any_text_stands_in_the_json_as_it_was_sent(text):
     [document] = documents_in(x12(f"N1**{text}*1"))
 
     assert json.loads(encode(content_of(document)))["segments"][1] == ["N1", "", text, "1"]
+
+
+GROUP = b"GS*IM*ABCD*SHIPPER*20260916*0830*2*X*004010~"
+
+
+@pytest.mark.parametrize(
+    ("data", "sound", "loss"),
+    [
+        (x12().partition(b"GS*")[0] + b"IEA*1*000000001~", 0, "holds no transaction set: IEA01 gives the group count"),
+        (x12().partition(b"ST*")[0] + b"GE*1*1~IEA*1*000000001~", 0, "has a group with no transaction set: GE01"),
+        (x12().replace(b"IEA*1", GROUP + b"GE*3*2~IEA*2"), 1, "has a group with no transaction set: GE01"),
+        (x12().replace(b"GE*", b"B3**INV-2~L3*100~GE*"), 1, "has segments with no ST or SE around them, from a B3"),
+        (edifact().replace(b"UNH", b"BGM+380+2'UNS+S'UNH"), 1, "has segments with no UNH or UNT around them"),
+        (x12() + b"\n" + json.dumps(bill()).encode(), 1, "XML or JSON after an interchange is not read"),
+        (edifact() + ubl().encode(), 1, "XML or JSON after an interchange is not read"),
+    ],
+    ids=range(7),
+)
+def test_what_may_be_a_lost_document_is_an_error_beside_the_sound_ones(data, sound, loss):
+    *rest, error = outcomes(data)
+
+    assert loss in error
+    assert sum(map(len, rest)) == sound
+
+
+def test_a_vendor_s_marks_are_no_lost_document():
+    assert outcomes(x12().replace(b"GE*", b"ZZZ*1~GE*") + b"<EOF>") == outcomes(x12())
