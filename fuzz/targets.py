@@ -10,7 +10,7 @@ from crossdock.as2.unwrapping import Policy, unwrap
 from crossdock.decision.assessment import assess
 from crossdock.decision.offline import Examiner
 from crossdock.decision.verdict import Earlier, decide
-from crossdock.issues import errors
+from crossdock.issues import Fault, errors
 from crossdock.mapping.catalog import Catalog
 from crossdock.syntax.envelope import Received
 from crossdock.syntax.original import rewrap
@@ -28,7 +28,9 @@ def edi(data):
         if not isinstance(received, Received):
             continue
         for document in received.documents:
-            decide(assess(examiner.plan(document), document), Earlier())
+            assessment = assess(examiner.plan(document), document)
+            assert Fault.INTERNAL not in [issue.code for issue in assessment.issues]  # an exception, caught
+            decide(assessment, Earlier())
             reports_in(document)
         if received.documents:
             rewrap(received.documents)

@@ -1,6 +1,7 @@
 """What a spec file may say, checked and with its shared parts filled in."""
 
 import re
+from functools import lru_cache
 from typing import Any, Literal, TypeVar
 
 import msgspec
@@ -125,10 +126,12 @@ class Field(Struct, frozen=True, kw_only=True, eq=False):
     def paths(self) -> tuple[str, ...]:
         return self.each or ((self.within,) if self.within else tuple(source.path for source in self.sources))
 
-    def twins(self, siblings: tuple["Field", ...]) -> list[str]:
-        """The other fields that read one of this one's elements."""
-        values = (other for other in siblings if other.sources and other is not self)
-        return [other.name for other in values if self.sources and not set(self.paths).isdisjoint(other.paths)]
+
+@lru_cache(maxsize=4096)
+def twins(field: Field, siblings: tuple[Field, ...]) -> list[str]:
+    """The other fields that read one of this one's elements."""
+    paths = {source.path for source in field.sources}
+    return [other.name for other in siblings if other is not field and any(s.path in paths for s in other.sources)]
 
 
 def checked(table: Table, shape: type[T]) -> T:

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from itertools import count
+from operator import attrgetter
 from typing import NamedTuple
 
 from crossdock.mapping.hierarchy import ancestors_key
 from crossdock.mapping.layout import Node, Row, Slot, loop_key
 from crossdock.mapping.segment_paths import Condition, Step
 from crossdock.syntax.envelope import COMPONENT, component, element
+
+_is_required = attrgetter("required")
 
 
 class NoRoomError(Exception):
@@ -31,7 +34,7 @@ def blank(slot: Slot) -> Spot:
 
 
 def held(row: Row, index: int, part: int | None) -> str:
-    return component(element(row, index), part or 1)
+    return component(row[index], part or 1) if index < len(row) else ""
 
 
 def put(row: Row, index: int, part: int | None, text: str) -> None:
@@ -89,12 +92,12 @@ class Draft:
         own = loop.tag == step.tag
         if own and step.tag == self._hierarchy and (step.upwards or not to_value):
             return loop
-        slots = [slot for slot in loop.children or () if slot.tag == step.tag and slot.tag not in self._withdrawn]
+        slots = None if step.tag in self._withdrawn else loop.places.get(step.tag)
         if own and (to_value or not slots):
             return None
         if not slots or step.upwards:
             raise NoRoomError(f"cannot be written, since the layout has no {step.tag} there")
-        return slots[-1] if step.tag in self._last else max(slots, key=lambda slot: slot.required)
+        return slots[-1] if step.tag in self._last else max(slots, key=_is_required)
 
     def found(self, at: Spot, slot: Slot, step: Step) -> Iterator[Spot]:
         for entry in at.node.get(ancestors_key(step.tag) if step.upwards else slot.key, ()):
@@ -147,16 +150,14 @@ class Draft:
             level.pop(loop_key(tag), None)
         self.top.node[loop_key(tag)] = _parents_first(levels, tag)
 
-    def rows(self, at: Spot) -> Iterator[Row]:
+    def rows(self, at: Spot) -> list[Row]:
         """The segments, in layout order."""
-        if at.slot.tag:
-            yield at.row
+        rows = [at.row] if at.slot.tag else []
         for slot in at.slot.children or ():
-            if slot.key in at.node:
-                step = Step(slot.tag)
-                if self.slot_for(at.slot, step, to_value=False) is slot:
-                    for inner in self.found(at, slot, step):
-                        yield from self.rows(inner)
+            if slot.key in at.node and self.slot_for(at.slot, Step(slot.tag), to_value=False) is slot:
+                for entry in at.node[slot.key]:
+                    rows += [entry] if slot.children is None else self.rows(Spot(entry, slot))
+        return rows
 
 
 def _levels_below(node: Node, tag: str) -> Iterator[Node]:

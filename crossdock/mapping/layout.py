@@ -47,6 +47,12 @@ class Slot:
         return self.parent.depth + 1 if self.parent else -1
 
     @cached_property
+    def places(self) -> "dict[str, list[Slot]]":
+        """Those of each tag within this loop."""
+        children = self.children or []
+        return {child.tag: [slot for slot in children if slot.tag == child.tag] for child in children}
+
+    @cached_property
     def ending(self) -> "list[Doubt]":
         """What a document lacks if it ends here."""
         return _passed_over(_ahead(self), self)

@@ -4,7 +4,7 @@ from collections import ChainMap
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
-from crossdock.mapping.definition import Field
+from crossdock.mapping.definition import Field, twins
 from crossdock.mapping.fields import Data
 from crossdock.yaml_file import Place, PlacedError, Table
 
@@ -39,10 +39,12 @@ def check_defaults(defaults: Any, fields: tuple[Field, ...], place: Place) -> No
 def _answer(fields: tuple[Field, ...], inbound: Data, defaults: Data, around: ChainMap[str, Any]) -> Data:
     around = around.new_child(inbound)
     # A purpose that we answer with must not be contradicted by the `kind` that was read from theirs.
-    outdated = {twin for field in fields if field.name in defaults for twin in field.twins(fields)}
+    outdated = {twin for field in fields if field.name in defaults for twin in twins(field, fields)}
     answer = {}
     for field in fields:
         value, default = inbound.get(field.name), defaults.get(field.name)
+        if default is None and value in (None, []):
+            continue
         if isinstance(default, str):
             value, default = _resolved(default, around), None
         elif default is None and (field.name in outdated or not (field.sources or field.fields)):

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from crossdock.issues import quoted
 from crossdock.mapping import hierarchy
-from crossdock.mapping.definition import POSITION, Field, Source, SpecFile
+from crossdock.mapping.definition import POSITION, Field, Source, SpecFile, twins
+from crossdock.mapping.dictionary import Element
 from crossdock.mapping.draft import Draft, NoRoomError, Spot, absorb, add_pair, blank, held, put, qualify
 from crossdock.mapping.encoding import encode
 from crossdock.mapping.fields import Data, Read, compile_alone
@@ -23,6 +24,15 @@ from crossdock.syntax.writer import UnwritableError
 
 _steps = cache(parse)
 _alone = cache(Slot)  # a loop's first segment, when a path reads it by itself
+
+
+class _Place(NamedTuple):
+    """Elements of one segment: the steps to that segment, and for each source its last step and its element."""
+
+    sources: list[Source]
+    steps: list[Step]
+    ends: list[Step]
+    elements: list[Element | None]
 
 
 class Writer:
@@ -43,30 +53,31 @@ class Writer:
                 list(hierarchy.nest(top.node, self._file.hierarchy, hierarchy.DEEPEST))
             for waiting in self._inherited:
                 self._field(*waiting)
-            self._add_structure()
+            return self._completed()
         except NoRoomError as error:
             raise UnwritableError(f"a value under the spec's `write` or `counts` {error}") from None
-        return list(draft.rows(top))
 
-    def _add_structure(self) -> None:
+    def _completed(self) -> list[Row]:
+        """The segments, with what the spec adds to any data."""
         draft, write = self._draft, self._file.write
         tags = Counter(row[0] for row in draft.rows(draft.top))
         for path, text in ({path: str(tags[tag]) for path, tag in self._file.counts.items()} | write.always).items():
             steps = _steps(path, to_value=True)
             _fill(draft.reach(draft.top, steps, to_value=True).row, steps[-1], text)
-        rows = list(draft.rows(draft.top))
+        rows = draft.rows(draft.top)
         for path, text in write.fill.items():
             step = _steps(path, to_value=True)[-1]
             chosen = (row for row in rows if row[0] == step.tag and all(test.holds(row) for test in step.conditions))
             for position, row in enumerate(chosen, 1):
                 _fill(row, step, str(position) if text == POSITION else text)
+        return rows
 
     def _object(self, at: Spot, fields: tuple[Field, ...], data: Data, prefix: str) -> None:
         for field in _in_order(fields):
             value = data.get(field.name, field.default if field.sources else None)
             if value in (None, []):
                 continue
-            if value == field.default and any(data.get(name, "") is None for name in field.twins(fields)):
+            if value == field.default and any(data.get(name, "") is None for name in twins(field, fields)):
                 continue
             if any("^" in source.path for source in field.sources):
                 self._inherited.append((at, field, value, prefix + field.name))
@@ -123,9 +134,9 @@ class Writer:
         elif not difference(value, self._read(at, field)) and not self._belongs_in_heading(at, field):
             return
         failures: list[NoRoomError] = []
-        for sources in _places(field) if value != [] else ():
+        for place in _places(field, self._form) if value != [] else ():
             try:
-                self._write(at, field, sources, value)
+                self._write(at, field, place, value)
             except NoRoomError as error:
                 failures.append(error)
             except MisreadError as error:
@@ -144,15 +155,13 @@ class Writer:
         heading = any(slot.tag == step.tag and slot.required and slot.once for slot in at.slot.children or ())
         return heading and not any(held(row, step.element, step.component) for row in at.node.get(step.tag, ()))
 
-    def _write(self, at: Spot, field: Field, sources: list[Source], value: Any) -> None:
+    def _write(self, at: Spot, field: Field, place: _Place, value: Any) -> None:
         """Values into the elements of one segment, and of as many more like it as they need."""
-        draft = self._draft
-        *leading, last = steps = _steps(sources[0].path, to_value=True)
+        draft, (sources, steps, ends, elements) = self._draft, place
+        *leading, last = steps
         slot = self._slot(at, steps, to_value=True)
         if str(value) == field.default and slot and not slot.required and not any(draft.found(at, slot, last)):
             return  # it is read so anyway, and is not worth a segment
-        ends = [_steps(source.path, to_value=True)[-1] for source in sources]
-        elements = [self._form.scope.element(end) for end in ends]
         if field.take == "join":
             value = _lines(value, min((element and element.longest) or len(value) for element in elements))
         texts = [
@@ -211,12 +220,18 @@ def _precedence(field: Field) -> tuple[bool, ...]:
 
 
 @lru_cache(maxsize=4096)
-def _places(field: Field) -> list[list[Source]]:
+def _places(field: Field, form: SegmentForm) -> list[_Place]:
     """The alternatives. Where a field gathers values, neighbouring paths into one segment are one of them."""
     if field.take == "first":
-        return [[source] for source in field.sources]
+        return [_place([source], form) for source in field.sources]
     together = groupby(field.sources, lambda source: [step.rows for step in _steps(source.path, to_value=True)])
-    return [list(sources) for _, sources in together]
+    return [_place(list(sources), form) for _, sources in together]
+
+
+def _place(sources: list[Source], form: SegmentForm) -> _Place:
+    paths = [_steps(source.path, to_value=True) for source in sources]
+    ends = [steps[-1] for steps in paths]
+    return _Place(sources, paths[0], ends, list(map(form.scope.element, ends)))
 
 
 def _lines(text: str, longest: int) -> list[str]:

@@ -13,7 +13,8 @@ SUBSTITUTE = b"\x1a"
 PADDING = b" \t" + SUBSTITUTE
 
 _UNTIDY = re.compile(b"%s(?:[%s%s]|(?<=[%s].))" % (TERMINATOR, PADDING, TERMINATOR, PADDING))
-_AS_DATA = bytes.maketrans(b"\0" + SEPARATORS, SUBSTITUTE * 5)
+_NOT_DATA = b"\0" + SEPARATORS
+_AS_DATA = bytes.maketrans(_NOT_DATA, SUBSTITUTE * len(_NOT_DATA))
 
 
 class Canonicaliser:
@@ -24,7 +25,8 @@ class Canonicaliser:
         pairs = dict(reversed(list(zip(signs, SEPARATORS, strict=True))))
         if self._terminator == b"\r":
             pairs[b"\n"] = SEPARATORS[0]
-        self._table = bytes(pairs.get(bytes([byte]), _AS_DATA[byte]) for byte in range(256))
+        short = {sign: ours for sign, ours in pairs.items() if len(sign) == 1}
+        self._table = bytes.maketrans(_NOT_DATA + b"".join(short), SUBSTITUTE * len(_NOT_DATA) + bytes(short.values()))
         self._long_signs = [(sign, bytes([ours])) for sign, ours in pairs.items() if len(sign) > 1]
         self._breaks = bytes(byte for byte in b"\r\n" if bytes([byte]) not in pairs)
         self._released = re.compile(re.escape(self._release) + b"(.)", re.DOTALL)

@@ -14,7 +14,7 @@ def wrapped(tag: bytes) -> bytes:
     return b"".join(bytes([letter]) + BREAKS for letter in tag)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Dialect:
     standard: str
     document_name: str

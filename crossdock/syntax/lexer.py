@@ -37,7 +37,7 @@ class Lexer:
         self._window, self._dialect, self._delimiters = window, dialect, delimiters
         self._limit = segment_bytes
         self._form = Canonicaliser.of(delimiters)
-        self._boundary = _boundary(delimiters, dialect.interchange_tags[1], tuple(dialect.binary_segments))
+        self._boundary = _boundary(delimiters.segment, delimiters.element, dialect)
         self.terminated = False  # whether the trailer had a terminator of its own
 
     def __iter__(self) -> Iterator[bytes]:
@@ -127,11 +127,11 @@ class Lexer:
         return (tag + ELEMENT).encode()
 
 
-@lru_cache(maxsize=64)
-def _boundary(delimiters: Delimiters, trailer: str, binary: tuple[str, ...]) -> re.Pattern[bytes]:
-    separator = re.escape(delimiters.element)
-    padding = b"[%s]*+" % re.escape(b" \t\r\n\0\x1a".replace(delimiters.segment, b""))
-    terminator = BREAKS.join(re.escape(bytes([byte])) for byte in delimiters.segment) + padding
+@lru_cache(maxsize=1024)
+def _boundary(segment: bytes, element: bytes, dialect: Dialect) -> re.Pattern[bytes]:
+    separator, trailer, binary = re.escape(element), dialect.interchange_tags[1], dialect.binary_segments
+    padding = b"[%s]*+" % re.escape(b" \t\r\n\0\x1a".replace(segment, b""))
+    terminator = BREAKS.join(re.escape(bytes([byte])) for byte in segment) + padding
     stops = [
         b"(?P<trailer>%s%s)" % (wrapped(trailer.encode()), separator),
         b"(?:%s)?(?P<header>%s)" % (BYTE_ORDER_MARK, headers.LIKELY),

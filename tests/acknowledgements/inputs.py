@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from crossdock.decision.offline import Examiner
 from crossdock.mapping.catalog import Catalog
-from crossdock.syntax.envelope import COMPONENT, SEGMENT
+from crossdock.syntax.envelope import COMPONENT, SEGMENT, Received
 from crossdock.syntax.reader import read
 
 SPECS = Catalog()
@@ -54,7 +54,7 @@ def documents_in(data):
 def answers(data, conformance=True):
     """The bytes of each acknowledgement that a file gets."""
     examiner = Examiner(SPECS)
-    found = read(data.encode() if isinstance(data, str) else data)
+    found = [each for each in read(data.encode() if isinstance(data, str) else data) if isinstance(each, Received)]
     pairs = (pair for received in found for pair in examiner.acknowledgements(received, conformance=conformance))
     return [answer for answer, _ in pairs if answer]
 
