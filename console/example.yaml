@@ -1,9 +1,9 @@
 # yaml-language-server: $schema=schemas/config.json
 # A Crossdock site. Edits apply without a restart, except under `listen`.
 organization:
-  name: Example Shipper
-  ids: [{qualifier: ZZ, id: SHIPPER}]     # the receiver ids that partners address you by
-  as2: {id: SHIPPER, keys: [keys/as2.pem]}
+  name: @NAME
+  ids: [{qualifier: @QUALIFIER, id: @ID}]     # the receiver ids that partners address you by
+  as2: {id: @ID, keys: [keys/as2.pem]}
 
 listen:
   http: 127.0.0.1:4080                    # partners post here; 0.0.0.0:4080 opens it to the network

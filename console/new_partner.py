@@ -1,7 +1,7 @@
 """`crossdock partner add`: text put into crossdock.yaml, so that its comments and layout stay as they are."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from textwrap import indent
@@ -9,9 +9,10 @@ from typing import Any
 
 import yaml
 
+from console import keyring
 from console.new_site import secret_files, write_secrets, write_spec
 from crossdock import certificates
-from crossdock.as2.credentials import Certificate, CredentialError, read_certificates
+from crossdock.as2.credentials import Certificate, Key
 from crossdock.config.loading import load_config, parse_config
 from crossdock.config.partners import REVIEW
 from crossdock.config.site import Config
@@ -99,14 +100,11 @@ def _certificate_file(key: str) -> str:
     return f"{KEYS}/{key}.crt"
 
 
-def _certificates(root: Path, key: str, given: Path) -> list[Certificate]:
+def _certificates(root: Path, key: str, given: Path) -> Sequence[Key | Certificate]:
     kept = root / _certificate_file(key)
     if kept.exists() and not kept.samefile(given):
         raise CrossdockError(f"{kept} is there already: move it away, or name it as the certificate")
-    try:
-        return read_certificates(given.read_bytes())
-    except CredentialError as error:
-        raise CrossdockError(f"{given} cannot be imported: {error}") from None
+    return keyring.read_file(given)
 
 
 def _identity(new: Newcomer, documents: list[Document]) -> dict[str, Any]:

@@ -1,9 +1,13 @@
 """`crossdock init`: a site that works as it stands."""
 
+import json
+import re
 from base64 import b64encode
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from pathlib import Path
 from secrets import token_bytes, token_urlsafe
+from typing import Any
 
 from console import editor_schemas
 from crossdock.certificates import create_key
@@ -37,9 +41,11 @@ def secret_files(partner: str) -> tuple[str, str]:
 WEBHOOK_SECRET, SFTP_PASSWORD = secret_files(EXAMPLE_PARTNER)
 
 
-def create(root: Path) -> None:
+def create(root: Path, name: str = "Example Shipper", identity: str = "ZZ/SHIPPER") -> None:
     if (root / CONFIG_FILE).exists():
         raise CrossdockError(f"{root / CONFIG_FILE} is there already, and is left as it is")
+    if not (ours := re.fullmatch(r"(\w\w)/(\w[\w .-]{0,14})", identity, re.ASCII)):
+        raise CrossdockError("write your id as in an ISA, with its qualifier, such as ZZ/SHIPPER or 01/123456789")
     (root / SCHEMAS).mkdir(parents=True, exist_ok=True)
     _write_new(root / SCHEMAS / "config.json", editor_schemas.as_text(editor_schemas.of_config()))
     _write_new(root / SCHEMAS / "spec.json", editor_schemas.as_text(editor_schemas.of_spec()))
@@ -47,10 +53,20 @@ def create(root: Path) -> None:
     (root / DATA).mkdir(mode=0o700, exist_ok=True)
     write_secrets(root, EXAMPLE_PARTNER)
     if not (root / AS2_KEY).exists():
-        create_key(root / AS2_KEY, "SHIPPER")
+        create_key(root / AS2_KEY, ours[2])
     _write_new(root / ".gitignore", f"/{DATA}/\n/{KEYS}/\n".encode())
-    _write_new(root / "example-210.edi", interchange([freight_invoice("INV-1001")], terminator="~\n"))
-    _write_new(root / CONFIG_FILE, (files("console") / "example.yaml").read_bytes())
+    _write_new(
+        root / "example-210.edi", interchange([freight_invoice("INV-1001")], receiver=identity, terminator="~\n")
+    )
+    values = {"NAME": name, "QUALIFIER": ours[1], "ID": ours[2]}
+    _write_new(root / CONFIG_FILE, filled(files("console") / "example.yaml", values))
+
+
+def filled(template: Traversable, values: dict[str, Any]) -> bytes:
+    """Each @NAME gets its value as JSON, which is YAML too."""
+    return re.sub(
+        r"@([A-Z]+)", lambda found: json.dumps(values[found[1]], ensure_ascii=False), template.read_text()
+    ).encode()
 
 
 def write_secrets(root: Path, partner: str) -> None:

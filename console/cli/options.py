@@ -34,6 +34,15 @@ def require_partner(config: "Config", key: str | None) -> None:
         raise CrossdockError(f"there is no partner {key!r} in crossdock.yaml: `crossdock partner list` shows them")
 
 
+def configured(folder: Path, partner: str | None = None) -> "Config":
+    """For a command that needs no store."""
+    from crossdock.config.loading import load_config
+
+    config = load_config(folder)
+    require_partner(config, partner)
+    return config
+
+
 @contextmanager
 def opened(folder: Path) -> Iterator["Site"]:
     from sqlalchemy.exc import DBAPIError

@@ -29,10 +29,15 @@ def show_record(site: Site, name: str, form: Form) -> None:
     elif rows := read(documents.by_ids, [name]):
         _show_document(site, rows[0], form)
     elif outgoing := read(outbound.find, name):
-        story = read(timeline.of_outbound, outgoing)
-        _show(outgoing_report(outgoing), form, story) if form != "raw" else output.write(outgoing.data)
+        if form == "raw":
+            output.write(outgoing.data)
+        else:
+            _show(outgoing_report(outgoing), form, read(timeline.of_outbound, outgoing))
     elif refused := read(quarantine.find, name):
-        _show(asdict(refused), form) if form != "raw" else _copy(site, refused.sha256)
+        if form == "raw":
+            _copy(site, refused.sha256)
+        else:
+            _show(asdict(refused), form)
     else:
         raise CrossdockError(f"no record has the id {name!r}; to search by number, use `crossdock documents NUMBER`")
 
@@ -66,12 +71,8 @@ def _show_document(site: Site, row: documents.Stored, form: Form) -> None:
         output.say("", f"To do: {ADVICE[row.cause]}")
     if changed:
         output.say("", f"It differs from {row.related_to} in:")
-        output.say(
-            *(
-                f"  {change.path}: {encode(change.first).decode()} -> {encode(change.second).decode()}"
-                for change in changed
-            )
-        )
+    for change in changed:
+        output.say(f"  {change.path}: {encode(change.first).decode()} -> {encode(change.second).decode()}")
     if report.issues:
         output.say("")
         explain(document, report.issues)
@@ -85,13 +86,9 @@ def _show(facts: dict[str, Any], form: Form, story: list[Entry] | None = None) -
         return
     output.facts(facts)
     if story:
-        output.say(
-            "",
-            *(
-                f"{output.plain(entry.at)}  {entry.text}" + (f" [{entry.link}]" if entry.link else "")
-                for entry in story
-            ),
-        )
+        output.say("")
+    for entry in story or ():
+        output.say(f"{output.plain(entry.at)}  {entry.text}" + (f" [{entry.link}]" if entry.link else ""))
 
 
 def _copy(site: Site, sha256: str) -> None:

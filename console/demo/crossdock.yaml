@@ -8,9 +8,9 @@ organization:
 listen: @LISTEN
 
 destinations:
-  audit: {type: webhook, url: "@AUDIT/"}
-  tracking: {type: webhook, url: "@AUDIT/tracking"}
-  erp: {type: webhook, url: "@AUDIT/erp", attempts: 1}
+  audit: {type: webhook, url: @AUDIT}
+  tracking: {type: webhook, url: @TRACKING}
+  erp: {type: webhook, url: @ERP, attempts: 1}
 
 partners:
   abcd:
@@ -41,7 +41,7 @@ partners:
     ids: [{qualifier: ZZ, id: STORES}]
     inbound:
       webhook: {secrets: [{file: keys/stores-webhook.secret}]}
-    outbound: {type: webhook, url: "@AUDIT/stores"}
+    outbound: {type: webhook, url: @STORES}
     routes:
       - {document: "850", action: erp, acknowledge: true, turnaround: "855"}
   ocean:
@@ -49,7 +49,7 @@ partners:
     ids: [{qualifier: ZZ, id: OCEAN}]
     inbound:
       webhook: {secrets: [{file: keys/ocean-webhook.secret}]}
-    outbound: {type: webhook, url: "@AUDIT/ocean"}
+    outbound: {type: webhook, url: @OCEAN}
     routes:
       - {document: INVOIC, action: audit, acknowledge: true}
   courier:

@@ -5,7 +5,6 @@ from importlib.resources import files
 from pathlib import Path
 
 from aiohttp import ClientSession
-from msgspec import json
 from rich.console import Console
 
 from console import new_site
@@ -33,9 +32,9 @@ screen = Console(markup=False, highlight=False, soft_wrap=True)
 def make_site(root: Path, audit: AuditSystem) -> Key:
     """The site that `init` makes, on free ports and with more partners. Gives ABCD's AS2 key."""
     new_site.create(root)
-    text = (files(__package__) / CONFIG_FILE).read_text()
-    listen = json.format(json.encode(free_listen()), indent=0).decode()
-    (root / CONFIG_FILE).write_text(text.replace("@LISTEN", listen).replace("@AUDIT", audit.url))
+    urls = {name.upper(): f"{audit.url}/{name}" for name in ("tracking", "erp", "stores", "ocean")}
+    values = {"LISTEN": free_listen(), "AUDIT": audit.url, **urls}
+    (root / CONFIG_FILE).write_bytes(new_site.filled(files(__package__) / CONFIG_FILE, values))
     for partner in load_config(root).partners:
         new_site.write_secrets(root, partner)
     new_site.write_spec(root, "wxyz-210", "wxyz", "x12/210")

@@ -32,6 +32,7 @@ _CAN_WAIT = (
     Kind.PAUSED,
     Kind.REVIEW,
     Kind.OWED,
+    Kind.SEND_DELAYED,
     Kind.OVERDUE,
     Kind.UNCOLLECTED,
     Kind.QUARANTINE,

@@ -7,6 +7,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from crossdock import yaml_file
+from crossdock.config.conflicts import conflicts
 from crossdock.config.site import Config
 from crossdock.config.values import Section
 from crossdock.errors import CrossdockError
@@ -32,7 +33,7 @@ def parse_config(source: bytes, root: Path) -> Config:
         # A misspelt key also shows as a missing one, and says more.
         first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
         raise PlacedError(table.place_of(*first["loc"]), _explain(first)) from None
-    for keys, problem in config.conflicts():
+    for keys, problem in conflicts(config):
         raise PlacedError(table.place_of(*keys), problem)
     return config
 

@@ -1,6 +1,5 @@
 """The whole configuration, and the questions that are asked of it."""
 
-from collections.abc import Iterator
 from datetime import timedelta
 from functools import cached_property
 from typing import Annotated
@@ -11,10 +10,10 @@ from crossdock.config.alerts import Alerts
 from crossdock.config.as2 import OurAs2, OutboundAs2
 from crossdock.config.cluster import Stores, Temporal
 from crossdock.config.envelope import Id
-from crossdock.config.partners import ACCEPT, REVIEW, Partner
+from crossdock.config.partners import Partner
 from crossdock.config.sftp import SignInLimits
-from crossdock.config.transports import Destination, Outbound, inbound_conflicts
-from crossdock.config.values import Address, Conflict, Duration, HostPort, Name, OneOrMore, Section, SitePath, Size
+from crossdock.config.transports import Destination, Outbound
+from crossdock.config.values import Address, Duration, HostPort, Name, OneOrMore, Section, SitePath, Size
 from crossdock.syntax.envelope import Identity, ReadOptions
 
 
@@ -119,42 +118,3 @@ class Config(Section):
         known = self.partners.get(partner or "")
         quirks = (known.encoding, known.repetition) if known else ()
         return ReadOptions(self.limits.segment_bytes, self.limits.nesting, *quirks)
-
-    def conflicts(self) -> Iterator[Conflict]:
-        for action in {REVIEW, ACCEPT} & self.destinations.keys():
-            yield ("destinations", action), f"`{action}` is an action, and cannot name a destination"
-        yield from inbound_conflicts({key: partner.inbound for key, partner in self.partners.items()})
-        for key, partner in self.partners.items():
-            for keys, problem in self._conflicts_of(key, partner):
-                yield ("partners", key, *keys), problem
-
-    def _conflicts_of(self, key: str, partner: Partner) -> Iterator[Conflict]:
-        for index, one in enumerate(partner.ids):
-            if (owner := self.owners[one.identity]) != key:
-                yield ("ids", index), f"{one.identity} is an id of {owner} too"
-        as2 = self.as2_outbound(key)
-        if (as2 or partner.inbound.as2) and not self.organization.as2:
-            yield ("outbound",) if as2 else ("inbound", "as2"), "AS2 needs our own id and keys, in `organization.as2`"
-        if as2 and not as2.id:
-            yield ("outbound",), "give the partner's AS2 `id`, here or under `inbound.as2`"
-        if as2 and not as2.certificates and (as2.encrypt or as2.mdn == "signed"):
-            yield ("outbound",), "give the partner's `certificates`, here or under `inbound.as2`"
-        for other in partner.carries:
-            if other not in self.partners:
-                yield ("carries",), f"there is no partner {other!r}"
-        for other in partner.renamed_from:
-            if other in self.partners:
-                yield ("renamed_from",), f"{other!r} is still a partner"
-        ours = [name for one in self.organization.ids for name in (one.id, str(one.identity))]
-        for index, route in enumerate(partner.routes):
-            for setting in ("action", "on_approve", "test_action"):
-                for name in getattr(route, setting) or ():
-                    if name not in self.destinations:
-                        yield ("routes", index, setting), f"there is no destination {name!r}"
-            if route.action is not None and route.on_approve:
-                yield ("routes", index, "on_approve"), "this applies only where the action is review"
-            if route.receiver and route.receiver not in ours:
-                yield (("routes", index, "receiver"), f"{route.receiver!r} is not one of the organization's ids")
-            for setting in ("acknowledge", "turnaround"):
-                if getattr(route, setting) and not self.way_out(key):
-                    yield ("routes", index, setting), f"this needs an `outbound` for {key}, or for its VAN"

@@ -24,9 +24,6 @@ from pydantic_core import CoreSchema
 
 from crossdock.errors import CrossdockError
 
-# A mistake that spans settings: the keys that lead to it, and what is wrong.
-Conflict = tuple[tuple[str | int, ...], str]
-
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True, defer_build=True)

@@ -6,37 +6,38 @@ import shlex
 import yaml
 from aiohttp import ClientSession
 
-from crossdock.simulation.documents import freight_invoice, interchange, purchase_order
+from crossdock.simulation.documents import freight_invoice, interchange
 from crossdock.simulation.ports import free_listen
+from tests.as2.parties import key
 from tests.end_to_end.test_processes import process
-from tests.harness import crossdock, json_lines
+from tests.harness import crossdock, eventually, json_lines
 from tests.manual import blocks
 
-THEIRS = interchange([freight_invoice("W-1")], sender="02/WXYZ") + interchange(
-    [purchase_order("P-1")], kind="850", sender="02/WXYZ"
-)
+
+def write_samples(root):
+    for name, number, sender in (("wxyz", "W-2", "WXYZ"), ("lmno", "L-1", "LMNO"), ("paid", "W-1", "WXYZ")):
+        invoice = interchange([freight_invoice(number)], sender=f"02/{sender}", receiver="ZZ/MYCO")
+        (root / f"{name}.edi").write_bytes(invoice)
+    (root / "lmno.cer").write_bytes(key("LMNO").certificate.der)
 
 
 async def test_every_command_of_getting_started_works_in_order(tmp_path):
-    init, *commands = [
-        shlex.split(line, comments=True)[1:]
-        for block in blocks("docs/getting-started.md", "sh")
-        for line in block.splitlines()
-    ]
-    assert crossdock(*init, cwd=tmp_path).returncode == 0
-    config = yaml.safe_load((tmp_path / "crossdock.yaml").read_text()) | {"listen": free_listen()}
-    (tmp_path / "crossdock.yaml").write_text(yaml.safe_dump(config))
-    (tmp_path / "their-invoice.edi").write_bytes(THEIRS)
+    lines = [line for block in blocks("docs/getting-started.md", "sh") for line in block.splitlines()]
+    init, *commands = [shlex.split(line, comments=True)[1:] for line in lines]
+    (root := tmp_path / "site").mkdir()
+    assert crossdock(*init, cwd=root).returncode == 0
+    config = yaml.safe_load((root / "crossdock.yaml").read_text()) | {"listen": free_listen()}
+    (root / "crossdock.yaml").write_text(yaml.safe_dump(config))
+    write_samples(root)
 
-    async with ClientSession() as http, process("up", tmp_path, http):
-        for command in [*commands, ["submit", "their-invoice.edi"]]:
-            done = await asyncio.to_thread(crossdock, *command, cwd=tmp_path)
-            assert done.returncode == 0, (command, done.stdout, done.stderr)
+    async with ClientSession() as http, process("up", root, http):
+        for command in commands:
+            done = await asyncio.to_thread(crossdock, *command, cwd=root)
+            # `submit` ends with 1 when a document is held.
+            assert done.returncode == (command == ["submit", "wxyz.edi"]), (command, done.stdout, done.stderr)
+        await eventually(lambda: (root / "dispatched/wxyz/wxyz.edi.json").exists())
 
-    assert [path.name for path in sorted(tmp_path.glob("dispatched/*/*"))] == [
-        "example-210.edi.json",
-        "their-invoice.edi.json",
-    ]
+    assert [path.name for path in sorted(root.glob("dispatched/*/*"))] == ["example-210.edi.json", "wxyz.edi.json"]
 
 
 async def test_history_is_recorded_with_nothing_sent_and_catches_the_bill_when_it_comes(site, tmp_path):
@@ -50,3 +51,14 @@ async def test_history_is_recorded_with_nothing_sent_and_catches_the_bill_when_i
     [again] = await site.deliver(interchange([freight_invoice("INV-1")], control=2))
     assert again.duplicate_of == paid.id
     assert (site.audit.calls, await site.mailbox()) == ([], [])
+
+
+async def test_a_strangers_file_stops_no_other_and_a_held_document_says_what_to_do(site, tmp_path):
+    (tmp_path / "a.edi").write_bytes(interchange([freight_invoice("Q-1")], sender="02/QRST"))
+    (tmp_path / "b.edi").write_bytes(interchange([freight_invoice("INV-1")], receiver="ZZ/OTHER"))
+
+    done = await site.command("submit", tmp_path / "a.edi", tmp_path / "b.edi")
+
+    assert (done.returncode, b"02/QRST" in done.stderr) == (1, True)
+    [held] = await site.documents()
+    assert b"organization.ids" in (await site.command("show", held.id)).stdout

@@ -12,7 +12,7 @@ import typer
 from msgspec.json import encode
 
 from console.cli import output, progress
-from console.cli.options import HERE, AsJson, PartnerKey, SiteFolder, require_partner
+from console.cli.options import HERE, AsJson, PartnerKey, SiteFolder, configured
 from crossdock.issues import errors
 from crossdock.processes import FEW_COLLECTIONS
 from crossdock.site_files import CONFIG_FILE, SPECS
@@ -98,11 +98,7 @@ def _config(site: Path, partner: str | None) -> "Config | None":
     """None is needed, unless a site or a partner is named. A folder with only specs will do for a site."""
     if not partner and not (site / CONFIG_FILE).exists() and (site == HERE or (site / SPECS).is_dir()):
         return None
-    from crossdock.config.loading import load_config
-
-    config = load_config(site)
-    require_partner(config, partner)
-    return config
+    return configured(site, partner)
 
 
 def _examiner(site: Path, partner: str | None) -> "Examiner":

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from console.cli import output
-from console.cli.options import HERE, AsJson, SiteFolder, opened, require_partner
+from console.cli.options import HERE, AsJson, SiteFolder, configured, opened
 
 app = typer.Typer()
 partner = typer.Typer(
@@ -57,11 +57,9 @@ def sheet(
 ) -> None:
     """Print what a partner needs in order to connect. It holds no secret."""
     from console.views import connection_sheet
-    from crossdock.config.loading import load_config
     from crossdock.records.schema import now
 
-    config = load_config(site)
-    require_partner(config, key)
+    config = configured(site, key)
     parts = connection_sheet.sheet(config, site, key, host, now())
     if as_json:
         output.json_lines(parts)

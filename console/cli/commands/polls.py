@@ -38,7 +38,7 @@ def polls(
         raise typer.BadParameter("name the poll to run, as PARTNER/NAME", param_hint="--run")
     logs.configure(level=logging.CRITICAL)
     with opened(site) as running:
-        config = asyncio.run(running.config())
+        config = running.loaded.config
         if not poll:
             _list(running, config, as_json)
             return

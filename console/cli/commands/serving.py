@@ -12,14 +12,19 @@ app = typer.Typer()
 PANEL = "Run a site"
 
 
-@app.command(rich_help_panel=PANEL, epilog="Example: crossdock init --site my-site")
-def init(folder: Annotated[Path | None, typer.Argument(hidden=True)] = None, site: SiteFolder = HERE) -> None:
+@app.command(rich_help_panel=PANEL, epilog="Example: crossdock init --site my-site --name 'My Company' --id ZZ/MYCO")
+def init(
+    folder: Annotated[Path | None, typer.Argument(hidden=True)] = None,
+    name: Annotated[str, typer.Option(help="Your organization's.")] = "Example Shipper",
+    identity: Annotated[str, typer.Option("--id", help="The id that partners address you by.")] = "ZZ/SHIPPER",
+    site: SiteFolder = HERE,
+) -> None:
     """Make a site: a configuration to edit, with one example partner."""
     from console.cli.first_operator import announce
     from console.new_site import create
 
     root = folder or site
-    create(root)
+    create(root, name, identity)
     where = "" if root == HERE else f" --site {root}"
     output.say(f"Made a site in {root.resolve()}. Edit crossdock.yaml, then run: crossdock up{where}")
     with opened(root) as made:

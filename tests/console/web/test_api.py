@@ -163,3 +163,12 @@ async def test_metrics_tell_what_was_taken_dropped_and_refused(console, site):
     assert not any(one["done"] for one in await console.api.post("/api/quarantine/reprocess", ids=waiting))
     assert all(one["done"] for one in await console.api.post("/api/quarantine/dismiss", ids=waiting))
     assert (await console.api.get("/api/quarantine"))["items"] == []
+
+
+async def test_a_workflow_is_linked_in_the_ui_that_the_configuration_names(console, site):
+    [document] = await site.deliver(invoices("INV-1"))
+    site.reconfigure(temporal=site.settings["temporal"] | {"ui": "https://temporal.example.com/ui/"})
+
+    page = await console.session("auditor").get(f"/documents/{document.id}")
+
+    assert 'href="https://temporal.example.com/ui/namespaces/' in page

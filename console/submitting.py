@@ -1,0 +1,56 @@
+"""A file that an operator hands in, taken the way of any other delivery."""
+
+import asyncio
+import shutil
+from pathlib import Path
+
+from crossdock.config.site import Config
+from crossdock.errors import CrossdockError
+from crossdock.payload import Payload
+from crossdock.records import deliveries
+from crossdock.records.deliveries import HISTORY, Delivery
+from crossdock.site import Site
+from crossdock.syntax.reader import read
+from edge.gateway import Arrival, Gateway
+
+LOOK_EVERY_SECONDS = 0.05
+# Once its documents are recorded, a delivery gets this long to finish its sends.
+SENDS_SECONDS = 5.0
+
+
+class UnknownSenderError(CrossdockError):
+    pass
+
+
+async def hand_in(gateway: Gateway, file: Path, partner: str | None, *, record_only: bool) -> Delivery:
+    config = await gateway.site.config()
+    with Payload(config.limits.delivery_bytes) as payload, file.open("rb") as stream:
+        shutil.copyfileobj(stream, payload)
+        arrival = Arrival(
+            transport=HISTORY if record_only else "submit",
+            partner=partner or _sender(config, file, payload),
+            key=payload.sha256,
+            payload=payload,
+            filename=file.name,
+        )
+        return await gateway.emit(arrival)
+
+
+async def settled(site: Site, delivery: Delivery) -> Delivery:
+    patience = SENDS_SECONDS
+    while not delivery.finished and patience > 0:
+        await asyncio.sleep(LOOK_EVERY_SECONDS)
+        delivery = await site.records.read(deliveries.get, delivery.id)
+        if delivery.documents is not None:
+            patience -= LOOK_EVERY_SECONDS
+    return delivery
+
+
+def _sender(config: Config, file: Path, payload: Payload) -> str:
+    interchange = getattr(next(read(payload.rewound(), config.read_options(None))), "interchange", None)
+    if not (interchange and interchange.sender):
+        raise UnknownSenderError(f"{file} does not say who sent it, so name its partner with --partner")
+    if found := config.partner_with(interchange.sender):
+        return found
+    advice = "take it on with `crossdock partner add`, or name its partner with --partner"
+    raise UnknownSenderError(f"{file}: no partner has the id {str(interchange.sender)!r}: {advice}")

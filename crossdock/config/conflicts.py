@@ -1,0 +1,67 @@
+"""Mistakes that span several settings, each of which is sound alone."""
+
+from collections.abc import Iterator
+
+from crossdock.config.partners import ACCEPT, REVIEW, Partner
+from crossdock.config.site import Config
+
+# The keys that lead to it, and what is wrong.
+Conflict = tuple[tuple[str | int, ...], str]
+
+
+def conflicts(config: Config) -> Iterator[Conflict]:
+    for action in {REVIEW, ACCEPT} & config.destinations.keys():
+        yield ("destinations", action), f"`{action}` is an action, and cannot name a destination"
+    yield from _of_sign_ins(config)
+    for key, partner in config.partners.items():
+        for check in (_of_identity, _of_as2, _of_routes):
+            for keys, problem in check(config, key, partner):
+                yield ("partners", key, *keys), problem
+
+
+def _of_sign_ins(config: Config) -> Iterator[Conflict]:
+    """Two partners that a connection could not tell apart."""
+    owners: dict[tuple[str, str], str] = {}
+    for key, partner in config.partners.items():
+        sftp, as2 = partner.inbound.sftp, partner.inbound.as2
+        for transport, name in (("sftp", sftp and sftp.username), ("as2", as2 and as2.id)):
+            if isinstance(name, str) and (owner := owners.setdefault((transport, name), key)) != key:
+                yield ("partners", key, "inbound", transport), f"{owner} goes by {name!r} too"
+
+
+def _of_identity(config: Config, key: str, partner: Partner) -> Iterator[Conflict]:
+    for index, one in enumerate(partner.ids):
+        if (owner := config.owners[one.identity]) != key:
+            yield ("ids", index), f"{one.identity} is an id of {owner} too"
+    for other in partner.carries:
+        if other not in config.partners:
+            yield ("carries",), f"there is no partner {other!r}"
+    for other in partner.renamed_from:
+        if other in config.partners:
+            yield ("renamed_from",), f"{other!r} is still a partner"
+
+
+def _of_as2(config: Config, key: str, partner: Partner) -> Iterator[Conflict]:
+    as2 = config.as2_outbound(key)
+    if (as2 or partner.inbound.as2) and not config.organization.as2:
+        yield ("outbound",) if as2 else ("inbound", "as2"), "AS2 needs our own id and keys, in `organization.as2`"
+    if as2 and not as2.id:
+        yield ("outbound",), "give the partner's AS2 `id`, here or under `inbound.as2`"
+    if as2 and not as2.certificates and (as2.encrypt or as2.mdn == "signed"):
+        yield ("outbound",), "give the partner's `certificates`, here or under `inbound.as2`"
+
+
+def _of_routes(config: Config, key: str, partner: Partner) -> Iterator[Conflict]:
+    ours = [name for one in config.organization.ids for name in (one.id, str(one.identity))]
+    for index, route in enumerate(partner.routes):
+        for setting in ("action", "on_approve", "test_action"):
+            for name in getattr(route, setting) or ():
+                if name not in config.destinations:
+                    yield ("routes", index, setting), f"there is no destination {name!r}"
+        if route.action is not None and route.on_approve:
+            yield ("routes", index, "on_approve"), "this applies only where the action is review"
+        if route.receiver and route.receiver not in ours:
+            yield ("routes", index, "receiver"), f"{route.receiver!r} is not one of the organization's ids"
+        for setting in ("acknowledge", "turnaround"):
+            if getattr(route, setting) and not config.way_out(key):
+                yield ("routes", index, setting), f"this needs an `outbound` for {key}, or for its VAN"
