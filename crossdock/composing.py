@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
+from crossdock.config.envelope import Envelope
 from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
 from crossdock.issues import errors, summary
@@ -51,32 +52,32 @@ def compose(spec: Spec, data: Data, addressing: Addressing) -> Parcel:
 def addressing_for(config: Config, key: str, standard: str, *, test: bool) -> Addressing:
     partner = config.partners[key]
     envelope, x12 = partner.envelope, standard == "x12"
-    receiver = envelope.receiver or next(iter(partner.ids), None)
-    if receiver is None:
+    theirs = envelope.receiver or next(iter(partner.ids), None)
+    if theirs is None:
         raise CrossdockError(f"partner {key} has no interchange id to address: give it `ids`")
-    ids = ((envelope.sender or config.organization.ids[0]).identity, receiver.identity)
-    if x12 and any(len(one.qualifier) != 2 or len(one.id) > 15 for one in ids):
+    sender, receiver = (envelope.sender or config.organization.ids[0]).identity, theirs.identity
+    if x12 and any(len(one.qualifier) != 2 or len(one.id) > 15 for one in (sender, receiver)):
         raise CrossdockError(
             f"an ISA needs a qualifier of 2 characters and an id of at most 15: check {key}'s `envelope`"
         )
     version = envelope.release[:5] if x12 else envelope.syntax_version
-    chosen = {
-        name: sign.encode()
-        for name in ("segment", "element", "component", "repetition")
-        if (sign := getattr(envelope, name))
-    }
-    delimiters = replace(X12_DELIMITERS if x12 else edifact.DEFAULT, **chosen)
-    repeats = version >= (FIRST_WITH_REPETITION if x12 else "4")
     return Addressing(
         standard=standard,
-        sender=ids[0],
-        receiver=ids[1],
+        sender=sender,
+        receiver=receiver,
         group_sender=envelope.group_sender,
         group_receiver=envelope.group_receiver,
         interchange_version=version,
         release=envelope.release if x12 else "",
         syntax_identifier="" if x12 else envelope.syntax,
         charset=partner.encoding or ("utf-8" if x12 else charsets.EDIFACT.get(envelope.syntax, "utf-8")),
-        delimiters=delimiters if repeats else replace(delimiters, repetition=b""),
+        delimiters=_delimiters(envelope, version, x12=x12),
         test=test,
     )
+
+
+def _delimiters(envelope: Envelope, version: str, *, x12: bool) -> Delimiters:
+    chosen = envelope.model_dump(include={"segment", "element", "component", "repetition"}, exclude_none=True)
+    usual, first_with_repetition = (X12_DELIMITERS, FIRST_WITH_REPETITION) if x12 else (edifact.DEFAULT, "4")
+    delimiters = replace(usual, **{name: sign.encode() for name, sign in chosen.items()})
+    return delimiters if version >= first_with_repetition else replace(delimiters, repetition=b"")

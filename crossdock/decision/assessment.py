@@ -62,12 +62,6 @@ def _examine(plan: Plan, document: Document, *, mapping: bool, checking: bool) -
         opened = spec.open(document, plan.circumstances)
         return spec.map(opened, plan.circumstances) if mapping else Mapped(), spec.check(opened) if checking else None
     except Exception as error:  # it would come again on every retry, and hold up the document's neighbours
-        ours = [
-            Issue(
-                "error",
-                "mapping",
-                Fault.INTERNAL,
-                f"Crossdock failed on it with {type(error).__name__}: please report this",
-            )
-        ]
+        message = f"Crossdock failed on it with {type(error).__name__}: please report this"
+        ours = [Issue("error", "mapping", Fault.INTERNAL, message)]
         return (Mapped(issues=ours), None) if mapping else (Mapped(), ours)

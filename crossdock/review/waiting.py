@@ -20,6 +20,7 @@ MOST_IDS_SHOWN = 10
 OWED_ACKNOWLEDGEMENT = (text("(documents.acknowledgement = 'none' AND documents.wants_answer OR documents.ta1_owed)"),)
 OWED_REPLY = (*READY, documents.c.reply == "owed")
 
+_UNFINISHED = (deliveries.NOT_DONE, delivery_rows.c.status == "received")
 _ITS = documents.c.delivery == bindparam("of")
 _ANYTHING = select(
     or_(
@@ -87,7 +88,8 @@ def held_documents(connection: Connection, delivery: str) -> list[str]:
 
 
 def failed_sends(connection: Connection, subject: str) -> list[str]:
-    return list(connection.scalars(select(sends.c.id).where(FAILED, about(subject)).order_by(sends.c.serial)))
+    about = or_(sends.c.delivery == subject, sends.c.outbound == subject, sends.c.id == subject)
+    return list(connection.scalars(select(sends.c.id).where(FAILED, about).order_by(sends.c.serial)))
 
 
 def owed_answers(connection: Connection, delivery: str) -> list[str]:
@@ -101,18 +103,11 @@ def stalled_drivers(connection: Connection, since: datetime, subject: str | None
     """Workflows that owe work and have done none of it since a time, each with its subject."""
     awaiting_timer = exists().where(PENDING, sends.c.driver == delivery_rows.c.workflow_id, sends.c.due_at > since)
     unfinished = select(delivery_rows.c.workflow_id, delivery_rows.c.id).where(
-        deliveries.NOT_DONE,
-        delivery_rows.c.status == "received",
-        delivery_rows.c.progressed_at < since,
-        ~awaiting_timer,
+        *_UNFINISHED, delivery_rows.c.progressed_at < since, ~awaiting_timer
     )
     if subject:
         unfinished = unfinished.where(delivery_rows.c.id == subject)
     return {**_stalled_sends(connection, since, subject), **dict(connection.execute(unfinished).all())}
-
-
-def about(subject: str) -> ColumnElement[bool]:
-    return or_(sends.c.delivery == subject, sends.c.outbound == subject, sends.c.id == subject)
 
 
 def _stalled_sends(connection: Connection, since: datetime, subject: str | None) -> dict[str, str]:
@@ -124,18 +119,11 @@ def _stalled_sends(connection: Connection, since: datetime, subject: str | None)
         .having(func.max(func.coalesce(sends.c.due_at, sends.c.queued_at)) < since)
     )
     unpacked = select(releases.c.driver).where(releases.c.send.is_(None), releases.c.released_at < since).distinct()
-    drivers = {driver for query in (pending, unpacked) for driver in connection.scalars(query)}
+    drivers = {*connection.scalars(pending), *connection.scalars(unpacked)}
+    if drivers:
+        drivers -= set(connection.scalars(select(delivery_rows.c.workflow_id).where(*_UNFINISHED)))
     found = {driver: workflow_ids.subject_of(driver) for driver in drivers}
-    unfinished = (
-        set(
-            connection.scalars(
-                select(delivery_rows.c.workflow_id).where(deliveries.NOT_DONE, delivery_rows.c.status == "received")
-            )
-        )
-        if found
-        else ()
-    )
-    return {driver: its for driver, its in found.items() if subject in (None, its) and driver not in unfinished}
+    return {driver: its for driver, its in found.items() if subject in (None, its)}
 
 
 def _held(delivery: str) -> tuple[ColumnElement[bool], ...]:
