@@ -97,9 +97,8 @@ def _failed_sends(connection: Connection, config: Config, moment: datetime) -> I
     )
     for name, partner, purpose, endpoint, count, attempts, error in connection.execute(query):
         kind, key = (Kind.DISPATCH_FAILED, partner) if purpose == Purpose.DISPATCH else (Kind.SEND_FAILED, endpoint)
-        yield Alert(
-            kind, key, name, f"{count:,} to {endpoint} ({purpose}): {error}", f"{purpose}/{endpoint}/{attempts}"
-        )
+        text = f"{count:,} {purpose} send{'s' if count > 1 else ''} to {endpoint} failed: {error}"
+        yield Alert(kind, key, name, text, f"{purpose}/{endpoint}/{attempts}")
 
 
 def _delayed_sends(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:

@@ -7,7 +7,17 @@ from sqlalchemy import Connection, select
 from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
 from crossdock.records.bulk import among, insert_all
-from crossdock.records.schema import claims, counters, former_keys, metadata, outbound, partner_ids, sends
+from crossdock.records.schema import (
+    claims,
+    counters,
+    former_keys,
+    metadata,
+    outbound,
+    own_id,
+    partner_ids,
+    partner_keys,
+    sends,
+)
 from crossdock.syntax.envelope import Identity
 
 _FORMER = select(former_keys.c.key).where(among(former_keys.c.key, "keys"))
@@ -24,6 +34,7 @@ def require_current(connection: Connection, keys: Collection[str]) -> None:
 
 def adopt(connection: Connection, config: Config) -> None:
     """Take note of a configuration's partners, or refuse it."""
+    _adopt_own_id(connection, [one.id for one in config.organization.ids])
     known = {Identity(row.qualifier, row.id): row.partner for row in connection.execute(select(partner_ids))}
     renamed = {old: key for key, partner in config.partners.items() for old in partner.renamed_from}
     for identity, key in config.owners.items():
@@ -33,6 +44,7 @@ def adopt(connection: Connection, config: Config) -> None:
                 f"crossdock.yaml, partners.{key}.ids: {identity} has been {before}'s, and under another key its old "
                 f"bills could be paid again. If this is the same partner, add `renamed_from: {before}`"
             )
+    _adopt_keys(connection, set(config.partners), accounted_for={*known.values(), *renamed})
     for old, key in renamed.items():
         if old in known.values() or _has_history(connection, old):
             _rename(connection, old, key)
@@ -45,6 +57,34 @@ def adopt(connection: Connection, config: Config) -> None:
     insert_all(
         connection, partner_ids, [{"qualifier": one.qualifier, "id": one.id, "partner": key} for one, key in fresh]
     )
+
+
+def _adopt_keys(connection: Connection, keys: set[str], accounted_for: set[str]) -> None:
+    """A partner that sends only XML or JSON may have no id, so a rename shows only as one key going as one comes."""
+    before = set(connection.scalars(select(partner_keys.c.key)))
+    if keys == before:
+        return
+    gone = [key for key in sorted(before - keys - accounted_for) if _has_history(connection, key)]
+    if gone and (new := keys - before):
+        raise CrossdockError(
+            f"crossdock.yaml, partners.{min(new)}: if this is {gone[0]} under a new key, its old bills could be paid "
+            f"again, so add `renamed_from: {gone[0]}`. If it is not, remove {gone[0]} in an edit of its own"
+        )
+    connection.execute(partner_keys.delete())
+    insert_all(connection, partner_keys, [{"key": key} for key in keys])
+
+
+def _adopt_own_id(connection: Connection, ours: list[str]) -> None:
+    before = connection.scalar(select(own_id.c.id))
+    if before == ours[0]:
+        return
+    if before in ours and connection.scalar(select(claims.c.key).limit(1)):
+        raise CrossdockError(
+            f"crossdock.yaml, organization.ids: keep {before} first. Bills in XML or JSON that name no receiver are "
+            "known by it, and under another id they could be paid again. To send as another, use `envelope.sender`"
+        )
+    connection.execute(own_id.delete())
+    connection.execute(own_id.insert(), {"id": ours[0]})
 
 
 def _has_history(connection: Connection, partner: str) -> bool:

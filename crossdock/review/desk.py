@@ -108,7 +108,7 @@ class Desk:
         if verdict.status is Status.ACCEPTED:
             return self._release(row, assessment, Status.ACCEPTED)
         self._store(row, assessment, replace(verdict, claims=()) if self._told_rejected(row) else verdict)
-        return Result(False, _label(verdict), verdict.note or "")
+        return Result(False, f"it is {_label(verdict)}", verdict.note or "")
 
     def _replay_released(self, row: Stored, assessment: Assessment, verdict: Verdict) -> Result:
         approved = row.status == Status.APPROVED and verdict.cause in (Cause.ROUTED_TO_REVIEW, Cause.TEST_TRAFFIC)
@@ -219,4 +219,4 @@ def _released(assessment: Assessment) -> Verdict:
 
 
 def _label(verdict: Verdict) -> str:
-    return f"held: {CAUSES[verdict.cause]}" if verdict.cause else f"a duplicate of {verdict.duplicate_of}"
+    return "held" if verdict.cause else "a duplicate"

@@ -192,3 +192,39 @@ async def test_what_was_not_checked_is_never_called_conformant(unattended):
     found = await unattended.deliver(PLAIN + interchange([["BX*00*J*PP"]], kind="404"))
 
     assert [(one.status, one.conformance_checked, one.conformant) for one in found] == [("accepted", False, False)] * 2
+
+
+async def test_our_ids_cannot_be_put_in_an_order_that_would_let_a_rebill_through(unattended):
+    def ours(*names):
+        return {"name": "Example Shipper", "ids": [{"qualifier": "ZZ", "id": name} for name in names]}
+
+    bill = b'{"invoiceNumber": "INV-7", "invoiceDate": "2026-09-14", "total": "180.00"}'
+    unattended.reconfigure(partners={"abcd": partner(routes=[{"document": "*", "action": "audit"}])})
+    await unattended.deliver(bill)
+
+    unattended.reconfigure(organization=ours("NEW", "SHIPPER"))
+    [rebill] = await unattended.deliver(bill.replace(b"180", b"190"))
+    assert rebill.cause == "sent_again"
+    assert "keep SHIPPER first" in unattended.site.problem
+
+    unattended.reconfigure(organization=ours("SHIPPER", "NEW"))
+    assert len((await unattended.site.config()).organization.ids) == 2
+
+
+async def test_a_partner_with_no_interchange_id_keeps_its_claims_through_a_rename(unattended):
+    settings = partner(ids=[], routes=[{"document": "*", "action": "audit"}])
+    bill = b'{"invoiceNumber": "INV-7", "invoiceDate": "2026-09-14", "total": "180.00"}'
+    unattended.reconfigure(partners={"old": settings})
+    [first] = await unattended.deliver(bill, "old")
+
+    unattended.reconfigure(partners={"new": settings})
+    assert list((await unattended.site.config()).partners) == ["old"]
+    assert "renamed_from: old" in unattended.site.problem
+
+    unattended.reconfigure(partners={"new": settings | {"renamed_from": "old"}})
+    [twin] = await unattended.deliver(bill, "new")
+    assert twin.duplicate_of == first.id
+
+    for partners in ({}, {"another": settings}):
+        unattended.reconfigure(partners=partners)
+        assert list((await unattended.site.config()).partners) == list(partners)

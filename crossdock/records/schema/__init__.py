@@ -2,7 +2,7 @@
 
 from crossdock.records.schema.accounts import guesses, passes, users
 from crossdock.records.schema.columns import Moment, metadata, now
-from crossdock.records.schema.operations import alerts, events, former_keys, partner_ids
+from crossdock.records.schema.operations import alerts, events, former_keys, own_id, partner_ids, partner_keys
 from crossdock.records.schema.received import (
     claims,
     contents,
@@ -32,7 +32,9 @@ __all__ = [
     "metadata",
     "now",
     "outbound",
+    "own_id",
     "partner_ids",
+    "partner_keys",
     "passes",
     "pauses",
     "poll_runs",

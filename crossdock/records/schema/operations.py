@@ -15,6 +15,12 @@ partner_ids = Table(
     "partner_ids", metadata, key("qualifier"), key("id"), needed("partner"), needed("since", Moment, default=now)
 )
 
+# One row: the first of our own ids, which stands in the business key of a document that names no receiver.
+own_id = Table("own_id", metadata, key("id"))
+
+# The keys in the configuration that was last applied.
+partner_keys = Table("partner_keys", metadata, key("key"))
+
 # Keys that partners had before they were renamed.
 former_keys = Table("former_keys", metadata, key("key"))
 

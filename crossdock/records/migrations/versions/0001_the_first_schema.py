@@ -283,12 +283,22 @@ def upgrade() -> None:
         postgresql_where=sa.text("mailbox IS NOT NULL AND collected_at IS NULL"),
     )
     op.create_table(
+        "own_id",
+        sa.Column("id", sa.Text(), autoincrement=False, nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("own_id_key")),
+    )
+    op.create_table(
         "partner_ids",
         sa.Column("qualifier", sa.Text(), autoincrement=False, nullable=False),
         sa.Column("id", sa.Text(), autoincrement=False, nullable=False),
         sa.Column("partner", sa.Text(), nullable=False),
         sa.Column("since", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("qualifier", "id", name=op.f("partner_ids_key")),
+    )
+    op.create_table(
+        "partner_keys",
+        sa.Column("key", sa.Text(), autoincrement=False, nullable=False),
+        sa.PrimaryKeyConstraint("key", name=op.f("partner_keys_key")),
     )
     op.create_table(
         "passes",
