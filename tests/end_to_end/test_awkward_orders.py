@@ -280,8 +280,8 @@ async def test_a_tag_that_looks_like_the_key_of_a_loop_is_only_an_unknown_segmen
 async def test_a_fault_of_ours_in_mapping_one_document_does_not_hold_its_neighbours_back(unattended):
     settle = invoice.settle
 
-    def faulty(data, currency):
-        return {}[0] if data["invoiceNumber"] == "INV-2" else settle(data, currency)
+    def faulty(data, *arguments, **options):
+        return {}[0] if data["invoiceNumber"] == "INV-2" else settle(data, *arguments, **options)
 
     with patch.object(invoice, "settle", faulty):
         found = await unattended.deliver(interchange([INVOICE, freight_invoice("INV-2")]))
