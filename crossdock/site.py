@@ -23,6 +23,8 @@ from crossdock.syntax.envelope import Document
 
 log = structlog.get_logger()
 
+READ_AT_START = ("listen", "stores", "temporal")
+
 
 class Settings(NamedTuple):
     config: Config
@@ -40,6 +42,7 @@ class Site:
         self.problem: str | None = None  # with the files as they stand, which are then not in force
         self._stamp = self._files()
         self.loaded = self._load()
+        self._at_start = self.loaded.config
         self._reloading = asyncio.Lock()
         stores = self.loaded.config.stores
         if not (stores.records and stores.raw):
@@ -79,6 +82,9 @@ class Site:
         else:
             self.loaded, self.problem = settings, None
             log.info("configuration reloaded")
+            for name in READ_AT_START:
+                if getattr(settings.config, name) != getattr(self._at_start, name):
+                    log.warning("this part of the edit takes a restart", section=name)
         self._stamp = stamp
 
     def _load(self) -> Settings:

@@ -48,8 +48,6 @@ def _items(files: Iterable[tuple[str, Iterable[Received | UnreadableError]]], ex
                 many = len(found.documents) > MANY_DOCUMENTS
                 documents = progress.through(found.documents, "Checking") if many else found.documents
                 yield from (Item(file, planned) for planned in with_plans(documents, examiner.plan))
-            elif faults := errors(found.interchange.issues):
-                yield Item(file, f"an interchange holds no document, and {faults[0].message}")
             else:
                 output.complain(f"{file}: interchange {found.interchange.control} holds no document")
 

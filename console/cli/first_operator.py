@@ -4,12 +4,19 @@ import sys
 
 from console.cli import output
 from crossdock.passwords import FIRST_USER, first_operator
+from crossdock.records import accounts
 from crossdock.site import Site
 
 
 def announce(site: Site) -> None:
-    """It goes to standard output, apart from the log."""
     if password := first_operator(site.records):
         address = site.loaded.config.listen.console
         output.say(f"Sign in at http://{address} as {FIRST_USER}, with {password} (it is shown only this once).")
-        sys.stdout.flush()
+
+
+def announce_on_a_terminal(site: Site) -> None:
+    """Under a supervisor, standard output is the log, which is no place for a password."""
+    if sys.stdout.isatty():
+        announce(site)
+    elif not site.records.read_now(accounts.listed):
+        output.complain(f"The console has no user yet. Add one: crossdock users add {FIRST_USER} --role operator")

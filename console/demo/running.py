@@ -52,4 +52,4 @@ Things to try, in the console or in another terminal:
   crossdock approve --partner courier
   crossdock certs import {NEW_CERTIFICATE} --partner abcd
   crossdock quarantine reprocess --all                # now that ABCD's new key is trusted
-Or open W-5013 in Test mapping, and uncomment `segments` in its spec."""
+Or open W-5013 in Test mapping, and uncomment `rules` in its spec."""

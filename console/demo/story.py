@@ -109,7 +109,7 @@ async def a_new_carrier(stage: Stage) -> None:
 
     day = [freight_invoice(f"W-{5000 + n}", cents=41_000 + 7_315 * (n * 7 % 17)) for n in range(1, 13)]
     whole = file(freight_invoice("W-TEST"), control=1, test=True) + file(*day, control=2)
-    whole += file(freight_invoice("W-5013", cents=67_250), control=3).replace(b"*67250**2026", b"*672.50**2026")
+    whole += file(freight_invoice("W-5013", cents=67_250), control=3).replace(b"*035*WXYZ", b"*035")
     whole += file(freight_invoice("Q-88", cents=30_900), control=4, sender="02/QRST")
     found = await stage.drop("wxyz", "monday.edi", whole)
     causes = [one.cause for one in found if one.cause]

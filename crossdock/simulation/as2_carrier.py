@@ -17,7 +17,7 @@ from crossdock.as2.headers import Addressing, MdnRequest
 from crossdock.as2.mime import Entity
 from crossdock.as2.unwrapping import Opened, Policy, unwrap
 from crossdock.as2.wrapping import Wrapped, Wrapping, wrap
-from crossdock.simulation.loopback import loopback_server as loopback_server
+from crossdock.simulation.loopback import loopback_server
 
 SIGNED_MDN = MdnRequest(wanted=True, signed=True, micalgs=("sha-256",))
 

@@ -1,4 +1,5 @@
 import pytest
+from structlog.testing import capture_logs
 
 from crossdock.config.loading import load_config
 from crossdock.config.values import SecretError
@@ -108,3 +109,12 @@ async def test_a_partner_keeps_its_claims_and_numbers_only_by_renamed_from(unatt
     twin, _ = await unattended.deliver(interchange([freight_invoice("INV-1"), freight_invoice("INV-2")]), "new")
     assert twin.duplicate_of == first.id
     assert [text.split("*")[13] for text in await unattended.mailbox("new")] == ["000000001", "000000002"]
+
+
+async def test_an_edit_that_takes_a_restart_is_logged_as_such(unattended):
+    unattended.reconfigure(listen=unattended.settings["listen"] | {"http": "127.0.0.1:4443"})
+
+    with capture_logs() as logged:
+        await unattended.site.config()
+
+    assert [line["section"] for line in logged if "restart" in line["event"]] == ["listen"]

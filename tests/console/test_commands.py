@@ -8,6 +8,8 @@ import pytest
 from typer.main import get_group
 
 from console.cli import MODULES, commands
+from console.cli.first_operator import announce_on_a_terminal
+from crossdock.records import accounts
 from crossdock.simulation.documents import freight_invoice, interchange
 from tests.harness import crossdock, json_lines
 
@@ -112,3 +114,10 @@ def test_a_file_that_is_checked_on_several_cores_is_reported_in_order():
     *found, last = json_lines(done)
     assert [document["data"]["invoiceNumber"] for document in found] == numbers
     assert ("truncated" in last["error"], done.returncode) == (True, 1)
+
+
+def test_a_server_prints_no_first_password_into_a_log(unattended, capsys):
+    announce_on_a_terminal(unattended.site)
+
+    assert "crossdock users add" in capsys.readouterr().err
+    assert unattended.site.records.read_now(accounts.listed) == []

@@ -11,9 +11,9 @@ app = typer.Typer()
 def console(site: SiteFolder = HERE) -> None:
     """Run only the web console and its API."""
     from console import roles
-    from console.cli.first_operator import announce
+    from console.cli.first_operator import announce_on_a_terminal
     from console.web.server import alone
 
     with opened(site) as running:
-        announce(running)
+        announce_on_a_terminal(running)
         roles.serve(alone(running))

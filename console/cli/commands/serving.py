@@ -35,10 +35,10 @@ def init(
 def up(site: SiteFolder = HERE) -> None:
     """Run everything in one go, with a Temporal server of its own."""
     from console import roles
-    from console.cli.first_operator import announce
+    from console.cli.first_operator import announce_on_a_terminal
 
     with opened(site) as running:
-        announce(running)
+        announce_on_a_terminal(running)
         roles.serve(roles.everything(running))
 
 
