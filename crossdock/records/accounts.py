@@ -93,7 +93,7 @@ def set_password(connection: Connection, name: str, password_hash: str, actor: s
     _require_user(connection, name)
     connection.execute(users.update().where(users.c.name == name).values(password_hash=password_hash))
     connection.execute(passes.delete().where(passes.c.holder == name, _SESSION))
-    connection.execute(guesses.delete().where(guesses.c.name == name))
+    connection.execute(guesses.delete().where(guesses.c.name == _digest(name)))
     _note(connection, actor, f"{name} has a new password")
 
 
@@ -105,7 +105,7 @@ def password_hash_of(connection: Connection, name: str) -> str | None:
 def take_guess(connection: Connection, name: str, address: str) -> bool:
     """Counted before the password is tested, so that guesses made side by side cannot pass the limit."""
     connection.execute(guesses.delete().where(guesses.c.at < now() - GUESSES_COUNT_FOR))
-    guess = {"name": name, "address": address}
+    guess = {"name": _digest(name), "address": address}  # people type their password where the name goes
     for columns, most in MOST_GUESSES.items():
         alike = (guesses.c[column] == guess[column] for column in columns)
         if connection.execute(select(func.count()).where(*alike)).scalar_one() >= most:
@@ -115,7 +115,7 @@ def take_guess(connection: Connection, name: str, address: str) -> bool:
 
 
 def open_session(connection: Connection, name: str, address: str) -> str:
-    connection.execute(guesses.delete().where(guesses.c.name == name, guesses.c.address == address))
+    connection.execute(guesses.delete().where(guesses.c.name == _digest(name), guesses.c.address == address))
     connection.execute(passes.delete().where(_SESSION, passes.c.expires_at < now()))
     return _issue(connection, holder=name, expires_at=now() + SESSION_LASTS)
 

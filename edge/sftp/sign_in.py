@@ -96,7 +96,9 @@ class SignIn(SSHServer):
         if await self._admits(username, fits):
             return True
         self._door.note_wrong_password(self._address, username[:64])
-        log.warning("SFTP password refused", username=username[:64], address=self._address)
+        # Not the name as it was given: a client that is set up wrongly gives its password there.
+        partner, _ = await self._account_named(username) or (None, None)
+        log.warning("SFTP password refused", partner=partner, address=self._address)
         return False
 
     async def validate_public_key(self, username: str, key: SSHKey) -> bool:
@@ -111,11 +113,17 @@ class SignIn(SSHServer):
         self._sessions.add(session)
         return session
 
-    async def _admits(self, username: str, fits: Callable[[HostedSftp], bool]) -> bool:
+    async def _account_named(self, username: str) -> tuple[str, HostedSftp] | None:
         for key, partner in (await self._gateway.site.config()).partners.items():
-            account = partner.inbound.sftp
+            if partner.inbound.sftp and _normal(partner.inbound.sftp.username) == _normal(username):
+                return key, partner.inbound.sftp
+        return None
+
+    async def _admits(self, username: str, fits: Callable[[HostedSftp], bool]) -> bool:
+        if found := await self._account_named(username):
+            key, account = found
             try:
-                if account and _normal(account.username) == _normal(username) and fits(account):
+                if fits(account):
                     self._partners[username] = key
                     return True
             except CrossdockError as error:

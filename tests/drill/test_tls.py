@@ -2,9 +2,7 @@
 
 import asyncio
 import shutil
-import ssl
-import subprocess
-from contextlib import closing, suppress
+from contextlib import closing
 
 import pytest
 from sqlalchemy import text
@@ -13,17 +11,9 @@ from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
 from crossdock.site import Site
 from drill.servers import AS_ROOT, Postgres, serving
-from tests.harness import base_config, write_config
+from tests.harness import base_config, eventually, write_config
+from tests.tls import behind_mutual_tls, issue
 from workers.client import connect
-
-
-def issue(folder, name, alternative):
-    """A certificate that is its own authority. Gives its file and its key's."""
-    certificate, key = folder / f"{name}.crt", folder / f"{name}.key"
-    request = f"openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN={name}"
-    extensions = f"-addext subjectAltName={alternative} -addext basicConstraints=CA:FALSE"
-    subprocess.run([*f"{request} {extensions}".split(), "-out", certificate, "-keyout", key], check=True)
-    return certificate, key
 
 
 async def test_postgres_is_reached_over_verified_tls_or_not_at_all(tmp_path):
@@ -51,31 +41,28 @@ async def test_postgres_is_reached_over_verified_tls_or_not_at_all(tmp_path):
 
 
 async def test_temporal_is_reached_over_mutual_tls(tmp_path, temporal):
-    theirs, ours = issue(tmp_path, "server", "DNS:temporal.test"), issue(tmp_path, "client", "DNS:crossdock.test")
-    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cafile=ours[0])
-    context.verify_mode = ssl.CERT_REQUIRED
-    context.load_cert_chain(*theirs)
-    context.set_alpn_protocols(["h2"])
-
-    async def pour(reader, writer):
-        with suppress(OSError), closing(writer):
-            while data := await reader.read(65536):
-                writer.write(data)
-
-    async def relay(reader, writer):
-        back, onward = await asyncio.open_connection(*temporal.service_client.config.target_host.split(":"))
-        await asyncio.gather(pour(reader, onward), pour(back, writer))
-
     async def count(**tls):
-        settings = {"address": address, "namespace": temporal.namespace, "api_key": "a-key", "tls": tls}
-        client = await connect(Config.model_validate(base_config() | {"temporal": settings}))
+        changed = settings | {"api_key": "a-key", "tls": settings["tls"] | tls}
+        client = await connect(Config.model_validate(base_config() | {"temporal": changed}))
         return (await client.count_workflows()).count
 
-    with closing(await asyncio.start_server(relay, "127.0.0.1", 0, ssl=context)) as proxy:
-        address = "{}:{}".format(*proxy.sockets[0].getsockname())
-        good = {"ca": theirs[0], "server_name": "temporal.test", "certificate": ours[0], "key": ours[1]}
-
-        assert await count(**good) == 0
-        for wrong in ({"ca": ours[0]}, {"server_name": "other.test"}):
+    async with behind_mutual_tls(temporal, tmp_path) as settings:
+        assert await count() == 0
+        for wrong in ({"ca": settings["tls"]["certificate"]}, {"server_name": "other.test"}):
             with pytest.raises(CrossdockError, match="InvalidCertificate"):
-                await count(**good | wrong)
+                await count(**wrong)
+        with pytest.raises(CrossdockError, match=r"cannot read .*missing"):
+            await count(ca=tmp_path / "missing")
+
+
+async def test_temporals_key_is_read_again_when_its_file_changes(tmp_path, monkeypatch):
+    monkeypatch.setattr("workers.client.KEY_SECONDS", 0.05)
+    (file := tmp_path / "key").write_text("old")
+    client = await connect(Config.model_validate(base_config() | {"temporal": {"api_key": {"file": file}}}), lazy=True)
+
+    file.write_text("")
+    await asyncio.sleep(0.2)
+    assert client.api_key == "old"
+    file.write_text("new\n")
+
+    await eventually(lambda: client.api_key == "new")

@@ -1,8 +1,11 @@
 """Every way in and out, working and failing, with marked secrets that must turn up nowhere."""
 
+import asyncio
 import logging
+import re
 from base64 import b64encode
 from contextlib import suppress
+from html import unescape
 from io import StringIO
 from types import SimpleNamespace
 
@@ -10,11 +13,14 @@ import asyncssh
 import pytest
 import structlog
 from sqlalchemy import select
-from temporalio.exceptions import ApplicationError
+from temporalio.client import WorkflowFailureError
 from temporalio.service import RPCError
 
 from console import operating
+from console.web import api
+from console.web.server import serving
 from crossdock import logs, workflow_ids
+from crossdock.config.site import Config
 from crossdock.records import sends
 from crossdock.records.schema import metadata, now
 from crossdock.review.commands import Request
@@ -22,10 +28,13 @@ from crossdock.simulation.documents import freight_invoice, interchange
 from crossdock.simulation.plex import plex_stand_in
 from crossdock.simulation.ports import free_listen
 from crossdock.simulation.sftp_carrier import SftpCarrier
-from edge.polls.activity import Polling
 from tests.as2.parties import connect, key
-from tests.harness import ROUTE_210, SECRET, eventually, partner
+from tests.console.web.visiting import PASSWORD, Console
+from tests.harness import ROUTE_210, SECRET, base_config, eventually, partner, running
 from tests.openssh import PASSPHRASE, sshd
+from tests.tls import behind_mutual_tls
+from workers.client import connect as client_of
+from workers.polling import polling
 from workers.sweeper import Sweeper
 from workflows.poll import PollName
 
@@ -61,36 +70,72 @@ async def peers(tmp_path):
         yield SimpleNamespace(sftp=server.account | {"path": str(tmp_path / "remote")}, plex=plex.settings)
 
 
-async def histories(site):
+async def histories(site, others):
     subjects = [delivery.id for delivery in await site.deliveries()]
     drivers = {send.driver for send in await site.site.records.read(sends.where)}
     drivers |= {delivery.workflow_id for delivery in await site.deliveries()}
     reviews = {workflow_ids.review_workflow(subject) for subject in subjects}
     events = []
-    for name in drivers | reviews:
+    for name in {*drivers, *reviews, *others}:
         with suppress(RPCError):  # not every delivery has a review
             events += (await site.temporal.get_workflow_handle(name).fetch_history()).events
     return b"".join(event.SerializeToString() for event in events).decode("latin-1")
+
+
+async def first_run(site, poll):
+    """The ID of the workflow that a poll's schedule starts at once, when that has ended."""
+    schedule = site.temporal.get_schedule_handle(PollName("abcd", poll).schedule)
+
+    async def started():
+        with suppress(RPCError):  # it is not there yet
+            return (await schedule.describe()).info.recent_actions
+
+    name = (await eventually(started))[0].action.workflow_id
+    with suppress(WorkflowFailureError):
+        await site.temporal.get_workflow_handle(name).result()
+    return name
+
+
+async def pages(site):
+    """Every page that links lead to, and every answer of the API. Also gives the secrets that were used to see them."""
+    async with serving(site.gateway):
+        console = Console(site)
+        visitor, seen, waiting = console.session("analyst"), {}, {"/"}
+        while waiting:
+            path = waiting.pop()
+            seen[path] = (await visitor.ask("GET", path)).words
+            waiting |= set(re.findall(r'href="(/[^"?#]*)', seen[path])) - seen.keys()
+        fixed = {operation.path for operation in api.OPERATIONS if operation.method == "GET"}
+        for path in {path for path in fixed if "{" not in path} | {f"/api{path}" for path in seen}:
+            seen[path] = (await console.api.ask("GET", path)).words
+        attempts = (await console.sign_in(MARK, MARK), await console.sign_in("analyst"))
+    assert [attempt.status for attempt in attempts] == [401, 303]
+    assert {"/partners/abcd", "/api/partners/abcd", "/review", "/metrics"} <= seen.keys()
+    used = (visitor.headers["Cookie"].partition("=")[2], console.api.headers["Authorization"].split()[1], PASSWORD)
+    return unescape("".join(seen.values())), used
 
 
 def every_row(connection):
     return repr([connection.execute(select(table)).all() for table in metadata.sorted_tables])
 
 
-async def assert_discreet(site, log, *said):
-    """Gives the log and the records, so that a test can show that what it provoked is in them."""
+async def assert_discreet(site, log, *said, workflows=()):
+    """Gives the text of each place, so that a test can show that what it provoked is there."""
     await Sweeper(site.site, site.temporal, site.http).sweep(now())
-    history, records = await histories(site), await site.site.records.read(every_row)
+    shown, used = await pages(site)
+    history, records = await histories(site, workflows), await site.site.records.read(every_row)
     alerts = repr([call.body for call in site.audit.calls if "alerts" in call.path])
     places = {"log": log.getvalue(), "history": history, "records": records, "alerts": alerts, "said": repr(said)}
+    places["pages"] = shown
     private_key = key("SHIPPER").pem.decode().splitlines()[5]
     secrets = [MARK, b64encode(f"u:{MARK}".encode()).decode(), SECRET.removeprefix("whsec_"), PASSPHRASE, private_key]
+    secrets += used
     secrets += [store["password"] for store in site.settings["stores"].values() if "password" in store]
     secrets += [store["secret_key"] for store in site.settings["stores"].values() if "secret_key" in store]
     assert [(place, secret) for place, text in places.items() for secret in secrets if secret in text] == []
     assert "DeliveryWorkflow" in history
     assert CONTENT not in history
-    return places["log"], records
+    return SimpleNamespace(**places)
 
 
 async def test_destinations_keep_their_secrets_whether_they_work_or_fail(site, peers, log):
@@ -139,8 +184,9 @@ async def test_destinations_keep_their_secrets_whether_they_work_or_fail(site, p
     states = {send.endpoint: send.state for send in await site.site.records.read(sends.where)}
     assert [states[name] for name in destinations] == ["sent"] * len(working) + ["failed"] * len(failing)
     shown = [await site.command("show", name) for name in (document.id, document.delivery)]
-    logged, records = await assert_discreet(site, log, *shown)
-    assert (logged.count("send failed"), "bad ****" in records) == (len(failing), True)
+    found = await assert_discreet(site, log, *shown)
+    assert found.log.count("send failed") == len(failing)
+    assert ("bad ****" in found.records, "bad ****" in found.pages) == (True, True)
 
 
 async def test_ways_to_a_partner_and_alert_channels_keep_their_secrets(site, peers, log):
@@ -163,9 +209,9 @@ async def test_ways_to_a_partner_and_alert_channels_keep_their_secrets(site, pee
     mail = {"host": "127.0.0.1", "port": nowhere().partition(":")[2], "from": "a@example.com", "to": "b@example.com"}
     site.reconfigure(alerts={"webhook": {"url": f"http://{nowhere()}/{MARK}"}, "email": mail | BASIC})
 
-    logged, _ = await assert_discreet(site, log)
+    found = await assert_discreet(site, log)
 
-    assert logged.count("an alert did not go out") == 2
+    assert found.log.count("an alert did not go out") == 2
 
 
 async def test_ways_in_keep_their_secrets_whether_they_accept_or_refuse(start_site, peers, log, tmp_path):
@@ -180,29 +226,43 @@ async def test_ways_in_keep_their_secrets_whether_they_accept_or_refuse(start_si
     }
     inbound = {"webhook": {"secrets": [SECRET]}, "sftp": BASIC, "polls": polls}
     site = await start_site(partners={"abcd": partner(inbound=inbound)})
-    said = []
-    for name in polls:
-        try:
-            await Polling(site.gateway, site.http).pick_up(PollName("abcd", name))
-        except ApplicationError as error:
-            said.append(str(error))
-    assert len(said) == 3
+    async with polling(site.gateway):
+        runs = await asyncio.gather(*(first_run(site, name) for name in polls))
 
     await SftpCarrier(site.settings["listen"]["sftp"], "u", MARK, site.root).drop("a.edi", invoice(2))
-    with pytest.raises(asyncssh.PermissionDenied):
-        await SftpCarrier(site.settings["listen"]["sftp"], "u", f"{MARK}-wrong", site.root).collect()
+    for name, password in (("u", f"{MARK}-wrong"), (MARK, "u")):
+        with pytest.raises(asyncssh.PermissionDenied):
+            await SftpCarrier(site.settings["listen"]["sftp"], name, password, site.root).collect()
     stranger = site.carrier(secret="whsec_" + b64encode(b"another").decode())
     replies = [await by.post("one", invoice(n)) for by, n in ((site.carrier(), 3), (site.carrier(), 4), (stranger, 5))]
     assert [reply.status for reply in replies] == [202, 409, 401]
     await eventually(lambda: len(site.audit.documents()) == 3)
     carrier, credentials = connect(site), {"Authorization": f"Bearer {MARK}", "Cookie": MARK}
     messages = [carrier.prepare(invoice(6), signer=key(name)).message for name in ("ABCD", "STRANGER")]
-    said += [await carrier.post(message, credentials) for message in messages]
+    said = [await carrier.post(message, credentials) for message in messages]
     await eventually(lambda: len(site.audit.documents()) == 4)
 
-    logged, _ = await assert_discreet(site, log, said, replies)
+    found = await assert_discreet(site, log, said, replies, workflows=runs)
 
-    assert logged.count('"quarantined"') == 2
+    assert found.log.count('"quarantined"') == 2
+    assert (found.history.count("PollWorkflow") >= len(polls), "PollFailed" in found.history) == (True, True)
+
+
+async def test_temporals_key_shows_nowhere_whether_it_connects_or_not(tmp_path, temporal, log):
+    async with behind_mutual_tls(temporal, tmp_path) as settings:
+        settings["api_key"] = MARK
+        client = await client_of(Config.model_validate(base_config() | {"temporal": settings}))
+        async with running(tmp_path / "site", client, stores={}) as site:
+            site.reconfigure(temporal=settings)
+            await site.deliver(invoice(1))
+            said = [await site.command("doctor")]
+            for fault in ({"address": nowhere()}, {"namespace": "misspelt"}, {"api_key": f"{MARK}\n{MARK}"}):
+                site.reconfigure(temporal=settings | fault)
+                said.append(await site.command("worker", env={"CROSSDOCK_LOG_LEVEL": "debug"}))
+
+            await assert_discreet(site, log, said)
+
+    assert [done.returncode for done in said] == [0, 1, 1, 1]
 
 
 async def test_what_is_held_and_acted_on_leaves_no_content_in_a_history(site, log):
