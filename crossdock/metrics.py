@@ -8,21 +8,19 @@ from typing import Any
 
 from prometheus_client import Metric, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
-from sqlalchemy import Connection, func, literal_column, or_, select
+from sqlalchemy import Connection, func, literal_column, select
 
 from crossdock import certificates
 from crossdock.alerts import conditions
 from crossdock.records import polls, traffic
 from crossdock.records.deliveries import NOT_DONE
-from crossdock.records.quarantine import WAITING
+from crossdock.records.quarantine import BAD_SIGNATURE, WAITING
 from crossdock.records.schema import deliveries, documents, quarantine, sends
 from crossdock.records.sends import FAILED, PENDING
 from crossdock.site import Site
 
 Rows = Iterable[Sequence[Any]]
 _CONNECTION = ("partner", "transport")
-# The quarantine keeps a reason and no code. These are the words of every reason that is about a signature.
-_SIGNATURE = or_(*(quarantine.c.reason.contains(words) for words in ("the signature", "signer", "what was signed")))
 
 
 def exposition(connection: Connection, site: Site, moment: datetime) -> bytes:
@@ -50,7 +48,7 @@ def _refusals(connection: Connection) -> Iterator[Metric]:
     rows = connection.execute(select(*by, times, func.count().filter(WAITING)).group_by(*by)).all()
     yield _counter("refusals", "Messages refused and quarantined, with their repeats", _CONNECTION, _figure(rows, 2))
     yield _gauge("quarantined", "Messages that wait in quarantine", _CONNECTION, _figure(rows, 3))
-    unverified = select(quarantine.c.partner, times).where(quarantine.c.transport == "as2", _SIGNATURE)
+    unverified = select(quarantine.c.partner, times).where(quarantine.c.headers[BAD_SIGNATURE].as_string().is_not(None))
     invalid = connection.execute(unverified.group_by(quarantine.c.partner))
     yield _counter("as2_signature_invalid", "AS2 messages whose signature did not verify", ["partner"], invalid)
 

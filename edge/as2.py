@@ -8,7 +8,7 @@ from cachetools import TTLCache
 
 from crossdock import certificates
 from crossdock.as2 import mdn
-from crossdock.as2.errors import As2Error
+from crossdock.as2.errors import As2Error, SignatureError
 from crossdock.as2.headers import Addressing, MdnRequest, bare
 from crossdock.as2.mime import MOST_HEADER_BYTES, Entity
 from crossdock.config.site import Config
@@ -82,12 +82,15 @@ class As2:
     ) -> tuple[str, int]:
         """Each name has its own quota, so a flood under one leaves room for the others."""
         records, limits, key = self._gateway.site.records, config.limits, bare(head.get("Message-ID")) or None
+        headers = (
+            {**head.headers, quarantine.BAD_SIGNATURE: "yes"} if isinstance(error, SignatureError) else head.headers
+        )
         async with self._quarantining:
             known = await records.read(quarantine.find, quarantine.id_for(TRANSPORT, partner, key, body.sha256))
             count, size = await records.read(quarantine.usage, partner)
             if not known and (count >= limits.quarantine_messages or size + body.size > limits.quarantine_bytes):
                 raise QuotaError("the quarantine is full (limits.quarantine_messages, limits.quarantine_bytes)")
-            record = await self._gateway.quarantine(TRANSPORT, partner, key, body, str(error), head.headers)
+            record = await self._gateway.quarantine(TRANSPORT, partner, key, body, str(error), headers)
         return record, known.repeats + 1 if known else 0
 
 

@@ -23,8 +23,6 @@ from edge import as2_receipts
 from edge.gateway import Arrival, ConflictError, Gateway
 
 TRANSPORT = "as2"
-# Marks a quarantined payload that is unwrapped and verified already. No HTTP header can have this name.
-VERIFIED = ":verified"
 # Messages are opened in memory. Those that are larger than this, or inflate past it, take turns.
 SMALL_BYTES = 4_000_000
 
@@ -91,7 +89,7 @@ class Intake:
                 content_type=opened.content_type,
                 filename=opened.filename,
                 receipt=bytes(answer) if answer else None,
-                headers={**head.headers, VERIFIED: ", ".join(opened.layers) or "plain"},
+                headers={**head.headers, quarantine.VERIFIED: ", ".join(opened.layers) or "plain"},
             )
             try:
                 delivery = await self._gateway.emit(arrival)

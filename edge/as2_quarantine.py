@@ -11,7 +11,7 @@ from crossdock.records import quarantine
 from crossdock.records.events import Event
 from crossdock.records.quarantine import Quarantined
 from crossdock.records.schema import now
-from edge.as2_intake import TRANSPORT, VERIFIED, Intake, ReusedIdError, Taken
+from edge.as2_intake import TRANSPORT, Intake, ReusedIdError, Taken
 from edge.gateway import Gateway
 
 
@@ -34,7 +34,7 @@ async def reprocess(gateway: Gateway, records: Iterable[str], by: str, note: str
 
 def is_conflict(refused: Quarantined) -> bool:
     """It is authentic, and another delivery has its key. No change of settings will let it in."""
-    return refused.transport != TRANSPORT or VERIFIED in refused.headers
+    return refused.transport != TRANSPORT or quarantine.VERIFIED in refused.headers
 
 
 def advice(refused: Quarantined) -> str:
@@ -67,7 +67,8 @@ async def _reprocess(gateway: Gateway, intake: Intake, record: str, by: str, not
 
 
 async def _take(gateway: Gateway, intake: Intake, refused: Quarantined) -> Taken:
-    config, head = await gateway.site.config(), Entity(refused.headers, b"")
+    theirs = {name: value for name, value in refused.headers.items() if name != quarantine.BAD_SIGNATURE}
+    config, head = await gateway.site.config(), Entity(theirs, b"")
     with Payload(refused.size) as body:
         await asyncio.to_thread(gateway.site.raw.copy_to, refused.sha256, body)
         # A certificate counts if it was valid when the message came, or is now: its owner may have switched early.

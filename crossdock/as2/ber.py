@@ -90,13 +90,13 @@ def content_info(data: Octets, nesting: int) -> tuple[str, Node]:
 
 
 @contextmanager
-def reading(what: str, disposition: Disposition) -> Iterator[None]:
+def reading(what: str, disposition: Disposition, kind: type[As2Error] = As2Error) -> Iterator[None]:
     """A structure of the wrong shape shows as one of these errors, wherever it is taken apart."""
     try:
         yield
     except (ValueError, LookupError, TypeError, OverflowError) as error:
         detail = "it is cut short, or is not CMS" if isinstance(error, IndexError) else str(error)[:200]
-        raise As2Error(f"{what} cannot be read: {detail}", disposition) from None
+        raise kind(f"{what} cannot be read: {detail}", disposition) from None
 
 
 def write(tag: int, *content: bytes) -> bytes:

@@ -26,6 +26,13 @@ class As2Error(CrossdockError):
         self.disposition, self.public = disposition, public or reason
 
 
+class SignatureError(As2Error):
+    """There is a signature, and it does not verify."""
+
+    def __init__(self, reason: str, disposition: Disposition = Disposition.AUTHENTICATION_FAILED) -> None:
+        super().__init__(reason, disposition)
+
+
 def shown(text: str) -> str:
     """A sender's text, made fit to stand in a reason."""
     return ascii(text[:200])

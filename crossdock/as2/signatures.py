@@ -12,7 +12,7 @@ from crossdock.as2 import ber, mime
 from crossdock.as2.algorithms import DATA, DIGEST_NAMES, DIGESTS, RSA, RSA_PSS, SIGNED_DATA, digest_name
 from crossdock.as2.buffers import Octets
 from crossdock.as2.credentials import Certificate, Key, described
-from crossdock.as2.errors import As2Error, Disposition
+from crossdock.as2.errors import As2Error, Disposition, SignatureError
 from crossdock.as2.mic import Mic
 from crossdock.as2.mime import Entity
 
@@ -55,15 +55,15 @@ def verify(entity: Entity, certificates: Sequence[Certificate], at: datetime, ne
     parts = entity.parts()
     if len(parts) != 2:
         raise As2Error(f"a signed message has 2 parts, and this has {len(parts)}")
-    content, refusal = mime.parse(parts[0]), _unauthentic("the signature names no signer")
-    with ber.reading("the signature", Disposition.AUTHENTICATION_FAILED):
+    content, refusal = mime.parse(parts[0]), SignatureError("the signature names no signer")
+    with ber.reading("the signature", Disposition.AUTHENTICATION_FAILED, SignatureError):
         kind, signed_data = ber.content_info(mime.parse(parts[1]).decoded(), nesting)
         if kind != SIGNED_DATA:
             raise ValueError("it is not signed-data")
         for signer in signed_data.items[-1].items[:MOST_SIGNERS]:
             try:
                 return content, _check(signer, parts[0], content, certificates, at)
-            except As2Error as error:
+            except SignatureError as error:
                 refusal = error
     raise refusal
 
@@ -92,7 +92,9 @@ def _check(signer: ber.Node, raw: Octets, content: Entity, certificates: Sequenc
     *attributes, algorithm, signature = rest
     digest = DIGEST_NAMES.get(digest_algorithm.items[0].oid)
     if digest is None:
-        raise _unauthentic(f"the signature uses the digest {digest_algorithm.items[0].oid}, and we take SHA-1 or SHA-2")
+        raise SignatureError(
+            f"the signature uses the digest {digest_algorithm.items[0].oid}, and we take SHA-1 or SHA-2"
+        )
 
     def signers_of(covered: Mic) -> list[Certificate]:
         return [one for one in certificates if _holds(one, algorithm, signature.octets, covered)]
@@ -103,16 +105,16 @@ def _check(signer: ber.Node, raw: Octets, content: Entity, certificates: Sequenc
         values = {attribute.items[0].oid: attribute.items[1].items[0] for attribute in attributes[0].items}
         stated = Mic(values[MESSAGE_DIGEST].octets, digest)
         if signers and stated not in mics:
-            raise As2Error("the content is not what was signed", Disposition.INTEGRITY_CHECK_FAILED)
+            raise SignatureError("the content is not what was signed", Disposition.INTEGRITY_CHECK_FAILED)
     else:
         # The signed attributes of another message, passed off as content, would verify. They begin with SET.
         tried = () if raw[:1] == bytes([ber.SET]) else mics
         signers, stated = next(((found, mic) for mic in tried if (found := signers_of(mic))), ([], Mic(b"", digest)))
     if not signers:
-        raise _unauthentic(f"no certificate that is installed verifies the signature, by {described(identifier)}")
+        raise SignatureError(f"no certificate that is installed verifies the signature, by {described(identifier)}")
     if not any(one.is_valid(at) for one in signers):
         window = f"{signers[0].not_before:%Y-%m-%d %H:%M} to {signers[0].not_after:%Y-%m-%d %H:%M} UTC"
-        raise _unauthentic(f"the signer's certificate {signers[0].fingerprint[:16]} is valid only from {window}")
+        raise SignatureError(f"the signer's certificate {signers[0].fingerprint[:16]} is valid only from {window}")
     return stated
 
 
@@ -135,7 +137,3 @@ def _padding(algorithm: ber.Node) -> padding.AsymmetricPadding:
     parameters = algos.RSASSAPSSParams.load(bytes(algorithm.items[1].encoded))
     mask = DIGESTS[parameters["mask_gen_algorithm"]["parameters"]["algorithm"].native]
     return padding.PSS(padding.MGF1(mask.algorithm), padding.PSS.AUTO)
-
-
-def _unauthentic(reason: str) -> As2Error:
-    return As2Error(reason, Disposition.AUTHENTICATION_FAILED)

@@ -78,7 +78,7 @@ def _peel(message: Entity, policy: Policy, at: datetime, request: MdnRequest, la
         if required and layer not in layers:
             raise As2Error(f"it is not {layer}, and this partner's must be", Disposition.INSUFFICIENT_SECURITY)
     if entity.media_type.startswith("multipart/"):
-        raise As2Error(f"it holds {shown(entity.media_type)}, and we take one file a message")
+        raise As2Error(f"it holds {shown(entity.media_type)}, and we take one file a message: send each by itself")
     payload = entity.decoded()
     if mic is None:
         # RFC 5402 counts the headers of a message that is only compressed. OpenAS2 refuses that value.

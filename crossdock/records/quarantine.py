@@ -13,6 +13,9 @@ from crossdock.records.events import Event
 from crossdock.records.schema import now, quarantine
 
 WAITING = quarantine.c.resolved_at.is_(None)
+# What we add to a message's headers. No HTTP header can have such a name.
+VERIFIED = ":verified"  # the payload is unwrapped and verified already
+BAD_SIGNATURE = ":bad-signature"
 
 
 class Quarantined(Struct, kw_only=True):

@@ -6,10 +6,11 @@ from subprocess import DEVNULL
 import pytest
 from aiohttp import ClientError, ClientSession, TCPConnector, web
 
-from crossdock import certificates
+from crossdock import certificates, metrics
 from crossdock.as2.errors import Disposition
 from crossdock.as2.headers import MdnRequest
 from crossdock.as2.mime import Entity
+from crossdock.records.schema import now
 from crossdock.simulation.as2_carrier import SIGNED_MDN, As2Carrier, loopback_server
 from crossdock.simulation.ports import free_listen
 from edge.as2_quarantine import reprocess
@@ -258,3 +259,15 @@ async def test_https_takes_up_a_renewed_certificate_and_can_demand_one_of_caller
     assert await ready(identified=True)
     with pytest.raises(ClientError):
         await ready(identified=False)
+
+
+async def test_bad_signatures_are_counted_by_what_failed_and_not_by_the_words_of_a_reason(site):
+    carrier = connect(site)
+    forged, sound = (carrier.prepare(b"text", signer=key(name)).message for name in ("STRANGER", "ABCD"))
+    await carrier.post(forged)
+    await carrier.post(sound, {"AS2-To": '"the signature"'})
+
+    exposed = (await site.site.records.read(metrics.exposition, site.site, now())).decode()
+
+    assert 'crossdock_refusals_total{partner="abcd",transport="as2"} 2.0' in exposed
+    assert 'crossdock_as2_signature_invalid_total{partner="abcd"} 1.0' in exposed
