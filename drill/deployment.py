@@ -98,8 +98,7 @@ async def deployed(folder: Path, settings: dict[str, Any], *, clustered: bool) -
             settings = settings | {"stores": stores, "temporal": {"address": temporal.address}}
         names = ("edge-1", "edge-2", "worker-1", "worker-2") if clustered else ("up",)
         roles = {name: Role(folder / name, name.partition("-")[0], settings) for name in names}
-        for role in roles.values():
-            stack.push_async_callback(role.stop)
+        stack.push_async_callback(lambda: asyncio.gather(*(role.stop() for role in roles.values())))
         await asyncio.gather(*(role.start() for role in roles.values()))
         yield victims | roles | ({} if clustered else {"temporal": OwnTemporal(roles["up"])})
 

@@ -35,6 +35,7 @@ new_worker = partial(
     # The sandbox would import every module anew for each workflow. Import rules keep them pure.
     workflow_runner=UnsandboxedWorkflowRunner(),
     interceptors=[Surroundings()],
+    build_id="crossdock",  # or the SDK would hash every module before it starts
     # Left to itself, the SDK holds a heartbeat back until four fifths of its time limit have gone.
     max_heartbeat_throttle_interval=BEAT,
     graceful_shutdown_timeout=timedelta(seconds=5),

@@ -40,7 +40,9 @@ class Service(Server):
         return await self.run(*self.command, env=self.environment)
 
     async def answers(self):
-        return not self.probe or await (await self.run(*self.probe)).wait() == 0
+        # A probe is a process. Run again and again, it would take the cores from what it waits for.
+        has_started = self.folder.name != "site" or f'"{self.command[-1]} up"' in self.log.read_text()
+        return not self.probe or (has_started and await (await self.run(*self.probe)).wait() == 0)
 
 
 @pytest.mark.parametrize("missing", CHOSEN)

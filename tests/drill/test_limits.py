@@ -1,9 +1,9 @@
 """Each limit, against a real process: a refusal that names it, within a cap on time and on memory."""
 
 import asyncio
-import json
 import zlib
 from collections import Counter
+from contextlib import closing
 from dataclasses import replace
 from functools import cache
 from secrets import token_hex
@@ -14,14 +14,16 @@ from aiohttp import ClientSession
 
 from crossdock.as2 import ber, mime
 from crossdock.as2.algorithms import COMPRESSED_DATA, DATA, ZLIB
+from crossdock.records import deliveries
 from crossdock.simulation.carrier import WebhookCarrier
 from crossdock.simulation.sftp_carrier import SftpCarrier
+from crossdock.site import Site
 from drill.evidence import Bill
 from drill.servers import children_of, peak_memory
 from drill.settings import PASSWORD, SECRET
 from drill.stage import staged
 from drill.traffic import file_of
-from tests.harness import crossdock, eventually, json_lines
+from tests.harness import eventually
 
 MOST_SECONDS, MOST_BYTES = 60, 750_000_000
 UNSIGNED = {"webhook-id": "e", "webhook-timestamp": "1", "webhook-signature": "v1,AAAA"}
@@ -128,31 +130,28 @@ async def test_a_file_past_a_limit_of_the_readers_fails_and_names_it(stage, up, 
     carrier = WebhookCarrier(stage.as2.http, f"http://{up.door.http}/webhooks/HOOK", SECRET)
     delivery = (await carrier.post(token_hex(8), start + piece * 1_000_000)).body["delivery"]
 
-    async def failed():
-        rows = json_lines(await asyncio.to_thread(crossdock, "deliveries", "--json", "--site", up.folder))
-        return [row for row in rows if (row["id"], row["status"]) == (delivery, "failed")]
+    with closing(Site(up.folder)) as site:
+        await eventually(lambda: site.records.read_now(deliveries.get, delivery).finished)
+        found = site.records.read_now(deliveries.get, delivery)
 
-    assert limit in json.dumps(await eventually(failed))
+    assert (found.status, limit in found.error) == ("failed", True)
 
 
 async def test_slow_senders_are_cut_off_wherever_they_stall(up):
     body = f"{HEAD}Content-Length: 100000\r\n\r\n".encode()
-    *heads, stalled, trickled = await asyncio.gather(
+    reader, writer = await asyncio.open_connection(*up.door.sftp.split(":"))
+    never_signed_in, *heads, stalled, trickled = await asyncio.gather(
+        reader.read(),
         answer_to(up.door.http, b""),
         answer_to(up.door.http, HEAD.encode() + b"X-Slow: ", drip=b"x"),
         answer_to(up.door.http, body),
         answer_to(up.door.http, body, drip=b"x"),
     )
+    writer.close()
 
+    assert never_signed_in.startswith(b"SSH-2.0-Crossdock")
     assert heads == [b"", b""]
     assert all(b" 408 " in answer and b"limits.idle" in answer for answer in (stalled, trickled))
-
-
-async def test_an_sftp_caller_that_never_signs_in_is_cut_off(up):
-    reader, writer = await asyncio.open_connection(*up.door.sftp.split(":"))
-
-    assert (await reader.read()).startswith(b"SSH-2.0-Crossdock")
-    writer.close()
 
 
 async def test_bodies_that_never_end_fill_a_quota_and_not_the_memory(up):

@@ -109,3 +109,16 @@ async def test_what_was_receipted_survives_kill_9_and_up_leaves_nothing_behind(t
     assert [answer["interchange_control"] for answer in answers] == list(range(1, len(numbers) + 1))
     lines = [json.loads(line) for line in (tmp_path / "up.log").read_text().splitlines() if '"received"' in line]
     assert {"delivery", "partner", "workflow_id"} <= lines[0].keys()
+
+
+async def test_the_console_ends_cleanly_on_sigterm_while_a_browser_holds_a_connection(tmp_path):
+    write_config(tmp_path, base_config())
+    address = load_config(tmp_path).listen.console
+    async with ClientSession() as http, process("console", tmp_path) as console:
+        await eventually(lambda: b"console up" in (tmp_path / "console.log").read_bytes())
+        assert "Sign in" in await (await http.get(f"http://{address}/sign-in")).text()
+
+        console.terminate()
+
+        assert await asyncio.wait_for(console.wait(), 30) == 0
+    assert (is_open(address), b"Traceback" in (tmp_path / "console.log").read_bytes()) == (False, False)
