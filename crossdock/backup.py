@@ -6,13 +6,13 @@ A backup has the form of an embedded site whichever stores it came from, so it a
 import os
 import shutil
 import sys
+from collections.abc import Callable
 from contextlib import closing
 from datetime import UTC, datetime
-from functools import partial
 from io import BytesIO
 from pathlib import Path
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, Table, func, select
 
 from crossdock import durable
 from crossdock.errors import CrossdockError
@@ -25,15 +25,22 @@ from crossdock.records.database import Database, paged
 from crossdock.records.references import raw_references
 from crossdock.records.schema import alerts, deliveries, metadata, now, releases, sends
 from crossdock.site import Site
-from crossdock.site_files import CONFIG_FILE, DATA, KEYS, RAW, RECORDS, SPECS
+from crossdock.site_files import CONFIG_FILE, DATA, KEYS, RAW, RECORDS, SCHEMAS, SPECS
 
 # Written last, so a folder that has it holds a whole backup.
 SEAL = "backup-taken-at"
 ROWS_AT_A_TIME = 200
 LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 
+# Told what is being done, how much of it is done, and how much there is.
+Progress = Callable[[str, int, int], object]
 
-def back_up(site: Site, folder: Path) -> int:
+
+def _unwatched(*_: object) -> None:
+    pass
+
+
+def back_up(site: Site, folder: Path, progress: Progress = _unwatched) -> int:
     """The records are copied as of one instant, and then the bytes that they refer to. Gives the deliveries."""
     if folder.exists() and any(folder.iterdir()):
         raise CrossdockError(f"{folder} is not empty: name a new folder")
@@ -42,31 +49,31 @@ def back_up(site: Site, folder: Path) -> int:
     (folder / DATA).mkdir()
     moment = now()
     with closing(Database(engines.sqlite(folder / DATA / RECORDS))) as copy:
-        site.records.read_now(lambda source: copy.write_now(partial(_copy_rows, source)))
-        _copy_raw(copy.read_now(raw_references), site.raw, RawFolder(folder / DATA / RAW))
-        count = copy.read_now(_deliveries)
+        site.records.read_now(lambda source: copy.write_now(_copy_rows, source, progress))
+        _copy_raw(copy.read_now(raw_references), site.raw, RawFolder(folder / DATA / RAW), progress)
+        count = copy.read_now(_count, deliveries)
     os.sync()
     durable.create(folder / SEAL, BytesIO(f"{moment:%Y-%m-%d %H:%M:%S}Z\n".encode()))
     return count
 
 
-def restore(folder: Path, root: Path) -> int:
+def restore(folder: Path, root: Path, progress: Progress = _unwatched) -> int:
     """Into a new folder, or into one whose own crossdock.yaml names empty stores. Gives the deliveries."""
     if not (folder / SEAL).exists():
         raise CrossdockError(f"{folder} is not a backup, or the backup did not finish")
     root.mkdir(parents=True, exist_ok=True)
     _copy_files(folder, root)
     with closing(Database(engines.sqlite(folder / DATA / RECORDS))) as copy, closing(Site(root)) as site:
-        if site.records.read_now(_deliveries):
+        if site.records.read_now(_count, deliveries):
             raise CrossdockError(f"the records of {root} are not empty: a restore never overwrites any")
-        _copy_raw(copy.read_now(raw_references), RawFolder(folder / DATA / RAW), site.raw)
+        _copy_raw(copy.read_now(raw_references), RawFolder(folder / DATA / RAW), site.raw, progress)
         reason = f"the site was restored from a backup of {(folder / SEAL).read_text().strip()}"
-        copy.read_now(lambda source: site.records.write_now(_fill, source, reason))
-        return site.records.read_now(_deliveries)
+        copy.read_now(lambda source: site.records.write_now(_fill, source, reason, progress))
+        return site.records.read_now(_count, deliveries)
 
 
-def _fill(target: Connection, source: Connection, reason: str) -> None:
-    _copy_rows(source, target)
+def _fill(target: Connection, source: Connection, reason: str, progress: Progress) -> None:
+    _copy_rows(target, source, progress)
     pause.pause(target, reason)
     intents.note_restore(target, reason)
     # Temporal's state is not in a backup. These make the sweeper start unfinished work, and reviews, afresh.
@@ -76,33 +83,36 @@ def _fill(target: Connection, source: Connection, reason: str) -> None:
     target.execute(releases.update().where(releases.c.send.is_(None)).values(released_at=LONG_AGO))
 
 
-def _copy_rows(source: Connection, target: Connection) -> None:
+def _copy_rows(target: Connection, source: Connection, progress: Progress) -> None:
     for table in metadata.sorted_tables:
         target.execute(table.delete())
-        order, last = list(table.primary_key), None
+        order, last, done, total = list(table.primary_key), None, 0, _count(source, table)
         while rows := source.execute(paged(select(table), order, last, ROWS_AT_A_TIME, backwards=False)).all():
             insert_all(target, table, [dict(row._mapping) for row in rows])
             last = [rows[-1]._mapping[column] for column in order]
+            done += len(rows)
+            progress(f"Copying {table.name}", done, total)
         if target.dialect.name == "postgresql" and (counted := table.autoincrement_column) is not None:
             sequence = func.pg_get_serial_sequence(table.name, counted.name)
             target.execute(select(func.setval(sequence, func.coalesce(func.max(counted), 0) + 1, False)))
 
 
-def _copy_raw(hashes: set[str], source: RawStore, target: RawStore) -> None:
-    for sha256 in hashes:
+def _copy_raw(hashes: set[str], source: RawStore, target: RawStore, progress: Progress) -> None:
+    for done, sha256 in enumerate(hashes, 1):
         with Payload(sys.maxsize) as payload:
             source.copy_to(sha256, payload)
             if payload.sha256 != sha256:
                 raise CrossdockError(f"the stored bytes {sha256} do not have their hash")
             target.put(payload)
+        progress("Copying raw bytes", done, len(hashes))
 
 
 def _copy_files(source: Path, target: Path) -> None:
     """Whatever the target has of its own is kept."""
-    for name in (CONFIG_FILE, SPECS, KEYS):
+    for name in (CONFIG_FILE, SPECS, SCHEMAS, KEYS):
         if (source / name).exists() and not (target / name).exists():
             (shutil.copytree if (source / name).is_dir() else shutil.copy2)(source / name, target / name)
 
 
-def _deliveries(connection: Connection) -> int:
-    return connection.scalar(select(func.count()).select_from(deliveries)) or 0
+def _count(connection: Connection, table: Table) -> int:
+    return connection.scalar(select(func.count()).select_from(table)) or 0

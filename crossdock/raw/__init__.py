@@ -3,8 +3,8 @@
 import hashlib
 import shutil
 from abc import ABC, abstractmethod
-from functools import partial
-from typing import IO
+from io import BufferedIOBase
+from typing import IO, cast
 
 from crossdock.payload import Payload
 
@@ -29,8 +29,5 @@ class RawStore(ABC):
             shutil.copyfileobj(file, payload)
 
     def is_intact(self, sha256: str) -> bool:
-        digest = hashlib.sha256()
         with self.open(sha256) as file:
-            for chunk in iter(partial(file.read, 1 << 20), b""):
-                digest.update(chunk)
-        return digest.hexdigest() == sha256
+            return hashlib.file_digest(cast(BufferedIOBase, file), "sha256").hexdigest() == sha256
