@@ -13,5 +13,6 @@ target, seeds = TARGETS[name]
 Path(corpus).mkdir(parents=True, exist_ok=True)
 for number, seed in enumerate(seeds()):
     Path(corpus, f"seed-{number}").write_bytes(seed)
-atheris.Setup([program, corpus, *options], target)
+# Long inputs gather many features, and would otherwise be the ones that are mutated most.
+atheris.Setup([program, corpus, "-entropic_scale_per_exec_time=1", *options], target)
 atheris.Fuzz()

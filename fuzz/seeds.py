@@ -11,6 +11,7 @@ from crossdock.simulation.as2_carrier import SIGNED_MDN
 from crossdock.simulation.documents import freight_invoice, interchange
 from tests.acknowledgements.inputs import answers, gs, isa, message, transaction_set, unb, ung
 from tests.specs.edifact_messages import MESSAGES
+from tests.syntax.wire import wrap as wrap_lines
 
 NOW = datetime.now(UTC)
 KEY = make_key("ABCD", NOW)
@@ -32,7 +33,9 @@ def x12():
         isa(gs(transaction_set(), release="005010"), version="00501", asks="1", usage="T").encode(),
         *(isa(gs(transaction_set(body=body, kind=kind))).encode() for kind, body in SETS.items()),
     ]
-    return [*files, *answers(files[0]), b"\xef\xbb\xbf" + files[1].replace(b"~", b"~\n")]
+    small = isa(gs(transaction_set(body="BIN*3*a~b~"))).encode()
+    saved = [b"\xef\xbb\xbf" + files[1].replace(b"~", b"~\n"), wrap_lines(small, 80), small[:170] + small]
+    return [*files, *answers(files[0]), small, *saved]
 
 
 def edifact():
@@ -41,6 +44,7 @@ def edifact():
         "UNA:+.? '" + unb(message(), message("2"), rest="++++1++1"),
         "UNA:+,?*'" + unb(ung(message()), ung(message("2"), control="G2"), syntax="4"),
         unb(message(), syntax="1").replace("UNOC", "UNOA"),
+        unb(message())[:70] + unb(message(body="FTX+AAI+++A?'B??'")),
         *(unb(message(body=body, kind=f"{kind}:D:96A:UN")) for kind, body in bodies.items()),
     ]
     return [file.encode() for file in files]

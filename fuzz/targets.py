@@ -1,6 +1,7 @@
 """Each target takes any bytes, and raises only where the product is at fault."""
 
 from contextlib import suppress
+from functools import lru_cache
 
 from crossdock.acknowledgements.reading import reports_in
 from crossdock.as2 import mdn, mime
@@ -36,9 +37,14 @@ def edi(data):
             rewrap(received.documents)
         for answer, _ in examiner.acknowledgements(received, conformance=True):
             if answer:
-                (back,) = read(answer)
-                assert isinstance(back, Received), (back, answer)
-                assert [errors(document.envelope_issues) for document in back.documents] == [[]], answer
+                _read_back(answer)
+
+
+@lru_cache(maxsize=4096)  # most mutations leave the answer as it was
+def _read_back(answer):
+    (back,) = read(answer)
+    assert isinstance(back, Received), (back, answer)
+    assert [errors(document.envelope_issues) for document in back.documents] == [[]], answer
 
 
 def message(data):

@@ -2,11 +2,12 @@
 
 from crossdock.issues import Fault, summary
 from crossdock.mapping import hierarchy, invoice
+from crossdock.mapping.definition import field_at
 from crossdock.mapping.encoding import tidied
 from crossdock.mapping.fields import Data, MappingError
 from crossdock.mapping.read_back import difference
 from crossdock.mapping.segment_form import Outline, SegmentForm
-from crossdock.mapping.spec import Spec, field_at
+from crossdock.mapping.spec import Spec
 from crossdock.mapping.writing import Writer
 from crossdock.syntax.writer import UnwritableError, segment
 

@@ -26,7 +26,7 @@ class ElementRules:
 
     def __init__(self, dictionary: Dictionary) -> None:
         self._dictionary = dictionary
-        self._rules = lru_cache(maxsize=4096)(self._rules_within)
+        self._rules = lru_cache(maxsize=512)(self._rules_within)
 
     def check(self, rows: list[Row]) -> Iterator[Issue]:
         for position, row in enumerate(rows, 2):

@@ -1,12 +1,12 @@
 """What a spec file may say, checked and with its shared parts filled in."""
 
-import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, Literal, TypeVar
 
-import msgspec
 from msgspec import Struct, field
 
+from crossdock.mapping.validation import checked
 from crossdock.mapping.values import FIELD_TYPES
 from crossdock.yaml_file import Place, PlacedError, Table, merge
 
@@ -14,17 +14,6 @@ T = TypeVar("T")
 Unknown = Literal["fail", "keep", "ignore"]
 POSITION = "$position"
 _DEEPEST = 16
-_WORDS = {
-    "Object contains unknown field": "unknown key",
-    "Object missing required field": "missing key",
-    "Invalid enum value": "there is no such choice as",
-    " | null": "",
-    "`str`": "one value",
-    "`object`": "keys and values",
-    "`array`": "a list",
-    "`bool`": "true or false",
-    "`str | array`": "a path or a list of them",
-}
 
 
 class Rules(Struct, forbid_unknown_fields=True):
@@ -134,37 +123,10 @@ def twins(field: Field, siblings: tuple[Field, ...]) -> list[str]:
     return [other.name for other in siblings if other is not field and any(s.path in paths for s in other.sources)]
 
 
-def checked(table: Table, shape: type[T]) -> T:
-    try:
-        return msgspec.convert(table, shape, strict=False)
-    except msgspec.ValidationError as error:
-        problem, _, where = str(error).partition(" - at ")
-        for theirs, ours in _WORDS.items():
-            problem = problem.replace(theirs, ours)
-        keys = _keys_at(where, table, shape) + re.findall(r"unknown key `(.*)`", problem)
-        raise PlacedError(table.place_of(*keys), problem[0].lower() + problem[1:]) from None
-
-
-def _keys_at(where: str, table: Table, shape: type) -> list[str]:
-    """msgspec writes a key of a plain mapping as `[...]`, so each is tried alone to find the one at fault."""
-    keys: list[str] = []
-    node: Any = table
-    for name in re.findall(r"\.(\w+)|\[\.\.\.\]", where):
-        if not isinstance(node, Table):
-            break
-        keys.append(name or next((key for key in node if _fails(table, shape, [*keys, key], node[key])), ""))
-        node = node.get(keys[-1])
-    return keys
-
-
-def _fails(table: Table, shape: type, keys: list[str], value: Any) -> bool:
-    for key in reversed(keys):
-        value = {key: value}
-    try:
-        msgspec.convert(table | value, shape, strict=False)
-    except msgspec.ValidationError as error:
-        return f"$.{keys[0]}" in str(error)
-    return False
+def field_at(fields: Iterable[Field], path: str) -> Field | None:
+    name, _, rest = path.partition(".")
+    found = next((field for field in fields if field.name == name), None)
+    return field_at(found.fields or (), rest) if found and rest else found
 
 
 def resolve_fields(fields: Table, spec: Table, depth: int = 0) -> tuple[Field, ...]:
@@ -188,9 +150,7 @@ def _field(name: str, written: Any, place: Place, spec: Table, depth: int) -> Fi
     if entry.each or entry.within:
         raise PlacedError(place, "`each` and `in` need `fields`; for a list of values, write `take: all`")
     sources = tuple(_source(path, entry, spec, place) for path in _several(entry.paths))
-    kind = entry.type or next((source.type for source in sources if source.type), None)
-    if kind and kind not in FIELD_TYPES:
-        raise PlacedError(place, f"there is no type {kind!r}: use one of {', '.join(FIELD_TYPES)}")
+    kind = _known_type(entry.type, place) or next((source.type for source in sources if source.type), None)
     if entry.default is not None and entry.take == "all":
         raise PlacedError(place, "a list of values has no `default`")
     reading: dict[str, Any] = {"sources": sources, "type": kind, "take": entry.take, "default": entry.default or None}
@@ -211,11 +171,15 @@ def _with_parts(written: Table, spec: Table, place: Place) -> Table:
 
 def _source(written: str | _Alternative, entry: FieldEntry, spec: Table, place: Place) -> Source:
     own = _Alternative(path=written) if isinstance(written, str) else written
-    kind, codes = own.type or entry.type, own.codes or entry.codes
-    if kind and kind not in FIELD_TYPES:
-        raise PlacedError(place, f"there is no type {kind!r}: use one of {', '.join(FIELD_TYPES)}")
+    kind, codes = _known_type(own.type or entry.type, place), own.codes or entry.codes
     table = _named(spec, "codes", codes, place) if isinstance(codes, str) else codes
     return Source(own.path, kind, table, own.unknown or entry.unknown or "fail")
+
+
+def _known_type(kind: str | None, place: Place) -> str | None:
+    if kind and kind not in FIELD_TYPES:
+        raise PlacedError(place, f"there is no type {kind!r}: use one of {', '.join(FIELD_TYPES)}")
+    return kind
 
 
 def _named(spec: Table, section: str, name: Any, place: Place) -> Table:

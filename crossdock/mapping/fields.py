@@ -48,7 +48,7 @@ def compile_object(fields: tuple[Field, ...], scope: Scope, prefix: str = "") ->
     blank = dict.fromkeys(field.name for field in fields)
     defaults = [(field.name, _default(field)) for field in fields if field.default is not None]
     required = [field for field in fields if field.required]
-    keyed = scope.keyed
+    keys_of = scope.keys
 
     @lru_cache(maxsize=256)
     def steps_for(*keys: str) -> tuple[list[Any], list[tuple[str, Read]], list[str]]:
@@ -61,7 +61,7 @@ def compile_object(fields: tuple[Field, ...], scope: Scope, prefix: str = "") ->
 
     def read(node: Any) -> Data:
         data = blank.copy()
-        present, inner, empty = steps_for(*node) if keyed else steps_for()
+        present, inner, empty = steps_for(*keys_of(node))
         for select, columns in present:
             row = None
             for name, column, pick, convert in columns:

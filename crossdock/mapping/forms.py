@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, Protocol
 
 from crossdock.issues import Issue
-from crossdock.mapping.definition import SpecFile
+from crossdock.mapping.definition import Field, SpecFile
 from crossdock.mapping.key_paths import KeyPaths
 from crossdock.mapping.scope import Scope
 from crossdock.mapping.segment_form import SegmentForm
@@ -26,15 +26,15 @@ class Form(Protocol):
     def check(self, opened: Any) -> Iterator[Issue]: ...
 
 
-def form_for(file: SpecFile, table: Table) -> Form | None:
+def form_for(file: SpecFile, fields: tuple[Field, ...], table: Table) -> Form | None:
     if file.standard in ("x12", "edifact"):
         return SegmentForm(file, table)
     if file.standard == "json":
-        return TreeForm(KeyPaths(), file, table)
+        return TreeForm(KeyPaths(), file, fields, table)
     if file.standard in XML_STANDARDS:
         from crossdock.mapping.xpaths import XPaths
 
-        return TreeForm(XPaths(file.namespaces), file, table)
+        return TreeForm(XPaths(file.namespaces), file, fields, table)
     if file.standard == "*":
         return None
     known = ", ".join(("x12", "edifact", *XML_STANDARDS))

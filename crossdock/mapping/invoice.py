@@ -9,19 +9,13 @@ from crossdock.issues import Fault, Issue, quoted
 from crossdock.mapping.fields import Data, MappingError
 from crossdock.mapping.values import amount
 
-KINDS = ("invoice", "credit", "correction", "cancellation")
-# The arithmetic below rests on these, so a spec with this shape must give them as numbers.
-AMOUNTS = ("total", "grossTotal", "prepaid", "lines.amount", "lines.charges.amount", "charges.amount", "taxes.amount")
-LISTS = ("lines", "charges", "taxes", "lines.charges", "lines.taxes")
-NUMBERS = ("lines.quantity", "lines.unitPrice", "lines.pricePer")
-
 _CURRENCY = re.compile("[A-Z]{3}")
 _ZERO = Decimal(0)
 _CENT = Decimal("0.01")
 _EXACT = Context(prec=1000, rounding=ROUND_HALF_UP)
 
 
-def settle(invoice: Data, currency: str | None, *, unsigned_credits: bool = False) -> list[Issue]:
+def settle(invoice: Data, currency: str | None) -> list[Issue]:
     """Complete a mapped invoice in place. `currency` is the partner's, for an invoice that states none."""
     invoice["currency"] = (invoice.get("currency") or currency or "").upper() or None
     if invoice["currency"] and not _CURRENCY.fullmatch(invoice["currency"]):
@@ -42,15 +36,19 @@ def settle(invoice: Data, currency: str | None, *, unsigned_credits: bool = Fals
             return []
         issues = _check_total(invoice, lines)
     stated_negative = invoice["total"].startswith("-")
-    if stated_negative and invoice["kind"] == "credit" and unsigned_credits:
-        message = f"total: a credit of {invoice['total']} could be money that is credited, or money that is owed"
-        raise MappingError(Fault.INVALID_NUMBER, message)
     if stated_negative and invoice["kind"] == "invoice":
         invoice["kind"] = "credit"
     elif invoice["kind"] == "credit" and not stated_negative:
         for holder, name in _amounts(invoice, lines):
             holder[name] = _negated(holder[name])
     return issues
+
+
+def refuse_negative_credit(invoice: Data) -> None:
+    """Before `settle`, in a syntax whose credits have no sign. Senders give one to mean either direction."""
+    if invoice["kind"] == "credit" and (invoice["total"] or "").startswith("-"):
+        message = f"total: a credit of {invoice['total']} could be money that is credited, or money that is owed"
+        raise MappingError(Fault.INVALID_NUMBER, message)
 
 
 def as_sent(invoice: Data, signed_by_kind: Callable[[str], bool]) -> Iterator[Data]:

@@ -1,10 +1,10 @@
 """Key paths, for the specs of JSON documents: `totals.due`, `stops[0].city`, `references[type=PO].value`."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from crossdock.mapping.scope import PathError
+from crossdock.mapping.scope import Needs, PathError
 from crossdock.mapping.tree_form import Find
 from crossdock.syntax.json_values import indented, value_of
 
@@ -20,18 +20,25 @@ class KeyPaths:
         return value_of(text), ()
 
     def compile(self, path: str) -> Find:
-        choices = [_steps(choice.strip()) for choice in path.split(" | ")]
+        choices = _choices(path)
 
         def find(start: Node) -> list[Node]:
             found = []
             for steps in choices:
                 nodes = [start]
                 for step in steps:
-                    nodes = [inner for node in nodes for inner in _follow(node, step)]
+                    nodes = _follow(nodes, step)
                 found += nodes
             return found
 
         return find
+
+    def keys(self, node: Node) -> Iterable[str]:
+        return node[0] if isinstance(node[0], dict) else ()
+
+    def needs(self, path: str) -> Needs:
+        choices = _choices(path)
+        return frozenset(steps[0][0] for steps in choices) if all(choices) else None
 
     def text(self, node: Node) -> str:
         return _text(node[0])
@@ -42,6 +49,10 @@ class KeyPaths:
     def lines(self, root: Node) -> Callable[[Node], int | None]:
         numbers = {trail: number for number, trail in enumerate(_trails(*root), 1)}
         return lambda node: numbers[node[1]]
+
+
+def _choices(path: str) -> list[list[_Step]]:
+    return [_steps(choice.strip()) for choice in path.split(" | ")]
 
 
 def _steps(path: str) -> list[_Step]:
@@ -57,12 +68,17 @@ def _steps(path: str) -> list[_Step]:
     return steps
 
 
-def _follow(node: Node, step: _Step) -> list[Node]:
+def _follow(nodes: list[Node], step: _Step) -> list[Node]:
+    found = []
+    for holder, trail in nodes:
+        if isinstance(holder, dict) and (value := holder.get(step[0])) is not None:
+            found += _chosen(value, trail, step)
+    return found
+
+
+def _chosen(value: Any, trail: Trail, step: _Step) -> list[Node]:
     """A list stands for each of its items."""
-    (holder, trail), (key, index, condition) = node, step
-    value = holder.get(key) if isinstance(holder, dict) else None
-    if value is None:
-        return []
+    key, index, condition = step
     found: list[Node] = [(value, (*trail, key))]
     if isinstance(value, list):
         found = [(item, (*trail, key, at)) for at, item in enumerate(value)]
@@ -74,7 +90,7 @@ def _follow(node: Node, step: _Step) -> list[Node]:
 
 def _text(value: Any) -> str:
     if isinstance(value, str):
-        return value.strip()
+        return value.replace("\0", " ").strip()  # fixed-width exports pad with NULs
     return "" if value in (None, {}, []) else " ".join(indented(value).split())
 
 

@@ -1,8 +1,11 @@
 """Whether a written document says what its data said."""
 
+from collections.abc import Callable
 from typing import Any
 
 from crossdock.mapping.values import MisreadError, amount
+
+_FEW = 100
 
 
 def difference(given: Any, read: Any, label: str = "") -> str | None:
@@ -19,8 +22,12 @@ def difference(given: Any, read: Any, label: str = "") -> str | None:
 
 def _lost_item(given: list[Any], read: list[Any], label: str) -> str | None:
     """Other fields may have added to a list, and the layout may have changed its order."""
+    numbered = list(enumerate(given))
+    if len(given) > _FEW:
+        order = _order_for(given)
+        numbered, read = sorted(numbered, key=lambda pair: order(pair[1])), sorted(read, key=order)
     unmatched = read[::-1]
-    for index, item in enumerate(given):
+    for index, item in numbered:
         places = range(len(unmatched) - 1, -1, -1)
         twin = next((at for at in places if not difference(item, unmatched[at])), None)
         if twin is None:
@@ -28,6 +35,14 @@ def _lost_item(given: list[Any], read: list[Any], label: str) -> str | None:
             return difference(item, unmatched[-1] if unmatched else None, here) or f"{here} is empty"
         del unmatched[twin]
     return None
+
+
+def _order_for(given: list[Any]) -> Callable[[Any], list[str]]:
+    """By the values that every item has. In that order each item's twin is the first that is looked at."""
+    if not isinstance(given[0], dict):
+        return lambda item: [str(item)]
+    names = [name for name in given[0] if all(isinstance(item.get(name), str | int) for item in given)]
+    return lambda item: [str(item.get(name)) for name in names]
 
 
 def _same_number(given: Any, read: Any) -> bool:

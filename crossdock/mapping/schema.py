@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from crossdock.mapping import invoice
+from crossdock.mapping import invoice_shape
 from crossdock.mapping.definition import Field, Source
 from crossdock.mapping.dictionary import Element
 from crossdock.mapping.segment_form import SegmentForm
@@ -54,8 +54,8 @@ def _value(spec: Spec, field: Field, path: str) -> Schema:
     if field.type == "integer":
         return schema | {"type": "integer"}
     if spec.file.shape and path == "kind":
-        return schema | {"enum": list(invoice.KINDS)}
-    if spec.file.shape and path in invoice.AMOUNTS:
+        return schema | {"enum": list(invoice_shape.KINDS)}
+    if spec.file.shape and path in invoice_shape.AMOUNTS:
         return schema | _FORMS["amount"]
     if names := _names(field):
         settled = ["allowance"] if spec.file.shape and path.endswith("charges.kind") else []

@@ -1,7 +1,7 @@
 """What a syntax offers the field compiler: a way to follow its kind of path."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, ClassVar, NamedTuple, Protocol
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, Protocol
 
 from crossdock.mapping.values import Convert
 
@@ -31,13 +31,12 @@ class Cell(NamedTuple):
 class Scope(Protocol):
     """A place in a document, at the time of compiling."""
 
-    keyed: ClassVar[bool] = False  # whether its nodes are dicts, whose keys `needs` can name
-
     def __hash__(self) -> int:
         return id(self)
 
-    def needs(self, path: str) -> Needs:
-        return None
+    def keys(self, node: Any) -> Iterable[str]: ...
+
+    def needs(self, path: str) -> Needs: ...
 
     def cell(self, path: str) -> Cell: ...
 

@@ -13,7 +13,8 @@ from crossdock.mapping.dictionary import Dictionary
 from crossdock.mapping.fields import MappingError, placed
 from crossdock.mapping.layout import Deviation, Layout, Node, Row, loop_key
 from crossdock.mapping.scope import Cell
-from crossdock.mapping.segment_paths import SegmentScope, Step, parse
+from crossdock.mapping.segment_paths import Step, parse
+from crossdock.mapping.segment_scope import SegmentScope
 from crossdock.syntax import charsets
 from crossdock.syntax.envelope import COMPONENT, REPETITION, Document, Interchange, element
 from crossdock.syntax.interchanges import DIALECTS

@@ -1,7 +1,7 @@
 """A compiled spec, and what it makes of one document."""
 
 import pickle
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from hashlib import sha256
 from itertools import chain, islice
@@ -12,11 +12,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from crossdock.issues import Issue
-from crossdock.mapping import invoice
-from crossdock.mapping.definition import Field, SpecFile, checked, resolve_fields
+from crossdock.mapping import invoice, invoice_shape
+from crossdock.mapping.definition import SpecFile, field_at, resolve_fields
 from crossdock.mapping.fields import Data, MappingError, compile_alone, compile_object
 from crossdock.mapping.forms import Form, form_for
 from crossdock.mapping.turnaround import check_defaults
+from crossdock.mapping.validation import checked
 from crossdock.syntax.as_json import content_of
 from crossdock.syntax.envelope import Document
 from crossdock.yaml_file import PlacedError, Table
@@ -52,10 +53,10 @@ class Spec:
         self.digest = sha256(msgspec.json.encode(table)).hexdigest()
         self.file = checked(table, SpecFile)
         self.fields = resolve_fields(table["fields"], table) if self.file.fields else ()
-        self.form = form_for(self.file, table)
+        self.form = form_for(self.file, self.fields, table)
         self._read = compile_object(self.fields, self.form.scope) if self.form else None
         if self.file.shape:
-            self._require_invoice_shape()
+            invoice_shape.require(self.fields, table.place_of("shape"))
         self._identifiers = [self._path(name, "identifiers") for name in self.file.identifiers]
         self._key = [self._path(name, "business_key") for name in self.file.business_key if name != RECEIVER]
         if self.file.turnaround_defaults:
@@ -83,7 +84,9 @@ class Spec:
         data = self._read(self.form.root(opened)) if self.form and self._read else {}
         if not self.file.shape:
             return data, []
-        return data, invoice.settle(data, currency, unsigned_credits=self.file.rules.unsigned_credits)
+        if self.file.rules.unsigned_credits:
+            invoice.refuse_negative_credit(data)
+        return data, invoice.settle(data, currency)
 
     def map(self, opened: Any, circumstances: Circumstances) -> Mapped:
         if not self.form:
@@ -153,32 +156,6 @@ class Spec:
         if found is None or found.fields is not None:
             raise PlacedError(self.table.place_of(section), f"{name!r} is not a value under `fields`")
         return tuple(name.split("."))
-
-    def _require_invoice_shape(self) -> None:
-        for name in ("invoiceNumber", "invoiceDate", "kind", "currency", "total"):
-            found = field_at(self.fields, ".".join(self._path(name, "shape")))
-            if found and (found.is_list or found.type == "integer"):
-                raise PlacedError(found.place, "an invoice needs one value here, as text")
-            if found and name == "kind" and (odd := _meanings(found) - {*invoice.KINDS}):
-                raise PlacedError(found.place, f"{min(odd)!r} is not a kind of invoice: use {', '.join(invoice.KINDS)}")
-        for field in filter(None, (field_at(self.fields, name) for name in invoice.LISTS)):
-            if not field.is_list or field.sources:
-                raise PlacedError(field.place, "an invoice needs a list of objects here, with `each` and `fields`")
-        for names, types in ((invoice.AMOUNTS, ("amount",)), (invoice.NUMBERS, ("amount", "decimal"))):
-            for field in filter(None, (field_at(self.fields, name) for name in names)):
-                stated = [source.type for source in field.sources] + ([field.type] if field.default else [])
-                if field.take != "first" or field.fields is not None or any(kind not in types for kind in stated):
-                    raise PlacedError(field.place, f"an invoice needs one value here, with `type: {types[-1]}`")
-
-
-def _meanings(field: Field) -> set[str]:
-    return {*filter(None, [field.default, *(name for s in field.sources for name in (s.codes or {}).values())])}
-
-
-def field_at(fields: Iterable[Field], path: str) -> Field | None:
-    name, _, rest = path.partition(".")
-    found = next((field for field in fields if field.name == name), None)
-    return field_at(found.fields or (), rest) if found and rest else found
 
 
 def _values_at(data: Data, path: tuple[str, ...]) -> list[str]:

@@ -1,13 +1,13 @@
 """XML and JSON as a spec sees them. The types of its fields are the rules for their values."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, Protocol
 
 from crossdock.issues import Fault, Issue, quoted
-from crossdock.mapping.definition import Field, SpecFile, resolve_fields
+from crossdock.mapping.definition import Field, SpecFile
 from crossdock.mapping.fields import MappingError, placed
-from crossdock.mapping.scope import Cell, Scope, Select
+from crossdock.mapping.scope import Cell, Needs, Scope, Select
 from crossdock.mapping.values import FIELD_TYPES, MisreadError
 from crossdock.syntax.envelope import Document
 from crossdock.yaml_file import Table
@@ -25,6 +25,10 @@ class Paths(Protocol):
     def open(self, text: str) -> Any: ...
 
     def compile(self, path: str) -> Find: ...
+
+    def keys(self, node: Any) -> Iterable[str]: ...
+
+    def needs(self, path: str) -> Needs: ...
 
     def text(self, node: Any) -> str: ...
 
@@ -50,6 +54,12 @@ class TreeScope(Scope):
     def __init__(self, paths: Paths) -> None:
         self._paths = paths
 
+    def keys(self, node: Any) -> Iterable[str]:
+        return self._paths.keys(node)
+
+    def needs(self, path: str) -> Needs:
+        return self._paths.needs(path)
+
     def cell(self, path: str) -> Cell:
         find, text = self._paths.compile(path), self._paths.text
         return Cell(path, lambda node: [(value,) for found in find(node) if (value := text(found))], 0, str)
@@ -59,11 +69,11 @@ class TreeScope(Scope):
 
 
 class TreeForm:
-    def __init__(self, paths: Paths, file: SpecFile, table: Table) -> None:
+    def __init__(self, paths: Paths, file: SpecFile, fields: tuple[Field, ...], table: Table) -> None:
         self.scope, self._paths = TreeScope(paths), paths
         with placed(table.place_of("rules", "require")):
             self._checks = list(map(self._requirement, file.rules.require))
-        self._checks += self._field_checks(resolve_fields(table["fields"], table) if file.fields else ())
+        self._checks += self._field_checks(fields)
 
     def open(self, document: Document, nesting: int) -> Any:
         return self._paths.open(document.text)

@@ -22,7 +22,6 @@ from crossdock.mapping.segment_paths import Step, parse
 from crossdock.mapping.values import MisreadError
 from crossdock.syntax.writer import UnwritableError
 
-_steps = cache(parse)
 _alone = cache(Slot)  # a loop's first segment, when a path reads it by itself
 
 
@@ -62,11 +61,11 @@ class Writer:
         draft, write = self._draft, self._file.write
         tags = Counter(row[0] for row in draft.rows(draft.top))
         for path, text in ({path: str(tags[tag]) for path, tag in self._file.counts.items()} | write.always).items():
-            steps = _steps(path, to_value=True)
+            steps = parse(path, to_value=True)
             _fill(draft.reach(draft.top, steps, to_value=True).row, steps[-1], text)
         rows = draft.rows(draft.top)
         for path, text in write.fill.items():
-            step = _steps(path, to_value=True)[-1]
+            step = parse(path, to_value=True)[-1]
             chosen = (row for row in rows if row[0] == step.tag and all(test.holds(row) for test in step.conditions))
             for position, row in enumerate(chosen, 1):
                 _fill(row, step, str(position) if text == POSITION else text)
@@ -97,7 +96,7 @@ class Writer:
                 self._item(at, field, (field.within,), value, label)
             else:
                 self._object(
-                    self._draft.reach(at, _steps(field.within, to_value=False)), field.fields, value, label + "."
+                    self._draft.reach(at, parse(field.within, to_value=False)), field.fields, value, label + "."
                 )
         except NoRoomError as error:
             shown = f" is {quoted(value)}, which" if isinstance(value, str) else ""
@@ -107,7 +106,7 @@ class Writer:
         """An object as a new segment or loop, by the first path that has room for all of it."""
         draft, failures, waiting = self._draft, list[Exception](), len(self._inherited)
         for path in paths:
-            *leading, last = steps = _steps(path, to_value=False)
+            *leading, last = steps = parse(path, to_value=False)
             try:
                 slot = self._slot(at, steps, to_value=False)
                 spot = blank(slot or _alone(last.tag))
@@ -149,7 +148,7 @@ class Writer:
     def _belongs_in_heading(self, at: Spot, field: Field) -> bool:
         """An order number in a reference is no reason to leave its own element, such as BIG04, empty."""
         source = field.sources[0]
-        step = _steps(source.path, to_value=True)[0]
+        step = parse(source.path, to_value=True)[0]
         if field.take != "first" or source.codes is not None or step.conditions or not step.element:
             return False
         heading = any(slot.tag == step.tag and slot.required and slot.once for slot in at.slot.children or ())
@@ -224,12 +223,12 @@ def _places(field: Field, form: SegmentForm) -> list[_Place]:
     """The alternatives. Where a field gathers values, neighbouring paths into one segment are one of them."""
     if field.take == "first":
         return [_place([source], form) for source in field.sources]
-    together = groupby(field.sources, lambda source: [step.rows for step in _steps(source.path, to_value=True)])
+    together = groupby(field.sources, lambda source: [step.rows for step in parse(source.path, to_value=True)])
     return [_place(list(sources), form) for _, sources in together]
 
 
 def _place(sources: list[Source], form: SegmentForm) -> _Place:
-    paths = [_steps(source.path, to_value=True) for source in sources]
+    paths = [parse(source.path, to_value=True) for source in sources]
     ends = [steps[-1] for steps in paths]
     return _Place(sources, paths[0], ends, list(map(form.scope.element, ends)))
 

@@ -1,14 +1,14 @@
 """XPath 1.0, for the specs of XML documents."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from lxml import etree
 
 from crossdock.issues import Fault
 from crossdock.mapping.fields import MappingError
-from crossdock.mapping.scope import PathError
+from crossdock.mapping.scope import Needs, PathError
 from crossdock.mapping.tree_form import Find
 from crossdock.syntax.xml_documents import Element, tidy, tree_of
 
@@ -44,6 +44,12 @@ class XPaths:
             return found if isinstance(found, list) else [str(found).lower() if isinstance(found, bool) else found]
 
         return find
+
+    def keys(self, node: Any) -> Iterable[str]:
+        return ()
+
+    def needs(self, path: str) -> Needs:
+        return None  # an XPath may look anywhere
 
     def text(self, node: Any) -> str:
         if not isinstance(node, Element):

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from crossdock.issues import Fault, Issue, Level, errors, quoted, summary
+from crossdock.issues import Fault, Issue, errors, quoted, summary
 from crossdock.syntax import charsets
 from crossdock.syntax.canonical import SUBSTITUTE, TERMINATOR
 from crossdock.syntax.dialect import Dialect
@@ -20,6 +20,7 @@ from crossdock.syntax.envelope import (
     UnreadableError,
     element,
 )
+from crossdock.syntax.envelope_faults import check_trailer, missing
 
 _TAG = re.compile("[A-Z][A-Z0-9]{1,2}")
 
@@ -65,19 +66,14 @@ class Assembler:
         if not interchange.header:
             if self._parts or (self._group and self._group.header):
                 raise UnreadableError(f"there is no {opening}, and the text ends {self._place()}")
-            interchange.issues.append(_missing("interchange", Fault.HEADER_MISSING, opening))
+            interchange.issues.append(missing("interchange", Fault.HEADER_MISSING, opening))
         elif self._trailer is None or not (terminated or self._is_whole(self._trailer)):
-            interchange.issues.append(_missing("interchange", Fault.TRAILER_MISSING, closing))
+            interchange.issues.append(missing("interchange", Fault.TRAILER_MISSING, closing))
             raise TruncatedError(
                 f"{self._name()} is truncated: it ends {self._place()}, with no {closing}", interchange
             )
         else:
-            groups = sum(1 for group in self._groups if group.header)
-            grouped = groups or self._dialect.groups_required
-            count, what = (groups, "group") if grouped else (len(self._documents), self._dialect.document_name)
-            interchange.issues += _check("interchange", self._trailer, count, what, interchange.control)
-            if not self._dialect.groups_required and 0 < groups < len(self._groups):
-                interchange.issues.append(_missing("interchange", Fault.HEADER_MISSING, self._dialect.group_tags[0]))
+            self._check_interchange(self._trailer)
         self._judge_strays()
         self._judge_empty_groups()
         if not self._documents and (faults := errors(interchange.issues)):
@@ -85,6 +81,16 @@ class Assembler:
                 f"{self._name()} holds no {self._dialect.document_name}: {summary(faults)}", interchange
             )
         return Received(interchange, self._documents)
+
+    def _check_interchange(self, trailer: list[str]) -> None:
+        """Its trailer counts the groups or, where there need be none and are none, the documents."""
+        dialect, interchange = self._dialect, self._interchange
+        groups = sum(1 for group in self._groups if group.header)
+        grouped = groups or dialect.groups_required
+        count, what = (groups, "group") if grouped else (len(self._documents), dialect.document_name)
+        interchange.issues += check_trailer("interchange", trailer, count, what, interchange.control)
+        if not dialect.groups_required and 0 < groups < len(self._groups):
+            interchange.issues.append(missing("interchange", Fault.HEADER_MISSING, dialect.group_tags[0]))
 
     def _judge_empty_groups(self) -> None:
         """A group is seen only through its documents. If it has lost them all, that must still show."""
@@ -144,16 +150,16 @@ class Assembler:
         opening, closing = self._dialect.document_tags
         if not self._parts:
             # A document has lost its header, so its group may not be answered as if it were whole.
-            self._fault_group(_missing("group", Fault.HEADER_MISSING, opening, closing))
+            self._fault_group(missing("group", Fault.HEADER_MISSING, opening, closing))
             self._strays = []
             return
         data = b"".join((*self._parts, TERMINATOR, raw) if trailer else self._parts)
         self._parts = []
         kind, control, version = self._dialect.identify(self._header)
         if trailer:
-            issues = _check("document", trailer, data.count(TERMINATOR) + 1, "segment", control)
+            issues = check_trailer("document", trailer, data.count(TERMINATOR) + 1, "segment", control)
         else:
-            issues = [_missing("document", Fault.TRAILER_MISSING, closing)]
+            issues = [missing("document", Fault.TRAILER_MISSING, closing)]
         if not (kind and control):
             # No acknowledgement can name this document, so it can only be rejected with its whole group.
             fault, lacks = (Fault.CONTROL_MISSING, "control number") if kind else (Fault.TYPE_MISSING, "type")
@@ -180,11 +186,12 @@ class Assembler:
         if self._parts:
             self._close_document(None)
         if self._group and self._group.header:
-            count = self._group_size
-            self._group.declared_count = element(trailer, 1)
-            self._group.issues += _check("group", trailer, count, self._dialect.document_name, self._group.control)
+            count, self._group.declared_count = self._group_size, element(trailer, 1)
+            self._group.issues += check_trailer(
+                "group", trailer, count, self._dialect.document_name, self._group.control
+            )
         else:
-            self._fault_group(_missing("group", Fault.HEADER_MISSING, *self._dialect.group_tags))
+            self._fault_group(missing("group", Fault.HEADER_MISSING, *self._dialect.group_tags))
         self._group = None
 
     def _close_interchange(self, trailer: list[str], raw: bytes) -> None:
@@ -196,14 +203,14 @@ class Assembler:
         if self._parts:
             self._close_document(None)
         if self._group and self._group.header:
-            self._group.issues.append(_missing("group", Fault.TRAILER_MISSING, self._dialect.group_tags[1]))
+            self._group.issues.append(missing("group", Fault.TRAILER_MISSING, self._dialect.group_tags[1]))
         self._group = None
 
     def _current_group(self) -> Group:
         if self._group is None:
             self._group = self._numbered(Group(interchange=self._interchange))
             if self._dialect.groups_required:
-                self._group.issues.append(_missing("group", Fault.HEADER_MISSING, self._dialect.group_tags[0]))
+                self._group.issues.append(missing("group", Fault.HEADER_MISSING, self._dialect.group_tags[0]))
         return self._group
 
     def _numbered(self, group: Group) -> Group:
@@ -234,25 +241,3 @@ class Assembler:
 @lru_cache
 def _pattern(tags: tuple[str, ...]) -> re.Pattern[bytes]:
     return re.compile(f"{SEGMENT}((?:{'|'.join(tags)})(?![^{ELEMENT}{SEGMENT}])[^{SEGMENT}]*)".encode())
-
-
-def _missing(level: Level, fault: Fault, tag: str, closed_by: str = "") -> Issue:
-    return Issue(
-        "error", level, fault, f"{closed_by} has no {tag} before it" if closed_by else f"there is no {tag}", tag
-    )
-
-
-def _check(level: Level, trailer: list[str], count: int, what: str, control: str) -> list[Issue]:
-    """Every trailer holds a count, and then its header's control number."""
-    if trailer[1:] == [str(count), control]:
-        return []
-    tag, declared, repeated = trailer[0], element(trailer, 1), element(trailer, 2)
-    position = count if level == "document" else None
-    issues = []
-    if not declared or declared.lstrip("0") != str(count).lstrip("0"):
-        message = f"{tag}01 gives the {what} count as {quoted(declared)}, but it is {count}"
-        issues.append(Issue("error", level, Fault.COUNT_MISMATCH, message, tag, position, 1, value=declared))
-    if repeated.lstrip("0") != control.lstrip("0"):
-        message = f"{tag}02 is {quoted(repeated)}, but the header's control number is {quoted(control)}"
-        issues.append(Issue("error", level, Fault.CONTROL_MISMATCH, message, tag, position, 2, value=repeated))
-    return issues

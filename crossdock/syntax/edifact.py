@@ -25,6 +25,8 @@ DEFAULT = Delimiters(segment=b"'", element=b"+", component=b":", repetition=b"*"
 # Without a UNA, syntax level B may use ASCII's separator characters.
 LEVEL_B = Delimiters(segment=b"\x1c", element=b"\x1d", component=b"\x1f")
 
+_UNA_TAG, _UNB = re.compile(wrapped(b"UNA")), re.compile(wrapped(b"UNB"))
+_UNG_OR_UNH = re.compile(wrapped(b"UNG") + b"|" + wrapped(b"UNH"))
 # The sixth character is the terminator, and may be a line break, unless that is a wrap before a sign.
 _UNA = re.compile(
     wrapped(b"UNA") + (rb"([^\r\n])" + BREAKS) * 4 + rb"([^\r\n])(?:%s([^\w\s])|\r*(\n|\r))[\s\0\x1a]*" % BREAKS
@@ -33,10 +35,10 @@ _UNA = re.compile(
 
 def read_interchange(head: bytes, options: ReadOptions) -> tuple[Interchange, int]:
     delimiters, start = _read_una(head)
-    if not re.match(wrapped(b"UNB"), head[start:]):
-        if not re.match(b"%s|%s" % (wrapped(b"UNH"), wrapped(b"UNG")), head[start:]):
+    unrepeated = replace(delimiters, repetition=b"")
+    if not _UNB.match(head, start):
+        if not _UNG_OR_UNH.match(head, start):
             raise UnreadableError("the UNA is not followed by a UNB")
-        unrepeated = replace(delimiters, repetition=b"")
         return Interchange(standard="edifact", charset=options.encoding or "utf-8", delimiters=unrepeated), start
     end = Canonicaliser.of(delimiters).find_terminator(head, start)
     if end < 0 or re.search(rb"\nUN[HG]\+", head[start:end]):
@@ -44,7 +46,6 @@ def read_interchange(head: bytes, options: ReadOptions) -> tuple[Interchange, in
             f"the UNB does not end in its terminator, {delimiters.segment.decode('latin-1')!r}: the file is "
             "cut short, or its segments end in something else and it needs a UNA that says so"
         )
-    unrepeated = replace(delimiters, repetition=b"")
     raw = Canonicaliser.of(unrepeated).convert(head[start:end])
     syntax = element(raw.decode("latin-1").split(ELEMENT), 1)
     label, version = component(syntax, 1), component(syntax, 2)
@@ -73,8 +74,9 @@ def read_interchange(head: bytes, options: ReadOptions) -> tuple[Interchange, in
 
 
 def _read_una(head: bytes) -> tuple[Delimiters, int]:
-    if not re.match(wrapped(b"UNA"), head):
-        return (LEVEL_B if re.match(wrapped(b"UNB") + b"\x1d", head) else DEFAULT), 0
+    if not _UNA_TAG.match(head):
+        unb = _UNB.match(head)
+        return (LEVEL_B if unb and head.startswith(LEVEL_B.element, unb.end()) else DEFAULT), 0
     una = _UNA.match(head)
     if not una or _lacks_a_character(una, head):
         raise UnreadableError("the UNA does not have its six service characters")

@@ -7,7 +7,8 @@ from crossdock.syntax.dialect import BREAKS, wrapped
 # No header or trailer is longer, however it is wrapped and padded.
 REACH = 2048
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
-IGNORABLE = b" \t\r\n\f\0\x1a" + BYTE_ORDER_MARK
+FILLER = b" \t\r\n\f\0\x1a"  # what editors and fixed-width records leave around the content
+IGNORABLE = FILLER + BYTE_ORDER_MARK
 
 SIGN = rb"[^A-Za-z0-9 \r\n]"
 _ISA, _UNA, _UNB = map(wrapped, (b"ISA", b"UNA", b"UNB"))

@@ -47,7 +47,7 @@ def reply_to(group: Group) -> Addressing | None:
     interchange = group.interchange
     if not (interchange.header and interchange.sender and interchange.receiver):
         return None
-    x12 = interchange.standard == "x12"
+    x12, signs = interchange.standard == "x12", interchange.delimiters
     version = _x12_version(group) if x12 else interchange.version or "3"
     return Addressing(
         standard=interchange.standard,
@@ -59,9 +59,7 @@ def reply_to(group: Group) -> Addressing | None:
         release=group.version[:6] if x12 else "",
         syntax_identifier="" if x12 else component(element(interchange.header, 1), 1),
         charset=interchange.charset,
-        delimiters=_completed(interchange.delimiters, version)
-        if x12
-        else replace(interchange.delimiters, decimal=b"."),
+        delimiters=_completed(signs, version) if x12 else replace(signs, decimal=b"."),
         test=interchange.test,
         mirrored=True,
     )

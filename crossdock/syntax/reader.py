@@ -5,6 +5,7 @@ from io import BytesIO
 from typing import IO
 
 from crossdock.syntax.envelope import ReadOptions, Received, TruncatedError, UnreadableError
+from crossdock.syntax.headers import FILLER
 from crossdock.syntax.interchanges import read_interchanges
 from crossdock.syntax.json_documents import read_json
 from crossdock.syntax.telling import chunks_of, syntax_of
@@ -14,8 +15,6 @@ CHUNK_BYTES = 256 * 1024
 DEFAULTS = ReadOptions()
 MOST_UNREADABLE = 1000
 MOST_ENVELOPES = 4  # one within the text of another
-
-_END_PADDING = b" \t\r\n\f\0\x1a"
 
 
 def read(source: bytes | IO[bytes], options: ReadOptions = DEFAULTS) -> Iterator[Received | UnreadableError]:
@@ -41,9 +40,9 @@ def _contents(source: bytes | IO[bytes], options: ReadOptions, envelopes: int) -
             case "xml":
                 from crossdock.syntax.xml_documents import read_xml  # lxml is slow to load
 
-                yield read_xml(window.take_rest().rstrip(_END_PADDING), options)
+                yield read_xml(window.take_rest().rstrip(FILLER), options)
             case "json" if envelopes >= 0:
-                data = window.take_rest().rstrip(_END_PADDING)
+                data = window.take_rest().rstrip(FILLER)
                 yield from read_json(data, options, lambda payload: _contents(payload, options, envelopes - 1))
             case "json":
                 yield UnreadableError(f"the JSON is wrapped in envelopes more than {MOST_ENVELOPES} deep")

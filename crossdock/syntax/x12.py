@@ -37,55 +37,60 @@ def read_interchange(head: bytes, options: ReadOptions) -> tuple[Interchange, in
     charset = options.encoding or "utf-8"
     if not head.startswith(b"I"):
         return _without_isa(head, charset), 0
-    isa = _ISA.match(head)
-    end = isa and _ISA_END.match(head, isa.end())
-    if not isa or isa.end() == len(head):
-        raise UnreadableError("the ISA is cut short: it does not have its 16 elements")
-    if not end or _lacks_isa16(isa["component"], end, head):
-        raise UnreadableError(
-            "the ISA does not end in ISA16, the component separator, and then a segment terminator: "
-            "one of the two is missing"
-        )
+    isa, terminator = _match_isa(head)
     fields = [*_unwrapped(isa["fields"]).split(isa["element"])[:16], _unwrapped(isa["component"])]
     header = [charsets.decode(field, charset)[0] for field in fields]
-    issues = _irregularities(header)
     repeats = element(header, 12) >= FIRST_WITH_REPETITION and options.repetition is not False
-    delimiters = Delimiters(
-        segment=_terminator(end),
-        element=isa["element"],
-        component=_separator(fields[16]),
-        repetition=_separator(fields[11]) if repeats else b"",
-    )
-    if delimiters.segment in (delimiters.element, delimiters.component, delimiters.repetition):
+    repetition = _separator(fields[11]) if repeats else b""
+    delimiters = Delimiters(terminator, isa["element"], _separator(fields[16]), repetition)
+    if terminator in (delimiters.element, delimiters.component, repetition):
         raise UnreadableError("the ISA uses its segment terminator as a separator too: check ISA11 and ISA16")
     if not options.encoding:
         # A delimiter that is not UTF-8 rules it out for what we write back as well.
         charset = charsets.decode(isa["element"] + delimiters.segment + fields[11] + fields[16], charset)[1]
-    if not element(header, 13):
-        raise UnreadableError("ISA13, the control number, is empty")
-    signs = filter(None, (delimiters.segment, delimiters.component, delimiters.repetition))
-    if not element(header, 13).isprintable() or any(sign in fields[13] for sign in signs):
-        raise UnreadableError(f"ISA13, the control number, is {quoted(header[13])}, which no IEA could repeat")
     interchange = Interchange(
         standard="x12",
         sender=Identity(element(header, 5), element(header, 6)),
         receiver=Identity(element(header, 7), element(header, 8)),
-        control=element(header, 13),
+        control=_control(header, fields[13], delimiters),
         version=element(header, 12),
         test=element(header, 15).upper() != "P",
         acknowledgement_requested=element(header, 14) == "1",
         charset=charset,
         delimiters=delimiters,
         header=header,
-        issues=issues,
+        issues=_irregularities(header),
     )
     return interchange, isa.end()
 
 
+def _match_isa(head: bytes) -> tuple[re.Match[bytes], bytes]:
+    """The ISA, and its terminator."""
+    isa = _ISA.match(head)
+    if not isa or isa.end() == len(head):
+        raise UnreadableError("the ISA is cut short: it does not have its 16 elements")
+    end = _ISA_END.match(head, isa.end())
+    if not end or _lacks_isa16(isa["component"], end, head):
+        raise UnreadableError(
+            "the ISA does not end in ISA16, the component separator, and then a segment terminator: "
+            "one of the two is missing"
+        )
+    return isa, _terminator(end)
+
+
+def _control(header: list[str], raw: bytes, delimiters: Delimiters) -> str:
+    if not (control := element(header, 13)):
+        raise UnreadableError("ISA13, the control number, is empty")
+    signs = filter(None, (delimiters.segment, delimiters.component, delimiters.repetition))
+    if not control.isprintable() or any(sign in raw for sign in signs):
+        raise UnreadableError(f"ISA13, the control number, is {quoted(header[13])}, which no IEA could repeat")
+    return control
+
+
 def _lacks_isa16(component: bytes, end: re.Match[bytes], head: bytes) -> bool:
     """Without ISA16, the terminator stands in its place and the line break after it looks like one."""
-    next_line = head[end.end() :].lstrip().splitlines()[:1]
-    return not end["sign"] and any(line.rstrip().endswith(component) for line in next_line)
+    next_line = [] if end["sign"] else head[end.end() :].lstrip().splitlines()[:1]
+    return any(line.rstrip().endswith(component) for line in next_line)
 
 
 def _irregularities(header: list[str]) -> list[Issue]:

@@ -5,7 +5,7 @@ import pytest
 
 from crossdock.syntax.envelope import ReadOptions
 from crossdock.syntax.reader import read
-from tests.syntax.bills import bill, cxml, documents_in, refusal, ubl
+from tests.syntax.bills import bill, cxml, data_of, documents_in, refusal, ubl
 from tests.syntax.wire import edifact, outcomes, x12
 
 FILES = {
@@ -102,3 +102,7 @@ def test_envelopes_within_envelopes_end():
         text = json.dumps({"payload": text})
 
     assert "more than 4 deep" in refusal(text)
+
+
+def test_a_value_that_is_padded_with_nuls_is_the_same_value():
+    assert data_of(json.dumps(bill("INV-7\0\0"))) == data_of(json.dumps(bill("INV-7")))

@@ -1,0 +1,146 @@
+"""Paths followed through the tree that a layout makes of a document."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import reduce
+
+from crossdock.mapping.dictionary import Dictionary, Element
+from crossdock.mapping.hierarchy import ancestors_key
+from crossdock.mapping.layout import Node, Row, Slot, loop_key
+from crossdock.mapping.scope import Cell, Needs, PathError, Scope, Select
+from crossdock.mapping.segment_paths import Narrow, Step, first_step, meeting, parse
+from crossdock.syntax.envelope import BLANKS, element, picking
+
+
+@dataclass(frozen=True)
+class SegmentScope(Scope):
+    """Inside one of these loops. A layout may have the same loop in several places."""
+
+    loops: tuple[Slot, ...]
+    dictionary: Dictionary
+    hierarchy: str | None
+    composites_everywhere: bool  # in EDIFACT any element may have components; in X12 only declared ones do
+
+    def keys(self, node: Node) -> Iterable[str]:
+        return node
+
+    def needs(self, path: str) -> Needs:
+        step = first_step(path)
+        return frozenset([step.tag, loop_key(step.tag), ancestors_key(step.tag)])
+
+    def enter(self, path: str) -> tuple[Select, "SegmentScope"]:
+        return self._follow(parse(path, to_value=False))
+
+    def cell(self, path: str) -> Cell:
+        *leading, last = steps = parse(path, to_value=True)
+        select = self._rows(last)
+        if leading:
+            nodes, scope = self._follow(leading)
+            select = _chain(nodes, scope._rows(last))
+        rows = repr([step.rows for step in steps])
+        segment, known = self.dictionary.get(last.tag), self.element(last)
+        convert = known.convert if known else None
+        if known and known.type == "dtm":
+            return Cell(rows, select, last.element, str, convert)
+        if not self.composites_everywhere and not (segment and last.element in segment.composites):
+            if last.component:
+                raise PathError(f"{last.tag}{last.element:02} is no composite: declare its parts under `segments`")
+            return Cell(rows, select, last.element, _trimmed, convert)
+        return Cell(rows, select, last.element, picking(last.component or 1), convert)
+
+    def element(self, step: Step) -> Element | None:
+        """What the dictionary says of the value that a step ends at."""
+        segment = self.dictionary.get(step.tag)
+        if segment is None:
+            return None
+        whole, part = segment.elements.get((step.element, None)), step.component or 1
+        if whole and whole.type == "dtm":
+            return segment.elements.get((step.element, step.component))
+        return (
+            whole
+            if part == 1 and step.element not in segment.composites
+            else segment.elements.get((step.element, part))
+        )
+
+    def _follow(self, steps: list[Step]) -> tuple[Select, "SegmentScope"]:
+        select, scope = self._nodes(steps[0])
+        for step in steps[1:]:
+            further, scope = scope._nodes(step)
+            select = _chain(select, further)
+        return select, scope
+
+    def _inner_loops(self, tag: str) -> tuple[Slot, ...]:
+        if self.dictionary.get(tag) is None:
+            raise PathError(f"{tag} is not a segment that this spec knows: describe it under `segments`")
+        slots = [slot for loop in self.loops for slot in loop.children or ()]
+        if tag == self.hierarchy:
+            slots += self.loops
+        return tuple(slot for slot in slots if slot.tag == tag and slot.children is not None)
+
+    def _nodes(self, step: Step) -> tuple[Select, "SegmentScope"]:
+        """The loops that begin with this segment. Where it begins none, each segment is a loop of its own."""
+        tag, loops = step.tag, self._inner_loops(step.tag)
+        scope = SegmentScope(loops, self.dictionary, self.hierarchy, self.composites_everywhere)
+        key = ancestors_key(tag) if step.upwards else loop_key(tag)
+        alone = not step.upwards and not (loops and any(loop.tag == tag for loop in self.loops))
+        narrow, wanted = _narrowing(step), {*step.having, *map(loop_key, step.having)}
+
+        def select(node: Node) -> list[Node]:
+            found: list[Node] = node.get(key, [])
+            if alone and tag in node:
+                found = found + [{tag: [row]} for row in node[tag]]
+            if wanted:
+                found = [inner for inner in found if not wanted.isdisjoint(inner)]
+            if narrow is None:
+                return found
+            if step.pairs:
+                return [{**inner, tag: [row]} for inner in found for row in narrow(inner[tag])]
+            return [inner for inner in found if narrow(inner[tag])]
+
+        return select, scope
+
+    def _rows(self, step: Step) -> Select:
+        own = any(loop.tag == step.tag for loop in self.loops) and not step.upwards
+        tag, narrow = step.tag, _narrowing(step)
+        if not self._inner_loops(tag) or own:
+            return (lambda node: narrow(node.get(tag, []))) if narrow else lambda node: node.get(tag)
+        key = ancestors_key(tag) if step.upwards else loop_key(tag)
+
+        def select(node: Node) -> list[Row]:
+            """The segments that begin such loops, and any that stand alone."""
+            rows = []
+            for inner in node.get(key, ()):
+                rows += inner[tag]
+            if tag in node and not step.upwards:
+                rows += node[tag]
+            return narrow(rows) if narrow else rows
+
+        return select
+
+
+def _trimmed(text: str) -> str:
+    return text.strip(BLANKS)
+
+
+def _chain(first: Select, then: Select) -> Select:
+    return lambda node: [found for inner in first(node) or () for found in then(inner) or ()]
+
+
+def _narrowing(step: Step) -> Narrow | None:
+    stages = [_pairing(step.pairs, step.width)] if step.pairs else []
+    stages += map(meeting, step.conditions)
+    return reduce(_composed, stages) if stages else None
+
+
+def _composed(first: Narrow, then: Narrow) -> Narrow:
+    return lambda rows: then(first(rows))
+
+
+def _pairing(places: tuple[int, ...], width: int) -> Narrow:
+    start, listed = places[0], len(places) > 1
+    return lambda rows: [
+        row[:start] + row[at : at + width]
+        for row in rows
+        for at in (places if listed else range(start, len(row), width))
+        if element(row, at + width - 1)
+    ]
