@@ -326,3 +326,18 @@ async def test_plex_is_not_told_twice_to_receive_a_document_when_its_answer_is_l
         await site.deliver(interchange([INVOICE]))
 
     assert len(plex.received) == 1
+
+
+async def test_a_send_made_for_a_webhook_is_not_left_as_a_file_where_nobody_looks(start_site):
+    site = await start_site(destinations=lambda url: {"audit": {"type": "webhook", "url": url, "attempts": 1}})
+    site.audit.statuses["/"] = 500
+    [failed] = await site.deliver(interchange([INVOICE]))
+    site.reconfigure(destinations={"audit": {"type": "folder", "path": "out"}})
+
+    await operate(site, "retry", failed.id)
+    await site.becomes(failed.id, dispatch="failed")
+    assert not (site.root / f"{failed.delivery}.json").exists()
+
+    await operate(site, "replay", failed.id, redispatch=True)
+    await site.becomes(failed.id, dispatch="dispatched")
+    assert [path.name for path in (site.root / "out").iterdir()] == [f"{failed.delivery}.json"]
