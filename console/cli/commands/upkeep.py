@@ -21,8 +21,7 @@ def backup(folder: Annotated[Path, typer.Argument(help="A new folder.")], site: 
     from crossdock.backup import back_up
 
     with opened(site) as running:
-        progress.note("Backing up")
-        count = back_up(running, folder)
+        count = back_up(running, folder, progress.note)
     output.say(f"Backed up {count:,} deliveries to {folder}. It holds your keys: keep it private.")
 
 
@@ -31,8 +30,7 @@ def restore(folder: Annotated[Path, typer.Argument(help="A backup.")], site: Sit
     """Make a site from a backup. It receives at once, and sends nothing until `resume`."""
     from crossdock import backup
 
-    progress.note("Restoring")
-    count = backup.restore(folder, site)
+    count = backup.restore(folder, site, progress.note)
     output.say(
         f"Restored {count:,} deliveries to {site}. Sends are paused.",
         "Control numbers that were used after the backup would be used again, so look at `crossdock resume`.",
