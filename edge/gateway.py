@@ -8,6 +8,7 @@ from datetime import timedelta
 
 import structlog
 from sqlalchemy.exc import DBAPIError
+from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.client import Client
 from temporalio.common import WorkflowIDReusePolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
@@ -134,9 +135,11 @@ class Gateway:
             await self.site.records.read(deliveries.find, "")
             with suppress(FileNotFoundError):
                 await asyncio.to_thread(self.site.raw.read, "0" * 64)
-            return await self.temporal.service_client.check_health(timeout=timedelta(seconds=2))
+            ours = DescribeNamespaceRequest(namespace=self.temporal.namespace)
+            await self.temporal.workflow_service.describe_namespace(ours, timeout=timedelta(seconds=2))
         except (DBAPIError, OSError, RPCError, RuntimeError):
             return False
+        return True
 
     @asynccontextmanager
     async def _turn_to_start(self) -> AsyncIterator[None]:

@@ -39,14 +39,14 @@ class TemporalServer:
             *(str(await find_or_install(*TEMPORAL)), "server", "start-dev", "--log-level=error"),
             *(f"--ip={api.host}", f"--port={api.port}", f"--ui-ip={ui.host}", f"--ui-port={ui.port}"),
             f"--namespace={self._config.temporal.namespace}",
-            f"--db-filename={self._data / 'temporal.db'}",
+            "--db-filename=temporal.db",  # it keeps this name among its settings, and a site may be moved
             *("--sqlite-pragma=journal_mode=WAL", "--sqlite-pragma=synchronous=FULL"),
         ]
         output = self._data / "temporal.log"
         with output.open("wb") as file:
             # In a session of its own, so that Ctrl-C reaches it only after the worker has finished.
             self.process = await asyncio.create_subprocess_exec(
-                *command, stdout=file, stderr=file, start_new_session=True, preexec_fn=_END_WITH_PARENT
+                *command, cwd=self._data, stdout=file, stderr=file, start_new_session=True, preexec_fn=_END_WITH_PARENT
             )
         for _ in range(STARTUP_SECONDS * 20):
             if self.process.returncode is not None:
