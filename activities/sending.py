@@ -13,8 +13,8 @@ from msgspec.structs import replace
 from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 from temporalio import activity
-from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
+from activities.surroundings import not_yet
 from crossdock import endpoints
 from crossdock.config.endpoint import Endpoint
 from crossdock.config.site import Config
@@ -119,8 +119,7 @@ class Sending:
     def _admitted(self, lane: Lane) -> Iterator[None]:
         place = _place(lane)
         if self._lanes[place] >= MOST_LANES_AT_ONE_ENDPOINT:
-            wait, benign = timedelta(seconds=min(activity.info().attempt, 30)), ApplicationErrorCategory.BENIGN
-            raise ApplicationError(f"{lane.endpoint} is busy", type="Busy", next_retry_delay=wait, category=benign)
+            raise not_yet(f"{lane.endpoint} is busy", "Busy")
         self._lanes[place] += 1
         try:
             yield

@@ -20,7 +20,7 @@ from crossdock.records.pause import PausedError
 log = structlog.get_logger()
 
 BEAT = timedelta(seconds=2)
-PAUSED = timedelta(seconds=30)
+LONGEST_WAIT_SECONDS = 30
 OUTAGES = (OSError, DBAPIError, RPCError, BrokenExecutor)
 
 
@@ -49,11 +49,17 @@ class _Surrounded(ActivityInboundInterceptor):
                     beating.cancel()
 
 
+def not_yet(reason: str, kind: str) -> ApplicationError:
+    """Nothing is wrong. The step waits in Temporal, a second longer each time, so a short hold-up ends soon."""
+    wait = timedelta(seconds=min(activity.info().attempt, LONGEST_WAIT_SECONDS))
+    return ApplicationError(reason, type=kind, next_retry_delay=wait, category=ApplicationErrorCategory.BENIGN)
+
+
 def _reported(error: Exception, info: activity.Info) -> ApplicationError:
     """An outage passes, and is retried without end. A fault in the data would only come again."""
     kind, reason = type(error).__name__, str(error.orig if isinstance(error, DBAPIError) else error)
     if isinstance(error, PausedError):
-        return ApplicationError(reason, type=kind, next_retry_delay=PAUSED, category=ApplicationErrorCategory.BENIGN)
+        return not_yet(reason, kind)
     if isinstance(error, CrossdockError | DataError):
         log.error("a step has failed", step=info.activity_type, error=reason)
         return ApplicationError(reason, type=kind, non_retryable=True)

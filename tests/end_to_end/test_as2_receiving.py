@@ -11,7 +11,8 @@ from crossdock.as2.errors import Disposition
 from crossdock.as2.headers import MdnRequest
 from crossdock.as2.mime import Entity
 from crossdock.records.schema import now
-from crossdock.simulation.as2_carrier import SIGNED_MDN, As2Carrier, loopback_server
+from crossdock.simulation.as2_carrier import SIGNED_MDN, As2Carrier
+from crossdock.simulation.loopback import loopback_server
 from crossdock.simulation.ports import free_listen
 from edge.as2_quarantine import reprocess
 from tests.as2.parties import connect, invoice, key, sections, sent, waiting

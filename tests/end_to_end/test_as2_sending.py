@@ -10,7 +10,7 @@ from crossdock.as2 import mdn, mime
 from crossdock.as2.errors import As2Error
 from crossdock.as2.mic import Mic
 from crossdock.as2.mime import Entity
-from crossdock.simulation.as2_carrier import loopback_server
+from crossdock.simulation.loopback import loopback_server
 from edge.as2_quarantine import reprocess
 from tests.as2.parties import NOW, connect, invoice, key, sent, waiting
 from tests.harness import eventually
