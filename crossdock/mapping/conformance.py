@@ -1,7 +1,6 @@
 """Whether segments hold what the standard obliges, and nothing that would be misread."""
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 
 from crossdock.issues import Fault, Issue, Severity, quoted
 from crossdock.mapping.dictionary import Dictionary, Element
@@ -26,13 +25,13 @@ class ElementRules:
 
     def __init__(self, dictionary: Dictionary) -> None:
         self._dictionary = dictionary
-        self._rules = lru_cache(maxsize=512)(self._rules_within)
+        self._by_tag: dict[str, list[Rule]] = {}
 
     def check(self, rows: list[Row]) -> Iterator[Issue]:
         for position, row in enumerate(rows, 2):
-            present, cut_off = self._rules(row[0], len(row))
-            for index, pick, longest, element in present:
-                text = pick(row[index]) if pick else row[index].strip(BLANKS)
+            width = len(row)
+            for index, pick, longest, element in self._by_tag.get(row[0]) or self._rules(row[0]):
+                text = "" if index >= width else pick(row[index]) if pick else row[index].strip(BLANKS)
                 if not text:
                     if element.required:
                         yield _missing(element, position)
@@ -45,19 +44,17 @@ class ElementRules:
                 elif len(text) > longest:
                     reason = f"is longer than {longest} characters"
                     yield _issue("warning", Fault.ELEMENT_TOO_LONG, element, position, text, reason)
-            for element in cut_off:
-                yield _missing(element, position)
 
-    def _rules_within(self, tag: str, width: int) -> tuple[list[Rule], list[Element]]:
-        """For a segment of this width: the rules for what it has, and the mandatory elements that it stops short of."""
+    def _rules(self, tag: str) -> list[Rule]:
         segment = self._dictionary.get(tag)
-        elements = segment.elements.values() if segment else ()
+        if segment is None:
+            return []
         rules = [
             (each.index, picking(each.component) if each.component else None, each.longest or _NO_LIMIT, each)
-            for each in elements
-            if each.index < width and (each.required or each.convert or each.longest)
+            for each in segment.elements.values()
+            if each.required or each.convert or each.longest
         ]
-        return rules, [each for each in elements if each.index >= width and each.required]
+        return self._by_tag.setdefault(tag, rules)
 
 
 def deviation_issue(deviation: Deviation, dictionary: Dictionary) -> Issue:

@@ -1,7 +1,8 @@
 """One interchange's segments, in canonical form, from a stream of bytes.
 
 Nothing here runs per character or per segment. One pattern finds the next place where the delimiters stop
-applying (the trailer, another header, or binary data), and all before it is converted at once.
+applying (the trailer, another header, or binary data), and all before it is converted at once. A header within
+a segment counts only if an envelope's segment or the end of the file follows, since otherwise it may be quoted.
 """
 
 import re
