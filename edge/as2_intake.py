@@ -119,7 +119,10 @@ def _admit(config: Config, head: Entity) -> tuple[str, InboundAs2]:
         raise As2Error(f"no partner has the AS2 id {shown(to.sender)}", Disposition.AUTHENTICATION_FAILED)
     if not ours or to.receiver != ours.id:
         raise As2Error(f"it is for {shown(to.receiver)}, which is not our AS2 id", Disposition.AUTHENTICATION_FAILED)
-    if (url := MdnRequest.of(head).url) and not as2_receipts.may_post(config, partner, url):
+    request = MdnRequest.of(head)
+    if settings.require_mdn and not request.wanted:
+        raise As2Error("it asks for no MDN, and this partner's must (inbound.as2.require_mdn)")
+    if (url := request.url) and not as2_receipts.may_post(config, partner, url):
         raise As2Error(f"it asks for its MDN at {shown(url)}, which is not in inbound.as2.receipts.urls")
     return partner, settings
 

@@ -44,6 +44,7 @@ class InboundAs2(Section):
     certificates: Files = ()
     require_signature: bool = True
     require_encryption: bool = False
+    require_mdn: bool = False
     duplicate_warning: bool = False
     receipts: AsyncMdns = Field(default_factory=AsyncMdns)
 

@@ -272,3 +272,13 @@ async def test_bad_signatures_are_counted_by_what_failed_and_not_by_the_words_of
 
     assert 'crossdock_refusals_total{partner="abcd",transport="as2"} 2.0' in exposed
     assert 'crossdock_as2_signature_invalid_total{partner="abcd"} 1.0' in exposed
+
+
+async def test_a_partner_may_be_required_to_ask_for_an_mdn(site):
+    carrier = connect(site, {"require_mdn": True})
+
+    reply = await carrier.post(carrier.prepare(invoice(1), mdn=MdnRequest()).message)
+
+    assert (reply.status, await site.deliveries()) == (400, [])
+    assert "require_mdn" in (await waiting(site))[0].reason
+    assert (await carrier.send(invoice(1))).disposition == "processed"
