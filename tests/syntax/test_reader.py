@@ -238,3 +238,8 @@ def test_what_may_be_a_lost_document_is_an_error_beside_the_sound_ones(data, sou
 
 def test_a_vendor_s_marks_are_no_lost_document():
     assert outcomes(x12().replace(b"GE*", b"ZZZ*1~GE*") + b"<EOF>") == outcomes(x12())
+
+
+@pytest.mark.parametrize("parties", ["SUNB+UNOX", "ABCUNB+UNOC:3"])
+def test_ids_that_spell_the_start_of_a_header_are_ids(parties):
+    assert outcomes(edifact().replace(b"THEM:ZZ+US:ZZ", parties.encode())) == outcomes(edifact())
