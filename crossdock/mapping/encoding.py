@@ -78,6 +78,8 @@ def encode(value: str, source: Source, element: Element | None, release: str) ->
         return value.replace(":", "")
     if kind[0] == "N":
         return _implied(value, int(kind[1]))
+    if kind == "RP":
+        return values.amount(value)
     return values.decimal(value) if kind in ("R", "n") else value
 
 

@@ -19,7 +19,8 @@ _FORMS: dict[str, Schema] = {
     "datetime": {"pattern": r"^\d{4}-\d\d-\d\d(T.+)?$"},
     "time": {"pattern": r"^\d\d:\d\d(:\d\d)?$"},
 }
-_ELEMENT_FORMS = {"R": "decimal", "n": "decimal", "DT": "date", "TM": "time"} | {f"N{n}": "decimal" for n in range(10)}
+_NUMBERS = ("R", "RP", "n", *(f"N{places}" for places in range(10)))
+_ELEMENT_FORMS = dict.fromkeys(_NUMBERS, "decimal") | {"DT": "date", "TM": "time"}
 
 
 def json_schema(spec: Spec) -> Schema:

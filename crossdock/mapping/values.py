@@ -41,6 +41,14 @@ def decimal(text: str) -> str:
     return f"{Decimal(text):f}"
 
 
+def with_point(text: str) -> str:
+    """For a partner that writes a point where the standard implies one, and might yet send the standard's form."""
+    number = decimal(text)
+    if "." not in text and number.strip("-0"):
+        raise MisreadError(Fault.INVALID_NUMBER, "has no decimal point: it could mean two amounts")
+    return number
+
+
 def comma_or_point(text: str) -> str:
     """EDIFACT has no separator for thousands, so either mark can only be the decimal one."""
     return decimal(text.replace(",", "."))
@@ -148,6 +156,7 @@ ELEMENT_TYPES: dict[str, Convert | None] = {
     "AN": None,
     "ID": None,
     "R": decimal,
+    "RP": with_point,
     "N0": whole,
     **{f"N{places}": partial(implied, places) for places in range(1, 10)},
     "DT": day,

@@ -13,7 +13,7 @@ from crossdock.mapping.schema import json_schema
 from crossdock.mapping.turnaround import turn_around
 from crossdock.yaml_file import PlacedError
 from tests.harness import crossdock, json_lines
-from tests.mapping.documents import BUILT_IN, catalog, own_spec, reading
+from tests.mapping.documents import BUILT_IN, catalog, own_spec, read_back, reading
 from tests.specs.x12_sets import SETS
 
 BILL = SETS["210"]
@@ -68,6 +68,15 @@ def test_a_spec_can_read_a_partner_s_decimal_point():
     assert reading("210", bill).faults == [("error", "invalid_number", "B3")]
     found = reading(adapted("segments: {B3: {07: R ! net amount due}}"), bill)
     assert (found.messages, found.mapped.total) == ([], "110.00")
+
+
+def test_a_spec_can_insist_on_a_partner_s_decimal_point():
+    spec = adapted("segments: {B3: {07: RP ! net amount due}}")
+    pointed, implied = reading(spec, BILL.replace("*11000*", "*110.00*")), reading(spec, BILL)
+
+    assert (pointed.messages, pointed.mapped.total) == ([], "110.00")
+    assert (implied.faults, implied.data) == ([("error", "invalid_number", "B3")], None)
+    assert read_back(spec, pointed.data).mapped.total == "110.00"
 
 
 def test_a_spec_works_in_another_process():
