@@ -243,3 +243,7 @@ def test_a_vendor_s_marks_are_no_lost_document():
 @pytest.mark.parametrize("parties", ["SUNB+UNOX", "ABCUNB+UNOC:3"])
 def test_ids_that_spell_the_start_of_a_header_are_ids(parties):
     assert outcomes(edifact().replace(b"THEM:ZZ+US:ZZ", parties.encode())) == outcomes(edifact())
+
+
+def test_ids_that_spell_the_start_of_an_isa_are_ids():
+    assert outcomes(x12(sender="ZZ/ISA|00|A|00|")) == outcomes(x12())
