@@ -14,7 +14,7 @@ PADDING = b" \t" + SUBSTITUTE
 
 _UNTIDY = re.compile(b"%s(?:[%s%s]|(?<=[%s].))" % (TERMINATOR, PADDING, TERMINATOR, PADDING))
 _NOT_DATA = b"\0" + SEPARATORS
-_AS_DATA = bytes.maketrans(_NOT_DATA, SUBSTITUTE * len(_NOT_DATA))
+AS_DATA = bytes.maketrans(_NOT_DATA, SUBSTITUTE * len(_NOT_DATA))
 
 
 class Canonicaliser:
@@ -41,7 +41,7 @@ class Canonicaliser:
         if self._release and self._release in data:
             parts = self._released.split(data.translate(None, self._breaks))
             parts[::2] = [part.translate(self._table) for part in parts[::2]]
-            parts[1::2] = [part.translate(_AS_DATA) for part in parts[1::2]]
+            parts[1::2] = [part.translate(AS_DATA) for part in parts[1::2]]
             text = b"".join(parts)
         else:
             text = data.translate(self._table, self._breaks)

@@ -4,6 +4,7 @@ import re
 
 from crossdock.issues import Fault, Issue, quoted
 from crossdock.syntax import charsets
+from crossdock.syntax.canonical import AS_DATA
 from crossdock.syntax.dialect import BREAKS, Dialect, wrapped
 from crossdock.syntax.envelope import (
     BLANKS,
@@ -39,6 +40,7 @@ def read_interchange(head: bytes, options: ReadOptions) -> tuple[Interchange, in
         return _without_isa(head, charset), 0
     isa, terminator = _match_isa(head)
     fields = [*_unwrapped(isa["fields"]).split(isa["element"])[:16], _unwrapped(isa["component"])]
+    fields[:11] = [field.translate(AS_DATA) for field in fields[:11]]
     header = [charsets.decode(field, charset)[0] for field in fields]
     repeats = element(header, 12) >= FIRST_WITH_REPETITION and options.repetition is not False
     repetition = _separator(fields[11]) if repeats else b""

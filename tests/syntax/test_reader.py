@@ -247,3 +247,10 @@ def test_ids_that_spell_the_start_of_a_header_are_ids(parties):
 
 def test_ids_that_spell_the_start_of_an_isa_are_ids():
     assert outcomes(x12(sender="ZZ/ISA|00|A|00|")) == outcomes(x12())
+
+
+@pytest.mark.parametrize("sign", "\0\x1c\x1d\x1e\x1f")
+def test_one_of_our_separators_in_an_isa_s_id_is_data_like_any_other(sign):
+    [received] = read(x12().replace(b"ABCD ", b"ABCD" + sign.encode(), 1))
+
+    assert received.interchange.sender.id == "ABCD\x1a"
