@@ -5,10 +5,11 @@ from io import BytesIO
 from itertools import groupby
 
 from msgspec.json import encode
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from crossdock.syntax import charsets
-from crossdock.syntax.envelope import Document, Interchange, ReadOptions, Received
+from crossdock.syntax.canonical import SEPARATORS
+from crossdock.syntax.envelope import Delimiters, Document, Interchange, ReadOptions, Received
 from crossdock.syntax.interchanges import DIALECTS
 from crossdock.syntax.json_documents import PAYLOAD
 from crossdock.syntax.reader import CHUNK_BYTES, read
@@ -58,4 +59,13 @@ def _interchange(documents: list[Document]) -> bytes:
     try:
         return write_interchange(interchange, groups)
     except UnwritableError:  # it was UTF-8 under another label
-        return write_interchange(replace(interchange, charset="utf-8"), groups)
+        return write_interchange(replace(interchange, charset="utf-8", delimiters=_for_utf8(interchange)), groups)
+
+
+def _for_utf8(interchange: Interchange) -> Delimiters:
+    """A delimiter outside ASCII could be part of a character. Our own separators are never data."""
+    signs = interchange.delimiters
+    if b"".join(astuple(signs)).isascii():
+        return signs
+    segment, element, component, repetition = (bytes([sign]) for sign in SEPARATORS)
+    return Delimiters(segment, element, component, signs.repetition and repetition, decimal=signs.decimal)

@@ -74,3 +74,11 @@ def test_what_the_delimiters_cannot_carry_is_not_written():
     for around, text in ((envelope, "N1*"), (envelope, f"A{REPETITION}B"), (starred, document.text)):
         with pytest.raises(UnwritableError):
             write_interchange(around, [(document.group, [text])])
+
+
+def test_text_that_needs_utf8_is_given_back_under_a_delimiter_that_utf8_uses():
+    [document] = documents_in(
+        interchange([["B3**?"]], sender="02/AB!D").replace(b"*", b"\xef").replace(b"?", b"\x81").replace(b"!", b"\xc7")
+    )
+
+    assert [found.text for found in documents_in(rewrap([document]))] == [document.text]
