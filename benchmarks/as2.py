@@ -11,7 +11,7 @@ from aiohttp import ClientSession
 from benchmarks import environments, inputs
 from benchmarks.environments import SCRIPTS, python_with
 from benchmarks.results import Row
-from benchmarks.stack import load, serving, up, with_as2
+from benchmarks.stack import latencies, load, serving, up, with_as2
 from crossdock.as2 import mdn, mime
 from crossdock.as2.credentials import Key, make_key
 from crossdock.as2.unwrapping import Policy, unwrap
@@ -35,11 +35,11 @@ async def receipts_a_second(carrier: As2Carrier, url: str, prepared: list[Wrappe
     messages = [message for message, _ in prepared]
     await load(carrier.post, messages[:WARM_UP])
     began = time.perf_counter()
-    replies, latency = await load(carrier.post, messages[WARM_UP:])
+    replies, waits = await load(carrier.post, messages[WARM_UP:])
     seconds = time.perf_counter() - began
     for reply, (message, mics) in zip(replies, prepared[WARM_UP:], strict=True):
         mdn.check(carrier.read(reply.entity), message.get("Message-ID"), mics, signed=True, needs_mic=True)
-    return MESSAGES / seconds, latency
+    return MESSAGES / seconds, latencies(waits)
 
 
 async def against_peers(parent: Path) -> AsyncIterator[Row]:

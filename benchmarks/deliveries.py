@@ -1,24 +1,27 @@
 """Deliveries over the webhook, from the first post until the last workflow has finished its work."""
 
+import asyncio
 import time
 from collections.abc import AsyncIterator
 from datetime import timedelta
 from pathlib import Path
 from tempfile import mkdtemp
 
+from sqlalchemy import text
 from temporalio import activity, workflow
-from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from benchmarks import inputs
 from benchmarks.commands import CROSSDOCK, FOR_BOTS, bots_rate
 from benchmarks.results import Row
-from benchmarks.stack import CALLERS, Up, load, serving, up
+from benchmarks.stack import CALLERS, UNFINISHED_ROWS, Up, latencies, load, serving, up
 from crossdock.config.site import Config
 from crossdock.simulation.ports import free_listen
 from workers.client import connect
 from workers.temporal_server import temporal_server
+from workers.worker import new_worker
 
 SINGLES, BARE, BURST, WARM_UP = 1000, 250, 5000, 50
+UNFINISHED = text(f"SELECT id FROM {UNFINISHED_ROWS}")
 
 
 @activity.defn
@@ -29,21 +32,22 @@ async def nothing() -> None:
 @workflow.defn
 class Bare:
     @workflow.run
-    async def run(self) -> None:
-        for _ in range(7):
-            await workflow.execute_activity(nothing, start_to_close_timeout=timedelta(minutes=1))
+    async def run(self, local: bool) -> None:
+        """The peer's seven regular activities, or else as many local ones as a delivery has."""
+        for execute in [workflow.execute_local_activity] * 8 if local else [workflow.execute_activity] * 7:
+            await execute(nothing, start_to_close_timeout=timedelta(minutes=1))
 
 
-async def bare_rate(folder: Path) -> float:
+async def bare_rate(folder: Path, *, local: bool) -> float:
     """On the same server with the same settings as `up`."""
     config = Config.model_validate({"organization": {"name": "Bare", "ids": {"id": "BARE"}}, "listen": free_listen()})
     async with temporal_server(config, Path(mkdtemp(dir=folder))):
         client = await connect(config)
-        runner = UnsandboxedWorkflowRunner()
-        async with Worker(client, task_queue="bare", workflows=[Bare], activities=[nothing], workflow_runner=runner):
+        async with new_worker(client, task_queue="bare", workflows=[Bare], activities=[nothing]):
 
             async def run(number: int) -> None:
-                await client.execute_workflow(Bare.run, id=f"bare-{number}", task_queue="bare")
+                name = f"bare-{number}"
+                await client.execute_workflow(Bare.run, local, id=name, task_queue="bare", request_eager_start=local)
 
             await load(run, range(-WARM_UP, 0))
             began = time.perf_counter()
@@ -51,31 +55,61 @@ async def bare_rate(folder: Path) -> float:
             return BARE / (time.perf_counter() - began)
 
 
-async def post_singles(site: Up, first: int, count: int, callers: int = CALLERS) -> tuple[float, str]:
+class Backlog:
+    """Lets callers wait for their deliveries to finish, with one query for all of them."""
+
+    def __init__(self, site: Up) -> None:
+        self._site, self._waiting = site, dict[str, asyncio.Event]()
+
+    async def finished(self, delivery: str) -> None:
+        await self._waiting.setdefault(delivery, asyncio.Event()).wait()
+
+    async def watch(self) -> None:
+        while True:
+            await asyncio.sleep(0.02)
+            for delivery in self._waiting.keys() - self._site.records.read_now(lambda it: set(it.scalars(UNFINISHED))):
+                self._waiting.pop(delivery).set()
+
+
+async def post_singles(site: Up, first: int, count: int, *, flood: bool, callers: int = CALLERS) -> tuple[float, str]:
+    """A caller posts its next invoice when the last is finished or, in a flood, as soon as that is receipted."""
     files = [(f"event-{number}", inputs.x12(1, first=number)) for number in range(first, first + count)]
-    began = time.perf_counter()
-    replies, latency = await load(lambda pair: site.carrier.post(*pair), files, callers)
+    carrier, backlog, receipts = site.carrier, Backlog(site), []
+
+    async def post(file: tuple[str, bytes]) -> None:
+        posted = time.perf_counter()
+        reply = await carrier.post(*file)
+        receipts.append(time.perf_counter() - posted)
+        assert reply.status == 202
+        if not flood:
+            await backlog.finished(reply.body["delivery"])
+
+    watching, began = asyncio.create_task(asyncio.sleep(0) if flood else backlog.watch()), time.perf_counter()
+    await load(post, files, callers)
     receipted = time.perf_counter() - began
+    watching.cancel()
     await site.drained()
     seconds = time.perf_counter() - began
-    assert {reply.status for reply in replies} == {202}
     assert site.count("documents WHERE status = 'accepted' AND acknowledgement = 'sent'") == first + count - 1
-    return count / seconds, f"all receipted in {receipted:.1f} s, {latency}; peak {site.peak_megabytes} MB"
+    return count / seconds, f"all receipted in {receipted:.0f} s, {latencies(receipts)}; peak {site.peak_megabytes} MB"
 
 
 async def singles(folder: Path) -> AsyncIterator[Row]:
-    bare = await bare_rate(folder)
+    bare, ceiling = [await bare_rate(folder, local=local) for local in (False, True)]
+    yield Row("The ceiling: eight empty local activities", "a second", ceiling, "seven empty activities", bare, 4)
     for dispatch, job, target in ((False, "stored and acknowledged", 4), (True, "dispatched too", 2.5)):
         async with up(folder, dispatch=dispatch) as site:
-            await post_singles(site, 1, WARM_UP)
-            rate, notes = await post_singles(site, WARM_UP + 1, SINGLES)
-            assert len(site.audit.documents()) == (WARM_UP + SINGLES) * dispatch
+            await post_singles(site, 1, WARM_UP, flood=False)
+            rate, notes = await post_singles(site, WARM_UP + 1, SINGLES, flood=False)
+            flooded, _ = await post_singles(site, WARM_UP + SINGLES + 1, SINGLES, flood=True)
+            assert len(site.audit.documents()) == (WARM_UP + 2 * SINGLES) * dispatch
+        notes += f"; in a flood, {flooded:.1f} a second"
         yield Row(f"Single invoices, {job}", "a second", rate, "seven empty activities", bare, target, notes)
 
 
 async def burst(folder: Path) -> str:
     async with up(folder, dispatch=True) as site:
-        rate, notes = await post_singles(site, 1, BURST, callers=500)
+        rate, notes = await post_singles(site, 1, BURST, flood=True, callers=500)
         assert len(site.audit.documents()) == BURST
     return f"A burst of {BURST:,} webhooks from 500 callers: no error; {notes}; drained in {BURST / rate:.0f} s."
 
@@ -84,9 +118,9 @@ async def second_worker(folder: Path) -> str:
     async with up(folder, dispatch=True) as site:
         worker = [*CROSSDOCK, "worker", "--site", site.root]
         async with serving(worker, site.root / "worker.log", site.http, f"{site.url}/readyz"):
-            await post_singles(site, 1, 4 * WARM_UP)
-            rate, _ = await post_singles(site, 4 * WARM_UP + 1, SINGLES)
-    return f"With a second worker process: {rate:.1f} single invoices a second, dispatched too."
+            await post_singles(site, 1, 4 * WARM_UP, flood=True)
+            rate, _ = await post_singles(site, 4 * WARM_UP + 1, SINGLES, flood=True)
+    return f"With a second worker process: {rate:.1f} single invoices a second, dispatched too, in a flood."
 
 
 async def one_file(folder: Path) -> AsyncIterator[Row]:

@@ -27,6 +27,7 @@ from drill.servers import peak_memory
 T = TypeVar("T")
 R = TypeVar("R")
 CALLERS = 16
+UNFINISHED_ROWS = "deliveries WHERE status <> 'done' AND status = 'received'"  # the first term names an index
 
 
 @dataclass
@@ -56,7 +57,7 @@ class Up:
                 await asyncio.sleep(0.05)
 
     async def drained(self) -> None:
-        await self.until_none("deliveries WHERE status <> 'done' AND status = 'received'")
+        await self.until_none(UNFINISHED_ROWS)
 
     @property
     def peak_megabytes(self) -> int:
@@ -114,8 +115,10 @@ async def serving(
             await process.wait()
 
 
-async def load(call: Callable[[T], Awaitable[R]], items: Sequence[T], callers: int = CALLERS) -> tuple[list[R], str]:
-    """Each caller makes one call after another. Gives the results in order, and the latencies in words."""
+async def load(
+    call: Callable[[T], Awaitable[R]], items: Sequence[T], callers: int = CALLERS
+) -> tuple[list[R], list[float]]:
+    """Each caller makes one call after another. Gives the results in order, and the seconds that each took."""
     waiting, results, seconds = iter(enumerate(items)), {}, []
 
     async def caller() -> None:
@@ -125,7 +128,9 @@ async def load(call: Callable[[T], Awaitable[R]], items: Sequence[T], callers: i
             seconds.append(time.perf_counter() - began)
 
     await asyncio.gather(*(caller() for _ in range(callers)))
-    cuts = quantiles(seconds * 2, n=100)  # which needs two values
-    return [
-        results[index] for index in range(len(items))
-    ], f"median {cuts[49] * 1e3:,.0f} ms, 99th {cuts[98] * 1e3:,.0f} ms"
+    return [results[index] for index in range(len(items))], seconds
+
+
+def latencies(seconds: Sequence[float]) -> str:
+    cuts = quantiles(seconds, n=100)
+    return f"median {cuts[49] * 1e3:,.0f} ms, 99th {cuts[98] * 1e3:,.0f} ms"

@@ -22,6 +22,7 @@ import uvloop
 from benchmarks import inputs
 from benchmarks.as2 import make_keys
 from benchmarks.commands import CROSSDOCK
+from benchmarks.shapes import SHAPES
 from benchmarks.stack import Up, load, up, with_as2
 from console import new_site
 from crossdock.simulation.as2_carrier import As2Carrier
@@ -78,10 +79,10 @@ async def post(site: Up, *files: bytes) -> None:
     assert {reply.status for reply in replies} == {202}
 
 
-async def command(site: Up, *words: object) -> bytes:
-    line = map(str, (*CROSSDOCK, *words, "--site", site.root))
-    process = await asyncio.create_subprocess_exec(*line, stdout=asyncio.subprocess.PIPE)
-    return (await process.communicate())[0]
+async def command(folder: Path, *words: object) -> None:
+    line = map(str, (*CROSSDOCK, *words))
+    process = await asyncio.create_subprocess_exec(*line, cwd=folder, stdout=asyncio.subprocess.DEVNULL)
+    assert await process.wait() in (0, 1)  # 1 is for findings
 
 
 def route(config: Config, **settings: object) -> None:
@@ -97,7 +98,7 @@ async def ways_in(bench: Bench) -> None:
 
         async def submit(data: bytes) -> None:
             (site.root / "file.edi").write_bytes(data)
-            await command(site, "submit", site.root / "file.edi")
+            await command(site.root, "submit", site.root / "file.edi")
 
         ways = {
             "webhook": partial(post, site),
@@ -164,19 +165,19 @@ async def answers(bench: Bench) -> None:
 
 async def reviews(bench: Bench) -> None:
     async with bench.site(partial(route, action="review", on_approve="audit")) as site:
-        await command(site, "reject", "--partner", "abcd")
+        await command(site.root, "reject", "--partner", "abcd")
         faulty = bench.invoices(FILE).replace(b"*PP*L*2026", b"*PP*L*XXXX")
         await trial(site, f"{FILE:,} faulty invoices held and rejected in a 997", post(site, faulty), FILE, HELD)
         for act, rows in (("replay", "events"), ("reject", "documents WHERE status = 'rejected'")):
-            await trial(site, f"`{act}` of those", command(site, act, "--partner", "abcd"), FILE, rows)
+            await trial(site, f"`{act}` of those", command(site.root, act, "--partner", "abcd"), FILE, rows)
         for files, each in ((1, FILE), (FEW, 1)):
             await post(site, *(bench.invoices(each) for _ in range(files)))
             await site.drained()
             job = f"`approve` of {files * each:,} from {files:,} deliveries, and their dispatch"
-            await trial(site, job, command(site, "approve", "--partner", "abcd"), files * each, DISPATCHED)
-        for words in (("documents", "--json"), ("documents", "F00000001"), ("report",), ("backup", bench.folder / "b")):
-            job = f"`{words[0]}` {words[-1]}, among {site.count('documents'):,}"
-            await trial(site, job, command(site, *words), 0, "documents")
+            await trial(site, job, command(site.root, "approve", "--partner", "abcd"), files * each, DISPATCHED)
+        for line in ("documents --json", "documents F00000001", "report", "backup ../copy"):
+            job = f"`{line}`, among {site.count('documents'):,} documents"
+            await trial(site, job, command(site.root, *line.split()), 0, "documents")
 
 
 async def many_partners(bench: Bench) -> None:
@@ -186,12 +187,31 @@ async def many_partners(bench: Bench) -> None:
             config["partners"][f"p{number}"] = {"ids": [{"qualifier": "ZZ", "id": f"P{number}"}], "routes": routes}
 
     async with bench.site(add_partners) as site:
+        for number in range(FEW):
+            (site.root / f"specs/p{number}.yaml").write_text("extends: x12/210\n")
+        await asyncio.sleep(1)
+        await trial(
+            site, f"The first invoice after {FEW} specs are added", post(site, bench.invoices(1)), 1, DISPATCHED
+        )
         singles = [bench.invoices(1) for _ in range(FEW)]
         await trial(site, f"{FEW} single invoices, among {SOME:,} partners", post(site, *singles), FEW, DISPATCHED)
-        await trial(site, f"`deliveries`, among {SOME:,} partners", command(site, "deliveries"), 0, "documents")
+        await trial(site, f"`deliveries`, among {SOME:,} partners", command(site.root, "deliveries"), 0, "documents")
 
 
-GROUPS = {group.__name__: group for group in (ways_in, ways_out, answers, reviews, many_partners)}
+async def shapes(bench: Bench) -> None:
+    """Each at two sizes, to show whatever is worse than linear."""
+    for name, write in SHAPES.items():
+        seconds = []
+        for size in (SOME, 10 * SOME):
+            (file := bench.folder / name).write_bytes(write(size))
+            began = time.perf_counter()
+            await command(file.parent, "check", "--json", file)
+            seconds.append(time.perf_counter() - began)
+        job = f"`check` of {name}, {file.stat().st_size / 1e6:.1f} MB"
+        typer.echo(f"| {job} | {seconds[1]:.2f} s | a tenth of it: {seconds[0]:.2f} s |")
+
+
+GROUPS = {group.__name__: group for group in (ways_in, ways_out, answers, reviews, many_partners, shapes)}
 
 
 async def measure(groups: list[str], folder: Path, clustered: bool) -> None:
