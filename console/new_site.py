@@ -25,7 +25,7 @@ extends: {base}
 """
 _QUIRKS_OF_A_210 = """\
 # segments:
-#   B3: {07: R ! net amount due}    # only if it ALWAYS writes 124.17 for the standard's 12417
+#   B3: {07: RP ! net amount due}   # it writes 124.17 for the standard's 12417
 # rules:
 #   relax: [B311]                   # it leaves its SCAC out: a warning, not an error
 # fields:

@@ -1,6 +1,7 @@
 """A site in use: its stores, and its configuration and specs as they stand now."""
 
 import asyncio
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ from crossdock.syntax.envelope import Document
 log = structlog.get_logger()
 
 READ_AT_START = ("listen", "stores", "temporal")
+FEW_FILES = 10  # which are quick enough to look at for every step of every delivery
 
 
 class Settings(NamedTuple):
@@ -40,7 +42,7 @@ class Site:
         self.root = root.resolve()
         self.data = self.root / DATA
         self.problem: str | None = None  # with the files as they stand, which are then not in force
-        self._stamp = self._files()
+        self._stamp, self._looked_at = self._files(), time.monotonic()
         self.loaded = self._load()
         self._at_start = self.loaded.config
         self._reloading = asyncio.Lock()
@@ -57,10 +59,12 @@ class Site:
             raise CrossdockError(f"the records cannot be opened: {getattr(error, 'orig', error)}") from None
 
     async def settings(self) -> Settings:
-        """An edit applies from the next call. After a bad one, the last good settings stay in force."""
-        if self._files() != self._stamp:
-            async with self._reloading:
-                await self._reload()
+        """An edit applies from the next call, or with many specs within a second. A bad one does not apply."""
+        if len(self._stamp) <= FEW_FILES or time.monotonic() > self._looked_at + 1:
+            self._looked_at = time.monotonic()
+            if self._files() != self._stamp:
+                async with self._reloading:
+                    await self._reload()
         return self.loaded
 
     async def config(self) -> Config:
@@ -75,6 +79,7 @@ class Site:
             return
         try:
             settings = await asyncio.to_thread(self._load)
+            await asyncio.to_thread(settings.specs.checked)
             await self.records.write(identities.adopt, settings.config)
         except (CrossdockError, OSError) as error:
             self.problem = str(error)

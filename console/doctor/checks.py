@@ -52,7 +52,7 @@ class Finding:
 
 async def examine(root: Path) -> list[Finding]:
     try:
-        config, specs = load_config(root), Catalog.of_site(root / SPECS)
+        config, specs = load_config(root), Catalog.of_site(root / SPECS).checked()
     except CrossdockError as error:
         return [Finding("configuration", "failed", str(error), "put that right; nothing else was looked at")]
     sections = dict(_sections("", config))

@@ -79,7 +79,7 @@ def run(trial: Trial) -> Outcome:
 def _catalog(trial: Trial, file: str) -> Catalog:
     others = {name: path for name, path in spec_files(Path(trial.folder)).items() if name != trial.name}
     tables = {name: yaml_file.load(path.read_bytes(), f"specs/{name}{path.suffix}") for name, path in others.items()}
-    return Catalog(dict(sorted((tables | {trial.name: yaml_file.load(trial.spec, file)}).items())))
+    return Catalog(dict(sorted((tables | {trial.name: yaml_file.load(trial.spec, file)}).items()))).checked()
 
 
 def _tried(trial: Trial, catalog: Catalog, document: Document) -> Tried:

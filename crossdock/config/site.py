@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 from functools import cached_property
+from itertools import chain
 from typing import Annotated
 
 from pydantic import Field
@@ -109,7 +110,7 @@ class Config(Section):
     def way_out(self, partner: str) -> tuple[str, Outbound] | None:
         """Whose `outbound` serves a partner, and its settings: the partner's own, or else its VAN's."""
         carriers = (key for key, other in self.partners.items() if partner in other.carries)
-        for key in (partner, *carriers):
+        for key in chain([partner], carriers):
             if key in self.partners and (outbound := self.partners[key].outbound):
                 return key, outbound
         return None

@@ -71,14 +71,17 @@ class Catalog:
         self.own = own or {}
         self._compiled: dict[str, Spec | None] = {}
         self.names = sorted(name for name in {*_built_in_files(), *self.own} if SHARED not in name.split("/"))
-        # A site's mistakes show at once. A shared file of its own may touch any spec.
-        for name in self.own if self.own.keys() <= set(self.names) else self.names:
-            self.get(name)
 
     @classmethod
     def of_site(cls, folder: Path) -> "Catalog":
         files = spec_files(folder).items()
         return cls({name: yaml_file.load(path.read_bytes(), f"specs/{name}{path.suffix}") for name, path in files})
+
+    def checked(self) -> "Catalog":
+        """Shows a site's mistakes now, and not when a spec is first used. A shared file may touch any spec."""
+        for name in self.own if self.own.keys() <= set(self.names) else self.names:
+            self.get(name)
+        return self
 
     def default_name(self, standard: str, document_type: str) -> str:
         name = f"{standard}/{document_type}"

@@ -5,7 +5,7 @@ from crossdock.config.loading import load_config
 from crossdock.config.values import SecretError
 from crossdock.errors import CrossdockError
 from crossdock.simulation.documents import freight_invoice, interchange
-from tests.harness import partner
+from tests.harness import eventually, partner
 
 EXAMPLE = """\
 organization:
@@ -118,3 +118,19 @@ async def test_an_edit_that_takes_a_restart_is_logged_as_such(unattended):
         await unattended.site.config()
 
     assert [line["section"] for line in logged if "restart" in line["event"]] == ["listen"]
+
+
+async def test_a_site_with_many_specs_sees_an_edit_and_refuses_a_bad_one(unattended):
+    (specs := unattended.root / "specs").mkdir()
+    for number in range(12):
+        (specs / f"carrier{number}.yaml").write_text("extends: x12/210\n")
+    assert (await unattended.site.settings()).specs.get("carrier11")
+
+    (specs / "carrier11.yaml").write_text("extends: x12/nothing\n")
+
+    async def problem():
+        await unattended.site.settings()
+        return unattended.site.problem
+
+    assert "specs/carrier11.yaml" in await eventually(problem)
+    assert unattended.site.loaded.specs.get("carrier11")

@@ -23,7 +23,7 @@ _DELIMITERS = {"x12": Delimiters(b"~", b"*", b">"), "edifact": Delimiters(b"'", 
 
 
 def catalog(files):
-    return Catalog({name: yaml_file.load(text, f"specs/{name}.yaml") for name, text in files.items()})
+    return Catalog({name: yaml_file.load(text, f"specs/{name}.yaml") for name, text in files.items()}).checked()
 
 
 def own_spec(text):

@@ -65,7 +65,7 @@ def test_an_error_has_a_line_to_show(members, line):
 def own_spec(folder, fields):
     (folder / "json").mkdir()
     (folder / "json/Invoice.yaml").write_text(json.dumps({"standard": "json", "fields": fields}))
-    return Catalog.of_site(folder)
+    return Catalog.of_site(folder).checked()
 
 
 def test_key_paths_index_filter_and_quote(tmp_path):

@@ -106,7 +106,7 @@ def test_a_rule_for_each_line_points_at_the_line():
 def own_spec(folder, text, name="xml/Bill"):
     (folder / name).parent.mkdir()
     (folder / f"{name}.yaml").write_text(text)
-    return Catalog.of_site(folder)
+    return Catalog.of_site(folder).checked()
 
 
 def test_a_site_maps_a_carriers_own_xml(tmp_path):

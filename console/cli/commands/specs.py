@@ -33,7 +33,7 @@ def specs(
     is_site = (site / CONFIG_FILE).exists() or (site != HERE and (site / SPECS).is_dir())
     if site != HERE and not is_site:
         raise CrossdockError(f"{site} is not a site: it has neither {CONFIG_FILE} nor {SPECS}/")
-    catalog = Catalog.of_site(site / SPECS) if is_site else Catalog()
+    catalog = Catalog.of_site(site / SPECS).checked() if is_site else Catalog()
     if name is None:
         _list([_summary(catalog, known) for known in catalog.names], as_json)
     elif schema:
