@@ -37,7 +37,9 @@ async def start_driver(temporal: Client, site: Site, driver: str) -> bool:
     """Run a delivery's or a send's workflow, even if it has run before. False if it is running now."""
     with suppress(WorkflowAlreadyStartedError):
         if workflow_ids.is_send_workflow(driver):
-            await temporal.start_workflow("SendWorkflow", id=driver, task_queue=INTAKE_QUEUE, rpc_timeout=START_TIMEOUT)
+            await temporal.start_workflow(
+                "SendWorkflow", id=driver, task_queue=INTAKE_QUEUE, request_eager_start=True, rpc_timeout=START_TIMEOUT
+            )
         else:
             delivery = await site.records.read(deliveries.get, workflow_ids.delivery_id(driver))
             event = IntakeEvent.of(delivery, await site.config())

@@ -41,6 +41,8 @@ class TemporalServer:
             f"--namespace={self._config.temporal.namespace}",
             "--db-filename=temporal.db",  # it keeps this name among its settings, and a site may be moved
             *("--sqlite-pragma=journal_mode=WAL", "--sqlite-pragma=synchronous=FULL"),
+            # One server gains nothing from a queue in parts, and pays for each task that it passes between them.
+            *(f"--dynamic-config-value=matching.numTaskqueue{use}Partitions=1" for use in ("Read", "Write")),
         ]
         output = self._data / "temporal.log"
         with output.open("wb") as file:

@@ -44,6 +44,7 @@ new_worker = partial(
 
 @asynccontextmanager
 async def working(site: Site, temporal: Client) -> AsyncIterator[None]:
+    site.loaded.specs.checked()
     await require_namespace(temporal)
     async with session() as http:
         with closing(Cores()) as cores:
@@ -55,8 +56,10 @@ async def working(site: Site, temporal: Client) -> AsyncIterator[None]:
                 workflows=WORKFLOWS,
                 activities=_activities(steps, Answers(site), review),
                 max_concurrent_activities=8,
-                # Local steps run within a workflow task. With many at once, a backlog makes each time out.
-                max_concurrent_workflow_tasks=16,
+                # A new workflow that finds a free slot skips the queue. With many slots, a backlog makes each time out.
+                max_concurrent_workflow_tasks=32,
+                # They share an interpreter, in `crossdock up` with the edge too, whose receipts should come first.
+                max_concurrent_local_activities=6,
             )
             sends = new_worker(
                 temporal,

@@ -14,10 +14,11 @@ from activities.review import Review
 from activities.starting import LOOK
 from crossdock.review.commands import ACTS, Command, Outcome, Request
 from workflows.review_details import PARTNER, STATE, details
-from workflows.steps import long, quick
+from workflows.steps import Runner, long, quick
 
 # Whatever ends a wait says so at once. This is for a word that was lost in a crash.
 LOOK_AGAIN = timedelta(hours=12)
+FEW = 20  # documents, which are as quickly dealt with as a small delivery
 
 
 @workflow.defn
@@ -68,9 +69,11 @@ class ReviewWorkflow:
         return workflow.get_current_details()
 
     async def _obey(self, command: Command) -> Outcome:
+        named = command.request.documents
+        step: Runner = quick if 0 < len(named) <= FEW and self._subject not in named else long
         async with self._one_at_a_time:
             try:
-                outcome = await long(Review.obey, command)
+                outcome = await step(Review.obey, command)
             except ActivityError as error:  # the work still waits, so the review must stay
                 outcome = Outcome(refused=1, reasons=[str(error.cause)[:200]])
             self._latest, self._changed = (command.act, outcome), True

@@ -7,7 +7,7 @@ from activities.review import Review
 from crossdock import workflow_ids
 from crossdock.records.recording import Job
 from workflows.lanes import Lanes
-from workflows.steps import long, quick
+from workflows.steps import quick
 
 
 @workflow.defn
@@ -18,7 +18,7 @@ class SendWorkflow:
     async def run(self) -> None:
         driver = workflow.info().workflow_id
         job = Job(workflow_ids.subject_of(driver), driver)
-        lanes = Lanes(job, long)
+        lanes = Lanes(job, quick)
 
         await lanes.dispatch(await quick(Answers.owed, job))
         await lanes.turn_around()
