@@ -17,7 +17,7 @@ CRLF = b"\r\n"
 MOST_HEADER_BYTES = 16_000
 MOST_BOUNDARIES = 100
 
-_HEAD = re.compile(rb"(?:[!-9;-~]++[ \t]*+:.*+\n(?:[ \t].*+\n)*+)*+\r?\n")
+_HEAD = re.compile(rb"(?>(?:[!-9;-~]++[ \t]*+:.*+\n(?>(?:[ \t].*+\n)*))*)\r?\n")
 _FOLD = re.compile(r"\r?\n(?=[ \t])")
 _AFTER_BOUNDARY = re.compile(rb"--|[ \t]*\r?\n")
 

@@ -20,7 +20,7 @@ LIKELY = b"%s%s|%s(?:%s%s){3}|%s[+\x1d]" % (_ISA, SIGN, _UNA, SIGN, BREAKS, _UNB
 _QUALIFIER = BREAKS.join((b"(?P=separator)", b"0", rb"\d", b"(?P=separator)"))
 _INFORMATION = rb"(?:%s[^\r\n]){0,10}?%s" % (BREAKS, BREAKS)
 _ID_QUALIFIER = BREAKS.join((b"(?P=separator)", rb"\w", rb"\w", b"(?P=separator)"))
-_ELEMENT = rb"(?:\?.|[^+'\x1d]){0,200}+[+\x1d]"  # a UNB has three before its date
+_ELEMENT = rb"(?>(?:\?.|[^+'\x1d]){0,200})[+\x1d]"  # a UNB has three before its date
 _SURE = b"|".join(
     (
         rb"%s(?=(?P<separator>%s))(?:%s%s){2}%s" % (_ISA, SIGN, _QUALIFIER, _INFORMATION, _ID_QUALIFIER),

@@ -14,7 +14,7 @@ from crossdock.syntax.x12 import ISA_WIDTHS
 _RELEASE = b"\0"
 _CANONICAL = (*(bytes([sign]) for sign in SEPARATORS), _RELEASE)
 
-_BASE64 = "(?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?"
+_BASE64 = "(?>(?:[A-Za-z0-9+/]{4})*)(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?"
 _BINARY = re.compile(
     f"{SEGMENT}(?:BIN|BDS{ELEMENT}\\w*){ELEMENT}(?P<count>\\d{{1,15}}){ELEMENT}"
     f"(?P<marked>base64:(?P<digits>{_BASE64}))(?={SEGMENT})".encode()

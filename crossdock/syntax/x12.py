@@ -26,12 +26,12 @@ _SIGN = rb"(?![A-Za-z0-9 \t])" + _CHARACTER
 # A line break is the terminator only if no other sign follows: it may be a wrap that fell just before one.
 _TERMINATOR = rb"[ \t]*+(?:%s(?P<sign>%s)|(?P<line>\r*\n|\r)|(?<=\t))" % (BREAKS, _SIGN)
 _ISA = re.compile(
-    rb"(?P<fields>%s(?P<element>%s)(?:(?:(?!(?P=element)).)*+(?P=element)){15})%s(?P<component>%s)"
+    rb"(?P<fields>%s(?P<element>%s)(?:(?>(?:(?!(?P=element)).)*)(?P=element)){15})%s(?P<component>%s)"
     % (wrapped(b"ISA"), _ELEMENT, BREAKS, _CHARACTER),
     re.DOTALL,
 )
 _ISA_END = re.compile(_TERMINATOR)
-_BARE = re.compile(rb"(?:GS|ST)(?P<element>.)(?:[\w. -]|(?P=element))*+" + _TERMINATOR)
+_BARE = re.compile(rb"(?:GS|ST)(?P<element>.)(?>(?:[\w. -]|(?P=element))*)" + _TERMINATOR)
 
 
 def read_interchange(head: bytes, options: ReadOptions) -> tuple[Interchange, int]:

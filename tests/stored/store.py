@@ -58,7 +58,8 @@ async def play(root):
 
 
 def anonymous(member):
-    return None if member.name.endswith(".log") else member.replace(uid=0, gid=0, uname="", gname="", deep=False)
+    member.uid, member.gid, member.uname, member.gname = 0, 0, "", ""
+    return None if member.name.endswith(".log") else member
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-import tarfile
+import shutil
 from hashlib import sha256
 
 import pytest
@@ -21,8 +21,7 @@ from workers.client import connect
 
 @pytest.fixture(params=sorted(SITES.glob("*.tar.xz")), ids=lambda path: path.name)
 def root(request, tmp_path):
-    with tarfile.open(request.param) as archive:
-        archive.extractall(tmp_path, filter="data")
+    shutil.unpack_archive(request.param, tmp_path)
     return tmp_path
 
 
