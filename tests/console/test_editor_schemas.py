@@ -78,7 +78,7 @@ def test_the_schema_and_the_loader_agree_on_a_spec(text, loads):
     text = f"extends: x12/210\n{text}"
 
     assert (not faults(SPEC, text)) == loads
-    assert succeeds(Catalog, {"mine": yaml_file.load(text, "mine.yaml")}) == loads
+    assert succeeds(Catalog({"mine": yaml_file.load(text, "mine.yaml")}).checked) == loads
 
 
 def succeeds(load, *arguments):
