@@ -12,7 +12,7 @@ from crossdock.decision.assessment import Assessment, check_document, map_docume
 from crossdock.decision.batches import Stage, apply, apply_pickled, batched
 from crossdock.decision.plan import Plan, with_plans
 from crossdock.fingerprint import fingerprint
-from crossdock.processes import CORES, process_pool
+from crossdock.processes import CORES, let_go_of_broken, process_pool
 from crossdock.records.answering import INTERCHANGE
 from crossdock.records.deliveries import Delivery
 from crossdock.records.recording import document_id
@@ -40,6 +40,7 @@ class Cores:
         except BrokenExecutor:
             if pool is self._pool:
                 self._pool = process_pool("spawn")
+                let_go_of_broken(pool)
             raise
 
     def close(self) -> None:

@@ -3,6 +3,7 @@
 import gc
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -25,6 +26,12 @@ def process_pool(start_method: str) -> "ProcessPoolExecutor":
     from multiprocessing import get_context
 
     return ProcessPoolExecutor(CORES, get_context(start_method), _serve_parent)
+
+
+def let_go_of_broken(pool: "ProcessPoolExecutor") -> None:
+    """Before 3.11.5, Python goes on writing to a pool whose processes are dead, and waits for that before it exits."""
+    if sys.version_info < (3, 11, 5):
+        pool._call_queue._reader.close()  # type: ignore[attr-defined]
 
 
 def on_every_core(work: Callable[[T], R], batches: Iterable[T]) -> Iterator[R]:
