@@ -17,7 +17,6 @@ from typing import Annotated, Any
 import asyncssh
 import platformdirs
 import typer
-import uvloop
 
 from benchmarks import inputs
 from benchmarks.as2 import make_keys
@@ -190,9 +189,8 @@ async def many_partners(bench: Bench) -> None:
         for number in range(FEW):
             (site.root / f"specs/p{number}.yaml").write_text("extends: x12/210\n")
         await asyncio.sleep(1)
-        await trial(
-            site, f"The first invoice after {FEW} specs are added", post(site, bench.invoices(1)), 1, DISPATCHED
-        )
+        await post(site, bench.invoices(1))  # whose receipt waits for the reload
+        await site.drained()
         singles = [bench.invoices(1) for _ in range(FEW)]
         await trial(site, f"{FEW} single invoices, among {SOME:,} partners", post(site, *singles), FEW, DISPATCHED)
         await trial(site, f"`deliveries`, among {SOME:,} partners", command(site.root, "deliveries"), 0, "documents")
@@ -229,7 +227,7 @@ def main(
     clustered: Annotated[bool, typer.Option(help="On PostgreSQL and MinIO.")] = False,
 ) -> None:
     with TemporaryDirectory(dir=platformdirs.user_cache_path("crossdock", ensure_exists=True)) as folder:
-        uvloop.run(measure(groups or list(GROUPS), Path(folder), clustered))
+        asyncio.run(measure(groups or list(GROUPS), Path(folder), clustered))
 
 
 if __name__ == "__main__":
