@@ -96,7 +96,7 @@ class Ledger:
             for key in keys
         ]
         insert_all(self._connection, claims, rows)
-        return self._supersede()
+        return self._supersede() if rows else set()
 
     def _supersede(self) -> set[str]:
         """A copy that we rejected, or could not attribute, gives way to its twin or to a later correction."""
@@ -104,16 +104,16 @@ class Ledger:
         for document, assessment, keys in self._made:
             for key in keys:
                 takers[key].append((document, assessment))
-        changes, happened = {}, []
+        changes, happened = [], []
         for held in self._connection.execute(_UNCLAIMED, {"keys": list(takers)}).all():
             candidates = takers.get(held.fingerprint, []) + takers.get(held.business_key, [])
             taker = next((name for name, its in candidates if self._takes_place_of(name, its, held)), None)
-            if taker and held.id not in changes:
+            if taker:
                 note = f"superseded by {taker}; it was held for: {held.note}"
-                changes[held.id] = {"held": held.id, "related_to": taker, "note": note}
+                changes.append({"held": held.id, "related_to": taker, "note": note})
                 happened.append(Event(delivery=held.delivery, document=held.id, action="supersede", detail=note))
         if changes:
-            self._connection.execute(_SUPERSEDE, list(changes.values()))
+            self._connection.execute(_SUPERSEDE, changes)
             events.add(self._connection, happened)
         return {event.delivery for event in happened if event.delivery}
 
