@@ -1,5 +1,6 @@
 """The two databases, each set up so that what a write transaction has read stays true until it commits."""
 
+import socket
 import ssl
 from collections.abc import Callable
 from pathlib import Path
@@ -17,6 +18,10 @@ _OPTIONS: dict[str, Any] = {"hide_parameters": True, "pool_size": 8, "max_overfl
 
 _LOCK_ALL = text("SELECT pg_advisory_xact_lock(0)")
 _LOCK_ONE = text("SELECT pg_advisory_xact_lock_shared(0), pg_advisory_xact_lock(1, hashtext(:scope))")
+_QUICK_COMPRESSION = (
+    "SELECT set_config(name, 'lz4', false) FROM pg_settings "
+    "WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)"
+)
 
 
 class Engines(NamedTuple):
@@ -33,16 +38,22 @@ def sqlite(path: Path) -> Engines:
 
 
 def postgres(settings: Postgres) -> Engines:
+    """Whatever the server's default, a writer must see what was committed while it waited for its lock."""
+
+    def lock(connection: Connection, scope: str | None) -> None:
+        connection.execute(_LOCK_ALL) if scope is None else connection.execute(_LOCK_ONE, {"scope": scope})
+
+    return Engines(_postgres(settings, "READ COMMITTED"), _postgres(settings, "REPEATABLE READ"), 4, lock)
+
+
+def _postgres(settings: Postgres, isolation: str) -> Engine:
     url = URL.create("postgresql+pg8000", settings.username, None, *settings.address, settings.database)
     arguments = {
         "ssl_context": _context(settings.tls) if settings.tls else False,
         "timeout": 60,
         "application_name": "crossdock",
     }
-    # Whatever the server's default: a writer must see what was committed while it waited for its lock.
-    engine = create_engine(
-        url, connect_args=arguments, pool_pre_ping=True, isolation_level="READ COMMITTED", **_OPTIONS
-    )
+    engine = create_engine(url, connect_args=arguments, pool_pre_ping=True, isolation_level=isolation, **_OPTIONS)
 
     @event.listens_for(engine, "do_connect")
     def sign_in(_dialect: object, _record: object, _arguments: object, keywords: dict[str, Any]) -> None:
@@ -64,6 +75,8 @@ def postgres(settings: Postgres) -> Engines:
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:
+        # The driver writes a long statement in pieces, and would wait 40 ms for the server to acknowledge each.
+        connection._usock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         if connection.run("SHOW server_encoding")[0][0] != "UTF8":
             raise OSError(f"the database {settings.database} cannot hold every character: make it with ENCODING UTF8")
         connection.run("SET client_encoding = UTF8")
@@ -77,12 +90,10 @@ def postgres(settings: Postgres) -> Engines:
         # Every query has an index. Just after a large file, the statistics still say that the tables are small.
         connection.run("SET enable_seqscan = off")
         connection.run("SET jit = off")
+        connection.run(_QUICK_COMPRESSION)
         connection.commit()
 
-    def lock(connection: Connection, scope: str | None) -> None:
-        connection.execute(_LOCK_ALL) if scope is None else connection.execute(_LOCK_ONE, {"scope": scope})
-
-    return Engines(engine, engine.execution_options(isolation_level="REPEATABLE READ"), 4, lock)
+    return engine
 
 
 def _sqlite(path: Path, begin: str, cache_kilobytes: int) -> Engine:
@@ -92,11 +103,12 @@ def _sqlite(path: Path, begin: str, cache_kilobytes: int) -> Engine:
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:
         for pragma in (
+            "page_size=8192",  # of a new file. A bill and its JSON would leave half of a smaller page empty
             "journal_mode=WAL",
             "synchronous=FULL",
             "fullfsync=ON",
             f"cache_size=-{cache_kilobytes}",
-            "wal_autocheckpoint=10000",
+            "wal_autocheckpoint=5000",
         ):
             connection.execute(f"PRAGMA {pragma}")
 

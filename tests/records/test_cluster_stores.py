@@ -1,6 +1,7 @@
 """What is particular to PostgreSQL and to a bucket."""
 
 import asyncio
+import socket
 import time
 from contextlib import closing
 from unittest.mock import patch
@@ -38,6 +39,13 @@ async def test_postgresql_reports_a_fault_in_the_data_as_one(on_postgres):
         await on_postgres.site.records.write(lambda connection: connection.execute(text("SELECT 'x'::integer")))
 
     assert isinstance(raised.value, DataError)
+
+
+def test_a_long_statement_is_not_held_back_for_the_servers_acknowledgement(on_postgres):
+    def no_delay(connection):
+        return connection.connection.driver_connection._usock.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+    assert on_postgres.site.records.write_now(no_delay)
 
 
 async def test_an_error_of_postgresql_holds_nothing_of_a_document(on_postgres):
