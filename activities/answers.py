@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 from temporalio import activity
 
-from activities.workspace import SMALL_BYTES
 from crossdock.config.site import Config
+from crossdock.decision.batches import SMALL_BYTES
 from crossdock.records import answering, deliveries, documents, replying, sends
 from crossdock.records.database import in_batches
 from crossdock.records.deliveries import Delivery

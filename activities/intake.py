@@ -11,8 +11,9 @@ from sqlalchemy import Connection
 from temporalio import activity
 
 from activities.starting import nudge_review
-from activities.workspace import SMALL_BYTES, Cores, Workspace
+from activities.workspace import Cores, Workspace
 from crossdock.decision.assessment import Assessment, check_document, map_document
+from crossdock.decision.batches import SMALL_BYTES
 from crossdock.errors import CrossdockError
 from crossdock.intake_event import IntakeEvent
 from crossdock.raw.folder import RawFolder
@@ -72,6 +73,7 @@ class Intake:
         try:
             return await self._record(job)
         except RenamedError:
+            self._workspaces.pop(job.delivery, None)
             return await self._record(job)
 
     async def _record(self, job: Job) -> dict[str, int]:
@@ -96,10 +98,9 @@ class Intake:
         return await self._site.records.write_about(delivery, _finish, delivery)
 
     async def _workspace(self, delivery: str) -> Workspace:
-        settings = await self._site.settings()
         workspace = self._workspaces.get(delivery)
-        if workspace is None or workspace.settings is not settings:
-            row = await self._site.records.glance(deliveries.get, delivery)
+        if workspace is None or workspace.settings is not self._site.loaded:
+            settings, row = await self._site.settings(), await self._site.records.glance(deliveries.get, delivery)
             workspace = Workspace(self._site, row, settings, self._cores)
             await self._on_raw(row, workspace.parse)
             self._workspaces[delivery] = workspace

@@ -5,12 +5,14 @@ from temporalio import activity
 
 from activities.intake import Intake
 from activities.starting import nudge_review, open_review, start_driver
+from activities.workspace import Cores
 from crossdock.records import deliveries, sends
 from crossdock.records.recording import Job
 from crossdock.records.schema import now
 from crossdock.review import waiting
 from crossdock.review.commands import Command, Outcome, Result
 from crossdock.review.obeying import Obedience
+from crossdock.review.stalled import stalled_drivers
 from crossdock.review.waiting import Waiting
 from crossdock.site import Site
 
@@ -21,8 +23,8 @@ class Sight(Struct):
 
 
 class Review:
-    def __init__(self, site: Site, intake: Intake, *, searchable: bool) -> None:
-        self._site, self._intake, self._searchable = site, intake, searchable
+    def __init__(self, site: Site, intake: Intake, cores: Cores, *, searchable: bool) -> None:
+        self._site, self._intake, self._cores, self._searchable = site, intake, cores, searchable
 
     @activity.defn
     async def escalate(self, subject: str) -> bool:
@@ -38,9 +40,9 @@ class Review:
 
     @activity.defn
     async def obey(self, command: Command) -> Outcome:
-        obedience = Obedience(self._site, await self._site.settings(), command)
+        obedience = Obedience(self._site, await self._site.settings(), command, self._cores.run)
         outcome = await obedience.run(self._reread, self._resume)
-        if await self._site.records.read(sends.lanes, obedience.job.driver):
+        if await self._site.records.glance(sends.lanes, obedience.job.driver):
             await start_driver(activity.client(), self._site, obedience.job.driver)
         for other in obedience.touched:
             await nudge_review(activity.client(), other)
@@ -57,7 +59,7 @@ class Review:
         return Result(True, f"it is read, and has {delivery.documents} documents")
 
     async def _resume(self, job: Job) -> Result:
-        drivers = await self._site.records.read(waiting.stalled_drivers, now(), job.delivery)
+        drivers = await self._site.records.read(stalled_drivers, now(), job.delivery)
         started = [driver for driver in drivers if await start_driver(activity.client(), self._site, driver)]
         if started:
             await self._site.records.write(deliveries.note_progress, job.delivery)

@@ -72,8 +72,7 @@ class Sending:
 
         with self._admitted(lane):
             while True:
-                page = await records.glance(sends.due, lane, started, PAGE)
-                bodies = await records.glance(sends.small_bodies, page)
+                page, bodies = await records.glance(_due, lane, started)
                 tried = list(filter(None, await asyncio.gather(*(attempt(send, bodies.get(send.id)) for send in page))))
                 due = await records.write_about(subject_of(lane.driver), _settle, lane, tried, started)
                 if due is None or due > started or not tried:
@@ -149,6 +148,11 @@ def _partners_endpoint(config: Config, lane: Lane) -> Endpoint | None:
 def _place(lane: Lane) -> tuple[bool, str]:
     """A destination and a partner may have the same name."""
     return lane.purpose == Purpose.DISPATCH, lane.endpoint
+
+
+def _due(connection: Connection, lane: Lane, moment: datetime) -> tuple[list[Send], dict[str, bytes]]:
+    page = sends.due(connection, lane, moment, PAGE)
+    return page, sends.small_bodies(connection, page)
 
 
 def _settle(connection: Connection, lane: Lane, tried: list[Attempt], started: datetime) -> datetime | None:

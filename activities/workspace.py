@@ -9,7 +9,7 @@ from typing import IO, Any, TypeVar
 
 from activities.spool import Spool
 from crossdock.decision.assessment import Assessment, check_document, map_document
-from crossdock.decision.batches import Stage, apply, apply_pickled, batched
+from crossdock.decision.batches import SMALL_BYTES, Stage, apply, apply_pickled, batched
 from crossdock.decision.plan import Plan, with_plans
 from crossdock.fingerprint import fingerprint
 from crossdock.processes import CORES, let_go_of_broken, process_pool
@@ -22,9 +22,6 @@ from crossdock.syntax.reader import read
 
 T = TypeVar("T")
 Planned = tuple[str, Plan, Document]
-
-# Up to here a delivery is a few milliseconds of work, less than it would cost to hand it to another process.
-SMALL_BYTES = 32_000
 
 
 class Cores:

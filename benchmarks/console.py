@@ -90,7 +90,8 @@ def fill(site, count, per_delivery, days):
 def delivery_row(name, partner, at, size):
     names = {"id": name, "workflow_id": f"sftp/{partner}/{name}", "key": name * 3, "sha256": name * 3}
     times = {"received_at": at, "progressed_at": at}
-    return names | times | {"transport": "sftp", "partner": partner, "size": 700, "status": "done", "documents": size}
+    counts = {"size": 700, "repeats": 0, "status": "done", "documents": size}
+    return names | times | {"transport": "sftp", "partner": partner} | counts
 
 
 def outbound_row(name, partner, at, number):

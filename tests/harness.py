@@ -192,7 +192,7 @@ class Unattended(Inspected):
         command = Command(
             id=f"c{next(self._count)}", subject=document.delivery, act=act, request=Request(ids, **request)
         )
-        await Obedience(self.site, await self.site.settings(), command).run(None, None)
+        await Obedience(self.site, await self.site.settings(), command, asyncio.to_thread).run(None, None)
         return (await self.site.records.read(events.of_command, command.id))[0]
 
     async def released(self):

@@ -19,7 +19,7 @@ from crossdock.alerts.conditions import Alert, Kind
 from crossdock.config.site import Config
 from crossdock.records import deliveries, reconciling
 from crossdock.records.schema import now
-from crossdock.review.waiting import stalled_drivers
+from crossdock.review.stalled import stalled_drivers
 from crossdock.site import Site
 from crossdock.workflow_ids import review_workflow
 

@@ -49,7 +49,7 @@ async def working(site: Site, temporal: Client) -> AsyncIterator[None]:
     async with session() as http:
         with closing(Cores()) as cores:
             steps = Intake(site, cores)
-            review = Review(site, steps, searchable=await search_attributes.register(temporal))
+            review = Review(site, steps, cores, searchable=await search_attributes.register(temporal))
             intake = new_worker(
                 temporal,
                 task_queue=INTAKE_QUEUE,

@@ -7,7 +7,8 @@ from msgspec import Struct, convert
 from sqlalchemy import Connection, bindparam, select
 
 from crossdock.alerts.conditions import Alert
-from crossdock.records.database import in_batches, upsert
+from crossdock.records.bulk import among
+from crossdock.records.database import upsert
 from crossdock.records.schema import alerts
 
 LEASE = timedelta(minutes=5)
@@ -35,8 +36,7 @@ def post(connection: Connection, current: Sequence[Alert], moment: datetime) -> 
     """Make the board show just these."""
     texts = dict(connection.execute(select(alerts.c.key, alerts.c.text)).all())
     wanted = {alert.key: alert for alert in current}
-    for keys in in_batches([key for key in texts if key not in wanted]):
-        connection.execute(alerts.delete().where(alerts.c.key.in_(keys)))
+    connection.execute(alerts.delete().where(among(alerts.c.key, "over")), {"over": [*texts.keys() - wanted.keys()]})
     rows = [
         {
             "key": key,

@@ -17,7 +17,8 @@ from crossdock.records.deliveries import NOT_DONE
 from crossdock.records.outbound import UNCOLLECTED
 from crossdock.records.schema import deliveries, documents, outbound, partner_ids, quarantine, sends
 from crossdock.records.sends import FAILED, PENDING, Purpose
-from crossdock.review.waiting import OWED_ACKNOWLEDGEMENT, OWED_REPLY, stalled_drivers
+from crossdock.review.stalled import stalled_drivers
+from crossdock.review.waiting import OWED_ACKNOWLEDGEMENT, OWED_REPLY
 
 # Nothing here ends a partner's rejection or silence about a document, so those are shown for this long.
 NEWS_FOR = timedelta(days=7)

@@ -12,6 +12,8 @@ Stage = Callable[[Plan, Document], T]
 
 MOST_DOCUMENTS = 500
 MOST_CHARACTERS = 1_000_000
+# Up to here it is a few milliseconds of work, less than it would cost to hand it to another process.
+SMALL_BYTES = 32_000
 
 
 def batched(items: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:

@@ -1,9 +1,10 @@
-"""Many rows or keys in one statement. They travel as one JSON value, since a driver is slow over each parameter."""
+"""Many rows or keys in one statement, since SQLAlchemy and the drivers are slow over each row of an `executemany`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
+import sqlalchemy
 from msgspec.json import encode
 from sqlalchemy import (
     JSON,
@@ -12,85 +13,101 @@ from sqlalchemy import (
     Connection,
     DateTime,
     Dialect,
+    FromClause,
     LargeBinary,
-    Select,
     Table,
     Text,
     TypeDecorator,
+    UpdateBase,
     bindparam,
     cast,
     column,
     func,
     select,
+    true,
 )
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.dialects import postgresql
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 from sqlalchemy.types import TypeEngine
 
-from crossdock.records.database import Insert
+from crossdock.records.database import in_batches
 from crossdock.records.schema.columns import Moment
 
+# All have the same columns.
 Rows = Sequence[dict[str, Any]]
+# A statement on a table, given the rows as another table, and the columns that say which row is meant.
+Build = Callable[[Table, FromClause, tuple[str, ...]], UpdateBase]
+
+ROWS_IN_A_STATEMENT = 100  # on SQLite, which parses each length anew
 
 
-def insert_all(connection: Connection, table: Table, rows: Rows, *, replacing: tuple[str, ...] = ()) -> None:
-    """Where a row's key is taken, the columns named as `replacing` are changed. With none named, that is an error."""
-    if rows:
-        dialect = connection.dialect.name
-        statement = _statement(dialect, table, tuple(rows[0]), replacing)
-        connection.execute(statement, rows if dialect == "sqlite" else {"rows": rows})  # SQLite has no round trips
+def insert_all(connection: Connection, table: Table, rows: Rows, *, unless_there: bool = False) -> None:
+    """A column that is left out is null. A key that is taken is an error, or with `unless_there` is passed over."""
+    _run(connection, _insert_new if unless_there else _insert, table, rows, ())
 
 
-def among(text: ColumnElement[Any], parameter: str) -> ColumnElement[bool]:
+def update_all(connection: Connection, table: Table, rows: Rows, *by: str) -> None:
+    """Each row is found `by` some of its columns, and the others are set."""
+    _run(connection, _update, table, rows, by)
+
+
+def among(value: ColumnElement[Any], parameter: str) -> ColumnElement[bool]:
     """Like IN, for a list of any length that is given under this name when the statement runs."""
-    return _Among(text, bindparam(parameter, type_=_Json)).as_comparison(1, 2)
+    return _Among(value, bindparam(parameter, type_=_Json)).as_comparison(1, 2)
 
 
-class _Among(FunctionElement[bool]):
-    inherit_cache = True
+def _insert(table: Table, given: FromClause, _: tuple[str, ...]) -> postgresql.Insert:
+    # SQLite spells it as PostgreSQL does, but needs the WHERE before an ON CONFLICT.
+    return postgresql.insert(table).from_select(given.c.keys(), select(given).where(true()), include_defaults=False)
 
 
-@compiles(_Among, "sqlite")
-def _among_in_sqlite(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
-    text, values = (compiler.process(clause, **options) for clause in element.clauses)
-    return f"{text} IN (SELECT value FROM json_each({values}))"
+def _insert_new(table: Table, given: FromClause, by: tuple[str, ...]) -> UpdateBase:
+    return _insert(table, given, by).on_conflict_do_nothing()
 
 
-@compiles(_Among, "postgresql")
-def _among_in_postgresql(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
-    text, values = (compiler.process(clause, **options) for clause in element.clauses)
-    return f"{text} = ANY(ARRAY(SELECT json_array_elements_text({values}::json)))"
+def _update(table: Table, given: FromClause, by: tuple[str, ...]) -> UpdateBase:
+    changes = {one.name: one for one in given.c if one.name not in by}
+    return table.update().where(*(table.c[name] == given.c[name] for name in by)).values(changes)
 
 
-class _Json(TypeDecorator[Sequence[Any]]):
-    impl = Text
-    cache_ok = True
-
-    def process_bind_param(self, value: Sequence[Any] | None, dialect: Dialect) -> str:
-        """PostgreSQL's text cannot hold a NUL. Escaped backslashes are respelt first, so that none is taken for one."""
-        return encode(value).decode().replace("\\\\", "\\u005c").replace("\\u0000", "\\u001a")
+def _run(connection: Connection, build: Build, table: Table, rows: Rows, by: tuple[str, ...]) -> None:
+    if not rows:
+        return
+    names, dialect = tuple(rows[0]), connection.dialect
+    if dialect.name == "postgresql":
+        connection.execute(_for_postgresql(build, table, names, by), {"rows": rows})
+        return
+    statement, width = _for_sqlite(build, table, names, by, dialect), len(names)
+    values = [row[name] for row in rows for name in names]
+    for index, name in enumerate(names):
+        kind = table.c[name].type
+        if isinstance(kind, Moment | JSON) and (convert := kind.dialect_impl(dialect).bind_processor(dialect)):
+            values[index::width] = map(cache(convert) if isinstance(kind, Moment) else convert, values[index::width])
+    marks = f"({','.join('?' * width)})"
+    for some in in_batches(tuple(values), ROWS_IN_A_STATEMENT * width):
+        connection.exec_driver_sql(statement.format(rows=",".join([marks] * (len(some) // width))), some)
 
 
 @cache
-def _statement(dialect: str, table: Table, names: tuple[str, ...], replacing: tuple[str, ...]) -> Insert:
-    insert: Insert = sqlite.insert(table)
-    if dialect == "postgresql":
-        insert = postgresql.insert(table).from_select(names, _from_json([table.c[name] for name in names]))
-    if replacing:
-        changes = {name: insert.excluded[name] for name in replacing}
-        return insert.on_conflict_do_update(index_elements=table.primary_key, set_=changes)
-    return insert
+def _for_sqlite(build: Build, table: Table, names: tuple[str, ...], by: tuple[str, ...], dialect: Dialect) -> str:
+    """The rows travel as a list of VALUES."""
+    given = sqlalchemy.table("given", *map(column, names))
+    statement = build(table, given, by).prefix_with("OR ROLLBACK")  # or it keeps a journal, to undo one statement
+    quoted = ", ".join(map(dialect.identifier_preparer.quote, names))
+    return f"WITH given ({quoted}) AS (VALUES {{rows}}) {statement.compile(dialect=dialect)}"
 
 
-def _from_json(columns: Sequence[Column[Any]]) -> Select[*tuple[Any, ...]]:
-    """In JSON, bytes are in base64 and a moment has its zone."""
+@cache
+def _for_postgresql(build: Build, table: Table, names: tuple[str, ...], by: tuple[str, ...]) -> UpdateBase:
+    """The rows travel as one JSON value, in which bytes are in base64 and a moment has its zone."""
     carried_as: dict[type, TypeEngine[Any]] = {LargeBinary: Text(), Moment: DateTime(timezone=True)}
-    fields = [column(one.name, carried_as.get(type(one.type), one.type)) for one in columns]
+    fields = [column(one.name, carried_as.get(type(one.type), one.type)) for one in table.c[names]]
     rows = func.json_to_recordset(cast(bindparam("rows", type_=_Json), JSON)).table_valued(*fields)
     found = rows.render_derived(with_types=True).c
-    return select(*(_restored(one, found[one.name]) for one in columns))
+    restored = (_restored(one, found[one.name]).label(one.name) for one in table.c[names])
+    return build(table, select(*restored).subquery("given"), by)
 
 
 def _restored(target: Column[Any], field: ColumnElement[Any]) -> ColumnElement[Any]:
@@ -100,3 +117,29 @@ def _restored(target: Column[Any], field: ColumnElement[Any]) -> ColumnElement[A
         case Moment():
             return func.timezone("UTC", field)
     return field
+
+
+class _Among(FunctionElement[bool]):
+    inherit_cache = True
+
+
+@compiles(_Among, "sqlite")
+def _among_in_sqlite(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
+    value, values = (compiler.process(clause, **options) for clause in element.clauses)
+    return f"{value} IN (SELECT value FROM json_each({values}))"
+
+
+@compiles(_Among, "postgresql")
+def _among_in_postgresql(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
+    value, values = (compiler.process(clause, **options) for clause in element.clauses)
+    kind = next(iter(element.clauses)).type.compile(compiler.dialect)
+    return f"{value} = ANY(ARRAY(SELECT json_array_elements_text({values}::json)::{kind}))"
+
+
+class _Json(TypeDecorator[Sequence[Any]]):
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: Sequence[Any] | None, dialect: Dialect) -> str:
+        """PostgreSQL's text cannot hold a NUL. Escaped backslashes are respelt first, so that none is taken for one."""
+        return encode(value).decode().replace("\\\\", "\\u005c").replace("\\u0000", "\\u001a")

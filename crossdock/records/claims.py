@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, bindparam, literal_column, or_, select
 from crossdock.decision.assessment import Assessment
 from crossdock.decision.verdict import Earlier, Status, claims_of
 from crossdock.records import events
-from crossdock.records.bulk import among, insert_all
+from crossdock.records.bulk import among, insert_all, update_all
 from crossdock.records.events import Event
 from crossdock.records.schema import claims, documents
 
@@ -18,9 +18,9 @@ Claim = tuple[str, bool, str]
 # Spelt out, not bound, so that the database can see that its partial indexes apply.
 HELD = documents.c.status == literal_column("'review'")
 
-_HOLDERS = select(claims.c.key, claims.c.rank, claims.c.document).where(
-    claims.c.partner == bindparam("partner"), claims.c.test == bindparam("test"), among(claims.c.key, "keys")
-)
+_KEYS = (claims.c.partner == bindparam("partner"), claims.c.test == bindparam("test"), among(claims.c.key, "keys"))
+_HOLDERS = select(claims.c.key, claims.c.rank, claims.c.document).where(*_KEYS)
+_FREE = claims.delete().where(*_KEYS, among(claims.c.document, "holders"))
 _UNCLAIMED = select(
     *documents.c["serial", "id", "delivery", "partner", "sender", "test", "fingerprint", "business_key", "note"]
 ).where(
@@ -28,19 +28,16 @@ _UNCLAIMED = select(
     ~documents.c.has_claims,
 )
 _SERIAL = select(documents.c.serial).where(documents.c.id == bindparam("of"))
-_FREE = claims.delete().where(
-    *(claims.c[name] == bindparam(f"its_{name}") for name in ("partner", "test", "key", "document"))
-)
-_SUPERSEDE = documents.update().where(documents.c.id == bindparam("held")).values(status=Status.SUPERSEDED, cause=None)
 
 
 class Ledger:
-    """The claims that bear on some documents, within one transaction. `save` writes the new ones."""
+    """The claims that bear on some documents, within one transaction. `save` writes the changes."""
 
     def __init__(self, connection: Connection, assessments: Iterable[Assessment]) -> None:
         self._connection = connection
         self._holders: dict[Claim, dict[str, int]] = {}  # each holder's rank
         self._made: list[tuple[str, Assessment, Sequence[str]]] = []
+        self._freed: defaultdict[tuple[str, bool], list[tuple[str, str]]] = defaultdict(list)
         wanted: defaultdict[tuple[str, bool], list[str]] = defaultdict(list)
         for assessment in assessments:
             wanted[_scope(assessment)] += claims_of(assessment)
@@ -77,12 +74,13 @@ class Ledger:
     def free(self, document: str, partner: str | None, test: bool, keys: Iterable[str | None]) -> None:
         for key in filter(None, keys):
             self._holders.get((partner or "", test, key), {}).pop(document, None)
-            self._connection.execute(
-                _FREE, {"its_partner": partner, "its_test": test, "its_key": key, "its_document": document}
-            )
+            self._freed[partner or "", test].append((key, document))
 
     def save(self) -> set[str]:
         """Gives the deliveries in which a held copy has been superseded."""
+        for (partner, test), freed in self._freed.items():
+            keys, holders = zip(*freed, strict=True)
+            self._connection.execute(_FREE, {"partner": partner, "test": test, "keys": keys, "holders": holders})
         rows = [
             {
                 "partner": partner,
@@ -110,11 +108,12 @@ class Ledger:
             taker = next((name for name, its in candidates if self._takes_place_of(name, its, held)), None)
             if taker:
                 note = f"superseded by {taker}; it was held for: {held.note}"
-                changes.append({"held": held.id, "related_to": taker, "note": note})
+                changes.append(
+                    {"id": held.id, "status": Status.SUPERSEDED, "cause": None, "related_to": taker, "note": note}
+                )
                 happened.append(Event(delivery=held.delivery, document=held.id, action="supersede", detail=note))
-        if changes:
-            self._connection.execute(_SUPERSEDE, changes)
-            events.add(self._connection, happened)
+        update_all(self._connection, documents, changes, "id")
+        events.add(self._connection, happened)
         return {event.delivery for event in happened if event.delivery}
 
     def _takes_place_of(self, document: str, assessment: Assessment, held: Row[*tuple[Any, ...]]) -> bool:

@@ -1,5 +1,6 @@
 """Control numbers: one sequence of each kind for each partner."""
 
+from collections.abc import Sequence
 from typing import Literal, get_args
 
 from sqlalchemy import Connection, case, select
@@ -23,10 +24,10 @@ _STEP = for_each_dialect(
 )
 
 
-def reserve(connection: Connection, partner: str, kind: Kind) -> int:
+def reserve(connection: Connection, partner: str, kinds: Sequence[Kind]) -> dict[Kind, int]:
     pause.require_running(connection)
-    first = {"partner": partner, "name": kind, "last": 1}
-    return int(connection.execute(_STEP(connection), first).scalar_one())
+    step = _STEP(connection)
+    return {kind: connection.scalar(step, {"partner": partner, "name": kind, "last": 1}) for kind in kinds}
 
 
 def upcoming(connection: Connection, partner: str) -> dict[Kind, int]:

@@ -20,8 +20,6 @@ Work = Callable[Concatenate[Connection, P], T]
 Insert = sqlite.Insert | postgresql.Insert
 
 READERS = 4
-# Well within what any database takes in one IN (...).
-MOST_PARAMETERS = 2000
 
 
 class Database:
@@ -80,7 +78,7 @@ def for_each_dialect(build: Callable[[Insert], Executable], table: Table) -> Cal
     return lambda connection: built[connection.dialect.name]
 
 
-def in_batches(items: Sequence[T], size: int = MOST_PARAMETERS) -> Iterator[Sequence[T]]:
+def in_batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
     return (items[start : start + size] for start in range(0, len(items), size))
 
 

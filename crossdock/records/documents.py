@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any
 
 from msgspec import Raw, Struct
@@ -14,7 +15,7 @@ from crossdock.errors import CrossdockError
 from crossdock.issues import Issue
 from crossdock.records.bulk import among
 from crossdock.records.claims import HELD
-from crossdock.records.database import equalities, in_batches, paged
+from crossdock.records.database import equalities, paged
 from crossdock.records.period import Period
 from crossdock.records.recording import search_form
 from crossdock.records.schema import contents, deliveries, documents, envelopes, identifiers
@@ -32,14 +33,16 @@ IN_ENVELOPE = (
     & (envelopes.c.interchange == documents.c.interchange)
     & (envelopes.c.group == documents.c.group)
 )
-WHOLE = (
-    select(documents, *contents.c["text", "data", "issues"], envelopes.c.headers, deliveries.c.filename)
+_PLAIN = tuple(name for name in Recorded.__struct_fields__ if name in documents.c)
+REPORTED = (
+    select(deliveries.c.filename, envelopes.c.headers, contents.c.issues, contents.c.data, *documents.c[_PLAIN])
     .join_from(documents, contents, contents.c.document == documents.c.id)
     .join(envelopes, IN_ENVELOPE)
     .join(deliveries, deliveries.c.id == documents.c.delivery)
 )
+_WHOLE = REPORTED.add_columns(contents.c.text, *(one for one in documents.c if one.name not in _PLAIN))
 
-_BY_IDS = WHOLE.where(among(documents.c.id, "ids"))
+_BY_IDS = _WHOLE.where(among(documents.c.id, "ids"))
 _STATUSES = select(documents.c.status, func.count()).where(documents.c.delivery == bindparam("of")).group_by("status")
 
 Stored = Row[*tuple[Any, ...]]
@@ -73,7 +76,7 @@ def page(
     connection: Connection, which: Filter, *, after: int | None = None, limit: int, newest_first: bool = False
 ) -> Sequence[Stored]:
     """The next documents, by the time of their receipt, past the one whose `serial` is given as `after`."""
-    return _rows(connection, WHOLE, _serials(connection, which, after, limit, newest_first))
+    return _rows(connection, _WHOLE, _serials(connection, which, after, limit, newest_first))
 
 
 def brief_page(connection: Connection, which: Filter, *, after: int | None = None, limit: int) -> Sequence[Stored]:
@@ -104,8 +107,8 @@ def _serials(connection: Connection, which: Filter, after: int | None, limit: in
 
 
 def _rows(connection: Connection, query: Select[*tuple[Any, ...]], serials: Sequence[int]) -> list[Stored]:
-    batches = (connection.execute(query.where(documents.c.serial.in_(some))) for some in in_batches(serials))
-    found = {row.serial: row for batch in batches for row in batch}
+    rows = connection.execute(query.where(among(documents.c.serial, "serials")), {"serials": serials})
+    found = {row.serial: row for row in rows}
     return [found[serial] for serial in serials]
 
 
@@ -120,7 +123,7 @@ def _is_common(connection: Connection, search: str) -> bool:
 
 def by_ids(connection: Connection, ids: Sequence[str]) -> list[Stored]:
     """Oldest first."""
-    return sorted(connection.execute(_BY_IDS, {"ids": ids}).all(), key=lambda row: row.serial)
+    return sorted(connection.execute(_BY_IDS, {"ids": ids}), key=attrgetter("serial"))
 
 
 def count_by_status(connection: Connection, delivery: str) -> dict[str, int]:
@@ -138,14 +141,17 @@ def document_of(row: Stored) -> Document:
 
 
 def report_of(row: Stored) -> Recorded:
-    values = row._mapping
+    """Of a row that begins with the columns of `REPORTED`."""
+    file, headers, issues, data, *plain = row
     return Recorded(
-        file=row.filename,
-        envelope=envelope_of(group_from(row.headers)),
-        issues=issues_of(row.issues),
-        data=Raw(row.data) if row.data else NO_DATA,
-        **{name: values[name] for name in _PLAIN},
+        file=file,
+        envelope=_envelope_from(headers),
+        issues=issues_of(issues),
+        data=Raw(data) if data else NO_DATA,
+        **dict(zip(_PLAIN, plain, strict=False)),
     )
 
 
-_PLAIN = [name for name in Recorded.__struct_fields__ if name in documents.c]
+@lru_cache(maxsize=256)
+def _envelope_from(headers: bytes) -> dict[str, Any]:
+    return envelope_of(group_from(headers))

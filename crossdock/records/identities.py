@@ -2,16 +2,18 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, exists, select
 
 from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
-from crossdock.records.bulk import among, insert_all
+from crossdock.records.bulk import among, insert_all, update_all
 from crossdock.records.schema import (
     claims,
     counters,
+    documents,
     former_keys,
     metadata,
+    now,
     outbound,
     own_id,
     partner_ids,
@@ -50,13 +52,13 @@ def adopt(connection: Connection, config: Config) -> None:
             _rename(connection, old, key)
     connection.execute(former_keys.delete())
     insert_all(connection, former_keys, [{"key": old} for old in renamed])
-    fresh = [(identity, key) for identity, key in config.owners.items() if known.get(identity) != key]
-    for identity, _ in fresh:
-        same = (partner_ids.c.qualifier == identity.qualifier) & (partner_ids.c.id == identity.id)
-        connection.execute(partner_ids.delete().where(same))
-    insert_all(
-        connection, partner_ids, [{"qualifier": one.qualifier, "id": one.id, "partner": key} for one, key in fresh]
-    )
+    fresh = [
+        {"qualifier": identity.qualifier, "id": identity.id, "partner": key, "since": now()}
+        for identity, key in config.owners.items()
+        if known.get(identity) != key
+    ]
+    update_all(connection, partner_ids, fresh, "qualifier", "id")
+    insert_all(connection, partner_ids, fresh, unless_there=True)
 
 
 def _adopt_keys(connection: Connection, keys: set[str], accounted_for: set[str]) -> None:
@@ -88,8 +90,8 @@ def _adopt_own_id(connection: Connection, ours: list[str]) -> None:
 
 
 def _has_history(connection: Connection, partner: str) -> bool:
-    found = (select(table.c.partner).where(table.c.partner == partner).limit(1) for table in (claims, counters))
-    return any(connection.scalar(query) for query in found)
+    claimed = exists().where(documents.c.partner == partner, documents.c.has_claims)
+    return bool(connection.scalar(select(claimed | exists().where(counters.c.partner == partner))))
 
 
 def _rename(connection: Connection, old: str, new: str) -> None:

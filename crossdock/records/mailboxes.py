@@ -3,9 +3,8 @@
 from datetime import datetime
 
 from msgspec import Struct, convert
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
-from crossdock.records.database import equalities
 from crossdock.records.outbound import UNCOLLECTED
 from crossdock.records.schema import outbound
 
@@ -22,9 +21,15 @@ _LETTERS = select(
     outbound.c.filename.label("name"),
     func.length(outbound.c.data).label("size"),
     outbound.c.created_at.label("written_at"),
-).order_by(outbound.c.serial)
+).where(UNCOLLECTED, outbound.c.mailbox == bindparam("whose"))
+_IN_ORDER = _LETTERS.order_by(outbound.c.serial)
+_NAMED = _IN_ORDER.where(outbound.c.filename == bindparam("name"))
 
 
-def listed(connection: Connection, partner: str, name: str | None = None) -> list[Letter]:
-    query = _LETTERS.where(UNCOLLECTED, outbound.c.mailbox == partner, *equalities(outbound, filename=name))
-    return convert(connection.execute(query).all(), list[Letter], from_attributes=True)
+def listed(connection: Connection, partner: str) -> list[Letter]:
+    return convert(connection.execute(_IN_ORDER, {"whose": partner}).all(), list[Letter], from_attributes=True)
+
+
+def find(connection: Connection, partner: str, name: str) -> Letter | None:
+    row = connection.execute(_NAMED, {"whose": partner, "name": name}).first()
+    return convert(row, Letter, from_attributes=True) if row else None

@@ -4,12 +4,13 @@ from datetime import datetime, timedelta
 
 from msgspec import Struct, convert
 from msgspec.structs import asdict
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, bindparam, select
 
 from crossdock import placeholders
 from crossdock.config.endpoint import Mailbox
 from crossdock.config.site import Config
 from crossdock.records import counters, sends
+from crossdock.records.bulk import insert_all
 from crossdock.records.schema import now, outbound
 from crossdock.records.sends import Purpose, Send
 from crossdock.syntax.outgoing import DOCUMENT_CONTROL, Parcel, seal
@@ -18,7 +19,8 @@ KEEP_TRYING = timedelta(hours=24)
 MEDIA_TYPES = {"x12": "application/edi-x12", "edifact": "application/edifact"}
 
 UNCOLLECTED = outbound.c.mailbox.is_not(None) & outbound.c.collected_at.is_(None)
-_INSERT = outbound.insert()
+_BY_ID = select(outbound).where(outbound.c.id == bindparam("written"))
+_COLLECT = outbound.update().where(outbound.c.id == bindparam("written"), UNCOLLECTED)
 
 
 class Outgoing(Struct, kw_only=True):
@@ -67,9 +69,8 @@ def issue(connection: Connection, config: Config, errand: Errand, parcel: Parcel
 
     A number is used only if the bytes are stored, so the sequence has no gaps.
     """
-    number = counters.reserve(connection, errand.partner, "interchange")
-    group_number = counters.reserve(connection, errand.partner, "group") if parcel.group_type else None
-    moment = now()
+    numbers = counters.reserve(connection, errand.partner, counters.KINDS if parcel.group_type else ["interchange"])
+    number, group_number, moment = numbers["interchange"], numbers.get("group"), now()
     written = Outgoing(
         id=errand.id,
         partner=errand.partner,
@@ -87,7 +88,8 @@ def issue(connection: Connection, config: Config, errand: Errand, parcel: Parcel
         created_at=moment,
     )
     route = _queue(connection, config, written, written.id, errand.driver) | _awaiting(config, written)
-    connection.execute(_INSERT, {name: value for name, value in asdict(written).items() if name != "serial"} | route)
+    row = {name: value for name, value in asdict(written).items() if name != "serial"}
+    insert_all(connection, outbound, [row | route])
     return str(route["state"])
 
 
@@ -149,7 +151,8 @@ def where(connection: Connection, *conditions: ColumnElement[bool], limit: int |
 
 
 def find(connection: Connection, name: str) -> Outgoing | None:
-    return next(iter(where(connection, outbound.c.id == name)), None)
+    row = connection.execute(_BY_ID, {"written": name}).first()
+    return convert(row, Outgoing, from_attributes=True) if row else None
 
 
 def in_mailbox(connection: Connection, partner: str) -> list[Outgoing]:
@@ -161,4 +164,4 @@ def put_in_mailbox(connection: Connection, name: str, partner: str) -> None:
 
 
 def mark_collected(connection: Connection, name: str) -> None:
-    connection.execute(outbound.update().where(outbound.c.id == name, UNCOLLECTED).values(collected_at=now()))
+    connection.execute(_COLLECT, {"written": name, "collected_at": now()})

@@ -13,10 +13,10 @@ from crossdock.config.endpoint import Endpoint
 from crossdock.config.site import Config
 from crossdock.raw import RawStore
 from crossdock.records import deliveries, sends
-from crossdock.records.bulk import among, insert_all
+from crossdock.records.bulk import among, update_all
 from crossdock.records.deliveries import Delivery
-from crossdock.records.documents import Stored, by_ids, document_of, group_from, report_of
-from crossdock.records.schema import documents, releases
+from crossdock.records.documents import REPORTED, Stored, document_of, group_from, report_of
+from crossdock.records.schema import contents, documents, releases
 from crossdock.records.sends import Lane, Send
 from crossdock.syntax.original import as_text, rewrap
 
@@ -31,7 +31,9 @@ _WAITING = (
     .where(releases.c.send.is_(None), _OURS)
     .order_by(documents.c.serial)
 )
-_RELEASES = select(releases).where(among(releases.c.document, "ids"))
+_RELEASES = select(*releases.c["document", "driver", "destination", "send"]).where(among(releases.c.document, "ids"))
+_TO_PACK = REPORTED.add_columns(contents.c.text, documents.c.version).where(among(documents.c.id, "ids"))
+_TO_PACK = _TO_PACK.order_by(documents.c.serial)
 
 
 def waiting(connection: Connection, lane: Lane) -> list[str]:
@@ -40,9 +42,9 @@ def waiting(connection: Connection, lane: Lane) -> list[str]:
 
 def pack(connection: Connection, lane: Lane, ids: Sequence[str], config: Config, raw: RawStore) -> None:
     ours = {"driver": lane.driver, "destination": lane.endpoint}
-    unpacked = (lane.driver, lane.endpoint, None)
     found = connection.execute(_RELEASES, {"ids": ids})
-    rows = by_ids(connection, [row.document for row in found if (row.driver, row.destination, row.send) == unpacked])
+    unpacked = [document for document, *rest in found if rest == [lane.driver, lane.endpoint, None]]
+    rows = connection.execute(_TO_PACK, {"ids": unpacked}).all()
     # A destination that has left the configuration still gets its sends, which then fail and say why.
     endpoint = config.destinations.get(lane.endpoint) or Endpoint(type="missing")
     made, packed = [], []
@@ -63,7 +65,7 @@ def pack(connection: Connection, lane: Lane, ids: Sequence[str], config: Config,
             made.append((send, _body(key, delivery, together, endpoint, raw)))
             packed += [{"document": row.id, "send": key, **ours} for row in together]
     sends.add(connection, made)
-    insert_all(connection, releases, packed, replacing=("send",))
+    update_all(connection, releases, packed, "document", "destination", "driver")
 
 
 def _bundles(rows: list[Stored], endpoint: Endpoint) -> list[list[Stored]]:

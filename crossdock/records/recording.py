@@ -1,6 +1,7 @@
 """A batch of documents to its rows. Verdict, claims and releases are committed together or not at all."""
 
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from typing import Any
 
 from msgspec import Struct
@@ -12,7 +13,6 @@ from crossdock.decision.verdict import Status, Verdict, decide
 from crossdock.records import identities, reconciling
 from crossdock.records.bulk import among, insert_all
 from crossdock.records.claims import Ledger
-from crossdock.records.database import for_each_dialect
 from crossdock.records.deliveries import Delivery
 from crossdock.records.schema import contents, documents, envelopes, identifiers, now, releases
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Document, Group
@@ -20,7 +20,6 @@ from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Document, Group
 LONGEST_IDENTIFIER = 200
 
 _EXISTING = select(documents.c.id).where(among(documents.c.id, "ids"))
-_KEEP = for_each_dialect(lambda insert: insert.on_conflict_do_nothing(), envelopes)
 
 Values = dict[str, Any]
 
@@ -47,8 +46,9 @@ def record(connection: Connection, delivery: Delivery, job: Job, batch: dict[str
     fresh = {name: assessment for name, assessment in batch.items() if name not in existing}
     identities.require_current(connection, {one.plan.partner for one in fresh.values() if one.plan.partner})
     ledger = Ledger(connection, fresh.values())
-    rows, texts, released = [], [], []
+    rows, texts = [], []
     terms: list[Values] = []
+    released: list[Values] = []
     moment = now()
     for name, assessment in fresh.items():
         verdict = decide(assessment, ledger.earlier(name, assessment))
@@ -64,10 +64,7 @@ def record(connection: Connection, delivery: Delivery, job: Job, batch: dict[str
         rows.append(_arrival(name, delivery, assessment) | decided(assessment, verdict) | states)
         texts.append({"document": name, "text": assessment.document.text.encode(), **found(assessment)})
         terms += searchable(name, assessment)
-        released += [
-            {"document": name, "destination": to, "driver": job.driver, "released_at": moment}
-            for to in verdict.destinations
-        ]
+        released += let_go(name, verdict.destinations, job.driver, moment)
     groups = {id(assessment.document.group): assessment.document.group for assessment in fresh.values()}
     keep_envelopes(connection, delivery.id, groups.values())
     for table, values in ((documents, rows), (contents, texts), (identifiers, terms), (releases, released)):
@@ -85,8 +82,7 @@ def keep_envelopes(connection: Connection, delivery: str, groups: Iterable[Group
         }
         for group in groups
     ]
-    if rows:
-        connection.execute(_KEEP(connection), rows)
+    insert_all(connection, envelopes, rows, unless_there=True)
 
 
 def decided(assessment: Assessment, verdict: Verdict) -> Values:
@@ -127,6 +123,14 @@ def searchable(name: str, assessment: Assessment) -> Sequence[Values]:
     controls = (document.control, document.group.control, document.group.interchange.control)
     values = {search_form(value) for value in (*assessment.mapped.identifiers, *controls) if value}
     return [{"value": value, "document": name} for value in values]
+
+
+def let_go(name: str, destinations: Iterable[str], driver: str, moment: datetime) -> Sequence[Values]:
+    """Rows of `releases`."""
+    return [
+        {"document": name, "destination": to, "driver": driver, "released_at": moment, "withdrawn": False}
+        for to in destinations
+    ]
 
 
 def search_form(value: str) -> str:

@@ -7,7 +7,19 @@ from enum import StrEnum
 from typing import Any
 
 from msgspec import Struct, convert
-from sqlalchemy import ColumnElement, Connection, bindparam, case, func, literal_column, select, tuple_, union
+from msgspec.structs import asdict
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    bindparam,
+    case,
+    func,
+    literal_column,
+    select,
+    tuple_,
+    union,
+    union_all,
+)
 
 from crossdock.records import pause
 from crossdock.records.bulk import among, insert_all
@@ -17,6 +29,10 @@ from crossdock.records.schema import attempts, documents, envelopes, now, outbou
 UNSENT = sends.c.state != literal_column("'sent'")
 PENDING = UNSENT & (sends.c.state == "pending")
 FAILED = UNSENT & (sends.c.state == "failed")
+# The sends of one delivery, or of one document of our own. A subquery, so that no plan goes through everyone's.
+ABOUT = sends.c.serial.in_(
+    union_all(*(select(sends.c.serial).where(its == bindparam("of")) for its in sends.c["delivery", "outbound", "id"]))
+)
 
 
 class Purpose(StrEnum):
@@ -86,6 +102,7 @@ _WORST = (
 )
 _CARRIED = select(releases.c.document).where(among(releases.c.send, "ids"))
 _REFRESH_DISPATCH = documents.update().where(documents.c.id.in_(_CARRIED.correlate(None))).values(dispatch=_WORST)
+_REFRESH_NAMED = documents.update().where(among(documents.c.id, "ids")).values(dispatch=_WORST)
 
 _STATE = select(sends.c.state).where(sends.c.id == bindparam("send")).scalar_subquery()
 _REFRESH_OUTBOUND = outbound.update().where(outbound.c.id == bindparam("written")).values(state=_STATE)
@@ -98,8 +115,7 @@ _REFRESH_ACKNOWLEDGEMENT = (
 
 def add(connection: Connection, new: Sequence[tuple[Send, bytes]]) -> None:
     moment = now()
-    rows = [{name: getattr(send, name) for name in send.__struct_fields__} | {"queued_at": moment} for send, _ in new]
-    insert_all(connection, sends, rows)
+    insert_all(connection, sends, [asdict(send) | {"queued_at": moment} for send, _ in new])
     insert_all(connection, send_bodies, [{"send": send.id, "body": body} for send, body in new])
 
 
@@ -178,7 +194,7 @@ def refresh(connection: Connection, changed: Sequence[Send]) -> None:
 
 def refresh_dispatch(connection: Connection, ids: Sequence[str]) -> None:
     """For documents whose releases have changed."""
-    connection.execute(documents.update().where(documents.c.id.in_(ids)).values(dispatch=_WORST))
+    connection.execute(_REFRESH_NAMED, {"ids": ids})
 
 
 def try_once_more(connection: Connection, send: Send, driver: str) -> None:

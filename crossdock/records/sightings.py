@@ -7,7 +7,7 @@ from msgspec import Struct, convert
 from msgspec.structs import asdict
 from sqlalchemy import ColumnElement, Connection, select
 
-from crossdock.records.database import in_batches, upsert
+from crossdock.records.bulk import among, insert_all
 from crossdock.records.schema import now, sightings
 
 
@@ -27,15 +27,14 @@ def observe(connection: Connection, partner: str, poll: str, versions: Mapping[s
     connection.execute(sightings.update().where(ours, ~sightings.c.taken).values(times=sightings.c.times + 1))
     before = convert(connection.execute(select(sightings).where(ours)).all(), list[Sighting], from_attributes=True)
     same = {seen.item: seen for seen in before if versions.get(seen.item) == seen.version}
-    for items in in_batches([seen.item for seen in before if seen.item not in same]):
-        connection.execute(sightings.delete().where(ours, sightings.c.item.in_(items)))
+    gone = [seen.item for seen in before if seen.item not in same]
+    connection.execute(sightings.delete().where(ours, among(sightings.c.item, "gone")), {"gone": gone})
     fresh = {
         item: Sighting(partner=partner, poll=poll, item=item, version=version, since=now())
         for item, version in versions.items()
         if item not in same
     }
-    if fresh:
-        connection.execute(upsert(connection, sightings).on_conflict_do_nothing(), list(map(asdict, fresh.values())))
+    insert_all(connection, sightings, list(map(asdict, fresh.values())), unless_there=True)
     return [seen for seen in map((same | fresh).__getitem__, versions) if not seen.taken]
 
 

@@ -1,56 +1,75 @@
 """Approve, reject and replay, on a batch of documents in one transaction."""
 
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, select
 
 from crossdock.decision.assessment import Assessment
 from crossdock.decision.plan import CAUSES, Cause
 from crossdock.decision.verdict import RELEASED, Answer, Earlier, Status, Verdict, claims_of, decide, turnaround_for
 from crossdock.issues import errors
 from crossdock.records import answering, reconciling, recording, sends
-from crossdock.records.bulk import insert_all
+from crossdock.records.bulk import among, insert_all, update_all
 from crossdock.records.claims import Ledger
-from crossdock.records.database import upsert
 from crossdock.records.documents import Stored, group_from
-from crossdock.records.schema import contents, documents, identifiers, releases
+from crossdock.records.recording import Values
+from crossdock.records.schema import contents, documents, identifiers, now, releases
 from crossdock.records.schema import sends as send_rows
 from crossdock.review.commands import Command, RefusedError, Result
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS
 
-_DOCUMENT = documents.update().where(documents.c.id == bindparam("document"))
-_CONTENT = contents.update().where(contents.c.document == bindparam("of"))
 _RELEASES = (
     select(releases, send_rows.c.state)
     .outerjoin_from(releases, send_rows, send_rows.c.id == releases.c.send)
-    .where(releases.c.document == bindparam("of"), ~releases.c.withdrawn)
+    .where(among(releases.c.document, "ids"), ~releases.c.withdrawn)
 )
 
 
 class Desk:
-    """`assessments` are by the configuration as it stands now. `driver` is to send whatever is released."""
+    """What `act` decides of each row is written by `close`, for all at once. `driver` is to send what is released.
 
-    def __init__(self, connection: Connection, command: Command, driver: str, assessments: Mapping[str, Assessment]):
+    `assessments` are by the configuration as it stands now. `reject` needs none.
+    """
+
+    def __init__(
+        self,
+        connection: Connection,
+        command: Command,
+        driver: str,
+        rows: Sequence[Stored],
+        assessments: Mapping[str, Assessment],
+    ) -> None:
         self._connection, self._command, self._driver = connection, command, driver
-        self._request, self._assessments = command.request, assessments
+        self._request, self._assessments, self._moment = command.request, assessments, now()
         self._ledger = Ledger(connection, assessments.values())
+        self._released_to: defaultdict[str, list[Stored]] = defaultdict(list)  # each document's releases so far
+        for release in connection.execute(_RELEASES, {"ids": [row.id for row in rows]}):
+            self._released_to[release.document].append(release)
+        self._changes: defaultdict[tuple[str, ...], list[Values]] = defaultdict(list)  # by the columns that they set
+        self._contents: list[Values] = []
+        self._terms: list[Values] = []
+        self._releases: list[Values] = []
         self._released: list[str] = []
 
     def act(self, row: Stored) -> Result:
-        acts: dict[str, Callable[[Stored, Assessment], Result]] = {
-            "approve": self._approve,
-            "reject": self._reject,
-            "replay": self._replay,
-        }
         try:
-            return acts[self._command.act](row, self._assessments[row.id])
+            if self._command.act == "reject":
+                return self._reject(row)
+            return (self._approve if self._command.act == "approve" else self._replay)(row, self._assessments[row.id])
         except RefusedError as refusal:
             return Result(False, str(refusal))
 
     def close(self) -> set[str]:
         """Gives the deliveries in which a held copy has been superseded."""
-        sends.refresh_dispatch(self._connection, self._released)
+        connection = self._connection
+        for changes in self._changes.values():
+            update_all(connection, documents, changes, "id")
+        update_all(connection, contents, self._contents, "document")
+        insert_all(connection, identifiers, self._terms, unless_there=True)
+        insert_all(connection, releases, self._releases)
+        sends.refresh_dispatch(connection, self._released)
         return self._ledger.save()
 
     def _approve(self, row: Stored, assessment: Assessment) -> Result:
@@ -78,19 +97,18 @@ class Desk:
             self._require_force("the partner has been told that it is rejected, and may send it again")
         return self._release(row, assessment, Status.APPROVED)
 
-    def _reject(self, row: Stored, _: Assessment) -> Result:
+    def _reject(self, row: Stored) -> Result:
         if row.status not in (Status.REVIEW, *RELEASED):
             raise RefusedError(f"its status is {row.status}, so there is nothing to reject")
         if row.status in RELEASED:
             self._require_force("it has been released, and once rejected it could be paid again")
-            found = self._connection.execute(_RELEASES, {"of": row.id}).all()
+            found = self._released_to[row.id]
             if any(release.state in (None, "pending") for release in found):
                 raise RefusedError("it is being sent now")
             self._withdraw(row, [release for release in found if release.state == "failed"])
         self._ledger.free(row.id, row.partner, row.test, (row.fingerprint, row.business_key))
         note = f"rejected; it was held for: {row.note}" if row.status == Status.REVIEW else "rejected after its release"
-        change = {"status": Status.REJECTED, "cause": None, "note": note, "has_claims": False}
-        self._connection.execute(_DOCUMENT, {"document": row.id, **change})
+        self._change(row, {"status": Status.REJECTED, "cause": None, "note": note, "has_claims": False})
         return Result(True, "rejected")
 
     def _replay(self, row: Stored, assessment: Assessment) -> Result:
@@ -146,14 +164,13 @@ class Desk:
 
     def _let_go(self, row: Stored, destinations: tuple[str, ...]) -> str:
         """To those that do not have it. `redispatch` replaces its failed sends or, if it has none, repeats them all."""
-        standing = self._connection.execute(_RELEASES, {"of": row.id}).all()
+        standing = self._released_to[row.id]
         if self._request.redispatch:
             failed = [release for release in standing if release.state == "failed"]
             self._withdraw(row, failed)
             standing = [release for release in standing if release.state != "failed"] if failed else []
         wanted = [name for name in destinations if all(release.destination != name for release in standing)]
-        rows = [{"document": row.id, "destination": name, "driver": self._driver} for name in wanted]
-        insert_all(self._connection, releases, rows)
+        self._releases += recording.let_go(row.id, wanted, self._driver, self._moment)
         self._released.append(row.id)
         if wanted:
             return f", and released to {', '.join(wanted)}"
@@ -173,10 +190,14 @@ class Desk:
             change["reply"] = "owed"
         elif not verdict.turnaround and row.reply != "written":
             change["reply"] = "none"
-        self._connection.execute(_DOCUMENT, {"document": row.id, **change})
-        self._connection.execute(_CONTENT, {"of": row.id, **recording.found(assessment)})
-        if terms := recording.searchable(row.id, assessment):
-            self._connection.execute(upsert(self._connection, identifiers).on_conflict_do_nothing(), terms)
+        self._change(row, change)
+        found = recording.found(assessment)
+        if found != {"data": row.data, "issues": row.issues} or row.basis != assessment.plan.basis:
+            self._contents.append({"document": row.id, **found})
+            self._terms += recording.searchable(row.id, assessment)
+
+    def _change(self, row: Stored, columns: Values) -> None:
+        self._changes[tuple(columns)].append({"id": row.id, **columns})
 
     def _withdraw(self, row: Stored, failed: list[Stored]) -> None:
         """Take a document out of sends that have failed. A send with nothing left in it is given up."""

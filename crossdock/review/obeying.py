@@ -6,11 +6,13 @@ It may be run again after a crash. What it has recorded under its id is not done
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
+from itertools import zip_longest
 
 from sqlalchemy import Connection
 
 from crossdock import workflow_ids
 from crossdock.decision.assessment import Assessment, assess
+from crossdock.decision.batches import SMALL_BYTES, apply
 from crossdock.decision.plan import with_plans
 from crossdock.records import deliveries, documents, events, replying
 from crossdock.records.database import in_batches
@@ -23,16 +25,18 @@ from crossdock.review.desk import Desk
 from crossdock.review.targets import targets_of
 from crossdock.site import Settings, Site
 
-BATCH = 200
+BATCH = 500
 UNNAMED = "a signal"
 
 # What only the caller can do for the delivery as a whole: read it again, or start its workflows again.
 Whole = Callable[[Job], Awaitable[Result]]
+# Runs slow work in another process.
+Elsewhere = Callable[[Callable[[], list[Assessment]]], Awaitable[list[Assessment]]]
 
 
 class Obedience:
-    def __init__(self, site: Site, settings: Settings, command: Command) -> None:
-        self._records, self._settings, self._command = site.records, settings, command
+    def __init__(self, site: Site, settings: Settings, command: Command, elsewhere: Elsewhere) -> None:
+        self._records, self._settings, self._command, self._elsewhere = site.records, settings, command, elsewhere
         self.job = Job(command.subject, workflow_ids.send_workflow(command.subject, command.id), by_operator=True)
         self.touched: set[str] = set()  # other deliveries, whose reviews may now be over
         self._answered: owed.Answered = {}
@@ -44,8 +48,7 @@ class Obedience:
         if command.subject in names and (whole := {"replay": reread, "retry": resume}.get(command.act)):
             names.remove(command.subject)
             await records.write(self._note, [(command.subject, await whole(self.job))])
-        for batch in in_batches(names, BATCH):
-            await self._carry_out(batch)
+        await self._carry_out([*in_batches(names, BATCH)])
         if command.act in ("approve", "replay", "answer"):
             await records.write(owed.list_ta1s, command.subject, self._settings.config)
         recorded = await records.read(events.of_command, command.id)
@@ -64,31 +67,49 @@ class Obedience:
                 await records.write(self._note, [(None, Result(False, str(refusal)))])
             return []
 
-    async def _carry_out(self, names: Sequence[str]) -> None:
+    async def _carry_out(self, batches: list[Sequence[str]]) -> None:
         """Mapping and writing documents is slow, so it is done before the transaction."""
-        records, settings = self._records, self._settings
-        if self._command.act == "retry":
-            await records.write(self._retry, names)
+        records, act = self._records, self._command.act
+        if act in ("approve", "replay"):
+            await self._decide_all(batches)
             return
-        rows = await records.read(self._documents, names)
-        if not rows:
-            await records.write(self._note_all, names, {})
-        elif self._command.act == "answer":
-            await records.write(self._answer, names, await asyncio.to_thread(replying.drafts, rows, settings))
-        else:
-            await records.write(self._decide, names, await self._assess(rows))
+        for names in batches:
+            if act == "retry":
+                await records.write(self._retry, names)
+            elif act == "reject":
+                await records.write(self._decide, names, {})
+            elif rows := await records.read(self._documents, names):
+                await records.write(self._answer, names, await asyncio.to_thread(replying.drafts, rows, self._settings))
+            else:
+                await records.write(self._note_all, names, {})
 
-    async def _assess(self, rows: list[Stored]) -> dict[str, Assessment]:
-        delivery = await self._records.read(deliveries.get, self._command.subject)
+    async def _decide_all(self, batches: list[Sequence[str]]) -> None:
+        """Each batch is assessed while the one before it is committed."""
+        assessed = await self._assess(batches[0]) if batches else {}
+        for names, following in zip_longest(batches, batches[1:], fillvalue=()):
+            writing = asyncio.create_task(self._records.write(self._decide, names, assessed))
+            try:
+                assessed = await self._assess(following)
+            finally:
+                await writing
+
+    async def _assess(self, names: Sequence[str]) -> dict[str, Assessment]:
+        rows = await self._records.read(self._documents, names) if names else []
+        if not rows:
+            return {}
+        delivery = await self._records.glance(deliveries.get, self._command.subject)
         planned = with_plans(map(documents.document_of, rows), partial(self._settings.plan, delivery))
-        return await asyncio.to_thread(lambda: {row.id: assess(*pair) for row, pair in zip(rows, planned, strict=True)})
+        batch = [(row.id, *pair) for row, pair in zip(rows, planned, strict=True)]
+        run = self._elsewhere if sum(len(row.text) for row in rows) > SMALL_BYTES else asyncio.to_thread
+        return dict(zip((row.id for row in rows), await run(partial(apply, assess, batch)), strict=True))
 
     def _documents(self, connection: Connection, names: Sequence[str]) -> list[Stored]:
         return [row for row in documents.by_ids(connection, names) if row.delivery == self._command.subject]
 
     def _decide(self, connection: Connection, names: Sequence[str], assessments: Mapping[str, Assessment]) -> None:
-        desk = Desk(connection, self._command, self.job.driver, assessments)
-        results = {row.id: desk.act(row) for row in self._documents(connection, list(assessments))}
+        rows = self._documents(connection, names if self._command.act == "reject" else list(assessments))
+        desk = Desk(connection, self._command, self.job.driver, rows, assessments)
+        results = {row.id: desk.act(row) for row in rows}
         self.touched |= desk.close() - {self._command.subject}
         self._note_all(connection, names, results)
 

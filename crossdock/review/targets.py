@@ -6,6 +6,7 @@ from crossdock.records import deliveries, pause
 from crossdock.records.schema import documents, now
 from crossdock.review import waiting
 from crossdock.review.commands import Command, RefusedError
+from crossdock.review.stalled import stalled_drivers
 
 
 def targets_of(connection: Connection, command: Command) -> list[str]:
@@ -37,7 +38,7 @@ def _waiting_for(connection: Connection, act: str, subject: str) -> list[str]:
         return waiting.owed_answers(connection, subject)
     if act == "retry":
         found = waiting.failed_sends(connection, subject)
-        as_a_whole = bool(waiting.stalled_drivers(connection, now(), subject))
+        as_a_whole = bool(stalled_drivers(connection, now(), subject))
     else:
         found, delivery = waiting.held_documents(connection, subject), deliveries.find(connection, subject)
         as_a_whole = act != "approve" and delivery is not None and delivery.status == "failed"

@@ -23,7 +23,7 @@ class Outbound:
         return await self._records.read(mailboxes.listed, self._partner)
 
     async def find(self, name: str) -> Letter | None:
-        return next(iter(await self._records.read(mailboxes.listed, self._partner, name)), self._opened.get(name))
+        return await self._records.glance(mailboxes.find, self._partner, name) or self._opened.get(name)
 
     async def remove(self, name: str) -> None:
         await self._records.write(outbound.mark_collected, (await self._letter(name)).id)
@@ -31,7 +31,7 @@ class Outbound:
 
     async def open(self, name: str) -> Outgoing:
         letter = self._opened[name] = await self._letter(name)
-        stored = await self._records.read(outbound.find, letter.id)
+        stored = await self._records.glance(outbound.find, letter.id)
         assert stored
         return Outgoing(name, stored.data)
 

@@ -8,12 +8,10 @@ from sqlalchemy import (
     Text,
 )
 
-from crossdock.records.schema.columns import Moment, key, metadata, needed, now, serial
+from crossdock.records.schema.columns import Moment, key, metadata, needed, serial
 
 # Every interchange id that a partner has ever had.
-partner_ids = Table(
-    "partner_ids", metadata, key("qualifier"), key("id"), needed("partner"), needed("since", Moment, default=now)
-)
+partner_ids = Table("partner_ids", metadata, key("qualifier"), key("id"), needed("partner"), needed("since", Moment))
 
 # One row: the first of our own ids, which stands in the business key of a document that names no receiver.
 own_id = Table("own_id", metadata, key("id"))

@@ -121,9 +121,9 @@ identifiers = Table("identifiers", metadata, key("value"), key("document"), sqli
 claims = Table(
     "claims",
     metadata,
+    key("key"),  # first, so that no plan can go through all of a partner's claims in search of it
     key("partner"),
     key("test", Boolean),
-    key("key"),
     key("rank", Integer),
     needed("document"),
     sqlite_with_rowid=False,

@@ -12,7 +12,7 @@ from sqlalchemy import (
     Text,
 )
 
-from crossdock.records.schema.columns import Moment, key, metadata, needed, now, partial_index, serial
+from crossdock.records.schema.columns import Moment, key, metadata, needed, partial_index, serial
 
 # A document let go to a destination. The workflow named as its `driver` packs it into a send.
 releases = Table(
@@ -22,8 +22,8 @@ releases = Table(
     key("destination"),
     key("driver"),
     Column("send", Text),
-    needed("released_at", Moment, default=now),
-    needed("withdrawn", Boolean, default=False),  # from a send that failed, by rejection or by a new release
+    needed("released_at", Moment),
+    needed("withdrawn", Boolean),  # from a send that failed, by rejection or by a new release
     Index(None, "send", "driver", "destination"),
 )
 

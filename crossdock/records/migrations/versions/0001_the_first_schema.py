@@ -31,12 +31,12 @@ def upgrade() -> None:
     op.create_index(op.f("attempts_by_send"), "attempts", ["send"], unique=False)
     op.create_table(
         "claims",
+        sa.Column("key", sa.Text(), autoincrement=False, nullable=False),
         sa.Column("partner", sa.Text(), autoincrement=False, nullable=False),
         sa.Column("test", sa.Boolean(), autoincrement=False, nullable=False),
-        sa.Column("key", sa.Text(), autoincrement=False, nullable=False),
         sa.Column("rank", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("document", sa.Text(), nullable=False),
-        sa.PrimaryKeyConstraint("partner", "test", "key", "rank", name=op.f("claims_key")),
+        sa.PrimaryKeyConstraint("key", "partner", "test", "rank", name=op.f("claims_key")),
         sqlite_with_rowid=False,
     )
     op.create_table(
