@@ -1,20 +1,35 @@
-"""Starting workflows from below them, by name. Each start is safe to make twice."""
+"""Starting workflows by name, so that the caller need not import them. Each start is safe to make twice."""
 
 from contextlib import suppress
 from datetime import timedelta
 
 from temporalio.client import Client
+from temporalio.common import WorkflowIDReusePolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError
 
 from crossdock import workflow_ids
+from crossdock.config.site import Config
 from crossdock.intake_event import IntakeEvent
 from crossdock.records import deliveries
+from crossdock.records.deliveries import Delivery
 from crossdock.site import Site
 from crossdock.workflow_ids import INTAKE_QUEUE
 
 LOOK = "look"
 START_TIMEOUT = timedelta(seconds=5)
+
+
+async def start_delivery(temporal: Client, delivery: Delivery, config: Config, reuse: WorkflowIDReusePolicy) -> None:
+    await temporal.start_workflow(
+        "DeliveryWorkflow",
+        IntakeEvent.of(delivery, config),
+        id=delivery.workflow_id,
+        task_queue=INTAKE_QUEUE,
+        id_reuse_policy=reuse,
+        request_eager_start=True,
+        rpc_timeout=START_TIMEOUT,
+    )
 
 
 async def open_review(temporal: Client, subject: str) -> None:
@@ -42,9 +57,6 @@ async def start_driver(temporal: Client, site: Site, driver: str) -> bool:
             )
         else:
             delivery = await site.records.read(deliveries.get, workflow_ids.delivery_id(driver))
-            event = IntakeEvent.of(delivery, await site.config())
-            await temporal.start_workflow(
-                "DeliveryWorkflow", event, id=driver, task_queue=INTAKE_QUEUE, rpc_timeout=START_TIMEOUT
-            )
+            await start_delivery(temporal, delivery, await site.config(), WorkflowIDReusePolicy.ALLOW_DUPLICATE)
         return True
     return False

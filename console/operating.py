@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
+from typing import Any
 from uuid import uuid4
 
 from msgspec.structs import replace
@@ -30,7 +31,6 @@ from crossdock.review import waiting
 from crossdock.review.commands import MOST_IDS, Act, Command, Outcome, Request
 from crossdock.site import Site
 from edge.gateway import UnavailableError
-from workflows.review import ReviewWorkflow
 
 TRIES = 3
 WORKER_SECONDS = 15
@@ -90,8 +90,8 @@ async def _deliver(temporal: Client, command: Command) -> Outcome:
     attempt = 0
     while True:
         attempt += 1
-        start = WithStartWorkflowOperation(
-            ReviewWorkflow.run,
+        start: WithStartWorkflowOperation[Any, Any] = WithStartWorkflowOperation(
+            "ReviewWorkflow",
             command.subject,
             id=workflow_ids.review_workflow(command.subject),
             task_queue=workflow_ids.INTAKE_QUEUE,
@@ -100,13 +100,15 @@ async def _deliver(temporal: Client, command: Command) -> Outcome:
         try:
             async with asyncio.timeout(WORKER_SECONDS):
                 taken = await temporal.start_update_with_start_workflow(
-                    ReviewWorkflow.command,
+                    "command",
                     command,
                     start_workflow_operation=start,
                     wait_for_stage=WorkflowUpdateStage.ACCEPTED,
                     id=command.id,
+                    result_type=Outcome,
                 )
-            return await taken.result()
+            outcome: Outcome = await taken.result()
+            return outcome
         # A RuntimeError comes from a client that has never connected.
         except (RPCError, RuntimeError, WorkflowUpdateFailedError) as error:
             if attempt == TRIES:

@@ -11,7 +11,6 @@ import uvloop
 
 from console.web.server import serving
 from crossdock import logs
-from crossdock.processes import FEW_COLLECTIONS
 from crossdock.site import Site
 from edge.gateway import Gateway
 from edge.receivers import receiving
@@ -38,7 +37,6 @@ def serve(role: AbstractAsyncContextManager[object], *, until_stopped: bool = Tr
     logs.configure()
     forward_core_logs()
     gc.freeze()  # all that has been imported, which no collection need look at again
-    gc.set_threshold(*FEW_COLLECTIONS)
     with suppress(asyncio.CancelledError):
         uvloop.run(main())
 

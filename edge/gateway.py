@@ -14,17 +14,15 @@ from temporalio.common import WorkflowIDReusePolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError
 
-from activities.starting import START_TIMEOUT, start_driver
+from activities.starting import start_delivery, start_driver
 from crossdock import workflow_ids
 from crossdock.errors import CrossdockError
-from crossdock.intake_event import IntakeEvent
 from crossdock.payload import Payload
 from crossdock.records import deliveries, quarantine
 from crossdock.records.deliveries import Delivery
 from crossdock.records.quarantine import Quarantined
 from crossdock.records.schema import now
 from crossdock.site import Site
-from workflows.delivery import DeliveryWorkflow
 
 log = structlog.get_logger()
 
@@ -114,15 +112,8 @@ class Gateway:
     async def start(self, delivery: Delivery) -> None:
         async with self._turn_to_start():
             with suppress(WorkflowAlreadyStartedError):
-                await self.temporal.start_workflow(
-                    DeliveryWorkflow.run,
-                    IntakeEvent.of(delivery, self.site.loaded.config),
-                    id=delivery.workflow_id,
-                    task_queue=workflow_ids.INTAKE_QUEUE,
-                    id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE,
-                    request_eager_start=True,
-                    rpc_timeout=START_TIMEOUT,
-                )
+                once = WorkflowIDReusePolicy.REJECT_DUPLICATE
+                await start_delivery(self.temporal, delivery, self.site.loaded.config, once)
 
     async def start_sends(self, driver: str) -> None:
         """Have the sends that name this driver seen through. Call it once their rows are committed."""

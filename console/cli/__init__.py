@@ -1,5 +1,6 @@
 """The `crossdock` command. Only the module of the command that is run is loaded, so offline ones start quickly."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -9,6 +10,7 @@ import typer
 
 from console.cli import output, progress
 from crossdock.errors import CrossdockError
+from crossdock.processes import FEW_COLLECTIONS
 
 # The modules in `commands`, in the order of the help, with the commands that each has.
 MODULES = {
@@ -56,6 +58,7 @@ def application(command: str = "") -> typer.Typer:
 
 
 def main() -> None:
+    gc.set_threshold(*FEW_COLLECTIONS)
     try:
         application(*sys.argv[1:2])(prog_name="crossdock")
     except BrokenPipeError:
@@ -67,3 +70,4 @@ def main() -> None:
         sys.exit(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
     finally:
         progress.end()
+        gc.freeze()  # or Python would go through all that has been imported before it exits

@@ -7,7 +7,7 @@ from typing import Any
 
 import specs
 from crossdock import yaml_file
-from crossdock.mapping.spec import Spec
+from crossdock.mapping.spec import Spec, compiled
 from crossdock.yaml_file import PlacedError, Table
 
 BUILT_IN = Path(specs.__file__).parent
@@ -102,7 +102,7 @@ class Catalog:
         whole = _laid_over([*shared, table])
         for key in ("extends", "disabled"):
             whole.pop(key, None)
-        return Spec(name, whole)
+        return compiled(name, whole)
 
     def _lineage(self, name: str, heirs: tuple[str, ...]) -> list[Table]:
         """A spec after all that it extends. A site's spec may extend the built-in one of its own name."""

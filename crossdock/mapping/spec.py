@@ -2,10 +2,11 @@
 
 import pickle
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from hashlib import sha256
 from itertools import chain, islice
 from typing import Any
+from weakref import WeakValueDictionary
 
 import msgspec
 from msgspec import Struct
@@ -50,7 +51,7 @@ class Mapped(Struct):
 class Spec:
     def __init__(self, name: str, table: Table) -> None:
         self.name, self.table = name, table
-        self.digest = sha256(msgspec.json.encode(table)).hexdigest()
+        self.digest = _digest(table)
         self.file = checked(table, SpecFile)
         self.fields = resolve_fields(table["fields"], table) if self.file.fields else ()
         self.form = form_for(self.file, self.fields, table)
@@ -63,7 +64,7 @@ class Spec:
             check_defaults(table["turnaroundDefaults"], self.fields, table.place_of("turnaroundDefaults"))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _compiled_once, (self.name, self.digest, self._pickled_table)
+        return _unpickled, (self.name, self._pickled_table)
 
     @cached_property
     def _pickled_table(self) -> bytes:
@@ -179,11 +180,19 @@ def _some(issues: list[Issue], severity: str) -> Iterator[Issue]:
     return islice((issue for issue in issues if issue.severity == severity), MOST_ISSUES)
 
 
-_compiled: dict[tuple[str, str], Spec] = {}
+_in_use = WeakValueDictionary[tuple[str, str], Spec]()
 
 
-def _compiled_once(name: str, digest: str, table: bytes) -> Spec:
-    """A spec that is sent to another process with every batch is compiled there only the first time."""
-    if (name, digest) not in _compiled:
-        _compiled[name, digest] = Spec(name, pickle.loads(table))
-    return _compiled[name, digest]
+def compiled(name: str, table: Table) -> Spec:
+    """One that is in use is not compiled again, so an edit costs only the specs that it changes."""
+    key = name, _digest(table)
+    return _in_use.get(key) or _in_use.setdefault(key, Spec(name, table))
+
+
+def _digest(table: Table) -> str:
+    return sha256(msgspec.json.encode(table)).hexdigest()
+
+
+@lru_cache(maxsize=1024)  # it is sent to another process with every batch
+def _unpickled(name: str, table: bytes) -> Spec:
+    return compiled(name, pickle.loads(table))

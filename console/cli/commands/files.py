@@ -1,6 +1,5 @@
 """`parse`, `check` and `ack`: a file looked at offline. They store nothing and send nothing."""
 
-import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -14,7 +13,6 @@ from msgspec.json import encode
 from console.cli import output, progress
 from console.cli.options import HERE, AsJson, PartnerKey, SiteFolder, configured
 from crossdock.issues import errors
-from crossdock.processes import FEW_COLLECTIONS
 from crossdock.site_files import CONFIG_FILE, SPECS
 from crossdock.syntax.as_json import interchange_json
 from crossdock.syntax.envelope import ReadOptions, Received, TruncatedError, UnreadableError
@@ -124,7 +122,6 @@ class _Watched(BufferedReader):
 
 
 def _read(file: Path, options: ReadOptions) -> Iterator[Received | UnreadableError]:
-    gc.set_threshold(*FEW_COLLECTIONS)
     try:
         stream = _Watched(file)
     except OSError as error:
