@@ -48,6 +48,9 @@ class Up:
         secret = (self.root / new_site.WEBHOOK_SECRET).read_text().strip()
         return WebhookCarrier(self.http, f"{self.url}/webhooks/abcd", secret)
 
+    def reconfigure(self) -> None:
+        (self.root / "crossdock.yaml").write_text(yaml.safe_dump(self.config))
+
     def count(self, rows: str) -> int:
         return self.records.read_now(lambda connection: connection.scalar(text(f"SELECT count(*) FROM {rows}")))
 
