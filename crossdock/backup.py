@@ -84,17 +84,28 @@ def _fill(target: Connection, source: Connection, reason: str, progress: Progres
 
 
 def _copy_rows(target: Connection, source: Connection, progress: Progress) -> None:
-    for table in metadata.sorted_tables:
+    both_files = source.dialect.name == target.dialect.name == "sqlite"
+    if both_files:  # the target's transaction then reads the source, and sees it as of one instant too
+        target.exec_driver_sql("ATTACH ? AS source", (source.engine.url.database,))
+    for done, table in enumerate(metadata.sorted_tables):
         target.execute(table.delete())
-        order, last, done, total = list(table.primary_key), None, 0, _count(source, table)
-        while rows := source.execute(paged(select(table), order, last, ROWS_AT_A_TIME, backwards=False)).all():
-            insert_all(target, table, [dict(row._mapping) for row in rows])
-            last = [rows[-1]._mapping[column] for column in order]
-            done += len(rows)
-            progress(f"Copying {table.name}", done, total)
-        if target.dialect.name == "postgresql" and (counted := table.autoincrement_column) is not None:
-            sequence = func.pg_get_serial_sequence(table.name, counted.name)
-            target.execute(select(func.setval(sequence, func.coalesce(func.max(counted), 0) + 1, False)))
+        if both_files:
+            progress(f"Copying {table.name}", done, len(metadata.tables))
+            target.exec_driver_sql(f"INSERT INTO main.{table.name} SELECT * FROM source.{table.name}")
+        else:
+            _copy_table(target, source, table, progress)
+
+
+def _copy_table(target: Connection, source: Connection, table: Table, progress: Progress) -> None:
+    order, last, done, total = list(table.primary_key), None, 0, _count(source, table)
+    while rows := source.execute(paged(select(table), order, last, ROWS_AT_A_TIME, backwards=False)).all():
+        insert_all(target, table, [dict(row._mapping) for row in rows])
+        last = [rows[-1]._mapping[column] for column in order]
+        done += len(rows)
+        progress(f"Copying {table.name}", done, total)
+    if target.dialect.name == "postgresql" and (counted := table.autoincrement_column) is not None:
+        sequence = func.pg_get_serial_sequence(table.name, counted.name)
+        target.execute(select(func.setval(sequence, func.coalesce(func.max(counted), 0) + 1, False)))
 
 
 def _copy_raw(hashes: set[str], source: RawStore, target: RawStore, progress: Progress) -> None:

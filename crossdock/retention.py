@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import Connection, exists, select
+from sqlalchemy import Connection, exists, func, select
 
 from crossdock.raw import RawStore
 from crossdock.records import events
@@ -14,9 +14,14 @@ from crossdock.records.references import raw_references
 from crossdock.records.schema import contents, deliveries, documents, now, outbound, send_bodies, sends
 from crossdock.review.waiting import OWED_ACKNOWLEDGEMENT
 
+DOCUMENTS_IN_A_TURN = 5000
+DELIVERY_AS_DOCUMENTS = 10  # for the work on its own rows and bytes
+# SQLite has no queue of writers. One that waits looks again every tenth of a second.
+BETWEEN_TURNS_SECONDS = 0.12
 
-def settled_before(connection: Connection, moment: datetime, among: Sequence[str] | None = None) -> list[str]:
-    """Deliveries in which nothing waits for anybody."""
+
+def settled_before(connection: Connection, moment: datetime, among: Sequence[str] | None = None) -> dict[str, int]:
+    """Deliveries in which nothing waits for anybody, with their numbers of documents."""
     its = documents.c.delivery == deliveries.c.id
     waits = (
         exists().where(its, HELD),
@@ -26,18 +31,32 @@ def settled_before(connection: Connection, moment: datetime, among: Sequence[str
         exists().where(sends.c.delivery == deliveries.c.id, sends.c.state.in_(("pending", "failed"))),
         exists().where(outbound.c.delivery == deliveries.c.id, UNCOLLECTED),
     )
-    query = select(deliveries.c.id).where(
+    query = select(deliveries.c.id, func.coalesce(deliveries.c.documents, 0)).where(
         deliveries.c.received_at < moment,
         deliveries.c.status.in_(("done", "dismissed")),
         deliveries.c.pruned_at.is_(None),
         *(~condition for condition in waits),
     )
-    return list(connection.scalars(query if among is None else query.where(deliveries.c.id.in_(among))))
+    return dict(connection.execute(query if among is None else query.where(deliveries.c.id.in_(among))).all())
+
+
+def in_turns(settled: dict[str, int]) -> list[list[str]]:
+    """So few at a time that receipts, which need the records too, are not kept waiting."""
+    turns: list[list[str]] = []
+    room = 0
+    for name, count in settled.items():
+        weight = count + DELIVERY_AS_DOCUMENTS
+        if weight > room:
+            turns.append([])
+            room = DOCUMENTS_IN_A_TURN
+        turns[-1].append(name)
+        room -= weight
+    return turns
 
 
 def prune(connection: Connection, moment: datetime, among: Sequence[str], actor: str) -> list[str]:
     """Gives the hashes of the raw bytes that these deliveries no longer need."""
-    ids = settled_before(connection, moment, among)
+    ids = list(settled_before(connection, moment, among))
     theirs = select(documents.c.id).where(documents.c.delivery.in_(ids))
     connection.execute(
         contents.update().where(contents.c.document.in_(theirs)).values(text=b"", data=None, issues=None)

@@ -89,9 +89,8 @@ async def api(bench: Bench) -> None:
             sending = load(partial(calls.call, "send"), orders)
             await trial(site, f"{count:,} load tenders sent by the API", sending, count, "outbound")
         spec = json.loads(await calls.call("specs/x12/210"))["text"]
-        for count in (1, SOME):
-            draft = {"name": "x12/210", "spec": spec, "payload": bench.invoices(count).decode()}
-            await trial(site, f"A spec tried on {count:,} by the API", calls.call("try", draft), 0, "documents")
+        draft = {"name": "x12/210", "spec": spec, "payload": bench.invoices(20).decode()}
+        await trial(site, "A spec tried on 20 invoices by the API", calls.call("try", draft), 0, "documents")
         among = f"{site.count('documents'):,} documents"
         await trial(site, f"{among} as pages of the API", calls.every_page("documents?limit=1000"), 0, "documents")
         await trial(site, f"{among} as CSV", calls.call("documents.csv"), 0, "documents")

@@ -1,15 +1,18 @@
 """Backup, restore and retention."""
 
 import asyncio
+from contextlib import closing
 
 from temporalio.api.common.v1 import WorkflowExecution
 from temporalio.api.workflowservice.v1 import DeleteWorkflowExecutionRequest
 from temporalio.service import RPCError
 
-from crossdock import backup
-from crossdock.records import counters, pause
+from crossdock import backup, retention
+from crossdock.records import counters, engines, pause
+from crossdock.records.database import Database
 from crossdock.records.schema import now
 from crossdock.simulation.documents import freight_invoice, interchange
+from crossdock.site_files import DATA, RECORDS
 from tests.harness import crossdock, eventually, partner, running, write_config
 from workers.sweeper import Sweeper
 
@@ -64,6 +67,31 @@ async def test_a_backup_under_load_restores_to_a_site_that_resumes_once_its_numb
         }
         assert len(keys) == len(dict(keys))
         assert b"never overwrites" in (await restored.command("restore", tmp_path / "backup")).stderr
+
+
+async def test_a_backup_has_the_records_as_of_one_instant(unattended, tmp_path):
+    await unattended.deliver(invoice(1))
+    written = []
+
+    def write_meanwhile(what, *_):
+        if what == "Copying documents" and not written:
+            written.append(unattended.site.records.write_now(pause.pause, "after the instant"))
+
+    assert backup.back_up(unattended.site, tmp_path / "backup", write_meanwhile) == 1
+
+    with closing(Database(engines.sqlite(tmp_path / "backup" / DATA / RECORDS))) as copy:
+        assert written
+        assert copy.read_now(pause.reason) is None
+        assert copy.read_now(counters.upcoming, "abcd") == {"interchange": 2, "group": 2}
+
+
+def test_pruning_takes_a_large_delivery_alone_and_small_ones_together():
+    small = {f"small-{number}": 1 for number in range(500)}
+
+    turns = retention.in_turns({"first": 3, "large": 100_000} | small)
+
+    assert [len(turn) for turn in turns] == [1, 1, 454, 46]
+    assert [name for turn in turns for name in turn] == ["first", "large", *small]
 
 
 async def test_a_script_that_may_have_run_since_the_backup_waits_for_a_person(site, tmp_path, new_temporal):

@@ -1,5 +1,6 @@
 """Looking after a site: `backup`, `restore`, `resume` and `prune`."""
 
+import time
 from datetime import timedelta
 from getpass import getuser
 from pathlib import Path
@@ -12,7 +13,6 @@ from console.cli.options import HERE, SiteFolder, opened
 
 app = typer.Typer()
 PANEL = "Look after a site"
-DELIVERIES_AT_A_TIME = 50
 
 
 @app.command(rich_help_panel=PANEL, epilog="Example: crossdock backup /backups/edi-monday")
@@ -69,14 +69,14 @@ def prune(
 ) -> None:
     """Remove the content of old, settled deliveries. Their rows stay, and duplicates are still caught."""
     from crossdock import retention
-    from crossdock.records.database import in_batches
     from crossdock.records.schema import now
 
     moment = now() - timedelta(days=min(older_than, 36500))
     with opened(site) as running:
         progress.note("Looking for settled deliveries")
         found = running.records.read_now(retention.settled_before, moment)
-        for some in progress.through([*in_batches(found if yes else [], DELIVERIES_AT_A_TIME)], "Pruning"):
+        for some in progress.through(retention.in_turns(found) if yes else [], "Pruning"):
             hashes = running.records.write_now(retention.prune, moment, some, getuser())
             running.records.write_now(retention.delete_unneeded, hashes, running.raw)
+            time.sleep(retention.BETWEEN_TURNS_SECONDS)
     output.say(f"{'Removed' if yes else 'With --yes, this would remove'} the content of {len(found):,} deliveries.")
