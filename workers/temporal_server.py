@@ -23,6 +23,14 @@ log = structlog.get_logger()
 STARTUP_SECONDS = 60
 RETRY_SECONDS = 5
 PR_SET_PDEATHSIG = 1
+TUNING = {
+    # One server gains nothing from a queue in parts, and pays for each task that it passes between them.
+    "matching.numTaskqueueReadPartitions": 1,
+    "matching.numTaskqueueWritePartitions": 1,
+    # The UI's list is brought up to date once a second, so a workflow that is over by then is written to it only once.
+    "history.visibilityProcessorMaxPollRPS": 1,
+    "history.visibilityTaskBatchSize": 1000,
+}
 
 
 class TemporalServer:
@@ -41,8 +49,7 @@ class TemporalServer:
             f"--namespace={self._config.temporal.namespace}",
             "--db-filename=temporal.db",  # it keeps this name among its settings, and a site may be moved
             *("--sqlite-pragma=journal_mode=WAL", "--sqlite-pragma=synchronous=FULL"),
-            # One server gains nothing from a queue in parts, and pays for each task that it passes between them.
-            *(f"--dynamic-config-value=matching.numTaskqueue{use}Partitions=1" for use in ("Read", "Write")),
+            *(f"--dynamic-config-value={name}={value}" for name, value in TUNING.items()),
         ]
         output = self._data / "temporal.log"
         with output.open("wb") as file:

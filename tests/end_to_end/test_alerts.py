@@ -6,6 +6,7 @@ from datetime import timedelta
 
 import pytest
 from aiosmtpd.controller import Controller
+from temporalio.service import RPCError
 
 from crossdock.certificates import create_key
 from crossdock.payload import Payload
@@ -125,7 +126,8 @@ async def test_the_sweeper_starts_a_delivery_whose_workflow_never_began(start_si
     [delivery] = await site.deliveries()
 
     await sweep(site, timedelta(minutes=14))
-    assert [run async for run in site.temporal.list_workflows()] == []
+    with pytest.raises(RPCError, match="not found"):
+        await site.temporal.get_workflow_handle(delivery.workflow_id).describe()
     await sweep(site, timedelta(minutes=16))
 
     assert (await site.finished(delivery.id)).status == "done"

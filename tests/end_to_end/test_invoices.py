@@ -5,7 +5,7 @@ import json
 
 from crossdock.records import quarantine
 from crossdock.simulation.documents import freight_invoice, interchange
-from tests.harness import ROUTE_210, partner
+from tests.harness import ROUTE_210, eventually, partner
 
 INVOICE = freight_invoice("INV-1")
 
@@ -65,8 +65,11 @@ async def test_one_event_posted_twenty_times_at_once_is_processed_once(site):
     delivery = await site.finished(replies[0].body["delivery"])
     assert delivery.repeats == 19
     assert len(site.audit.calls) == len(await site.mailbox()) == 1
-    runs = [run.id async for run in site.temporal.list_workflows("WorkflowType = 'DeliveryWorkflow'")]
-    assert runs == ["webhook/abcd/same"]
+
+    async def runs():
+        return [run.id async for run in site.temporal.list_workflows("WorkflowType = 'DeliveryWorkflow'")]
+
+    assert await eventually(runs) == ["webhook/abcd/same"]
 
 
 async def test_an_event_id_used_again_for_other_bytes_is_refused_and_quarantined(site):
