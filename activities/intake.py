@@ -73,10 +73,10 @@ class Intake:
         try:
             return await self._record(job)
         except RenamedError:
-            self._workspaces.pop(job.delivery, None)
             return await self._record(job)
 
     async def _record(self, job: Job) -> dict[str, int]:
+        await self._site.settings()  # so that an edit since `parse` applies to the verdicts
         workspace, records = await self._workspace(job.delivery), self._site.records
         await workspace.run(map_document)
         await workspace.run(check_document)

@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 from io import BytesIO
 from pathlib import Path
 
-from sqlalchemy import Connection, Table, func, select
+from sqlalchemy import Connection, MetaData, Table, func, select
 
 from crossdock import durable
 from crossdock.errors import CrossdockError
@@ -91,7 +91,8 @@ def _copy_rows(target: Connection, source: Connection, progress: Progress) -> No
         target.execute(table.delete())
         if both_files:
             progress(f"Copying {table.name}", done, len(metadata.tables))
-            target.exec_driver_sql(f"INSERT INTO main.{table.name} SELECT * FROM source.{table.name}")
+            theirs = table.to_metadata(MetaData(schema="source"))
+            target.execute(table.insert().from_select(table.c.keys(), select(theirs)))
         else:
             _copy_table(target, source, table, progress)
 

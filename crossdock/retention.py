@@ -15,7 +15,7 @@ from crossdock.records.schema import contents, deliveries, documents, now, outbo
 from crossdock.review.waiting import OWED_ACKNOWLEDGEMENT
 
 DOCUMENTS_IN_A_TURN = 5000
-DELIVERY_AS_DOCUMENTS = 10  # for the work on its own rows and bytes
+DELIVERY_OVERHEAD = 10  # its own rows and bytes take about as long as this many documents
 # SQLite has no queue of writers. One that waits looks again every tenth of a second.
 BETWEEN_TURNS_SECONDS = 0.12
 
@@ -45,7 +45,7 @@ def in_turns(settled: dict[str, int]) -> list[list[str]]:
     turns: list[list[str]] = []
     room = 0
     for name, count in settled.items():
-        weight = count + DELIVERY_AS_DOCUMENTS
+        weight = count + DELIVERY_OVERHEAD
         if weight > room:
             turns.append([])
             room = DOCUMENTS_IN_A_TURN

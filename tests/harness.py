@@ -172,23 +172,28 @@ class Unattended(Inspected):
         write_config(root, self.settings)
         self.site = Site(root)
 
-    async def deliver(self, data, key="abcd"):
-        """Records and acknowledges, and gives the documents."""
+    async def admit(self, data, key="abcd"):
+        """Stores a delivery, and gives its id."""
         name, moment = f"d{next(self._count)}", now()
         with Payload.of(data) as payload:
             self.site.raw.put(payload)
         columns = {"workflow_id": name, "transport": "test", "partner": key, "key": name, "size": len(data)}
         row = Delivery(id=name, sha256=payload.sha256, received_at=moment, progressed_at=moment, **columns)
         await self.site.records.write(deliveries.admit, row)
+        return name
+
+    async def deliver(self, data, key="abcd"):
+        """Records and acknowledges, and gives the documents."""
+        name = await self.admit(data, key)
         with patch("activities.intake.nudge_review"), patch("temporalio.activity.client"):
             await Intake(self.site, None).record(Job(name, name))
         await Answers(self.site).acknowledge(Job(name, name))
         await self.site.records.write(deliveries.finish, name)
         return await self.documents(delivery=name)
 
-    async def act(self, act, document, **request):
-        """Gives the one event that the command puts on the record."""
-        ids = [] if request.get("all") else [document.id]
+    async def act(self, act, document, *more, **request):
+        """Gives the first event that the command puts on the record."""
+        ids = [] if request.get("all") else [one.id for one in (document, *more)]
         command = Command(
             id=f"c{next(self._count)}", subject=document.delivery, act=act, request=Request(ids, **request)
         )

@@ -1,7 +1,5 @@
 """One workflow for each delivery. Its ID is the dedup key."""
 
-import asyncio
-
 from msgspec import Struct
 from temporalio import workflow
 
@@ -30,10 +28,11 @@ class DeliveryWorkflow:
 
         await step(Intake.persist, event)
         parsed = await step(Intake.parse, job.delivery)
-        await asyncio.gather(step(Intake.map, job.delivery), step(Intake.conformance, job.delivery))
+        await step(Intake.map, job.delivery)
+        await step(Intake.conformance, job.delivery)
         documents = await step(Intake.record, job)
         owed = await step(Answers.acknowledge, job)
-        if owed and ("review" in documents or parsed.unreadable):  # a person should not wait for the sends of the rest
+        if "review" in documents or parsed.unreadable:  # a person should not wait for the sends of the rest
             await quick(Review.escalate, job.delivery)
         await lanes.dispatch(owed)
         await lanes.turn_around()

@@ -35,7 +35,7 @@ class Lanes:
 
     async def turn_around(self) -> None:
         replies = await self._step(Answers.turnaround, self._job)
-        if replies or (self._to_destinations and self._to_partner):
+        if self._to_destinations and (replies or self._to_partner):
             await quick(Review.escalate, self._job.delivery)  # those may take a day, and a failure should not wait
         self._to_partner += self._start(replies)
 

@@ -44,7 +44,7 @@ ROWS_IN_A_STATEMENT = 100  # on SQLite, which parses each length anew
 
 
 def insert_all(connection: Connection, table: Table, rows: Rows, *, unless_there: bool = False) -> None:
-    """A column that is left out is null. A key that is taken is an error, or with `unless_there` is passed over."""
+    """SQLAlchemy's defaults do not apply. A key that is taken ends the transaction, but for `unless_there`."""
     _run(connection, _insert_new if unless_there else _insert, table, rows, ())
 
 

@@ -20,7 +20,7 @@ HELD = documents.c.status == literal_column("'review'")
 
 _KEYS = (claims.c.partner == bindparam("partner"), claims.c.test == bindparam("test"), among(claims.c.key, "keys"))
 _HOLDERS = select(claims.c.key, claims.c.rank, claims.c.document).where(*_KEYS)
-_FREE = claims.delete().where(*_KEYS, among(claims.c.document, "holders"))
+_FREE = claims.delete().where(*_KEYS, among(claims.c.key + claims.c.document, "pairs"))
 _UNCLAIMED = select(
     *documents.c["serial", "id", "delivery", "partner", "sender", "test", "fingerprint", "business_key", "note"]
 ).where(
@@ -79,8 +79,8 @@ class Ledger:
     def save(self) -> set[str]:
         """Gives the deliveries in which a held copy has been superseded."""
         for (partner, test), freed in self._freed.items():
-            keys, holders = zip(*freed, strict=True)
-            self._connection.execute(_FREE, {"partner": partner, "test": test, "keys": keys, "holders": holders})
+            keys, pairs = [key for key, _ in freed], [key + holder for key, holder in freed]
+            self._connection.execute(_FREE, {"partner": partner, "test": test, "keys": keys, "pairs": pairs})
         rows = [
             {
                 "partner": partner,

@@ -44,14 +44,14 @@ class Desk:
         self._connection, self._command, self._driver = connection, command, driver
         self._request, self._assessments, self._moment = command.request, assessments, now()
         self._ledger = Ledger(connection, assessments.values())
-        self._released_to: defaultdict[str, list[Stored]] = defaultdict(list)  # each document's releases so far
+        self._earlier_releases: defaultdict[str, list[Stored]] = defaultdict(list)
         for release in connection.execute(_RELEASES, {"ids": [row.id for row in rows]}):
-            self._released_to[release.document].append(release)
+            self._earlier_releases[release.document].append(release)
         self._changes: defaultdict[tuple[str, ...], list[Values]] = defaultdict(list)  # by the columns that they set
         self._contents: list[Values] = []
         self._terms: list[Values] = []
-        self._releases: list[Values] = []
-        self._released: list[str] = []
+        self._new_releases: list[Values] = []
+        self._dispatch_changed: list[str] = []
 
     def act(self, row: Stored) -> Result:
         try:
@@ -68,8 +68,8 @@ class Desk:
             update_all(connection, documents, changes, "id")
         update_all(connection, contents, self._contents, "document")
         insert_all(connection, identifiers, self._terms, unless_there=True)
-        insert_all(connection, releases, self._releases)
-        sends.refresh_dispatch(connection, self._released)
+        insert_all(connection, releases, self._new_releases)
+        sends.refresh_dispatch(connection, self._dispatch_changed)
         return self._ledger.save()
 
     def _approve(self, row: Stored, assessment: Assessment) -> Result:
@@ -102,7 +102,7 @@ class Desk:
             raise RefusedError(f"its status is {row.status}, so there is nothing to reject")
         if row.status in RELEASED:
             self._require_force("it has been released, and once rejected it could be paid again")
-            found = self._released_to[row.id]
+            found = self._earlier_releases[row.id]
             if any(release.state in (None, "pending") for release in found):
                 raise RefusedError("it is being sent now")
             self._withdraw(row, [release for release in found if release.state == "failed"])
@@ -164,14 +164,14 @@ class Desk:
 
     def _let_go(self, row: Stored, destinations: tuple[str, ...]) -> str:
         """To those that do not have it. `redispatch` replaces its failed sends or, if it has none, repeats them all."""
-        standing = self._released_to[row.id]
+        standing = self._earlier_releases[row.id]
         if self._request.redispatch:
             failed = [release for release in standing if release.state == "failed"]
             self._withdraw(row, failed)
             standing = [release for release in standing if release.state != "failed"] if failed else []
         wanted = [name for name in destinations if all(release.destination != name for release in standing)]
-        self._releases += recording.let_go(row.id, wanted, self._driver, self._moment)
-        self._released.append(row.id)
+        self._new_releases += recording.let_go(row.id, wanted, self._driver, self._moment)
+        self._dispatch_changed.append(row.id)
         if wanted:
             return f", and released to {', '.join(wanted)}"
         if any(release.state == "failed" for release in standing):
@@ -192,6 +192,7 @@ class Desk:
             change["reply"] = "none"
         self._change(row, change)
         found = recording.found(assessment)
+        # By the same route and spec, the same content has the same identifiers too.
         if found != {"data": row.data, "issues": row.issues} or row.basis != assessment.plan.basis:
             self._contents.append({"document": row.id, **found})
             self._terms += recording.searchable(row.id, assessment)
@@ -208,7 +209,7 @@ class Desk:
             )
             if not self._connection.scalar(select(releases.c.document).where(in_send, ~releases.c.withdrawn).limit(1)):
                 sends.abandon(self._connection, release.send)
-            self._released.append(row.id)
+            self._dispatch_changed.append(row.id)
 
     def _told_rejected(self, row: Stored) -> bool:
         """In its 997, 999 or CONTRL, or with its whole interchange in a TA1."""

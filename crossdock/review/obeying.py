@@ -68,7 +68,7 @@ class Obedience:
             return []
 
     async def _carry_out(self, batches: list[Sequence[str]]) -> None:
-        """Mapping and writing documents is slow, so it is done before the transaction."""
+        """A transaction for each batch. Mapping and writing documents is slow, so that is done before it."""
         records, act = self._records, self._command.act
         if act in ("approve", "replay"):
             await self._decide_all(batches)

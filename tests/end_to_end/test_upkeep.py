@@ -85,6 +85,20 @@ async def test_a_backup_has_the_records_as_of_one_instant(unattended, tmp_path):
         assert copy.read_now(counters.upcoming, "abcd") == {"interchange": 2, "group": 2}
 
 
+async def test_a_backup_does_not_depend_on_the_order_of_a_tables_columns(unattended, tmp_path):
+    def reorder(connection):
+        connection.exec_driver_sql("DROP TABLE counters")
+        connection.exec_driver_sql("CREATE TABLE counters (last BIGINT, name TEXT, partner TEXT)")
+        connection.exec_driver_sql("INSERT INTO counters VALUES (7, 'group', 'abcd')")
+
+    await unattended.site.records.write(reorder)
+
+    backup.back_up(unattended.site, tmp_path / "backup")
+
+    with closing(Database(engines.sqlite(tmp_path / "backup" / DATA / RECORDS))) as copy:
+        assert copy.read_now(counters.upcoming, "abcd") == {"interchange": 1, "group": 8}
+
+
 def test_pruning_takes_a_large_delivery_alone_and_small_ones_together():
     small = {f"small-{number}": 1 for number in range(500)}
 

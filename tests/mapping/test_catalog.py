@@ -79,6 +79,15 @@ def test_a_spec_can_insist_on_a_partner_s_decimal_point():
     assert read_back(spec, pointed.data).mapped.total == "110.00"
 
 
+def test_an_edit_compiles_only_the_specs_that_it_changes():
+    files = {"base": "extends: x12/210", "heir": "extends: base", "other": "extends: x12/810"}
+    before = catalog(files)
+
+    after = catalog(files | {"base": "extends: x12/210\ntitle: Ours"})
+
+    assert [after.get(name) is before.get(name) for name in files] == [False, False, True]
+
+
 def test_a_spec_works_in_another_process():
     assert reading(pickle.loads(pickle.dumps(BUILT_IN.get("x12/210"))), BILL).mapped.total == "110.00"
 

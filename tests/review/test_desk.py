@@ -3,6 +3,7 @@
 import pytest
 
 from crossdock.records import counters
+from crossdock.review import obeying
 from crossdock.simulation.documents import freight_invoice, interchange
 from tests.harness import ROUTE_210, partner
 
@@ -82,6 +83,36 @@ async def test_a_forced_release_keeps_the_claim_after_the_first_holder_is_reject
 
     [third] = await unattended.deliver(interchange([freight_invoice("INV-1", cents=1)]))
     assert (third.cause, third.related_to) == ("sent_again", rebill.id)
+
+
+async def test_a_document_frees_only_its_own_claims_and_not_those_of_its_batch(unattended):
+    unattended.reconfigure(partners={"abcd": partner(routes=[ROUTE_210 | {"action": "accept"}])})
+    first, rebill = await unattended.deliver(interchange([INVOICE, REBILL]))
+    write_spec(unattended, "business_key: [invoiceNumber, total]")
+    await unattended.act("replay", first)  # which leaves it a claim on the key that its row no longer names
+    await unattended.act("reject", first, force=True)
+    write_spec(unattended, "")
+
+    await unattended.act("replay", first, rebill, force=True)
+    await unattended.act("reject", rebill, force=True)
+
+    [third] = await unattended.deliver(interchange([freight_invoice("INV-1", cents=1)]))
+    assert (third.cause, third.related_to) == ("sent_again", first.id)
+
+
+@pytest.mark.parametrize("batch", [1, 2, 500])
+async def test_of_twins_and_rebills_in_one_act_only_the_oldest_is_released(unattended, monkeypatch, batch):
+    monkeypatch.setattr(obeying, "BATCH", batch)
+    held = await unattended.deliver(interchange([INVOICE, INVOICE, REBILL, freight_invoice("INV-2")], sender="02/NEW"))
+    unattended.reconfigure(
+        partners={"abcd": partner(ids=[{"qualifier": "02", "id": name} for name in ("ABCD", "NEW")])}
+    )
+
+    await unattended.act("replay", held[0], all=True)
+
+    twin = "superseded" if batch == 1 else "duplicate"  # a release supersedes the copies that are still held
+    assert [one.status for one in await unattended.documents()] == ["accepted", twin, "review", "accepted"]
+    assert sorted(await unattended.released()) == [held[0].id, held[3].id]
 
 
 async def test_replaying_a_duplicate_by_its_id_processes_it_anyway(unattended):

@@ -35,7 +35,7 @@ events = Table(
     needed("detail"),
     Column("note", Text),
     Column("command", Text, index=True),
-    needed("done", Boolean, default=True),  # false: it was asked for and refused
+    needed("done", Boolean),  # false: it was asked for and refused
 )
 
 # What needs a person now. A row goes when its cause does, so that the same trouble can be told again.

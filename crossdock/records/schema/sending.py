@@ -39,9 +39,9 @@ sends = Table(
     Column("outbound", Text, index=True),
     needed("content_type"),
     needed("path"),
-    needed("memo", JSON, default=dict),  # what an attempt must find again after a crash
-    needed("state", default="pending"),  # then sent, or failed and perhaps abandoned
-    needed("attempts", Integer, default=0),
+    needed("memo", JSON),  # what an attempt must find again after a crash
+    needed("state"),  # pending, then sent, or failed and perhaps abandoned
+    needed("attempts", Integer),
     needed("allowed_attempts", Integer),
     Column("due_at", Moment),  # null: at once
     Column("last_error", Text),
