@@ -73,6 +73,7 @@ services:
       - --db-filename=/home/temporal/temporal.db
       - --sqlite-pragma=journal_mode=WAL
       - --sqlite-pragma=synchronous=FULL
+      - --dynamic-config-value=system.enableActivityEagerExecution=true
     ports: ["127.0.0.1:8233:8233"]
     volumes: ["temporal:/home/temporal"]
     healthcheck:

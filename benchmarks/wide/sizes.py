@@ -63,7 +63,7 @@ async def full_records(bench: Bench) -> None:
         among = f"among {site.count('documents'):,} documents"
         for files, each in ((1, FILE), (FEW, 1)):
             sending = post(site, *(bench.invoices(each) for _ in range(files)))
-            await trial(site, f"{files:,} files of {each:,}, {among}", sending, files * each, DISPATCHED)
+            await trial(site, f"{files * each:,} in {files:,} file(s), {among}", sending, files * each, DISPATCHED)
         await site.records.write(lambda connection: connection.execute(outbound.update().values(collected_at=now())))
         for line in ("backup ../full", "restore ../full --site ../restored", "prune --older-than 0 --yes"):
             await trial(site, f"`{line.split()[0]}`, {among}", command(site.root, *line.split()), 0, "documents")

@@ -97,7 +97,7 @@ async def pick_ups(bench: Bench) -> None:
                 for files, each in ((1, 1), (FEW, 1), (1, FILE)):
                     for _ in range(files):
                         add(bench.invoices(each))
-                    job = f"{files:,} files of {each:,} picked up by `{settings['type']}`"
+                    job = f"{files * each:,} in {files:,} file(s) picked up by `{settings['type']}`"
                     await trial(site, job, command(site.root, *RUN_POLL), files * each, DISPATCHED)
         async with bench.site(partial(_pick_up_from, sftp)) as site:
             same = bench.invoices(1)
