@@ -27,9 +27,8 @@ TUNING = {
     # One server gains nothing from a queue in parts, and pays for each task that it passes between them.
     "matching.numTaskqueueReadPartitions": 1,
     "matching.numTaskqueueWritePartitions": 1,
-    # The UI's list is brought up to date once a second, so a workflow that is over by then is written to it only once.
-    "history.visibilityProcessorMaxPollRPS": 1,
-    "history.visibilityTaskBatchSize": 1000,
+    # A start, and so a receipt, should not queue behind many updates of the UI's list.
+    "history.visibilityProcessorSchedulerWorkerCount": 1,
 }
 
 
