@@ -1,11 +1,12 @@
 """Times the console over HTTP, on a site with a million documents.
 
-    python -m benchmarks.console [--documents 1000000] [--per-delivery 5] [--days 365] [--site DIR]
+    python -m benchmarks.console [--documents 1000000] [--per-delivery 5] [--days 365] [--site DIR | --clustered]
 
 The documents are written straight into the tables. A folder given as --site is filled once, and used again.
 """
 
 import argparse
+import asyncio
 import random
 import subprocess
 import sys
@@ -33,6 +34,7 @@ from crossdock.simulation.documents import freight_invoice, interchange
 from crossdock.simulation.ports import free_listen
 from crossdock.site import Site
 from crossdock.syntax.reader import read
+from drill.servers import Postgres, serving
 
 PARTNERS = [f"p{index:02}" for index in range(40)]
 SHARES = [1 / rank**1.3 for rank in range(1, len(PARTNERS) + 1)]  # the largest sends over a third
@@ -41,11 +43,12 @@ CAUSES = ("not_conformant", "mapping_failed", "sent_again", "routed_to_review")
 RUNS = 7
 
 
-def configure(root):
+def configure(root, stores):
     route = {"document": "*", "action": "audit"}
     settings = {
         "organization": {"name": "Example Shipper", "ids": [{"qualifier": "ZZ", "id": "SHIPPER"}]},
         "listen": free_listen(),
+        "stores": stores,
         "destinations": {"audit": {"type": "folder", "path": "audit"}},
         "partners": {key: {"ids": [{"qualifier": "02", "id": key}], "routes": [route]} for key in PARTNERS},
     }
@@ -170,8 +173,8 @@ def wait_for(base, console):
     sys.exit("the console did not start")
 
 
-def main(root, options):
-    configure(root)
+def main(root, options, stores):
+    configure(root, stores)
     with closing(Site(root)) as site:
         if passwords.first_operator(site.records):
             fill(site, options.documents, options.per_delivery, options.days)
@@ -188,11 +191,21 @@ def main(root, options):
             console.terminate()
 
 
+async def on_postgres(root, options):
+    async with serving(Postgres) as postgres:
+        await asyncio.to_thread(main, root, options, {"records": postgres.new_database()})
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     for option, default in (("--documents", 1_000_000), ("--per-delivery", 5), ("--days", 365)):
         parser.add_argument(option, type=int, default=default)
-    parser.add_argument("--site", type=Path)
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("--site", type=Path)
+    where.add_argument("--clustered", action="store_true", help="On PostgreSQL.")
     arguments = parser.parse_args()
     with TemporaryDirectory() as scratch:
-        main(arguments.site or Path(scratch), arguments)
+        if arguments.clustered:
+            asyncio.run(on_postgres(Path(scratch), arguments))
+        else:
+            main(arguments.site or Path(scratch), arguments, {})
