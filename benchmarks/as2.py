@@ -4,6 +4,7 @@ import subprocess
 import time
 from collections.abc import AsyncIterator
 from pathlib import Path
+from statistics import median_low
 from tempfile import mkdtemp
 
 from aiohttp import ClientSession
@@ -16,11 +17,12 @@ from crossdock.as2 import mdn, mime
 from crossdock.as2.credentials import Key, make_key
 from crossdock.as2.unwrapping import Policy, unwrap
 from crossdock.as2.wrapping import Wrapped
+from crossdock.records.database import in_batches
 from crossdock.records.schema import now
 from crossdock.simulation.as2_carrier import As2Carrier
 from crossdock.simulation.ports import free_listen
 
-MESSAGES, WARM_UP = 1000, 50
+MESSAGES, WARM_UP, ROUNDS = 1000, 50, 3
 
 
 def make_keys(folder: Path) -> tuple[Key, Key]:
@@ -47,15 +49,19 @@ async def against_peers(parent: Path) -> AsyncIterator[Row]:
     ours, theirs = make_keys(folder)
     async with ClientSession() as http:
         carrier = As2Carrier(http, "", theirs, ours.certificate)
-        prepared = [carrier.prepare(inputs.x12(1, first=number + 1)) for number in range(WARM_UP + MESSAGES)]
-        address = free_listen()["http"]
+        address, peers, own = free_listen()["http"], [], []
         django = (python_with(environments.DJANGO_PYAS2), "-I", SCRIPTS / "run_django_pyas2.py", folder, address)
-        async with serving(django, folder / "django.log", http, url := f"http://{address}/pyas2/as2receive/"):
-            peer, peer_latency = await receipts_a_second(carrier, url, prepared)
-        async with up(parent, dispatch=False, adapt=with_as2(folder)) as site:
-            rate, latency = await receipts_a_second(carrier, f"{site.url}/as2", prepared)
-            await site.drained()
-            assert site.count("documents WHERE status = 'accepted'") == WARM_UP + MESSAGES
+        async with (
+            serving(django, folder / "django.log", http, url := f"http://{address}/pyas2/as2receive/"),
+            up(parent, dispatch=False, adapt=with_as2(folder)) as site,
+        ):
+            for numbers in in_batches(range(1, ROUNDS * (WARM_UP + MESSAGES) + 1), WARM_UP + MESSAGES):
+                prepared = [carrier.prepare(inputs.x12(1, first=number)) for number in numbers]
+                peers.append(await receipts_a_second(carrier, url, prepared))
+                own.append(await receipts_a_second(carrier, f"{site.url}/as2", prepared))
+                await site.drained()
+                assert site.count("documents WHERE status = 'accepted'") == numbers[-1]
+    (rate, latency), (peer, peer_latency) = median_low(own), median_low(peers)
     yield Row("AS2 receipts", "a second", rate, "django-pyas2", peer, 1.5, f"{latency}; against {peer_latency}")
 
     wire = [bytes(message) for message, _ in prepared[:MESSAGES]]
