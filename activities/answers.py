@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 from temporalio import activity
 
+from crossdock.assessment.batches import SMALL_BYTES
 from crossdock.config.site import Config
-from crossdock.decision.batches import SMALL_BYTES
-from crossdock.records import answering, deliveries, documents, replying, sends
+from crossdock.intake import acknowledging, turnarounds
+from crossdock.intake.recording import Job
+from crossdock.records import deliveries, documents, sends
 from crossdock.records.database import in_batches
 from crossdock.records.deliveries import Delivery
-from crossdock.records.recording import Job
 from crossdock.records.sends import Lane, Purpose
 from crossdock.site import Site
 from crossdock.syntax.envelope import Group
@@ -30,37 +31,37 @@ class Answers:
     @activity.defn
     async def acknowledge(self, job: Job) -> list[Lane]:
         config, records = await self._site.config(), self._site.records
-        delivery = await records.glance(deliveries.get, job.delivery)
-        units = await (records.glance if delivery.size <= SMALL_BYTES else records.read)(
-            answering.unanswered, job.delivery
+        delivery = await records.read_inline(deliveries.get, job.delivery)
+        units = await (records.read_inline if delivery.size <= SMALL_BYTES else records.read)(
+            acknowledging.unanswered, job.delivery
         )
         circle = config.circle_of(delivery.partner)  # whose control numbers may be taken
         *earlier, last = [*in_batches(units, AT_A_TIME)] or [[]]
         for some in earlier:
-            await records.write_about(circle, answering.answer, delivery, some, config, job)
-        return await records.write_about(circle, _answer_the_rest, delivery, last, config, job)
+            await records.write_scoped(circle, acknowledging.answer, delivery, some, config, job)
+        return await records.write_scoped(circle, _answer_the_rest, delivery, last, config, job)
 
     @activity.defn
     async def turnaround(self, job: Job) -> list[Lane]:
         """Answer the documents that have reached their destinations, where their routes say to."""
         records = self._site.records
-        due, lanes = await records.glance(_replies, job)
+        due, lanes = await records.read_inline(_replies, job)
         for ids in in_batches(due, AT_A_TIME):
             settings, rows = await self._site.settings(), await records.read(documents.by_ids, ids)
-            drafted = await asyncio.to_thread(replying.drafts, rows, settings)
+            drafted = await asyncio.to_thread(turnarounds.drafts, rows, settings)
             circle = settings.config.circle_of(rows[0].partner)
-            await records.write_about(circle, replying.reply_to_all, drafted, settings.config, job)
+            await records.write_scoped(circle, turnarounds.reply_to_all, drafted, settings.config, job)
         return (await records.read(_replies, job))[1] if due else lanes
 
 
 def _answer_the_rest(
     connection: Connection, delivery: Delivery, units: Sequence[list[Group]], config: Config, job: Job
 ) -> list[Lane]:
-    answering.answer(connection, delivery, units, config, job)
+    acknowledging.answer(connection, delivery, units, config, job)
     return sends.lanes(connection, job.driver)
 
 
 def _replies(connection: Connection, job: Job) -> tuple[list[str], list[Lane]]:
     """Those that are due to be written, and the lanes of those that have been."""
     lanes = [lane for lane in sends.lanes(connection, job.driver) if lane.purpose == Purpose.TURNAROUND]
-    return replying.due(connection, job.delivery), lanes
+    return turnarounds.due(connection, job.delivery), lanes

@@ -12,17 +12,18 @@ from temporalio import activity
 
 from activities.starting import nudge_review
 from activities.workspace import Cores, Workspace
-from crossdock.decision.assessment import Assessment, check_document, map_document
-from crossdock.decision.batches import SMALL_BYTES
+from crossdock.assessment.batches import SMALL_BYTES
+from crossdock.assessment.stages import Assessment, check_document, map_document
 from crossdock.errors import CrossdockError
-from crossdock.intake_event import IntakeEvent
+from crossdock.intake import recording
+from crossdock.intake.event import IntakeEvent
+from crossdock.intake.recording import Job
 from crossdock.raw.folder import RawFolder
-from crossdock.records import deliveries, documents, recording
+from crossdock.records import deliveries, documents
 from crossdock.records.deliveries import Delivery
-from crossdock.records.identities import RenamedError
-from crossdock.records.recording import Job
 from crossdock.review import waiting
 from crossdock.site import Site
+from crossdock.site.identities import RenamedError
 
 T = TypeVar("T")
 
@@ -48,7 +49,7 @@ class Intake:
     @activity.defn
     async def persist(self, event: IntakeEvent) -> None:
         """Prove that the delivery is durably ours, row and bytes, before anything is built on it."""
-        delivery = await self._site.records.glance(deliveries.find, event.delivery)
+        delivery = await self._site.records.read_inline(deliveries.find, event.delivery)
         if delivery is None:
             raise CrossdockError(f"these records have no delivery {event.delivery}: does the worker serve this site?")
         if not await self._on_raw(delivery, partial(self._site.raw.is_intact, delivery.sha256)):
@@ -84,10 +85,10 @@ class Intake:
         superseded: set[str] = set()
         batch = await self._on_raw(workspace.delivery, partial(workspace.assessed, 0)) if workspace.batches else {}
         for index in range(1, workspace.batches):  # the next batch is unpacked while this one is committed
-            writing = records.write_about(circle, _record_some, workspace, job, batch)
+            writing = records.write_scoped(circle, _record_some, workspace, job, batch)
             more, batch = await asyncio.gather(writing, asyncio.to_thread(workspace.assessed, index))
             superseded |= more
-        counts, more = await records.write_about(circle, _record_the_rest, workspace, job, batch)
+        counts, more = await records.write_scoped(circle, _record_the_rest, workspace, job, batch)
         self._workspaces.pop(job.delivery, None)
         for other in (superseded | more) - {job.delivery}:
             await nudge_review(activity.client(), other)
@@ -95,12 +96,12 @@ class Intake:
 
     @activity.defn
     async def finish(self, delivery: str) -> Finished:
-        return await self._site.records.write_about(delivery, _finish, delivery)
+        return await self._site.records.write_scoped(delivery, _finish, delivery)
 
     async def _workspace(self, delivery: str) -> Workspace:
         workspace = self._workspaces.get(delivery)
         if workspace is None or workspace.settings is not self._site.loaded:
-            settings, row = await self._site.settings(), await self._site.records.glance(deliveries.get, delivery)
+            settings, row = await self._site.settings(), await self._site.records.read_inline(deliveries.get, delivery)
             workspace = Workspace(self._site, row, settings, self._cores)
             await self._on_raw(row, workspace.parse)
             self._workspaces[delivery] = workspace

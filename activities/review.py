@@ -6,8 +6,8 @@ from temporalio import activity
 from activities.intake import Intake
 from activities.starting import nudge_review, open_review, start_driver
 from activities.workspace import Cores
+from crossdock.intake.recording import Job
 from crossdock.records import deliveries, sends
-from crossdock.records.recording import Job
 from crossdock.records.schema import now
 from crossdock.review import waiting
 from crossdock.review.commands import Command, Outcome, Result
@@ -42,7 +42,7 @@ class Review:
     async def obey(self, command: Command) -> Outcome:
         obedience = Obedience(self._site, await self._site.settings(), command, self._cores.run)
         outcome = await obedience.run(self._reread, self._resume)
-        if await self._site.records.glance(sends.lanes, obedience.job.driver):
+        if await self._site.records.read_inline(sends.lanes, obedience.job.driver):
             await start_driver(activity.client(), self._site, obedience.job.driver)
         for other in obedience.touched:
             await nudge_review(activity.client(), other)

@@ -14,18 +14,19 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 from temporalio import activity
 
-from activities.surroundings import not_yet
+from activities.interceptor import not_yet
 from crossdock import endpoints
 from crossdock.config.endpoint import Endpoint
 from crossdock.config.site import Config
 from crossdock.endpoints.transmission import FinalSendError, SendError, Transmission, UnconfirmedError
 from crossdock.errors import CrossdockError
-from crossdock.records import deliveries, packing, sends
+from crossdock.records import deliveries, sends
 from crossdock.records.database import in_batches
 from crossdock.records.schema import now
 from crossdock.records.sends import Attempt, Lane, Purpose, Send
+from crossdock.runtime.workflow_ids import subject_of
+from crossdock.sending import packing
 from crossdock.site import Site
-from crossdock.workflow_ids import subject_of
 
 log = structlog.get_logger()
 
@@ -48,7 +49,7 @@ class Sending:
         config = await self._site.config()
         waiting = await self._site.records.read(packing.waiting, lane)
         for ids in in_batches(waiting, packing.MOST_DOCUMENTS):
-            await self._site.records.write_about(
+            await self._site.records.write_scoped(
                 subject_of(lane.driver), packing.pack, lane, ids, config, self._site.raw
             )
         return await self._drain(lane, config, config.destinations.get(lane.endpoint))
@@ -72,9 +73,9 @@ class Sending:
 
         with self._admitted(lane):
             while True:
-                page, bodies = await records.glance(_due, lane, started)
+                page, bodies = await records.read_inline(_due, lane, started)
                 tried = list(filter(None, await asyncio.gather(*(attempt(send, bodies.get(send.id)) for send in page))))
-                due = await records.write_about(subject_of(lane.driver), _settle, lane, tried, started)
+                due = await records.write_scoped(subject_of(lane.driver), _settle, lane, tried, started)
                 if due is None or due > started or not tried:
                     return due
 

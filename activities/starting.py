@@ -8,13 +8,13 @@ from temporalio.common import WorkflowIDReusePolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError
 
-from crossdock import workflow_ids
 from crossdock.config.site import Config
-from crossdock.intake_event import IntakeEvent
+from crossdock.intake.event import IntakeEvent
 from crossdock.records import deliveries
 from crossdock.records.deliveries import Delivery
+from crossdock.runtime import workflow_ids
+from crossdock.runtime.workflow_ids import INTAKE_QUEUE
 from crossdock.site import Site
-from crossdock.workflow_ids import INTAKE_QUEUE
 
 LOOK = "look"
 START_TIMEOUT = timedelta(seconds=5)

@@ -8,16 +8,16 @@ from functools import partial
 from typing import IO, Any, TypeVar
 
 from activities.spool import Spool
-from crossdock.decision.assessment import Assessment, check_document, map_document
-from crossdock.decision.batches import SMALL_BYTES, Stage, apply, apply_pickled, batched
-from crossdock.decision.plan import Plan, with_plans
-from crossdock.fingerprint import fingerprint
-from crossdock.processes import CORES, let_go_of_broken, process_pool
-from crossdock.records.answering import INTERCHANGE
+from crossdock.assessment.batches import SMALL_BYTES, Stage, apply, apply_pickled, batched
+from crossdock.assessment.plan import Plan, with_plans
+from crossdock.assessment.stages import Assessment, check_document, map_document
+from crossdock.intake.acknowledging import INTERCHANGE
+from crossdock.intake.recording import document_id
 from crossdock.records.deliveries import Delivery
-from crossdock.records.recording import document_id
+from crossdock.runtime.processes import CORES, discard_broken, process_pool
 from crossdock.site import Settings, Site
 from crossdock.syntax.envelope import Document, Group, Interchange, Received, TruncatedError
+from crossdock.syntax.fingerprint import fingerprint
 from crossdock.syntax.reader import read
 
 T = TypeVar("T")
@@ -37,7 +37,7 @@ class Cores:
         except BrokenExecutor:
             if pool is self._pool:
                 self._pool = process_pool("spawn")
-                let_go_of_broken(pool)
+                discard_broken(pool)
             raise
 
     def close(self) -> None:

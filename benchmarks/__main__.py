@@ -9,7 +9,7 @@ import uvloop
 
 from benchmarks import as2, commands, deliveries
 from benchmarks.results import Row, table
-from crossdock import logs
+from crossdock.runtime import logs
 from workers.programs import install
 
 JOBS = ("parse", "check", "file", "singles", "as2", "burst", "worker")

@@ -24,11 +24,12 @@ from urllib.request import Request, urlopen
 import yaml
 from msgspec.json import encode
 
-from crossdock import passwords
-from crossdock.decision.assessment import assess
-from crossdock.decision.plan import plan
-from crossdock.decision.verdict import Earlier, decide
-from crossdock.records import accounts, recording, schema
+from crossdock.assessment.plan import plan
+from crossdock.assessment.stages import assess
+from crossdock.credentials import passwords
+from crossdock.intake import recording
+from crossdock.lifecycle.verdict import Earlier, decide
+from crossdock.records import accounts, schema
 from crossdock.records.bulk import insert_all
 from crossdock.simulation.documents import freight_invoice, interchange
 from crossdock.simulation.ports import free_listen

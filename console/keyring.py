@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from crossdock import certificates
 from crossdock.as2.credentials import Certificate, CredentialError, Key, read_certificates, read_keys
 from crossdock.config.site import Config
+from crossdock.credentials import certificates
 from crossdock.errors import CrossdockError
 
 SHORTEST_FINGERPRINT = 8

@@ -11,18 +11,18 @@ import yaml
 
 from console import keyring
 from console.new_site import secret_files, write_secrets, write_spec
-from crossdock import certificates
 from crossdock.as2.credentials import Certificate, Key
+from crossdock.assessment.stages import assess
 from crossdock.config.loading import load_config, parse_config
 from crossdock.config.partners import REVIEW
 from crossdock.config.site import Config
-from crossdock.decision.assessment import assess
-from crossdock.decision.offline import Examiner
+from crossdock.credentials import certificates
 from crossdock.errors import CrossdockError
-from crossdock.issues import errors
+from crossdock.files.site_folder import CONFIG_FILE, KEYS, SPECS
+from crossdock.intake.offline import Examiner
 from crossdock.mapping.catalog import Catalog
-from crossdock.site_files import CONFIG_FILE, KEYS, SPECS
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Document, UnreadableError
+from crossdock.syntax.issues import errors
 from crossdock.syntax.reader import read
 
 

@@ -10,10 +10,10 @@ from secrets import token_bytes, token_urlsafe
 from typing import Any
 
 from console import editor_schemas
-from crossdock.certificates import create_key
+from crossdock.credentials.certificates import create_key
 from crossdock.errors import CrossdockError
+from crossdock.files.site_folder import CONFIG_FILE, DATA, KEYS, SCHEMAS, SPECS
 from crossdock.simulation.documents import freight_invoice, interchange
-from crossdock.site_files import CONFIG_FILE, DATA, KEYS, SCHEMAS, SPECS
 
 AS2_KEY = f"{KEYS}/as2.pem"
 EXAMPLE_PARTNER = "abcd"

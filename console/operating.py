@@ -18,17 +18,18 @@ from temporalio.common import WorkflowIDConflictPolicy
 from temporalio.service import RPCError
 
 from activities.starting import start_driver
-from crossdock import workflow_ids
 from crossdock.errors import CrossdockError
-from crossdock.records import deliveries, events, originating, outbound, sends
+from crossdock.records import deliveries, events, outbound, sends
 from crossdock.records.claims import HELD
 from crossdock.records.database import in_batches
 from crossdock.records.documents import Filter
 from crossdock.records.events import Event
-from crossdock.records.originating import Order, Queued
 from crossdock.records.schema import documents
 from crossdock.review import waiting
 from crossdock.review.commands import MOST_IDS, Act, Command, Outcome, Request
+from crossdock.runtime import workflow_ids
+from crossdock.sending import originating
+from crossdock.sending.originating import Order, Queued
 from crossdock.site import Site
 from edge.gateway import UnavailableError
 

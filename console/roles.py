@@ -10,7 +10,7 @@ import structlog
 import uvloop
 
 from console.web.server import serving
-from crossdock import logs
+from crossdock.runtime import logs
 from crossdock.site import Site
 from edge.gateway import Gateway
 from edge.receivers import receiving

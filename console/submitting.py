@@ -6,7 +6,7 @@ from pathlib import Path
 
 from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
-from crossdock.payload import Payload
+from crossdock.files.payload import Payload
 from crossdock.records import deliveries
 from crossdock.records.deliveries import HISTORY, Delivery
 from crossdock.site import Site

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from crossdock import logs
+from crossdock.runtime import logs
 from drill.checker import PROMISES
 from drill.run import Drill, Result, run
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from aiohttp import ClientSession
 
-from crossdock import certificates
+from crossdock.credentials import certificates
 from crossdock.simulation.as2_carrier import As2Carrier
 from drill.sinks import TIMEOUT_SECONDS
 from drill.traffic import CARRIERS

@@ -6,13 +6,13 @@ import structlog
 from aiohttp import web
 from cachetools import TTLCache
 
-from crossdock import certificates
 from crossdock.as2 import mdn
 from crossdock.as2.errors import As2Error, SignatureError
 from crossdock.as2.headers import Addressing, MdnRequest, bare
 from crossdock.as2.mime import MOST_HEADER_BYTES, Entity
 from crossdock.config.site import Config
-from crossdock.payload import Payload
+from crossdock.credentials import certificates
+from crossdock.files.payload import Payload
 from crossdock.records import quarantine
 from crossdock.records.schema import now
 from edge import as2_receipts

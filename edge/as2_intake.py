@@ -7,7 +7,6 @@ from datetime import datetime
 from typing import NamedTuple
 
 from activities.starting import nudge
-from crossdock import certificates
 from crossdock.as2 import mdn, mime
 from crossdock.as2.compression import InflationError
 from crossdock.as2.errors import As2Error, Disposition, shown
@@ -16,7 +15,8 @@ from crossdock.as2.mime import Entity
 from crossdock.as2.unwrapping import Opened, Policy, unwrap
 from crossdock.config.as2 import InboundAs2
 from crossdock.config.site import Config
-from crossdock.payload import Payload
+from crossdock.credentials import certificates
+from crossdock.files.payload import Payload
 from crossdock.records import quarantine
 from crossdock.records.schema import now
 from edge import as2_receipts
@@ -54,7 +54,7 @@ class Intake:
     async def take(self, config: Config, head: Entity, body: Payload, at: datetime) -> Taken:
         """Certificates must be valid `at` that moment. Raises `As2Error` if the message is refused."""
         if body.size <= mdn.MOST_BYTES and mdn.is_mdn(message := _whole(head, body)):
-            send = await as2_receipts.settle(self._gateway.site, config, message, at)
+            send = await as2_receipts.take_mdn(self._gateway.site, config, message, at)
             await nudge(self._gateway.temporal, send.driver)
             return Taken(send.delivery or send.id, f"it is the MDN for the send {send.id}")
         partner, settings = _admit(config, head)

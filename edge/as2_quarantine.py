@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from crossdock.as2.errors import As2Error
 from crossdock.as2.mime import Entity
-from crossdock.payload import Payload
+from crossdock.files.payload import Payload
 from crossdock.records import quarantine
 from crossdock.records.events import Event
 from crossdock.records.quarantine import Quarantined
@@ -16,14 +16,14 @@ from edge.gateway import Gateway
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Reprocessed:
     id: str
     accepted: bool
     detail: str
     delivery: str | None = None
 
 
-async def reprocess(gateway: Gateway, records: Iterable[str], by: str, note: str | None = None) -> list[Outcome]:
+async def reprocess(gateway: Gateway, records: Iterable[str], by: str, note: str | None = None) -> list[Reprocessed]:
     """Each message is verified in full, as if it had just arrived. One that fails again goes on waiting.
 
     An outage raises `UnavailableError`. Running the batch again is safe: a message is accepted once.
@@ -44,26 +44,26 @@ def advice(refused: Quarantined) -> str:
     return f"put the cause right and run `crossdock quarantine reprocess {refused.id}`, or dismiss it"
 
 
-async def _reprocess(gateway: Gateway, intake: Intake, record: str, by: str, note: str | None) -> Outcome:
+async def _reprocess(gateway: Gateway, intake: Intake, record: str, by: str, note: str | None) -> Reprocessed:
     records = gateway.site.records
     refused = await records.read(quarantine.find, record)
     if refused is None:
-        return Outcome(record, False, "there is no such quarantine record")
+        return Reprocessed(record, False, "there is no such quarantine record")
     if refused.resolved_at:
-        return Outcome(record, refused.state == "accepted", f"it was {refused.state} before", refused.delivery)
+        return Reprocessed(record, refused.state == "accepted", f"it was {refused.state} before", refused.delivery)
     if is_conflict(refused):
-        return Outcome(record, False, f"{refused.reason}: {advice(refused)}")
+        return Reprocessed(record, False, f"{refused.reason}: {advice(refused)}")
     try:
         taken = await _take(gateway, intake, refused)
     except As2Error as error:
         if isinstance(error, ReusedIdError) and error.record != record:
             await records.write(quarantine.dismiss, record, by, f"verified, and its payload is now {error.record}")
         await records.write(quarantine.restate, record, str(error))
-        return Outcome(record, False, str(error))
+        return Reprocessed(record, False, str(error))
     detail = f"{record} is verified and out of quarantine: {taken.detail}"
     act = Event(delivery=taken.delivery, actor=by, action="reprocess", detail=detail, note=note)
     await records.write(quarantine.resolve, record, act)
-    return Outcome(record, True, taken.detail, taken.delivery)
+    return Reprocessed(record, True, taken.detail, taken.delivery)
 
 
 async def _take(gateway: Gateway, intake: Intake, refused: Quarantined) -> Taken:

@@ -6,7 +6,6 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from crossdock import workflow_ids
 from crossdock.as2 import mdn
 from crossdock.as2.errors import As2Error, shown
 from crossdock.as2.headers import bare
@@ -16,6 +15,7 @@ from crossdock.endpoints.as2 import send_named_by, weigh
 from crossdock.records import sends
 from crossdock.records.outbound import KEEP_TRYING
 from crossdock.records.sends import Purpose, Send
+from crossdock.runtime import workflow_ids
 from crossdock.site import Site
 from edge.gateway import Gateway
 
@@ -54,7 +54,7 @@ async def owe(
     await gateway.start_sends(send.driver)
 
 
-async def settle(site: Site, config: Config, message: Entity, at: datetime) -> Send:
+async def take_mdn(site: Site, config: Config, message: Entity, at: datetime) -> Send:
     """Take a partner's word on a message of ours, however late it comes and however often."""
     original = mdn.original_id(message)
     name = send_named_by(original)

@@ -9,7 +9,7 @@ from aiohttp import web
 
 from crossdock.config.site import Limits
 from crossdock.errors import CrossdockError
-from crossdock.payload import IN_MEMORY_BYTES, Payload, TooLargeError
+from crossdock.files.payload import IN_MEMORY_BYTES, Payload, TooLargeError
 from edge.gateway import UnavailableError
 
 # No quota refuses a body this small, so most deliveries get through a flood.

@@ -15,13 +15,13 @@ from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError
 
 from activities.starting import start_delivery, start_driver
-from crossdock import workflow_ids
 from crossdock.errors import CrossdockError
-from crossdock.payload import Payload
+from crossdock.files.payload import Payload
 from crossdock.records import deliveries, quarantine
 from crossdock.records.deliveries import Delivery
 from crossdock.records.quarantine import Quarantined
 from crossdock.records.schema import now
+from crossdock.runtime import workflow_ids
 from crossdock.site import Site
 
 log = structlog.get_logger()
@@ -67,7 +67,7 @@ class Gateway:
         with structlog.contextvars.bound_contextvars(**workflow_ids.log_context(workflow_id)), _outages():
             is_new = await asyncio.to_thread(self.site.raw.put, arrival.payload)
             row = _row(arrival, workflow_id)
-            delivery = await self.site.records.write_about(row.id, deliveries.admit, row)
+            delivery = await self.site.records.write_scoped(row.id, deliveries.admit, row)
             if not is_new and not delivery.finished:  # until the row referred to them, they could be pruned
                 await asyncio.to_thread(self.site.raw.put, arrival.payload)
             if delivery.sha256 != arrival.payload.sha256:

@@ -15,7 +15,7 @@ from sqlalchemy.exc import DBAPIError
 from crossdock.as2.credentials import CredentialError
 from crossdock.config.values import Address, SecretError
 from crossdock.errors import CrossdockError
-from crossdock.payload import TooLargeError
+from crossdock.files.payload import TooLargeError
 from edge.as2 import As2
 from edge.bodies import SPOOL, BodyError, QuotaError, SlowError, Spool
 from edge.gateway import Gateway, UnavailableError

@@ -8,12 +8,12 @@ from crossdock.as2 import mdn, mime
 from crossdock.as2.errors import As2Error
 from crossdock.as2.mime import Entity
 from crossdock.as2.unwrapping import Policy, unwrap
-from crossdock.decision.assessment import assess
-from crossdock.decision.offline import Examiner
-from crossdock.decision.verdict import Earlier, decide
-from crossdock.issues import Fault, errors
+from crossdock.assessment.stages import assess
+from crossdock.intake.offline import Examiner
+from crossdock.lifecycle.verdict import Earlier, decide
 from crossdock.mapping.catalog import Catalog
 from crossdock.syntax.envelope import Received
+from crossdock.syntax.issues import Fault, errors
 from crossdock.syntax.original import rewrap
 from crossdock.syntax.reader import read
 from fuzz import seeds

@@ -16,10 +16,10 @@ from sqlalchemy import select
 
 from activities.answers import Answers
 from activities.intake import Intake
-from crossdock.payload import Payload
+from crossdock.files.payload import Payload
+from crossdock.intake.recording import Job
 from crossdock.records import deliveries, documents, events, latest, outbound
 from crossdock.records.deliveries import Delivery
-from crossdock.records.recording import Job
 from crossdock.records.schema import now, releases
 from crossdock.review.commands import Command, Request
 from crossdock.review.obeying import Obedience

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from crossdock import yaml_file
 from crossdock.config.loading import parse_config
+from crossdock.files import yaml_file
 from crossdock.mapping.catalog import Catalog
 from tests.manual import PAGES, command_lines, examples, parse
 

@@ -21,7 +21,7 @@ from temporalio.client import (
 )
 from temporalio.service import RPCError, RPCStatusCode
 
-from activities.surroundings import OUTAGES
+from activities.interceptor import OUTAGES
 from crossdock.clients.http import session
 from crossdock.config.site import Config
 from crossdock.records import polls

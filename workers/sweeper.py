@@ -14,14 +14,15 @@ from temporalio.client import Client, WorkflowExecutionStatus
 from temporalio.service import RPCError, RPCStatusCode
 
 from activities.starting import open_review, start_driver
-from crossdock.alerts import board, channels, conditions
-from crossdock.alerts.conditions import Alert, Kind
 from crossdock.config.site import Config
-from crossdock.records import deliveries, reconciling
+from crossdock.monitoring import board, channels, conditions
+from crossdock.monitoring.conditions import Alert, Kind
+from crossdock.records import deliveries
 from crossdock.records.schema import now
 from crossdock.review.stalled import stalled_drivers
+from crossdock.runtime.workflow_ids import review_workflow
+from crossdock.sending import reconciling
 from crossdock.site import Site
-from crossdock.workflow_ids import review_workflow
 
 log = structlog.get_logger()
 

@@ -13,13 +13,13 @@ from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from activities.answers import Answers
 from activities.intake import Intake
+from activities.interceptor import BEAT, ActivityInterceptor
 from activities.review import Review
 from activities.sending import Sending
-from activities.surroundings import BEAT, Surroundings
 from activities.workspace import Cores
 from crossdock.clients.http import session
+from crossdock.runtime.workflow_ids import INTAKE_QUEUE, SENDS_QUEUE
 from crossdock.site import Site
-from crossdock.workflow_ids import INTAKE_QUEUE, SENDS_QUEUE
 from workers import search_attributes
 from workers.client import require_namespace
 from workers.sweeper import Sweeper
@@ -34,7 +34,7 @@ new_worker = partial(
     Worker,
     # The sandbox would import every module anew for each workflow. Import rules keep them pure.
     workflow_runner=UnsandboxedWorkflowRunner(),
-    interceptors=[Surroundings()],
+    interceptors=[ActivityInterceptor()],
     build_id="crossdock",  # or the SDK would hash every module before it starts
     # Left to itself, the SDK holds a heartbeat back until four fifths of its time limit have gone.
     max_heartbeat_throttle_interval=BEAT,

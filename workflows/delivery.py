@@ -6,14 +6,14 @@ from temporalio import workflow
 from activities.answers import Answers
 from activities.intake import Intake
 from activities.review import Review
-from crossdock.decision.batches import SMALL_BYTES
-from crossdock.intake_event import IntakeEvent
-from crossdock.records.recording import Job
+from crossdock.assessment.batches import SMALL_BYTES
+from crossdock.intake.event import IntakeEvent
+from crossdock.intake.recording import Job
 from workflows.lanes import Lanes
-from workflows.steps import Runner, long, quick
+from workflows.steps import Runner, run_activity, run_local
 
 
-class Outcome(Struct):
+class DeliveryResult(Struct):
     status: str
     documents: dict[str, int]  # how many have each status
 
@@ -21,8 +21,8 @@ class Outcome(Struct):
 @workflow.defn
 class DeliveryWorkflow:
     @workflow.run
-    async def run(self, event: IntakeEvent) -> Outcome:
-        step: Runner = quick if event.size <= SMALL_BYTES else long
+    async def run(self, event: IntakeEvent) -> DeliveryResult:
+        step: Runner = run_local if event.size <= SMALL_BYTES else run_activity
         job = Job(event.delivery, workflow.info().workflow_id)
         lanes = Lanes(job, step)
 
@@ -33,13 +33,13 @@ class DeliveryWorkflow:
         documents = await step(Intake.record, job)
         owed = await step(Answers.acknowledge, job)
         if "review" in documents or parsed.unreadable:  # a person should not wait for the sends of the rest
-            await quick(Review.escalate, job.delivery)
+            await run_local(Review.escalate, job.delivery)
         await lanes.dispatch(owed)
         await lanes.turn_around()
 
         if not await lanes.see_through():
             workflow.continue_as_new(event)
-        finished = await quick(Intake.finish, job.delivery)
+        finished = await run_local(Intake.finish, job.delivery)
         if finished.needs_a_person:
-            await quick(Review.escalate, job.delivery)
-        return Outcome(finished.status, documents)
+            await run_local(Review.escalate, job.delivery)
+        return DeliveryResult(finished.status, documents)

@@ -11,10 +11,10 @@ from activities.answers import Answers
 from activities.review import Review
 from activities.sending import Sending
 from activities.starting import LOOK
-from crossdock.records.recording import Job
+from crossdock.intake.recording import Job
 from crossdock.records.sends import Lane, Purpose
-from crossdock.workflow_ids import SENDS_QUEUE
-from workflows.steps import Runner, long, quick
+from crossdock.runtime.workflow_ids import SENDS_QUEUE
+from workflows.steps import Runner, run_activity, run_local
 
 
 class Lanes:
@@ -36,7 +36,7 @@ class Lanes:
     async def turn_around(self) -> None:
         replies = await self._step(Answers.turnaround, self._job)
         if self._to_destinations and (replies or self._to_partner):
-            await quick(Review.escalate, self._job.delivery)  # those may take a day, and a failure should not wait
+            await run_local(Review.escalate, self._job.delivery)  # those may take a day, and a failure should not wait
         self._to_partner += self._start(replies)
 
     async def see_through(self) -> bool:
@@ -51,7 +51,7 @@ class Lanes:
         step = Sending.dispatch if lane.purpose == Purpose.DISPATCH else Sending.transmit
         while True:
             wakings = self._wakings
-            due = await long(step, lane, SENDS_QUEUE)
+            due = await run_activity(step, lane, SENDS_QUEUE)
             if due is None or workflow.info().is_continue_as_new_suggested():
                 return due is None
             await self._wait(due - workflow.now(), wakings, lane)

@@ -14,7 +14,7 @@ from activities.review import Review
 from activities.starting import LOOK
 from crossdock.review.commands import ACTS, Command, Outcome, Request
 from workflows.review_details import PARTNER, STATE, details
-from workflows.steps import Runner, long, quick
+from workflows.steps import Runner, run_activity, run_local
 
 # Whatever ends a wait says so at once. This is for a word that was lost in a crash.
 LOOK_AGAIN = timedelta(hours=12)
@@ -70,7 +70,7 @@ class ReviewWorkflow:
 
     async def _obey(self, command: Command) -> Outcome:
         named = command.request.documents
-        step: Runner = quick if 0 < len(named) <= FEW and self._subject not in named else long
+        step: Runner = run_local if 0 < len(named) <= FEW and self._subject not in named else run_activity
         async with self._one_at_a_time:
             try:
                 outcome = await step(Review.obey, command)
@@ -80,7 +80,7 @@ class ReviewWorkflow:
             return outcome
 
     async def _look(self) -> bool:
-        sight = await quick(Review.look, self._subject)
+        sight = await run_local(Review.look, self._subject)
         waiting = sight.waiting
         workflow.set_current_details(details(self._subject, waiting, self._latest))
         if sight.searchable:

@@ -2,7 +2,7 @@
 
 from temporalio.common import SearchAttributeKey
 
-from crossdock.decision.plan import CAUSES, Cause
+from crossdock.assessment.plan import CAUSES, Cause
 from crossdock.review.commands import Outcome
 from crossdock.review.waiting import Several, Waiting
 

@@ -4,10 +4,10 @@ from temporalio import workflow
 
 from activities.answers import Answers
 from activities.review import Review
-from crossdock import workflow_ids
-from crossdock.records.recording import Job
+from crossdock.intake.recording import Job
+from crossdock.runtime import workflow_ids
 from workflows.lanes import Lanes
-from workflows.steps import quick
+from workflows.steps import run_local
 
 
 @workflow.defn
@@ -18,11 +18,11 @@ class SendWorkflow:
     async def run(self) -> None:
         driver = workflow.info().workflow_id
         job = Job(workflow_ids.subject_of(driver), driver)
-        lanes = Lanes(job, quick)
+        lanes = Lanes(job, run_local)
 
-        await lanes.dispatch(await quick(Answers.owed, job))
+        await lanes.dispatch(await run_local(Answers.owed, job))
         await lanes.turn_around()
 
         if not await lanes.see_through():
             workflow.continue_as_new()
-        await quick(Review.escalate, job.delivery)
+        await run_local(Review.escalate, job.delivery)

@@ -21,7 +21,7 @@ class Runner(Protocol):
     async def __call__(self, step: Step[A, R], argument: A) -> R: ...
 
 
-async def quick(step: Step[A, R], argument: A) -> R:
+async def run_local(step: Step[A, R], argument: A) -> R:
     """A local activity: it shows in the history by name, and costs the server next to nothing."""
     try:
         return await workflow.execute_local_activity_method(
@@ -31,10 +31,10 @@ async def quick(step: Step[A, R], argument: A) -> R:
         if is_cancelled_exception(error):
             raise
     # Each local retry would add to the history, until a long outage took it past Temporal's limit.
-    return await long(step, argument)
+    return await run_activity(step, argument)
 
 
-async def long(step: Step[A, R], argument: A, task_queue: str | None = None) -> R:
+async def run_activity(step: Step[A, R], argument: A, task_queue: str | None = None) -> R:
     """A regular activity. Its heartbeats let another worker take over soon after a crash."""
     return await workflow.execute_activity_method(
         step,

@@ -5,9 +5,9 @@ from functools import partial
 
 from benchmarks.stack import Up, load
 from benchmarks.wide.bench import DISPATCHED, FEW, FILE, HELD, SOME, Bench, Config, command, post, route, trial
+from crossdock.credentials.passwords import FIRST_USER, first_operator
 from crossdock.mapping.catalog import Catalog
 from crossdock.mapping.spec import Circumstances
-from crossdock.passwords import FIRST_USER, first_operator
 from crossdock.records import accounts
 from crossdock.simulation.documents import interchange
 from crossdock.syntax.reader import read

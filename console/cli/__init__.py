@@ -10,7 +10,7 @@ import typer
 
 from console.cli import output, progress
 from crossdock.errors import CrossdockError
-from crossdock.processes import FEW_COLLECTIONS
+from crossdock.runtime.processes import FEW_COLLECTIONS
 
 # The modules in `commands`, in the order of the help, with the commands that each has.
 MODULES = {

@@ -8,14 +8,14 @@ from msgspec.json import encode
 
 from console.cli import output, progress
 from console.cli.findings import explanation
-from crossdock.decision.assessment import Assessment, assess
-from crossdock.decision.batches import batched
-from crossdock.decision.offline import Examiner
-from crossdock.decision.plan import Plan, with_plans
-from crossdock.issues import errors
-from crossdock.processes import on_every_core
-from crossdock.reports import checked
+from crossdock.assessment.batches import batched
+from crossdock.assessment.plan import Plan, with_plans
+from crossdock.assessment.reports import checked
+from crossdock.assessment.stages import Assessment, assess
+from crossdock.intake.offline import Examiner
+from crossdock.runtime.processes import on_every_core
 from crossdock.syntax.envelope import Document, Received, UnreadableError
+from crossdock.syntax.issues import errors
 
 MANY_DOCUMENTS = 1000  # with fewer in an interchange, the reading of the file is the measure of progress
 

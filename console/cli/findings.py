@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from console.cli.output import plain, say
-from crossdock.issues import Issue
 from crossdock.syntax.display import lines_of, marks
 from crossdock.syntax.envelope import Document
+from crossdock.syntax.issues import Issue
 
 AROUND = 70  # characters shown on either side of a mark
 

@@ -3,7 +3,7 @@
 import sys
 
 from console.cli import output
-from crossdock.passwords import FIRST_USER, first_operator
+from crossdock.credentials.passwords import FIRST_USER, first_operator
 from crossdock.records import accounts
 from crossdock.site import Site
 

@@ -12,11 +12,11 @@ from aiohttp import ClientSession
 from console import roles
 from console.demo.stage import Stage, make_site, screen
 from console.demo.story import NEW_CERTIFICATE, SCENES
-from crossdock import logs
-from crossdock.passwords import FIRST_USER, first_operator
+from crossdock.credentials.passwords import FIRST_USER, first_operator
+from crossdock.files.site_folder import DATA
+from crossdock.runtime import logs
 from crossdock.simulation.audit import audit_system
 from crossdock.site import Site
-from crossdock.site_files import DATA
 
 
 @asynccontextmanager

@@ -8,10 +8,11 @@ from aiohttp import ClientSession
 from rich.console import Console
 
 from console import new_site
-from crossdock import certificates
 from crossdock.as2.credentials import Key, make_key
 from crossdock.config.loading import load_config
+from crossdock.credentials import certificates
 from crossdock.errors import CrossdockError
+from crossdock.files.site_folder import CONFIG_FILE, KEYS
 from crossdock.records import deliveries, documents, latest
 from crossdock.records.deliveries import Delivery
 from crossdock.records.documents import Stored
@@ -21,7 +22,6 @@ from crossdock.simulation.audit import AuditSystem
 from crossdock.simulation.carrier import WebhookCarrier
 from crossdock.simulation.ports import free_listen
 from crossdock.simulation.sftp_carrier import SftpCarrier
-from crossdock.site_files import CONFIG_FILE, KEYS
 from edge.gateway import Gateway
 
 PATIENCE_SECONDS = 60

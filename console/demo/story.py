@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from console import operating
 from console.demo.stage import Stage, expect, scene
-from crossdock import certificates
 from crossdock.as2.credentials import make_key
+from crossdock.credentials import certificates
 from crossdock.records import outbound, quarantine
-from crossdock.records.originating import Order
 from crossdock.records.schema import now
 from crossdock.review.commands import Request
+from crossdock.sending.originating import Order
 from crossdock.simulation.documents import freight_invoice, interchange, purchase_order, shipment_status
 from crossdock.simulation.other_syntaxes import edifact_invoice, json_invoice, ubl_invoice
 

@@ -17,22 +17,22 @@ from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
 from temporalio.service import RPCError
 
 from console.doctor import connections
-from crossdock import certificates, ssh_keys
 from crossdock.config.cluster import Bucket
 from crossdock.config.loading import load_config
 from crossdock.config.sftp import HostedSftp
 from crossdock.config.site import Config
 from crossdock.config.values import Secret, Section
+from crossdock.credentials import certificates, ssh_keys
 from crossdock.errors import CrossdockError
+from crossdock.files.payload import Payload
+from crossdock.files.site_folder import DATA, RAW, SPECS
 from crossdock.mapping.catalog import Catalog
-from crossdock.payload import Payload
 from crossdock.raw.bucket import RawBucket
 from crossdock.raw.folder import RawFolder
 from crossdock.records import pause
 from crossdock.records.schema import deliveries, now
+from crossdock.runtime.workflow_ids import INTAKE_QUEUE, SENDS_QUEUE
 from crossdock.site import Site
-from crossdock.site_files import DATA, RAW, SPECS
-from crossdock.workflow_ids import INTAKE_QUEUE, SENDS_QUEUE
 from edge.tls import server_context
 from workers.client import connect
 

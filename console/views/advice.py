@@ -1,6 +1,6 @@
 """What usually clears a held document, by its cause."""
 
-from crossdock.decision.plan import Cause
+from crossdock.assessment.plan import Cause
 
 ADVICE: dict[str | None, str] = {
     Cause.UNKNOWN_SENDER: "If you know it, add its id to a partner, or use `crossdock partner add`. Then replay.",

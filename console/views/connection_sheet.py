@@ -11,7 +11,7 @@ from console.views import overview
 from crossdock.config.partners import Partner, Route
 from crossdock.config.site import Config
 from crossdock.config.values import Address
-from crossdock.site_files import KEYS
+from crossdock.files.site_folder import KEYS
 
 APART = "given to you separately"
 

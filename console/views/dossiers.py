@@ -7,11 +7,11 @@ from msgspec.json import schema
 from msgspec.structs import asdict, fields
 from sqlalchemy import Connection
 
+from crossdock.assessment.reports import Recorded
 from crossdock.records import documents, timeline
 from crossdock.records.deliveries import Delivery
 from crossdock.records.outbound import Outgoing
 from crossdock.records.timeline import Entry
-from crossdock.reports import Recorded
 from crossdock.review.differences import Difference, against_first
 from crossdock.syntax.charsets import decode
 

@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 from msgspec import Struct
 from sqlalchemy import Connection
 
-from crossdock import certificates
-from crossdock.alerts import conditions
-from crossdock.alerts.conditions import Alert, Kind
 from crossdock.config.site import Config
+from crossdock.credentials import certificates
+from crossdock.monitoring import conditions
+from crossdock.monitoring.conditions import Alert, Kind
 from crossdock.records import polls, traffic
 from crossdock.records.traffic import Bucket, Span
 

@@ -12,11 +12,12 @@ from console.views.dossiers import OutgoingReport, outgoing_report
 from console.web.calls import Call, found
 from console.web.queries import Asked, One, Which
 from console.workbench import spec_editing
-from console.workbench.trial import Outcome, Trial
+from console.workbench.trial import Trial, TrialResult
 from crossdock.errors import CrossdockError
-from crossdock.records import counters, originating, quarantine
+from crossdock.files.site_folder import SPECS
+from crossdock.records import counters, quarantine
 from crossdock.review.commands import MOST_IDS, Act, Request
-from crossdock.site_files import SPECS
+from crossdock.sending import originating
 from edge import as2_quarantine
 
 TRIALS = web.AppKey("trials", asyncio.Semaphore)
@@ -124,7 +125,7 @@ class Draft(Asked, frozen=True, kw_only=True):
     partner: Annotated[str, Meta(description="Whose currency and reading settings apply.")] | None = None
 
 
-async def try_mapping(call: Call, asked: Draft) -> Outcome:
+async def try_mapping(call: Call, asked: Draft) -> TrialResult:
     """Try a spec on a payload. Nothing is stored or sent, so a viewer may do it."""
     config = call.settings.config
     partner = found(config.partners.get(asked.partner), "partner", asked.partner) if asked.partner else None

@@ -11,7 +11,8 @@ from console.views.spreadsheet import as_csv
 from console.web import queries
 from console.web.calls import Call, ForbiddenError, found, require_content
 from console.web.queries import Asked, InPeriod, One, Which
-from crossdock import certificates, metrics
+from crossdock.credentials import certificates
+from crossdock.monitoring import metrics
 from crossdock.records import deliveries, documents, outbound, quarantine, totals
 from crossdock.records.schema import now
 from crossdock.syntax.original import rewrap

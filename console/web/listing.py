@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from crossdock.issues import Issue
 from crossdock.mapping.dictionary import Segment
 from crossdock.mapping.segment_form import SegmentForm
 from crossdock.mapping.spec import Spec
 from crossdock.syntax.display import lines_of, marks
 from crossdock.syntax.envelope import COMPONENT, ELEMENT, REPETITION, SEGMENT, Document
 from crossdock.syntax.interchanges import DIALECTS
+from crossdock.syntax.issues import Issue
 
 LINES_A_PAGE = 500
 LONGEST_LINE = 2000

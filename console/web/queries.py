@@ -9,15 +9,15 @@ from console.views import connection_sheet, dossiers, overview
 from console.views.dossiers import DeliveryReport, DocumentDossier, OutgoingReport
 from console.web.calls import Call, found
 from console.workbench import spec_editing
-from crossdock.alerts import conditions
-from crossdock.decision.plan import CAUSES, Cause
-from crossdock.decision.verdict import Status
+from crossdock.assessment.plan import CAUSES, Cause
+from crossdock.assessment.reports import Recorded
+from crossdock.lifecycle.verdict import Status
+from crossdock.monitoring import conditions
 from crossdock.records import counters, deliveries, documents, latest, outbound, quarantine, timeline, totals, traffic
 from crossdock.records.period import Period
 from crossdock.records.quarantine import Quarantined
 from crossdock.records.schema import now
 from crossdock.records.timeline import Entry
-from crossdock.reports import Recorded
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -14,9 +14,9 @@ from msgspec import json
 from console.views.advice import ADVICE
 from console.web.calls import Call
 from console.web.summary import spaced
-from crossdock.alerts.conditions import Kind
+from crossdock.assessment.plan import CAUSES
 from crossdock.config.values import Address
-from crossdock.decision.plan import CAUSES
+from crossdock.monitoring.conditions import Kind
 from crossdock.records.schema import now
 from crossdock.records.totals import AMOUNT
 

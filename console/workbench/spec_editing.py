@@ -14,14 +14,14 @@ from secrets import token_hex
 from msgspec import Struct, json
 from sqlalchemy import Connection
 
-from console.workbench.trial import Outcome, Trial
-from crossdock import durable
+from console.workbench.trial import Trial, TrialResult
 from crossdock.errors import CrossdockError
+from crossdock.files import durable
+from crossdock.files.site_folder import SPECS
 from crossdock.mapping.catalog import BUILT_IN, spec_files
 from crossdock.records import events
 from crossdock.records.events import Event
 from crossdock.site import Site
-from crossdock.site_files import SPECS
 
 MOST_PAYLOAD = 2_000_000  # characters
 MOST_SPEC = 200_000
@@ -58,7 +58,7 @@ def can_save(site: Site) -> bool:
     return os.access(folder if folder.exists() else site.root, os.W_OK)
 
 
-async def attempt(trial: Trial) -> Outcome:
+async def attempt(trial: Trial) -> TrialResult:
     if not _NAME.fullmatch(trial.name):
         raise CrossdockError("name the spec with letters, digits, - _ . and /, such as x12/210-abcd")
     for what, text, most in (("payload", trial.payload, MOST_PAYLOAD), ("spec", trial.spec, MOST_SPEC)):
@@ -76,7 +76,7 @@ async def attempt(trial: Trial) -> Outcome:
             await child.wait()
     if child.returncode:
         raise CrossdockError("the spec could not be run, or needs over 1 GB of memory: try it with `crossdock check`")
-    return json.decode(output, type=Outcome)
+    return json.decode(output, type=TrialResult)
 
 
 async def save(site: Site, name: str, text: str, version: str | None, actor: str) -> Source:

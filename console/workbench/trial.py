@@ -7,18 +7,18 @@ from pathlib import Path
 
 from msgspec import Raw, Struct, json
 
-from crossdock import yaml_file
-from crossdock.decision.assessment import assess
-from crossdock.decision.plan import Plan
+from crossdock.assessment.plan import Plan
+from crossdock.assessment.reports import NO_DATA
+from crossdock.assessment.stages import assess
 from crossdock.errors import CrossdockError
-from crossdock.issues import Issue
+from crossdock.files import yaml_file
+from crossdock.files.yaml_file import PlacedError
 from crossdock.mapping.catalog import SHARED, Catalog, spec_files
 from crossdock.mapping.spec import Circumstances
-from crossdock.reports import NO_DATA
 from crossdock.syntax.display import lines_of
 from crossdock.syntax.envelope import Document, ReadOptions, UnreadableError
+from crossdock.syntax.issues import Issue
 from crossdock.syntax.reader import read
-from crossdock.yaml_file import PlacedError
 
 MOST_DOCUMENTS = 20
 MOST_MEMORY = 1_000_000_000
@@ -49,7 +49,7 @@ class Tried(Struct):
     data: Raw
 
 
-class Outcome(Struct):
+class TrialResult(Struct):
     spec_problem: str | None = None
     spec_line: int | None = None
     unreadable: list[str] = []
@@ -57,15 +57,15 @@ class Outcome(Struct):
     more: int = 0  # documents that were not tried
 
 
-def run(trial: Trial) -> Outcome:
-    outcome, file = Outcome(), f"specs/{trial.name}.yaml"
+def run(trial: Trial) -> TrialResult:
+    outcome, file = TrialResult(), f"specs/{trial.name}.yaml"
     try:
         catalog = _catalog(trial, file)
         for name in catalog.names if trial.whole_catalog else ():
             catalog.get(name)
     except CrossdockError as error:
         here = isinstance(error, PlacedError) and error.args[0].file == file
-        return Outcome(str(error), error.args[0].line if here else None)
+        return TrialResult(str(error), error.args[0].line if here else None)
     for received in read(trial.payload.encode(), trial.options) if trial.payload.strip() else ():
         if isinstance(received, UnreadableError):
             outcome.unreadable.append(str(received))

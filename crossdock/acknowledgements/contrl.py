@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from crossdock.acknowledgements.judged import Judged, JudgedGroup
-from crossdock.issues import Fault, Issue, errors
 from crossdock.syntax.envelope import COMPONENT, element
-from crossdock.syntax.outgoing import Parcel, reply_to
+from crossdock.syntax.issues import Fault, Issue, errors
+from crossdock.syntax.outgoing import OutboundDocument, reply_to
 from crossdock.syntax.writer import segment
 
 REJECTED, ACKNOWLEDGED = "4", "7"
@@ -30,7 +30,7 @@ CODES = {
 }
 
 
-def contrl(unit: list[JudgedGroup]) -> Parcel | None:
+def contrl(unit: list[JudgedGroup]) -> OutboundDocument | None:
     """Whatever a CONTRL does not reject, it accepts. So if it cannot name all that we rejected, there is none."""
     interchange = unit[0].group.interchange
     addressing = reply_to(unit[0].group)
@@ -45,7 +45,7 @@ def contrl(unit: list[JudgedGroup]) -> Parcel | None:
     if not faults:
         body += (line for judged in unit for line in _group(judged))
     version = "4:1:UN" if addressing.interchange_version >= "4" else "D:3:UN"
-    return Parcel(addressing=addressing, type="CONTRL", version=version, body=body)
+    return OutboundDocument(addressing=addressing, type="CONTRL", version=version, body=body)
 
 
 def _can_be_named(judged: JudgedGroup) -> bool:

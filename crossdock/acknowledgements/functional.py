@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from crossdock.acknowledgements.judged import Judged, JudgedGroup, codes
-from crossdock.issues import Fault, Issue, errors
 from crossdock.syntax.envelope import COMPONENT, Delimiters
-from crossdock.syntax.outgoing import Addressing, Parcel, reply_to
+from crossdock.syntax.issues import Fault, Issue, errors
+from crossdock.syntax.outgoing import Addressing, OutboundDocument, reply_to
 from crossdock.syntax.writer import segment
 
 GROUP_CODES = {  # AK905
@@ -43,7 +43,7 @@ FIRST_WITH_999 = "005010"
 HIPAA_999 = "005010X231A1"
 
 
-def functional(judged: JudgedGroup, form: str) -> Parcel | None:
+def functional(judged: JudgedGroup, form: str) -> OutboundDocument | None:
     group = judged.group
     addressing = reply_to(group)
     if not (addressing and group.type and group.control) or group.type == GROUP_TYPE:
@@ -60,7 +60,7 @@ def functional(judged: JudgedGroup, form: str) -> Parcel | None:
             body += _verdict(document, "IK" if form == "999" else "AK", addressing)
     body.append(_totals(judged))
     addressing = replace(addressing, release=guide or addressing.release)
-    return Parcel(addressing=addressing, type=form, group_type=GROUP_TYPE, version=guide, body=body)
+    return OutboundDocument(addressing=addressing, type=form, group_type=GROUP_TYPE, version=guide, body=body)
 
 
 def _totals(judged: JudgedGroup) -> str:

@@ -5,8 +5,8 @@ from itertools import groupby, islice
 
 from msgspec import Struct
 
-from crossdock.issues import Fault, Issue, errors
 from crossdock.syntax.envelope import Group
+from crossdock.syntax.issues import Fault, Issue, errors
 
 MOST_ELEMENTS = 99  # that either standard reports of one segment
 

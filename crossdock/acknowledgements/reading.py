@@ -6,8 +6,8 @@ from typing import Literal
 from msgspec import Struct
 
 from crossdock.acknowledgements import meanings
-from crossdock.issues import quoted
 from crossdock.syntax.envelope import Document, component, element
+from crossdock.syntax.issues import quoted
 
 Outcome = Literal["accepted", "rejected", "received"]
 Row = list[str]

@@ -22,13 +22,15 @@ SHORTEST_SECRET = 4
 WARDEN = 'read group && { read end; kill -s KILL -- "-$group"; }'
 
 
-class Outcome(NamedTuple):
+class ScriptResult(NamedTuple):
     problem: str | None
     cut_short: bool  # it was killed, and so has not said how far it got
     output: str
 
 
-async def run(program: Program, folder: Path, stdin: bytes, facts: Mapping[str, str], within: timedelta) -> Outcome:
+async def run(
+    program: Program, folder: Path, stdin: bytes, facts: Mapping[str, str], within: timedelta
+) -> ScriptResult:
     """Raises only if it could not be started. Whatever it leaves running in its process group is killed."""
     secrets = {name: secret.reveal() for name, secret in program.env.items()}
     environment = {name: os.environ[name] for name in INHERITED if name in os.environ} | secrets | dict(facts)
@@ -54,11 +56,11 @@ async def run(program: Program, folder: Path, stdin: bytes, facts: Mapping[str, 
             raise CallError(f"{name} cannot be started: {getattr(error, 'strerror', error)}") from None
         text = _tail(output, list(secrets.values()))
     if status is None:
-        return Outcome(f"{name} was stopped at its time limit of {within.total_seconds():g} s", True, text)
+        return ScriptResult(f"{name} was stopped at its time limit of {within.total_seconds():g} s", True, text)
     if status < 0:
-        return Outcome(f"{name} was killed by signal {-status}", True, text)
+        return ScriptResult(f"{name} was killed by signal {-status}", True, text)
     last_words = "".join(f": {line[:300]}" for line in text.strip().splitlines()[-1:])
-    return Outcome(f"{name} ended with status {status}{last_words}" if status else None, False, text)
+    return ScriptResult(f"{name} ended with status {status}{last_words}" if status else None, False, text)
 
 
 @asynccontextmanager

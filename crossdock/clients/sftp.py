@@ -12,9 +12,9 @@ import asyncssh
 from asyncssh import SFTPClient, SFTPClientFile, SSHClientConnection, SSHKey
 from asyncssh.public_key import get_default_public_key_algs
 
-from crossdock import ssh_keys
 from crossdock.clients import CallError
 from crossdock.config.sftp import SftpAccount
+from crossdock.credentials import ssh_keys
 
 CONNECT_SECONDS = 30
 # OpenSSH's own default was the same until 8.8, and the servers of many carriers know no other.

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
+from crossdock.config.placeholders import check_template
 from crossdock.config.values import Duration, Section
-from crossdock.placeholders import check_template
 
 PathTemplate = Annotated[str, AfterValidator(check_template)]
 

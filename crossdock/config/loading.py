@@ -6,13 +6,13 @@ from pathlib import Path
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from crossdock import yaml_file
 from crossdock.config.conflicts import conflicts
 from crossdock.config.site import Config
 from crossdock.config.values import Section
 from crossdock.errors import CrossdockError
-from crossdock.site_files import CONFIG_FILE
-from crossdock.yaml_file import PlacedError
+from crossdock.files import yaml_file
+from crossdock.files.site_folder import CONFIG_FILE
+from crossdock.files.yaml_file import PlacedError
 
 
 def load_config(root: Path) -> Config:

@@ -7,7 +7,6 @@ from secrets import token_hex
 from typing import Any
 from urllib.parse import quote, unquote
 
-from crossdock import certificates
 from crossdock.as2 import mdn, mime
 from crossdock.as2.credentials import Certificate, CredentialError
 from crossdock.as2.errors import As2Error
@@ -17,9 +16,10 @@ from crossdock.as2.mime import Entity
 from crossdock.as2.wrapping import Wrapping, wrap
 from crossdock.config.as2 import OutboundAs2
 from crossdock.config.site import Config
+from crossdock.credentials import certificates
 from crossdock.endpoints.as2_http import post
 from crossdock.endpoints.transmission import FinalSendError, SendError, Transmission, UnconfirmedError
-from crossdock.payload import Payload
+from crossdock.files.payload import Payload
 from crossdock.records import sends
 from crossdock.records.schema import now
 from crossdock.records.sends import Send

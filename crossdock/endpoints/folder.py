@@ -4,9 +4,9 @@ import asyncio
 from io import BytesIO
 from pathlib import Path
 
-from crossdock import durable
 from crossdock.config.endpoint import Folder
 from crossdock.endpoints.transmission import SendError, Transmission
+from crossdock.files import durable
 
 
 async def deliver(endpoint: Folder, transmission: Transmission) -> None:

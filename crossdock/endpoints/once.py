@@ -22,7 +22,7 @@ async def at_most_once(transmission: Transmission) -> AsyncIterator[bool]:
     send.memo.update(before)
     if before.get("intent") == BEGUN:
         raise _in_doubt("an earlier attempt began, and how it ended is not known")
-    if before.get("intent") != DONE and await records.glance(intents.are_lost, send.driver):
+    if before.get("intent") != DONE and await records.read_inline(intents.are_lost, send.driver):
         raise _in_doubt("it was under way when the backup that this site was restored from was taken")
     send.memo["intent"] = before.get("intent") or BEGUN
     try:

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import specs
-from crossdock import yaml_file
+from crossdock.files import yaml_file
+from crossdock.files.yaml_file import PlacedError, Table
 from crossdock.mapping.spec import Spec, compiled
-from crossdock.yaml_file import PlacedError, Table
 
 BUILT_IN = Path(specs.__file__).parent
 GENERIC = "generic"

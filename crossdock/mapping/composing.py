@@ -1,6 +1,5 @@
 """Writing a document so that it can be trusted: the data is checked before, and the result after."""
 
-from crossdock.issues import Fault, summary
 from crossdock.mapping import hierarchy, invoice
 from crossdock.mapping.definition import field_at
 from crossdock.mapping.encoding import tidied
@@ -9,6 +8,7 @@ from crossdock.mapping.read_back import difference
 from crossdock.mapping.segment_form import Outline, SegmentForm
 from crossdock.mapping.spec import Spec
 from crossdock.mapping.writing import Writer
+from crossdock.syntax.issues import Fault, summary
 from crossdock.syntax.writer import UnwritableError, segment
 
 USUAL_RELEASE = "004010"

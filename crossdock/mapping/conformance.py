@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator
 
-from crossdock.issues import Fault, Issue, Severity, quoted
 from crossdock.mapping.dictionary import Dictionary, Element
 from crossdock.mapping.layout import Deviation, Row
 from crossdock.mapping.values import MisreadError
 from crossdock.syntax.envelope import BLANKS, COMPONENT, picking
+from crossdock.syntax.issues import Fault, Issue, Severity, quoted
 
 _NO_LIMIT = 1 << 30
 _DEVIATIONS = {

@@ -6,9 +6,9 @@ from typing import Any, Literal, TypeVar
 
 from msgspec import Struct, field
 
+from crossdock.files.yaml_file import Place, PlacedError, Table, merge
 from crossdock.mapping.validation import checked
 from crossdock.mapping.values import FIELD_TYPES
-from crossdock.yaml_file import Place, PlacedError, Table, merge
 
 T = TypeVar("T")
 Unknown = Literal["fail", "keep", "ignore"]

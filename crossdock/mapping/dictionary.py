@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from crossdock.files.yaml_file import PlacedError, Table
 from crossdock.mapping.values import ELEMENT_TYPES, Convert
-from crossdock.yaml_file import PlacedError, Table
 
 _KEY = re.compile(r"(\d\d)(?:\.([1-9]\d?))?")
 _ENTRY = re.compile(r"(?P<type>\w+)(?: (?P<longest>\d{1,9}))?(?P<required> !)? (?P<name>.+)")

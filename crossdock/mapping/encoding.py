@@ -4,13 +4,13 @@ import re
 from decimal import Decimal
 from typing import Any
 
-from crossdock.issues import Fault, quoted
 from crossdock.mapping import values
 from crossdock.mapping.definition import Field, Source
 from crossdock.mapping.dictionary import Element
 from crossdock.mapping.fields import Data
 from crossdock.mapping.values import FIELD_TYPES, MisreadError
 from crossdock.syntax.envelope import BLANKS, COMPONENT
+from crossdock.syntax.issues import Fault, quoted
 from crossdock.syntax.writer import UnwritableError
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from crossdock.issues import Fault, quoted
+from crossdock.files.yaml_file import Place, PlacedError
 from crossdock.mapping.definition import Field, Source
 from crossdock.mapping.scope import Cell, Needs, PathError, Scope, Select
 from crossdock.mapping.values import FIELD_TYPES, Convert, MisreadError
 from crossdock.syntax.envelope import COMPONENT
-from crossdock.yaml_file import Place, PlacedError
+from crossdock.syntax.issues import Fault, quoted
 
 Data = dict[str, Any]
 Read = Callable[[Any], Any]

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import Any, Protocol
 
-from crossdock.issues import Issue
+from crossdock.files.yaml_file import PlacedError, Table
 from crossdock.mapping.definition import Field, SpecFile
 from crossdock.mapping.key_paths import KeyPaths
 from crossdock.mapping.scope import Scope
 from crossdock.mapping.segment_form import SegmentForm
 from crossdock.mapping.tree_form import TreeForm
 from crossdock.syntax.envelope import XML_STANDARDS, Document
-from crossdock.yaml_file import PlacedError, Table
+from crossdock.syntax.issues import Issue
 
 
 class Form(Protocol):

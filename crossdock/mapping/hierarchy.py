@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from crossdock.issues import quoted
 from crossdock.mapping.layout import Node, Row, loop_key
 from crossdock.syntax.envelope import ELEMENT, element
+from crossdock.syntax.issues import quoted
 
 DEEPEST = 64
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from copy import deepcopy
 from decimal import ROUND_HALF_UP, Context, Decimal, localcontext
 
-from crossdock.issues import Fault, Issue, quoted
 from crossdock.mapping.fields import Data, MappingError
 from crossdock.mapping.values import amount
+from crossdock.syntax.issues import Fault, Issue, quoted
 
 _CURRENCY = re.compile("[A-Z]{3}")
 _ZERO = Decimal(0)
@@ -15,7 +15,7 @@ _CENT = Decimal("0.01")
 _EXACT = Context(prec=1000, rounding=ROUND_HALF_UP)
 
 
-def settle(invoice: Data, currency: str | None) -> list[Issue]:
+def complete(invoice: Data, currency: str | None) -> list[Issue]:
     """Complete a mapped invoice in place. `currency` is the partner's, for an invoice that states none."""
     invoice["currency"] = (invoice.get("currency") or currency or "").upper() or None
     if invoice["currency"] and not _CURRENCY.fullmatch(invoice["currency"]):
@@ -45,14 +45,14 @@ def settle(invoice: Data, currency: str | None) -> list[Issue]:
 
 
 def refuse_negative_credit(invoice: Data) -> None:
-    """Before `settle`, in a syntax whose credits have no sign. Senders give one to mean either direction."""
+    """Before `complete`, in a syntax whose credits have no sign. Senders give one to mean either direction."""
     if invoice["kind"] == "credit" and (invoice["total"] or "").startswith("-"):
         message = f"total: a credit of {invoice['total']} could be money that is credited, or money that is owed"
         raise MappingError(Fault.INVALID_NUMBER, message)
 
 
 def as_sent(invoice: Data, signed_by_kind: Callable[[str], bool]) -> Iterator[Data]:
-    """The ways to state an invoice that `settle` reads as this one, the most usual first.
+    """The ways to state an invoice that `complete` reads as this one, the most usual first.
 
     `signed_by_kind` says whether the charges at a path can be marked as allowances, and so need no sign.
     """

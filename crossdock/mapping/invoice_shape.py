@@ -1,7 +1,7 @@
 """What a spec must give if it says `shape: invoice`."""
 
+from crossdock.files.yaml_file import Place, PlacedError
 from crossdock.mapping.definition import Field, field_at
-from crossdock.yaml_file import Place, PlacedError
 
 KINDS = ("invoice", "credit", "correction", "cancellation")
 # The arithmetic in `invoice` rests on these, so a spec with this shape must give them as numbers.

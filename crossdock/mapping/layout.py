@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from crossdock.issues import Fault
+from crossdock.files.yaml_file import Place, PlacedError
 from crossdock.syntax.envelope import ELEMENT
-from crossdock.yaml_file import Place, PlacedError
+from crossdock.syntax.issues import Fault
 
 Row = list[str]
 # One pass through a loop: its segments by tag, and its inner loops by `loop_key`.

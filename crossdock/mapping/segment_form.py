@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from crossdock.issues import Fault, Issue
+from crossdock.files.yaml_file import PlacedError, Table
 from crossdock.mapping import hierarchy
 from crossdock.mapping.conformance import ElementRules, deviation_issue
 from crossdock.mapping.definition import SpecFile
@@ -18,7 +18,7 @@ from crossdock.mapping.segment_scope import SegmentScope
 from crossdock.syntax import charsets
 from crossdock.syntax.envelope import COMPONENT, REPETITION, Document, Interchange, element
 from crossdock.syntax.interchanges import DIALECTS
-from crossdock.yaml_file import PlacedError, Table
+from crossdock.syntax.issues import Fault, Issue
 
 
 class Outline(NamedTuple):

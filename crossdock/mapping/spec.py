@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from crossdock.issues import Issue
+from crossdock.files.yaml_file import PlacedError, Table
 from crossdock.mapping import invoice, invoice_shape
 from crossdock.mapping.definition import SpecFile, field_at, resolve_fields
 from crossdock.mapping.fields import Data, MappingError, compile_alone, compile_object
@@ -21,7 +21,7 @@ from crossdock.mapping.turnaround import check_defaults
 from crossdock.mapping.validation import checked
 from crossdock.syntax.as_json import content_of
 from crossdock.syntax.envelope import Document
-from crossdock.yaml_file import PlacedError, Table
+from crossdock.syntax.issues import Issue
 
 MOST_ISSUES = 100  # of each severity, for one document
 RECEIVER = "$receiver"
@@ -87,7 +87,7 @@ class Spec:
             return data, []
         if self.file.rules.unsigned_credits:
             invoice.refuse_negative_credit(data)
-        return data, invoice.settle(data, currency)
+        return data, invoice.complete(data, currency)
 
     def map(self, opened: Any, circumstances: Circumstances) -> Mapped:
         if not self.form:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, Protocol
 
-from crossdock.issues import Fault, Issue, quoted
+from crossdock.files.yaml_file import Table
 from crossdock.mapping.definition import Field, SpecFile
 from crossdock.mapping.fields import MappingError, placed
 from crossdock.mapping.scope import Cell, Needs, Scope, Select
 from crossdock.mapping.values import FIELD_TYPES, MisreadError
 from crossdock.syntax.envelope import Document
-from crossdock.yaml_file import Table
+from crossdock.syntax.issues import Fault, Issue, quoted
 
 Find = Callable[[Any], list[Any]]
 NEEDS = " needs "

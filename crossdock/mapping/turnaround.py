@@ -4,9 +4,9 @@ from collections import ChainMap
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
+from crossdock.files.yaml_file import Place, PlacedError, Table
 from crossdock.mapping.definition import Field, twins
 from crossdock.mapping.fields import Data
-from crossdock.yaml_file import Place, PlacedError, Table
 
 if TYPE_CHECKING:
     from crossdock.mapping.spec import Spec

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from crossdock.yaml_file import PlacedError, Table
+from crossdock.files.yaml_file import PlacedError, Table
 
 T = TypeVar("T")
 _WORDS = {

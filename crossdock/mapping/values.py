@@ -7,8 +7,8 @@ from decimal import Decimal
 from functools import lru_cache, partial
 from typing import Any
 
-from crossdock.issues import Fault
 from crossdock.syntax.envelope import component
+from crossdock.syntax.issues import Fault
 
 Convert = Callable[[str], Any]
 

@@ -8,7 +8,6 @@ from functools import cache, lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from crossdock.issues import quoted
 from crossdock.mapping import hierarchy
 from crossdock.mapping.definition import POSITION, Field, Source, SpecFile, twins
 from crossdock.mapping.dictionary import Element
@@ -20,6 +19,7 @@ from crossdock.mapping.read_back import difference
 from crossdock.mapping.segment_form import SegmentForm
 from crossdock.mapping.segment_paths import Step, parse
 from crossdock.mapping.values import MisreadError
+from crossdock.syntax.issues import quoted
 from crossdock.syntax.writer import UnwritableError
 
 _alone = cache(Slot)  # a loop's first segment, when a path reads it by itself

@@ -6,10 +6,10 @@ from typing import Any
 
 from lxml import etree
 
-from crossdock.issues import Fault
 from crossdock.mapping.fields import MappingError
 from crossdock.mapping.scope import Needs, PathError
 from crossdock.mapping.tree_form import Find
+from crossdock.syntax.issues import Fault
 from crossdock.syntax.xml_documents import Element, tidy, tree_of
 
 _LITERAL = re.compile(r"'[^']*'|\"[^\"]*\"")

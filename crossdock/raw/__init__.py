@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from io import BufferedIOBase
 from typing import IO, cast
 
-from crossdock.payload import Payload
+from crossdock.files.payload import Payload
 
 
 class RawStore(ABC):

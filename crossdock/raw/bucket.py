@@ -16,7 +16,7 @@ from minio.error import MinioException, S3Error
 from crossdock.config.cluster import Bucket
 from crossdock.config.values import Secret, SecretError
 from crossdock.errors import CrossdockError
-from crossdock.payload import IN_MEMORY_BYTES, Payload
+from crossdock.files.payload import IN_MEMORY_BYTES, Payload
 from crossdock.raw import RawStore
 
 PART_BYTES = 16 * 1024 * 1024

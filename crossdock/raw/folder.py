@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import IO
 
-from crossdock import durable
-from crossdock.payload import Payload
+from crossdock.files import durable
+from crossdock.files.payload import Payload
 from crossdock.raw import RawStore
 
 

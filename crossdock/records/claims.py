@@ -6,8 +6,8 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, literal_column, or_, select
 
-from crossdock.decision.assessment import Assessment
-from crossdock.decision.verdict import Earlier, Status, claims_of
+from crossdock.assessment.stages import Assessment
+from crossdock.lifecycle.verdict import Earlier, Status, claims_of
 from crossdock.records import events
 from crossdock.records.bulk import among, insert_all, update_all
 from crossdock.records.events import Event

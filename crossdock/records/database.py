@@ -41,16 +41,16 @@ class Database:
 
     async def write(self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Alone: no other write runs beside it, in any process."""
-        return await self.write_about(None, work, *args, **kwargs)
+        return await self.write_scoped(None, work, *args, **kwargs)
 
-    async def write_about(self, scope: str | None, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    async def write_scoped(self, scope: str | None, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """For work that reads and changes only what belongs to one thing. Others may be written beside it."""
         return await asyncio.wrap_future(self._writing.submit(partial(self._write, scope, work, *args, **kwargs)))
 
     async def read(self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         return await asyncio.wrap_future(self._reading.submit(partial(self.read_now, work, *args, **kwargs)))
 
-    async def glance(self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    async def read_inline(self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """`read`, of a few rows by their key. SQLite's readers never wait, and finish before a thread could wake."""
         if self._engines.reader.dialect.name == "sqlite":
             return self.read_now(work, *args, **kwargs)

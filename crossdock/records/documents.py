@@ -11,17 +11,17 @@ from msgspec.json import Decoder
 from msgspec.structs import replace
 from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, func, select
 
+from crossdock.assessment.reports import NO_DATA, Recorded
 from crossdock.errors import CrossdockError
-from crossdock.issues import Issue
+from crossdock.intake.recording import search_form
 from crossdock.records.bulk import among
 from crossdock.records.claims import HELD
 from crossdock.records.database import equalities, paged
 from crossdock.records.period import Period
-from crossdock.records.recording import search_form
 from crossdock.records.schema import contents, deliveries, documents, envelopes, identifiers
-from crossdock.reports import NO_DATA, Recorded
 from crossdock.syntax.as_json import envelope_of
 from crossdock.syntax.envelope import Document, Group
+from crossdock.syntax.issues import Issue
 
 COMMON = 10_000
 

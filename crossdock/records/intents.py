@@ -4,11 +4,11 @@ from typing import Any
 
 from sqlalchemy import Connection, select, union
 
-from crossdock import workflow_ids
 from crossdock.records import events, sends
 from crossdock.records.events import Event
 from crossdock.records.schema import deliveries, releases
 from crossdock.records.schema import sends as table
+from crossdock.runtime import workflow_ids
 
 
 def declare(connection: Connection, send: str, intent: str) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from crossdock.records.outbound import UNCOLLECTED
 from crossdock.records.schema import outbound
 
 
-class Letter(Struct):
+class MailboxFile(Struct):
     id: str
     name: str
     size: int
@@ -26,10 +26,10 @@ _IN_ORDER = _LETTERS.order_by(outbound.c.serial)
 _NAMED = _IN_ORDER.where(outbound.c.filename == bindparam("name"))
 
 
-def listed(connection: Connection, partner: str) -> list[Letter]:
-    return convert(connection.execute(_IN_ORDER, {"whose": partner}).all(), list[Letter], from_attributes=True)
+def listed(connection: Connection, partner: str) -> list[MailboxFile]:
+    return convert(connection.execute(_IN_ORDER, {"whose": partner}).all(), list[MailboxFile], from_attributes=True)
 
 
-def find(connection: Connection, partner: str, name: str) -> Letter | None:
+def find(connection: Connection, partner: str, name: str) -> MailboxFile | None:
     row = connection.execute(_NAMED, {"whose": partner, "name": name}).first()
-    return convert(row, Letter, from_attributes=True) if row else None
+    return convert(row, MailboxFile, from_attributes=True) if row else None

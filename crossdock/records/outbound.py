@@ -6,14 +6,14 @@ from msgspec import Struct, convert
 from msgspec.structs import asdict
 from sqlalchemy import ColumnElement, Connection, bindparam, select
 
-from crossdock import placeholders
+from crossdock.config import placeholders
 from crossdock.config.endpoint import Mailbox
 from crossdock.config.site import Config
 from crossdock.records import counters, sends
 from crossdock.records.bulk import insert_all
 from crossdock.records.schema import now, outbound
 from crossdock.records.sends import Purpose, Send
-from crossdock.syntax.outgoing import DOCUMENT_CONTROL, Parcel, seal
+from crossdock.syntax.outgoing import DOCUMENT_CONTROL, OutboundDocument, seal
 
 KEEP_TRYING = timedelta(hours=24)
 MEDIA_TYPES = {"x12": "application/edi-x12", "edifact": "application/edifact"}
@@ -49,7 +49,7 @@ class Outgoing(Struct, kw_only=True):
     verdict_in: str | None = None
 
 
-class Errand(Struct, frozen=True, kw_only=True):
+class SendRequest(Struct, frozen=True, kw_only=True):
     """Why something is written, and which workflow sees that it goes out."""
 
     id: str
@@ -64,30 +64,32 @@ def turnaround_id(document: str) -> str:
     return f"{document}-reply"
 
 
-def issue(connection: Connection, config: Config, errand: Errand, parcel: Parcel) -> str:
+def issue(connection: Connection, config: Config, send_request: SendRequest, unsealed: OutboundDocument) -> str:
     """Number a document, store its finished bytes and queue them, in the caller's transaction. Gives its state.
 
     A number is used only if the bytes are stored, so the sequence has no gaps.
     """
-    numbers = counters.reserve(connection, errand.partner, counters.KINDS if parcel.group_type else ["interchange"])
+    numbers = counters.reserve(
+        connection, send_request.partner, counters.KINDS if unsealed.group_type else ["interchange"]
+    )
     number, group_number, moment = numbers["interchange"], numbers.get("group"), now()
     written = Outgoing(
-        id=errand.id,
-        partner=errand.partner,
-        delivery=errand.delivery,
-        purpose=errand.purpose,
-        standard=parcel.addressing.standard,
-        type=parcel.type,
-        test=parcel.addressing.test,
+        id=send_request.id,
+        partner=send_request.partner,
+        delivery=send_request.delivery,
+        purpose=send_request.purpose,
+        standard=unsealed.addressing.standard,
+        type=unsealed.type,
+        test=unsealed.addressing.test,
         interchange_control=number,
         group_control=group_number,
-        group_type=parcel.group_type,
-        request=errand.request,
-        filename=f"{errand.partner}-{parcel.type}-{number:09}.edi",
-        data=seal(parcel, number, group_number or 0, moment),
+        group_type=unsealed.group_type,
+        request=send_request.request,
+        filename=f"{send_request.partner}-{unsealed.type}-{number:09}.edi",
+        data=seal(unsealed, number, group_number or 0, moment),
         created_at=moment,
     )
-    route = _queue(connection, config, written, written.id, errand.driver) | _awaiting(config, written)
+    route = _queue(connection, config, written, written.id, send_request.driver) | _awaiting(config, written)
     row = {name: value for name, value in asdict(written).items() if name != "serial"}
     insert_all(connection, outbound, [row | route])
     return str(route["state"])

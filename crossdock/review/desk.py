@@ -6,19 +6,21 @@ from collections.abc import Mapping, Sequence
 from msgspec.structs import replace
 from sqlalchemy import Connection, select
 
-from crossdock.decision.assessment import Assessment
-from crossdock.decision.plan import CAUSES, Cause
-from crossdock.decision.verdict import RELEASED, Answer, Earlier, Status, Verdict, claims_of, decide, turnaround_for
-from crossdock.issues import errors
-from crossdock.records import answering, reconciling, recording, sends
+from crossdock.assessment.plan import CAUSES, Cause
+from crossdock.assessment.stages import Assessment
+from crossdock.intake import acknowledging, recording
+from crossdock.intake.recording import Values
+from crossdock.lifecycle.verdict import RELEASED, Answer, Earlier, Status, Verdict, claims_of, decide, turnaround_for
+from crossdock.records import sends
 from crossdock.records.bulk import among, insert_all, update_all
 from crossdock.records.claims import Ledger
 from crossdock.records.documents import Stored, group_from
-from crossdock.records.recording import Values
 from crossdock.records.schema import contents, documents, identifiers, now, releases
 from crossdock.records.schema import sends as send_rows
 from crossdock.review.commands import Command, RefusedError, Result
+from crossdock.sending import reconciling
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS
+from crossdock.syntax.issues import errors
 
 _RELEASES = (
     select(releases, send_rows.c.state)
@@ -216,7 +218,9 @@ class Desk:
         if row.answer == Answer.REJECT and row.acknowledgement != "none":
             return True
         interchange = group_from(row.headers).interchange
-        return bool(errors(interchange.issues) and answering.has_had_ta1(self._connection, row.delivery, interchange))
+        return bool(
+            errors(interchange.issues) and acknowledging.has_had_ta1(self._connection, row.delivery, interchange)
+        )
 
     def _require_force(self, obstacle: str) -> None:
         if not self._request.force:

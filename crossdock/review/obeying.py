@@ -10,19 +10,20 @@ from itertools import zip_longest
 
 from sqlalchemy import Connection
 
-from crossdock import workflow_ids
-from crossdock.decision.assessment import Assessment, assess
-from crossdock.decision.batches import SMALL_BYTES, apply
-from crossdock.decision.plan import with_plans
-from crossdock.records import deliveries, documents, events, replying
+from crossdock.assessment.batches import SMALL_BYTES, apply
+from crossdock.assessment.plan import with_plans
+from crossdock.assessment.stages import Assessment, assess
+from crossdock.intake import turnarounds
+from crossdock.intake.recording import Job
+from crossdock.records import deliveries, documents, events
 from crossdock.records.database import in_batches
 from crossdock.records.documents import Stored
 from crossdock.records.events import Event
-from crossdock.records.recording import Job
 from crossdock.review import owed, resending
 from crossdock.review.commands import MOST_REASONS, Command, Outcome, RefusedError, Result
 from crossdock.review.desk import Desk
 from crossdock.review.targets import targets_of
+from crossdock.runtime import workflow_ids
 from crossdock.site import Settings, Site
 
 BATCH = 500
@@ -79,7 +80,9 @@ class Obedience:
             elif act == "reject":
                 await records.write(self._decide, names, {})
             elif rows := await records.read(self._documents, names):
-                await records.write(self._answer, names, await asyncio.to_thread(replying.drafts, rows, self._settings))
+                await records.write(
+                    self._answer, names, await asyncio.to_thread(turnarounds.drafts, rows, self._settings)
+                )
             else:
                 await records.write(self._note_all, names, {})
 
@@ -97,7 +100,7 @@ class Obedience:
         rows = await self._records.read(self._documents, names) if names else []
         if not rows:
             return {}
-        delivery = await self._records.glance(deliveries.get, self._command.subject)
+        delivery = await self._records.read_inline(deliveries.get, self._command.subject)
         planned = with_plans(map(documents.document_of, rows), partial(self._settings.plan, delivery))
         batch = [(row.id, *pair) for row, pair in zip(rows, planned, strict=True)]
         run = self._elsewhere if sum(len(row.text) for row in rows) > SMALL_BYTES else asyncio.to_thread
@@ -113,7 +116,7 @@ class Obedience:
         self.touched |= desk.close() - {self._command.subject}
         self._note_all(connection, names, results)
 
-    def _answer(self, connection: Connection, names: Sequence[str], drafted: replying.Drafts) -> None:
+    def _answer(self, connection: Connection, names: Sequence[str], drafted: turnarounds.Drafts) -> None:
         answerer = owed.Answerer(connection, self._settings.config, self.job, drafted, self._answered)
         self._note_all(connection, names, {row.id: answerer.act(row) for row in self._documents(connection, names)})
 

@@ -3,15 +3,16 @@
 from sqlalchemy import Connection, case, exists, func, select
 
 from crossdock.config.site import Config
-from crossdock.decision.verdict import RELEASED, Answer, Status
-from crossdock.issues import errors
-from crossdock.records import answering, deliveries, replying
-from crossdock.records.answering import INTERCHANGE
+from crossdock.intake import acknowledging, turnarounds
+from crossdock.intake.acknowledging import INTERCHANGE
+from crossdock.intake.recording import Job
+from crossdock.lifecycle.verdict import RELEASED, Answer, Status
+from crossdock.records import deliveries
 from crossdock.records.documents import Stored
-from crossdock.records.recording import Job
 from crossdock.records.schema import documents
 from crossdock.review.commands import Result
 from crossdock.syntax.envelope import Group
+from crossdock.syntax.issues import errors
 
 Place = tuple[int, int]  # the positions of an interchange, and of a group in it
 Answered = dict[Place, Result]
@@ -24,12 +25,14 @@ class Answerer:
     """`answered` is shared by all the batches of a command, since one acknowledgement serves a whole group."""
 
     def __init__(
-        self, connection: Connection, config: Config, job: Job, drafted: replying.Drafts, answered: Answered
+        self, connection: Connection, config: Config, job: Job, drafted: turnarounds.Drafts, answered: Answered
     ) -> None:
         self._connection, self._config, self._job = connection, config, job
         self._drafted, self._answered = drafted, answered
         self._delivery = deliveries.get(connection, job.delivery)
-        self._units = {_place(group): unit for unit in answering.unanswered(connection, job.delivery) for group in unit}
+        self._units = {
+            _place(group): unit for unit in acknowledging.unanswered(connection, job.delivery) for group in unit
+        }
 
     def act(self, row: Stored) -> Result:
         """Its TA1, its acknowledgement and its turnaround, in that order."""
@@ -59,11 +62,11 @@ class Answerer:
 
     def _acknowledge(self, unit: list[Group]) -> Result:
         connection = self._connection
-        within = answering.within(self._delivery.id, unit)
+        within = acknowledging.within(self._delivery.id, unit)
         if connection.scalar(select(exists().where(within, _TAKEN_ANYWAY))):
             connection.execute(documents.update().where(within).values(wants_answer=False))
             return Result(False, "no acknowledgement is sent: it would reject a group of which some is approved")
-        unattributed = within & answering.UNATTRIBUTED
+        unattributed = within & acknowledging.UNATTRIBUTED
         if count := connection.scalar(select(func.count()).where(unattributed, documents.c.status == Status.REVIEW)):
             return Result(False, f"its acknowledgement must also speak of {count} held documents: replay those first")
         said = case(((documents.c.status == Status.SUPERSEDED) & documents.c.valid, Answer.ACCEPT), else_=Answer.REJECT)
@@ -73,13 +76,13 @@ class Answerer:
         return Result(False, "its headers are too broken for an acknowledgement to name it")
 
     def _write(self, unit: list[Group]) -> bool:
-        return bool(answering.answer(self._connection, self._delivery, [unit], self._config, self._job))
+        return bool(acknowledging.answer(self._connection, self._delivery, [unit], self._config, self._job))
 
     def _reply(self, row: Stored) -> Result:
         draft = self._drafted.get(row.id, "it became owed only just now: answer again")
         if isinstance(draft, str):
             return Result(False, f"its {row.turnaround} cannot be written", draft)
-        replying.reply(self._connection, row, draft, self._config, self._job)
+        turnarounds.reply(self._connection, row, draft, self._config, self._job)
         return Result(True, f"answered with a {row.turnaround}")
 
 
@@ -90,10 +93,10 @@ def list_ta1s(connection: Connection, subject: str, config: Config) -> None:
         return
     ours = documents.update().where(documents.c.delivery == subject)
     connection.execute(ours.where(documents.c.ta1_owed).values(ta1_owed=False))
-    for asking, *_ in answering.unanswered(connection, subject):
+    for asking, *_ in acknowledging.unanswered(connection, subject):
         if (
             asking.position == INTERCHANGE
-            and answering.ta1_for(delivery, asking.interchange, config)
+            and acknowledging.ta1_for(delivery, asking.interchange, config)
             and not _would_be_untrue(connection, subject, asking)
         ):
             known = (documents.c.interchange == asking.interchange.position) & documents.c.partner.is_not(None)

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, Executable, bindparam, exists, func, select, union
 
-from crossdock import workflow_ids
 from crossdock.records.deliveries import NOT_DONE, find
 from crossdock.records.schema import deliveries, releases, sends
 from crossdock.records.schema.columns import Moment
 from crossdock.records.sends import ABOUT, PENDING
+from crossdock.runtime import workflow_ids
 
 _SINCE = bindparam("since", type_=Moment)
 _TIMED = exists().where(PENDING, sends.c.driver == deliveries.c.workflow_id, sends.c.due_at > _SINCE)

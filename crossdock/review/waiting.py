@@ -4,9 +4,9 @@ from msgspec import Struct
 from sqlalchemy import Connection, bindparam, exists, or_, select, text, union
 
 from crossdock.config.site import Config
+from crossdock.intake.turnarounds import READY
 from crossdock.records import deliveries, outbound
 from crossdock.records.claims import HELD
-from crossdock.records.replying import READY
 from crossdock.records.schema import documents, now, sends
 from crossdock.records.sends import ABOUT
 from crossdock.review.stalled import stalled_drivers

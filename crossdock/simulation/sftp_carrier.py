@@ -6,7 +6,7 @@ from pathlib import Path
 
 import asyncssh
 
-from crossdock.site_files import KEYS
+from crossdock.files.site_folder import KEYS
 
 
 class SftpCarrier:

@@ -5,7 +5,6 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from crossdock.issues import Fault, Issue, errors, quoted, summary
 from crossdock.syntax import charsets
 from crossdock.syntax.canonical import SUBSTITUTE, TERMINATOR
 from crossdock.syntax.dialect import Dialect
@@ -21,6 +20,7 @@ from crossdock.syntax.envelope import (
     element,
 )
 from crossdock.syntax.envelope_faults import check_trailer, missing
+from crossdock.syntax.issues import Fault, Issue, errors, quoted, summary
 
 _TAG = re.compile("[A-Z][A-Z0-9]{1,2}")
 

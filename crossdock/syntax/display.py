@@ -1,9 +1,9 @@
 """A document as people read it: a segment a line, with the place of a finding marked."""
 
-from crossdock.issues import Fault, Issue
 from crossdock.syntax import charsets
 from crossdock.syntax.envelope import COMPONENT, ELEMENT, REPETITION, SEGMENT, Document
 from crossdock.syntax.interchanges import DIALECTS
+from crossdock.syntax.issues import Fault, Issue
 
 _USUAL = {"x12": ("*", ">", "^"), "edifact": ("+", ":", "*")}
 

@@ -4,7 +4,6 @@ import re
 
 from msgspec.structs import replace
 
-from crossdock.issues import Fault, Issue, quoted
 from crossdock.syntax import charsets
 from crossdock.syntax.canonical import Canonicaliser
 from crossdock.syntax.dialect import BREAKS, Dialect, wrapped
@@ -20,6 +19,7 @@ from crossdock.syntax.envelope import (
     component,
     element,
 )
+from crossdock.syntax.issues import Fault, Issue, quoted
 
 DEFAULT = Delimiters(segment=b"'", element=b"+", component=b":", repetition=b"*", release=b"?")
 # Without a UNA, syntax level B may use ASCII's separator characters.

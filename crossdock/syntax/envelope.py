@@ -12,7 +12,7 @@ from typing import Final
 from msgspec import Struct
 
 from crossdock.errors import CrossdockError
-from crossdock.issues import Issue
+from crossdock.syntax.issues import Issue
 
 SEGMENT: Final = "\x1c"
 ELEMENT: Final = "\x1d"

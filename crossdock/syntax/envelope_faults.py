@@ -1,7 +1,7 @@
 """What can be wrong with a header and its trailer, at any of the three levels."""
 
-from crossdock.issues import Fault, Issue, Level, quoted
 from crossdock.syntax.envelope import element
+from crossdock.syntax.issues import Fault, Issue, Level, quoted
 
 
 def missing(level: Level, fault: Fault, tag: str, closed_by: str = "") -> Issue:

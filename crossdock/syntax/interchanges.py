@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from crossdock.issues import Fault, Issue, quoted
 from crossdock.syntax.assembler import Assembler
 from crossdock.syntax.canonical import TERMINATOR
 from crossdock.syntax.edifact import EDIFACT
 from crossdock.syntax.envelope import ReadOptions, Received, UnreadableError
+from crossdock.syntax.format_detection import looks_like_a_document
 from crossdock.syntax.headers import HEADER, IGNORABLE, REACH, START, SURE, UNA_AND_UNB
+from crossdock.syntax.issues import Fault, Issue, quoted
 from crossdock.syntax.lexer import Lexer
-from crossdock.syntax.telling import looks_like_a_document
 from crossdock.syntax.window import Window
 from crossdock.syntax.x12 import X12
 

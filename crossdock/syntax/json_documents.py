@@ -7,11 +7,11 @@ from contextlib import suppress
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from crossdock.issues import quoted
 from crossdock.syntax import charsets
 from crossdock.syntax.envelope import Document, Group, Interchange, ReadOptions, Received, UnreadableError
+from crossdock.syntax.format_detection import looks_like_a_document
+from crossdock.syntax.issues import quoted
 from crossdock.syntax.json_values import indented, values_in
-from crossdock.syntax.telling import looks_like_a_document
 
 BILL = "Invoice"
 PAYLOAD = "payload"

@@ -9,8 +9,8 @@ from typing import Any, NoReturn
 
 import msgspec
 
-from crossdock.issues import quoted
 from crossdock.syntax.envelope import UnreadableError, too_deep
+from crossdock.syntax.issues import quoted
 
 _SPACE = re.compile(r"[\s\ufeff]*")
 _EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX, Emin=MIN_EMIN)

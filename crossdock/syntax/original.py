@@ -10,10 +10,10 @@ from msgspec.structs import astuple, replace
 from crossdock.syntax import charsets
 from crossdock.syntax.canonical import SEPARATORS
 from crossdock.syntax.envelope import Delimiters, Document, Interchange, ReadOptions, Received
+from crossdock.syntax.format_detection import chunks_of, syntax_of
 from crossdock.syntax.interchanges import DIALECTS
 from crossdock.syntax.json_documents import PAYLOAD
 from crossdock.syntax.reader import CHUNK_BYTES, read
-from crossdock.syntax.telling import chunks_of, syntax_of
 from crossdock.syntax.window import Window
 from crossdock.syntax.writer import UnwritableError, write_interchange
 

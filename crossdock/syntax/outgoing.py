@@ -32,7 +32,7 @@ class Addressing(Struct, frozen=True, kw_only=True):
     mirrored: bool = False  # its separators are those of what it answers, and nobody has agreed on them
 
 
-class Parcel(Struct, frozen=True, kw_only=True):
+class OutboundDocument(Struct, frozen=True, kw_only=True):
     """One document, which travels in an interchange of its own."""
 
     addressing: Addressing
@@ -65,23 +65,23 @@ def reply_to(group: Group) -> Addressing | None:
     )
 
 
-def seal(parcel: Parcel, number: int, group_number: int, now: datetime) -> bytes:
-    to = parcel.addressing
+def seal(unsealed: OutboundDocument, number: int, group_number: int, now: datetime) -> bytes:
+    to = unsealed.addressing
     interchange = Interchange(standard=to.standard, charset=to.charset, delimiters=to.delimiters)
     group = Group(interchange=interchange)
     if to.standard == "x12":
         interchange.control, group.control = f"{number:09}", str(group_number)
         interchange.header = _isa(to, interchange.control, now)
-        group.header = _gs(to, parcel.group_type, group.control, now) if parcel.group_type else []
-        header = segment("ST", parcel.type, DOCUMENT_CONTROL, parcel.version)
+        group.header = _gs(to, unsealed.group_type, group.control, now) if unsealed.group_type else []
+        header = segment("ST", unsealed.type, DOCUMENT_CONTROL, unsealed.version)
         if to.mirrored:
-            data = "".join((*interchange.header, *group.header, *parcel.body)).encode(to.charset, "ignore")
+            data = "".join((*interchange.header, *group.header, *unsealed.body)).encode(to.charset, "ignore")
             interchange.delimiters = _completed(to.delimiters, to.interchange_version, data)
     else:
         interchange.control = str(number)
-        interchange.header = _unb(to, interchange.control, now, wants_answer=parcel.type != "CONTRL")
-        header = segment("UNH", DOCUMENT_CONTROL, COMPONENT.join([parcel.type, *parcel.version.split(":")]))
-    texts = parcel.body if parcel.type == "TA1" else [enclose(to.standard, header, DOCUMENT_CONTROL, parcel.body)]
+        interchange.header = _unb(to, interchange.control, now, wants_answer=unsealed.type != "CONTRL")
+        header = segment("UNH", DOCUMENT_CONTROL, COMPONENT.join([unsealed.type, *unsealed.version.split(":")]))
+    texts = unsealed.body if unsealed.type == "TA1" else [enclose(to.standard, header, DOCUMENT_CONTROL, unsealed.body)]
     return write_interchange(interchange, [(group, texts)])
 
 

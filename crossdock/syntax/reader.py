@@ -5,10 +5,10 @@ from io import BytesIO
 from typing import IO
 
 from crossdock.syntax.envelope import ReadOptions, Received, TruncatedError, UnreadableError
+from crossdock.syntax.format_detection import chunks_of, syntax_of
 from crossdock.syntax.headers import FILLER
 from crossdock.syntax.interchanges import read_interchanges
 from crossdock.syntax.json_documents import read_json
-from crossdock.syntax.telling import chunks_of, syntax_of
 from crossdock.syntax.window import Window
 
 CHUNK_BYTES = 256 * 1024

@@ -2,7 +2,6 @@
 
 import re
 
-from crossdock.issues import Fault, Issue, quoted
 from crossdock.syntax import charsets
 from crossdock.syntax.canonical import AS_DATA
 from crossdock.syntax.dialect import BREAKS, Dialect, wrapped
@@ -16,6 +15,7 @@ from crossdock.syntax.envelope import (
     UnreadableError,
     element,
 )
+from crossdock.syntax.issues import Fault, Issue, quoted
 
 ISA_WIDTHS = (3, 2, 10, 2, 10, 2, 15, 2, 15, 6, 4, 1, 5, 9, 1, 1, 1)
 FIRST_WITH_REPETITION = "00402"

@@ -5,7 +5,6 @@ from typing import Any
 
 from lxml import etree
 
-from crossdock.issues import quoted
 from crossdock.syntax import charsets
 from crossdock.syntax.envelope import (
     Document,
@@ -17,6 +16,7 @@ from crossdock.syntax.envelope import (
     UnreadableError,
     too_deep,
 )
+from crossdock.syntax.issues import quoted
 
 Element = etree._Element
 

@@ -5,8 +5,8 @@ from datetime import timedelta
 from crossdock.clients.http import StatusError
 from crossdock.clients.plex import PlexApi
 from crossdock.config.polls import PlexPoll
-from crossdock.payload import Payload
-from crossdock.records import polls, sightings
+from crossdock.files.payload import Payload
+from crossdock.records import polls, seen_files
 from crossdock.records.schema import now
 from edge.gateway import ConflictError
 from edge.polls.visit import Visit
@@ -31,13 +31,13 @@ async def pick_up(settings: PlexPoll, visit: Visit) -> None:
     for seen in await visit.observe(dict.fromkeys([*await _awaited(logs, visit), *logs], "")):
         with visit.one_item(f"log {seen.item}"):
             if await _take(plex, seen.item, visit):
-                await visit.site.records.write(sightings.mark_taken, seen)
+                await visit.site.records.write(seen_files.mark_taken, seen)
 
 
 async def _awaited(listed: list[str], visit: Visit) -> list[str]:
     """Logs that were seen before and not taken. The window may have moved past them."""
     awaited = []
-    for seen in await visit.site.records.read(sightings.untaken, visit.partner, visit.name):
+    for seen in await visit.site.records.read(seen_files.untaken, visit.partner, visit.name):
         if now() - seen.since < PATIENCE or seen.item in listed:
             awaited.append(seen.item)
         else:

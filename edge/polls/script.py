@@ -10,10 +10,10 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from crossdock import durable
 from crossdock.clients import scripts
 from crossdock.config.polls import ScriptPoll
-from crossdock.payload import Payload
+from crossdock.files import durable
+from crossdock.files.payload import Payload
 from edge.gateway import UnavailableError
 from edge.polls.visit import Visit
 

@@ -10,10 +10,10 @@ from asyncssh import SFTPAttrs, SFTPClient, SFTPNoSuchFile
 from crossdock.clients.sftp import connect, explained, opened
 from crossdock.config.polls import SftpPoll
 from crossdock.config.sftp import matches
-from crossdock.payload import Payload, TooLargeError
-from crossdock.records import sightings
+from crossdock.files.payload import Payload, TooLargeError
+from crossdock.records import seen_files
 from crossdock.records.schema import now
-from crossdock.records.sightings import Sighting
+from crossdock.records.seen_files import SeenFile
 from edge.polls.visit import Visit
 
 CHUNK_BYTES = 4_000_000
@@ -63,7 +63,7 @@ def _marker_of(settings: SftpPoll, name: bytes, listing: Mapping[bytes, SFTPAttr
     return next((one for one in candidates if settings.ready == "marker" and one in listing), None)
 
 
-def _is_ready(settings: SftpPoll, seen: Sighting, file: SFTPAttrs, marker: SFTPAttrs | None) -> bool:
+def _is_ready(settings: SftpPoll, seen: SeenFile, file: SFTPAttrs, marker: SFTPAttrs | None) -> bool:
     is_stable = seen.times >= settings.stable_polls and now() - seen.since >= settings.quiet_time
     if settings.ready == "marker":
         # A marker older than its file may be left from the last file of that name.
@@ -74,7 +74,7 @@ def _is_ready(settings: SftpPoll, seen: Sighting, file: SFTPAttrs, marker: SFTPA
 class _Remote:
     """One file. Another poller may be taking it too: the content hash lets one in, and either may tidy up."""
 
-    def __init__(self, sftp: SFTPClient, settings: SftpPoll, name: bytes, marker: bytes | None, seen: Sighting) -> None:
+    def __init__(self, sftp: SFTPClient, settings: SftpPoll, name: bytes, marker: bytes | None, seen: SeenFile) -> None:
         self._sftp, self._settings, self._seen = sftp, settings, seen
         self._folder, self._name, self._marker = settings.path.encode(), name, marker
         self._path = posixpath.join(self._folder, name)
@@ -88,13 +88,13 @@ class _Remote:
                 return
             await visit.emit("sftp", payload, self._seen.item)
         if self._settings.after == "leave":
-            await visit.site.records.write(sightings.mark_taken, self._seen)
+            await visit.site.records.write(seen_files.mark_taken, self._seen)
             return
         # What has been written since has not been read, and must stay.
         if (after := await self._stat()) and _version(after) == _version(before):
             with suppress(SFTPNoSuchFile):
                 await self._clear_away(payload.sha256)
-        await visit.site.records.write(sightings.forget, self._seen)
+        await visit.site.records.write(seen_files.forget, self._seen)
 
     async def _download(self, before: SFTPAttrs, payload: Payload, limit: int) -> bool:
         """Whether the payload is the whole file."""

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from aiohttp import ClientSession
 
 from crossdock.errors import CrossdockError
-from crossdock.payload import Payload
-from crossdock.records import sightings
-from crossdock.records.sightings import Sighting
+from crossdock.files.payload import Payload
+from crossdock.records import seen_files
+from crossdock.records.seen_files import SeenFile
 from edge.gateway import Arrival, Gateway, UnavailableError
 
 LINES_KEPT = 1000
@@ -23,9 +23,9 @@ class Visit:
         self.problems: list[str] = []
         self.taken = 0
 
-    async def observe(self, versions: Mapping[str, str]) -> list[Sighting]:
+    async def observe(self, versions: Mapping[str, str]) -> list[SeenFile]:
         """Of all that is listed, by name and version, what has not been taken."""
-        return await self.site.records.write(sightings.observe, self.partner, self.name, versions)
+        return await self.site.records.write(seen_files.observe, self.partner, self.name, versions)
 
     async def emit(self, transport: str, payload: Payload, filename: str, key: str | None = None) -> None:
         arrival = Arrival(

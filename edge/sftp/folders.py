@@ -19,7 +19,7 @@ from asyncssh import (
 from asyncssh.constants import DISC_BY_APPLICATION, FXF_WRITE
 
 from crossdock.config.sftp import HostedSftp
-from crossdock.payload import TooLargeError
+from crossdock.files.payload import TooLargeError
 from crossdock.records.schema import now
 from edge.gateway import Gateway
 from edge.sftp.inbound import Inbound

@@ -7,7 +7,7 @@ from asyncssh.constants import FXF_APPEND, FXF_EXCL, FXF_TRUNC
 from msgspec.structs import replace
 
 from crossdock.config.sftp import HostedSftp, matches
-from crossdock.payload import Payload
+from crossdock.files.payload import Payload
 from crossdock.records import uploads
 from crossdock.records.schema import now
 from crossdock.records.uploads import Upload

@@ -5,7 +5,7 @@ from asyncssh import SFTPNoSuchFile
 from crossdock.config.sftp import HostedSftp
 from crossdock.records import mailboxes, outbound
 from crossdock.records.database import Database
-from crossdock.records.mailboxes import Letter
+from crossdock.records.mailboxes import MailboxFile
 from edge.sftp.transfers import Outgoing
 
 
@@ -17,21 +17,21 @@ class Outbound:
     def __init__(self, records: Database, partner: str) -> None:
         self._records, self._partner = records, partner
         # The session that opened a file can still read it again, or remove it, once it is collected.
-        self._opened: dict[str, Letter] = {}
+        self._opened: dict[str, MailboxFile] = {}
 
-    async def listed(self) -> list[Letter]:
+    async def listed(self) -> list[MailboxFile]:
         return await self._records.read(mailboxes.listed, self._partner)
 
-    async def find(self, name: str) -> Letter | None:
-        return await self._records.glance(mailboxes.find, self._partner, name) or self._opened.get(name)
+    async def find(self, name: str) -> MailboxFile | None:
+        return await self._records.read_inline(mailboxes.find, self._partner, name) or self._opened.get(name)
 
     async def remove(self, name: str) -> None:
-        await self._records.write(outbound.mark_collected, (await self._letter(name)).id)
+        await self._records.write(outbound.mark_collected, (await self._waiting_file(name)).id)
         self._opened.pop(name, None)
 
     async def open(self, name: str) -> Outgoing:
-        letter = self._opened[name] = await self._letter(name)
-        stored = await self._records.glance(outbound.find, letter.id)
+        waiting = self._opened[name] = await self._waiting_file(name)
+        stored = await self._records.read_inline(outbound.find, waiting.id)
         assert stored
         return Outgoing(name, stored.data)
 
@@ -39,7 +39,7 @@ class Outbound:
         if account.collected_when == "downloaded" and file.was_read_whole and file.name in self._opened:
             await self._records.write(outbound.mark_collected, self._opened[file.name].id)
 
-    async def _letter(self, name: str) -> Letter:
-        if letter := await self.find(name):
-            return letter
+    async def _waiting_file(self, name: str) -> MailboxFile:
+        if waiting := await self.find(name):
+            return waiting
         raise SFTPNoSuchFile("no such file")

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import asyncssh
 
-from crossdock import durable
 from crossdock.config.values import Address
 from crossdock.errors import CrossdockError
-from crossdock.site_files import KEYS
+from crossdock.files import durable
+from crossdock.files.site_folder import KEYS
 from edge.gateway import Gateway
 from edge.sftp.sign_in import Door, SignIn
 

@@ -9,7 +9,7 @@ from asyncssh.packet import SSHPacket
 from asyncssh.sftp import SFTPServerHandler
 from asyncssh.stream import SSHServerStreamSession
 
-from crossdock.payload import TooLargeError
+from crossdock.files.payload import TooLargeError
 from edge.sftp.folders import Folders
 
 log = structlog.get_logger()

@@ -11,8 +11,8 @@ from asyncssh.constants import DISC_NO_MORE_AUTH_METHODS_AVAILABLE, DISC_TOO_MAN
 from asyncssh.saslprep import SASLPrepError, saslprep
 from cachetools import TLRUCache
 
-from crossdock import ssh_keys
 from crossdock.config.sftp import HostedSftp, SignInLimits
+from crossdock.credentials import ssh_keys
 from crossdock.errors import CrossdockError
 from crossdock.site import Site
 from edge.gateway import Gateway

@@ -7,7 +7,7 @@ from typing import IO
 
 from asyncssh import SFTPFailure
 
-from crossdock.payload import IN_MEMORY_BYTES, Payload, TooLargeError
+from crossdock.files.payload import IN_MEMORY_BYTES, Payload, TooLargeError
 
 MOST_GAPS = 1000
 

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from crossdock.decision.offline import Examiner
+from crossdock.intake.offline import Examiner
 from crossdock.mapping.catalog import Catalog
 from crossdock.syntax.envelope import COMPONENT, SEGMENT, Received
 from crossdock.syntax.reader import read

@@ -1,8 +1,8 @@
 import pytest
 
 from crossdock.acknowledgements import Judged, JudgedGroup, acknowledge
-from crossdock.issues import Fault, Issue
 from crossdock.syntax.envelope import COMPONENT, ELEMENT, Identity
+from crossdock.syntax.issues import Fault, Issue
 from tests.acknowledgements.inputs import BILL, answers, documents_in, gs, isa, said, transaction_set
 
 GOOD = transaction_set()
@@ -139,22 +139,22 @@ def test_acknowledgements_and_what_cannot_be_addressed_get_no_answer(file):
 
 def written(release, form, issues=()):
     (document,) = documents_in(isa(gs(GOOD, release=release), version=release[:5]))
-    parcel = acknowledge([JudgedGroup(document.group, [Judged("210", "0001", "G1", not issues, list(issues))])], form)
-    return parcel, [line.replace(ELEMENT, "*").replace(COMPONENT, ">") for line in parcel.body]
+    unsealed = acknowledge([JudgedGroup(document.group, [Judged("210", "0001", "G1", not issues, list(issues))])], form)
+    return unsealed, [line.replace(ELEMENT, "*").replace(COMPONENT, ">") for line in unsealed.body]
 
 
 IN_A_COMPOSITE = Issue("error", "conformance", Fault.INVALID_CODE, "", "MEA", 4, 4, 2, "ZZ")
 
 
 def test_a_999_has_its_own_tags():
-    parcel, lines = written("005010", "999", [IN_A_COMPOSITE])
-    assert (parcel.type, parcel.version) == ("999", "")
+    unsealed, lines = written("005010", "999", [IN_A_COMPOSITE])
+    assert (unsealed.type, unsealed.version) == ("999", "")
     assert lines == ["AK1*IM*7*005010", "AK2*210*0001*G1", "IK3*MEA*4**8", "IK4*4>2**7*ZZ", "IK5*R*5", "AK9*R*1*1*0"]
 
 
 def test_a_999_follows_the_healthcare_guide_when_the_group_does():
-    parcel, _ = written("005010X220A1", "999")
-    assert parcel.version == parcel.addressing.release == "005010X231A1"
+    unsealed, _ = written("005010X220A1", "999")
+    assert unsealed.version == unsealed.addressing.release == "005010X231A1"
 
 
 def test_a_release_that_has_no_999_gets_a_997():

@@ -11,8 +11,8 @@ from pyx12.x12file import X12Reader
 from pyx12.x12n_document import x12n_document
 
 from crossdock.acknowledgements import Judged, JudgedGroup, acknowledge
-from crossdock.issues import Fault, Issue
 from crossdock.syntax.envelope import COMPONENT, Received
+from crossdock.syntax.issues import Fault, Issue
 from crossdock.syntax.outgoing import seal
 from crossdock.syntax.reader import read
 from tests.acknowledgements.inputs import (

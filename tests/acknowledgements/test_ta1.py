@@ -1,7 +1,7 @@
 import pytest
 
 from crossdock.acknowledgements import ta1
-from crossdock.issues import Fault, Issue
+from crossdock.syntax.issues import Fault, Issue
 from tests.acknowledgements.inputs import answers, documents_in, gs, isa, said, transaction_set
 
 GROUP = gs(transaction_set())

@@ -3,8 +3,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crossdock.decision.assessment import check_document, is_sound
-from crossdock.decision.offline import Examiner
+from crossdock.assessment.stages import check_document, is_sound
+from crossdock.intake.offline import Examiner
 from crossdock.syntax.envelope import Received
 from crossdock.syntax.reader import read
 from tests.acknowledgements.inputs import SPECS, answers, body_of, gs, isa, message, transaction_set, unb, ung

@@ -3,11 +3,11 @@
 from datetime import UTC, datetime, timedelta
 from functools import cache
 
-from crossdock import certificates
 from crossdock.as2.credentials import make_key
 from crossdock.as2.headers import Addressing
 from crossdock.as2.unwrapping import Policy, unwrap
 from crossdock.as2.wrapping import Wrapping, wrap
+from crossdock.credentials import certificates
 from crossdock.records import quarantine, sends
 from crossdock.simulation.as2_carrier import SIGNED_MDN, As2Carrier
 from crossdock.simulation.documents import freight_invoice, interchange

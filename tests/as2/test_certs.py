@@ -1,8 +1,8 @@
 import pytest
 
-from crossdock import certificates
 from crossdock.as2.credentials import CredentialError, read_certificates
 from crossdock.config.loading import load_config
+from crossdock.credentials import certificates
 from crossdock.errors import CrossdockError
 from tests.as2.parties import NOW, key, sections
 from tests.harness import base_config, crossdock, json_lines, partner, write_config

@@ -1,4 +1,4 @@
-from crossdock import certificates
+from crossdock.credentials import certificates
 from tests.as2.parties import key, sections
 from tests.harness import base_config, crossdock, json_lines, partner, write_config
 

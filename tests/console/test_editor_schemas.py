@@ -6,9 +6,9 @@ import yaml
 from jsonschema import Draft7Validator
 
 from console import editor_schemas
-from crossdock import yaml_file
 from crossdock.config.loading import parse_config
 from crossdock.errors import CrossdockError
+from crossdock.files import yaml_file
 from crossdock.mapping.catalog import BUILT_IN, Catalog, spec_files
 from tests.config.test_loading import EXAMPLE
 from tests.harness import crossdock

@@ -3,8 +3,8 @@ import yaml
 
 from console import new_site
 from console.new_partner import _with_partner
-from crossdock import certificates
 from crossdock.config.loading import load_config
+from crossdock.credentials import certificates
 from crossdock.simulation.documents import freight_invoice, interchange, purchase_order
 from tests.as2.parties import key
 from tests.harness import crossdock, json_lines

@@ -8,8 +8,8 @@ import pytest
 from aiosmtpd.controller import Controller
 from temporalio.service import RPCError
 
-from crossdock.certificates import create_key
-from crossdock.payload import Payload
+from crossdock.credentials.certificates import create_key
+from crossdock.files.payload import Payload
 from crossdock.records import polls
 from crossdock.records.polls import Run
 from crossdock.records.schema import now

@@ -6,10 +6,11 @@ from subprocess import DEVNULL
 import pytest
 from aiohttp import ClientError, ClientSession, TCPConnector, web
 
-from crossdock import certificates, metrics
 from crossdock.as2.errors import Disposition
 from crossdock.as2.headers import MdnRequest
 from crossdock.as2.mime import Entity
+from crossdock.credentials import certificates
+from crossdock.monitoring import metrics
 from crossdock.records.schema import now
 from crossdock.simulation.as2_carrier import SIGNED_MDN, As2Carrier
 from crossdock.simulation.loopback import loopback_server

@@ -5,11 +5,11 @@ from datetime import timedelta
 import pytest
 from aiohttp import web
 
-from crossdock import certificates
 from crossdock.as2 import mdn, mime
 from crossdock.as2.errors import As2Error
 from crossdock.as2.mic import Mic
 from crossdock.as2.mime import Entity
+from crossdock.credentials import certificates
 from crossdock.simulation.loopback import loopback_server
 from edge.as2_quarantine import reprocess
 from tests.as2.parties import NOW, connect, invoice, key, sent, waiting

@@ -11,17 +11,19 @@ from activities.answers import Answers
 from activities.intake import Intake
 from activities.workspace import Workspace
 from console import operating
-from crossdock.alerts import conditions
-from crossdock.alerts.conditions import Kind
 from crossdock.errors import CrossdockError
+from crossdock.intake import recording
+from crossdock.intake.recording import Job
 from crossdock.mapping import invoice
-from crossdock.records import originating, outbound, recording, sends
-from crossdock.records.originating import Order
-from crossdock.records.recording import Job
+from crossdock.monitoring import conditions
+from crossdock.monitoring.conditions import Kind
+from crossdock.records import outbound, sends
 from crossdock.records.schema import now
 from crossdock.review import waiting
 from crossdock.review.commands import Request
 from crossdock.review.obeying import Obedience
+from crossdock.sending import originating
+from crossdock.sending.originating import Order
 from crossdock.simulation.documents import freight_invoice, interchange
 from crossdock.simulation.plex import plex_stand_in
 from tests.acknowledgements.inputs import documents_in
@@ -167,7 +169,7 @@ async def test_a_group_that_is_recorded_under_two_configurations_is_answered_as_
             raise ConnectionError
         return record(connection, delivery, job, batch)
 
-    one_at_a_time = patch("crossdock.decision.batches.MOST_DOCUMENTS", 1)
+    one_at_a_time = patch("crossdock.assessment.batches.MOST_DOCUMENTS", 1)
     with one_at_a_time, patch.object(recording, "record", crashing), pytest.raises(ConnectionError):
         await unattended.deliver(interchange([INVOICE, freight_invoice("INV-2")], sender="02/NEW"))
     unattended.reconfigure(partners=NEWCOMER)
@@ -278,12 +280,12 @@ async def test_a_tag_that_looks_like_the_key_of_a_loop_is_only_an_unknown_segmen
 
 
 async def test_a_fault_of_ours_in_mapping_one_document_does_not_hold_its_neighbours_back(unattended):
-    settle = invoice.settle
+    complete = invoice.complete
 
     def faulty(data, *arguments, **options):
-        return {}[0] if data["invoiceNumber"] == "INV-2" else settle(data, *arguments, **options)
+        return {}[0] if data["invoiceNumber"] == "INV-2" else complete(data, *arguments, **options)
 
-    with patch.object(invoice, "settle", faulty):
+    with patch.object(invoice, "complete", faulty):
         found = await unattended.deliver(interchange([INVOICE, freight_invoice("INV-2")]))
 
     assert [document.cause for document in found] == [None, "mapping_failed"]

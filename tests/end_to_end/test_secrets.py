@@ -19,11 +19,11 @@ from temporalio.service import RPCError
 from console import operating
 from console.web import api
 from console.web.server import serving
-from crossdock import logs, workflow_ids
 from crossdock.config.site import Config
 from crossdock.records import sends
 from crossdock.records.schema import metadata, now
 from crossdock.review.commands import Request
+from crossdock.runtime import logs, workflow_ids
 from crossdock.simulation.documents import freight_invoice, interchange
 from crossdock.simulation.plex import plex_stand_in
 from crossdock.simulation.ports import free_listen

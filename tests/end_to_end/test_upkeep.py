@@ -7,12 +7,12 @@ from temporalio.api.common.v1 import WorkflowExecution
 from temporalio.api.workflowservice.v1 import DeleteWorkflowExecutionRequest
 from temporalio.service import RPCError
 
-from crossdock import backup, retention
+from crossdock.files.site_folder import DATA, RECORDS
 from crossdock.records import counters, engines, pause
 from crossdock.records.database import Database
 from crossdock.records.schema import now
 from crossdock.simulation.documents import freight_invoice, interchange
-from crossdock.site_files import DATA, RECORDS
+from crossdock.upkeep import backup, retention
 from tests.harness import crossdock, eventually, partner, running, write_config
 from workers.sweeper import Sweeper
 

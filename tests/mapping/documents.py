@@ -6,13 +6,13 @@ from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
-from crossdock import yaml_file
-from crossdock.issues import errors
+from crossdock.files import yaml_file
 from crossdock.mapping.catalog import Catalog
 from crossdock.mapping.spec import Circumstances
 from crossdock.syntax.envelope import COMPONENT, ELEMENT, Delimiters, Identity, Received
 from crossdock.syntax.envelope import ReadOptions as Options
-from crossdock.syntax.outgoing import Addressing, Parcel, seal
+from crossdock.syntax.issues import errors
+from crossdock.syntax.outgoing import Addressing, OutboundDocument, seal
 from crossdock.syntax.reader import read
 
 BUILT_IN = Catalog()
@@ -43,7 +43,10 @@ def sealed(spec, body, release="004010", component=None):
     )
     group, version = spec.file.group, spec.file.version
     return seal(
-        Parcel(addressing=addressing, type=spec.file.document, group_type=group, version=version, body=body), 1, 1, NOW
+        OutboundDocument(addressing=addressing, type=spec.file.document, group_type=group, version=version, body=body),
+        1,
+        1,
+        NOW,
     )
 
 

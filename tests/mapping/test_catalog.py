@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crossdock.errors import CrossdockError
+from crossdock.files.yaml_file import PlacedError
 from crossdock.mapping.catalog import BUILT_IN as FOLDER
 from crossdock.mapping.schema import json_schema
 from crossdock.mapping.turnaround import turn_around
-from crossdock.yaml_file import PlacedError
 from tests.harness import crossdock, json_lines
 from tests.mapping.documents import BUILT_IN, catalog, own_spec, read_back, reading
 from tests.specs.x12_sets import SETS

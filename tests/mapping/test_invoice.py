@@ -2,7 +2,7 @@ import pytest
 
 from crossdock.errors import CrossdockError
 from crossdock.mapping.fields import MappingError
-from crossdock.mapping.invoice import settle
+from crossdock.mapping.invoice import complete
 from tests.mapping.documents import BUILT_IN, read_back, reading, shown
 
 GOODS = "BIG*20260301*I1*****{}*{}~IT1*1*2*EA*5.00~SAC*A*C310***100~TDS*950~TXI*ST*0.50~CTT*1"
@@ -85,10 +85,10 @@ def test_a_total_is_checked_allowing_for_what_the_summary_restates(rest, adds_up
 )
 def test_a_prepayment_is_taken_from_a_gross_total(kind, gross, total):
     invoice = {"kind": kind, "total": None, "grossTotal": gross, "prepaid": "10.00"}
-    settle(invoice, "eur")
+    complete(invoice, "eur")
     assert (invoice["total"], invoice["currency"]) == (total, "EUR")
 
 
 def test_an_invoice_with_neither_total_is_not_mapped():
     with pytest.raises(MappingError, match="no total"):
-        settle({"kind": "invoice", "total": None, "grossTotal": None}, None)
+        complete({"kind": "invoice", "total": None, "grossTotal": None}, None)

@@ -1,7 +1,7 @@
 import pytest
 
+from crossdock.files.yaml_file import Place, PlacedError
 from crossdock.mapping.layout import Layout, loop_key
-from crossdock.yaml_file import Place, PlacedError
 
 LAYOUT = Layout("AA! BB? (CC DD) (EE+ FF! (GG HH)) ZZ?", Place("own.yaml", 1))
 

@@ -14,11 +14,11 @@ from sqlalchemy.exc import DataError, DBAPIError, OperationalError
 from activities.answers import Answers
 from crossdock.config.cluster import Bucket
 from crossdock.errors import CrossdockError
-from crossdock.payload import Payload
+from crossdock.files.payload import Payload
+from crossdock.intake.recording import Job
 from crossdock.raw.bucket import PART_BYTES, RawBucket
 from crossdock.records import deliveries, outbound
 from crossdock.records.bulk import insert_all
-from crossdock.records.recording import Job
 from crossdock.records.schema import identifiers
 from crossdock.simulation.documents import freight_invoice, interchange
 from crossdock.simulation.loopback import on_loopback

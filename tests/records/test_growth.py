@@ -5,8 +5,9 @@ from contextlib import closing, contextmanager
 import pytest
 from sqlalchemy import Engine, event
 
-from crossdock.records import mailboxes, packing, sends
+from crossdock.records import mailboxes, sends
 from crossdock.review import waiting
+from crossdock.sending import packing
 from crossdock.simulation.documents import freight_invoice, interchange
 from tests.harness import ROUTE_210, Unattended, partner
 

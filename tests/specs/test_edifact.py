@@ -1,7 +1,7 @@
 import pytest
 
-from crossdock.issues import errors
 from crossdock.syntax.envelope import Received
+from crossdock.syntax.issues import errors
 from crossdock.syntax.reader import read
 from tests.acknowledgements.inputs import SPECS
 from tests.specs.edifact_messages import MESSAGES, data_of, document, examined, stated

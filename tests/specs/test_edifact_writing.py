@@ -3,7 +3,7 @@ from pydifact.segmentcollection import Interchange
 
 from crossdock.mapping.turnaround import turn_around
 from crossdock.syntax.envelope import COMPONENT
-from crossdock.syntax.outgoing import Parcel, reply_to, seal
+from crossdock.syntax.outgoing import OutboundDocument, reply_to, seal
 from tests.acknowledgements.inputs import NOON, SPECS, body_of, documents_in
 from tests.specs.edifact_messages import MESSAGES, data_of, document, examined
 
@@ -11,7 +11,9 @@ from tests.specs.edifact_messages import MESSAGES, data_of, document, examined
 def sealed(kind, data):
     spec = SPECS.get(f"edifact/{kind}")
     addressing = reply_to(document("ORDERS").group)
-    return seal(Parcel(addressing=addressing, type=kind, version=spec.file.version, body=spec.write(data)), 1, 0, NOON)
+    return seal(
+        OutboundDocument(addressing=addressing, type=kind, version=spec.file.version, body=spec.write(data)), 1, 0, NOON
+    )
 
 
 def response(order):

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from crossdock.files.yaml_file import PlacedError
 from crossdock.mapping.catalog import Catalog
 from crossdock.syntax.display import lines_of
-from crossdock.yaml_file import PlacedError
 from tests.syntax.bills import assessed, bill, data_of, ubl
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from crossdock.issues import errors
+from crossdock.syntax.issues import errors
 from tests.acknowledgements.inputs import documents_in, gs, isa, message, transaction_set, unb
 from tests.specs.edifact_messages import examined
 

@@ -3,9 +3,9 @@ import random
 import pytest
 
 from benchmarks.shapes import SHAPES, long_856
-from crossdock.decision.assessment import assess
-from crossdock.decision.offline import Examiner
-from crossdock.issues import errors
+from crossdock.assessment.stages import assess
+from crossdock.intake.offline import Examiner
+from crossdock.syntax.issues import errors
 from tests.mapping.documents import BUILT_IN, read_back
 from tests.syntax.bills import data_of, documents_in
 

@@ -3,10 +3,10 @@ import re
 
 import pytest
 
-from crossdock.issues import errors
+from crossdock.files.yaml_file import PlacedError
 from crossdock.mapping.catalog import Catalog
 from crossdock.syntax.display import lines_of, marks
-from crossdock.yaml_file import PlacedError
+from crossdock.syntax.issues import errors
 from tests.syntax.bills import assessed, cii, cxml, data_of, ubl
 
 SYNTAXES = pytest.mark.parametrize("write", [ubl, cii, cxml])

@@ -2,8 +2,8 @@
 
 import json
 
-from crossdock.decision.assessment import assess
-from crossdock.decision.offline import Examiner
+from crossdock.assessment.stages import assess
+from crossdock.intake.offline import Examiner
 from crossdock.mapping.catalog import Catalog
 from crossdock.syntax.envelope import Received
 from crossdock.syntax.reader import DEFAULTS, read

@@ -5,9 +5,9 @@ from itertools import combinations
 import pytest
 from msgspec.structs import replace
 
-from crossdock.fingerprint import fingerprint
 from crossdock.simulation.documents import interchange
 from crossdock.syntax.envelope import REPETITION
+from crossdock.syntax.fingerprint import fingerprint
 from crossdock.syntax.original import as_text, rewrap
 from crossdock.syntax.writer import UnwritableError, write_interchange
 from tests.syntax.bills import SECRET, bill, cxml, documents_in, ubl

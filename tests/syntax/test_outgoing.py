@@ -3,14 +3,14 @@
 import pytest
 
 from crossdock.syntax.envelope import COMPONENT
-from crossdock.syntax.outgoing import Parcel, reply_to, seal
+from crossdock.syntax.outgoing import OutboundDocument, reply_to, seal
 from crossdock.syntax.writer import segment
 from tests.acknowledgements.inputs import NOON, answers, documents_in, gs, isa, message, transaction_set, unb
 
 
-def reply(to, kind, *body, **parcel):
+def reply(to, kind, *body, **unsealed):
     addressing = reply_to(documents_in(to)[0].group)
-    return seal(Parcel(addressing=addressing, type=kind, body=list(body), **parcel), 1, 1, NOON)
+    return seal(OutboundDocument(addressing=addressing, type=kind, body=list(body), **unsealed), 1, 1, NOON)
 
 
 def test_a_reply_declares_the_decimal_point_that_it_writes():

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crossdock.decision.assessment import assess
-from crossdock.decision.offline import Examiner
+from crossdock.assessment.stages import assess
+from crossdock.intake.offline import Examiner
 from crossdock.mapping.catalog import Catalog
 from crossdock.simulation.documents import freight_invoice
 from crossdock.syntax.as_json import interchange_json

@@ -2,10 +2,10 @@
 
 import pytest
 
-from crossdock.issues import errors
 from crossdock.mapping.values import comma_or_point
 from crossdock.simulation.documents import freight_invoice
 from crossdock.syntax.envelope import COMPONENT, REPETITION, ReadOptions
+from crossdock.syntax.issues import errors
 from crossdock.syntax.original import rewrap
 from tests.syntax.bills import assessed, data_of, documents_in, refusal
 from tests.syntax.wire import content, edifact, findings, outcomes, wrap, x12

@@ -138,9 +138,9 @@ async def of_long_histories(site):
 async def fresh_site():
     config = Config.model_validate(base_config())
     with TemporaryDirectory() as scratch:
-        async with temporal_server(config, Path(scratch)):
-            async with running(Path(scratch, "site"), await connect(config)) as site:
-                yield site
+        folder = Path(scratch)
+        async with temporal_server(config, folder), running(folder / "site", await connect(config)) as site:
+            yield site
 
 
 async def record(play, wanted):

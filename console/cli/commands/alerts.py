@@ -11,7 +11,7 @@ app = typer.Typer()
 @app.command(rich_help_panel="Look things up", epilog="Example: crossdock alerts --partner abcd")
 def alerts(partner: PartnerKey = None, as_json: AsJson = False, site: SiteFolder = HERE) -> None:
     """List what needs a person: held documents, failures, answers owed, silence. Exits with 1 if anything does."""
-    from crossdock.alerts import conditions
+    from crossdock.monitoring import conditions
     from crossdock.records.schema import now
 
     with opened(site) as running:

@@ -33,7 +33,7 @@ def _by_default(context: typer.Context, as_json: AsJson = False, site: SiteFolde
 @certs.command("list", epilog="Example: crossdock certs list --partner abcd")
 def list_certificates(partner: PartnerKey = None, as_json: AsJson = False, site: SiteFolder = HERE) -> None:
     """List them with their expiry. Exits with 1 if a file is unusable, or an owner has none that is valid."""
-    from crossdock.certificates import inventory
+    from crossdock.credentials.certificates import inventory
 
     at = datetime.now(UTC)
     found = [one for one in inventory(configured(site, partner)) if partner in (None, one.partner)]
@@ -96,7 +96,7 @@ def export(
 ) -> None:
     """Print our certificate, to give to a partner. The private key is never printed."""
     from console.keyring import certificate_of
-    from crossdock.certificates import signing_key
+    from crossdock.credentials.certificates import signing_key
 
     ours = _keyring(site)
     chosen = certificate_of(ours.find(fingerprint) if fingerprint else signing_key(ours.config, datetime.now(UTC)))

@@ -12,15 +12,15 @@ from msgspec.json import encode
 
 from console.cli import output, progress
 from console.cli.options import HERE, AsJson, PartnerKey, SiteFolder, configured
-from crossdock.issues import errors
-from crossdock.site_files import CONFIG_FILE, SPECS
+from crossdock.files.site_folder import CONFIG_FILE, SPECS
 from crossdock.syntax.as_json import interchange_json
 from crossdock.syntax.envelope import ReadOptions, Received, TruncatedError, UnreadableError
+from crossdock.syntax.issues import errors
 from crossdock.syntax.reader import read
 
 if TYPE_CHECKING:
     from crossdock.config.site import Config
-    from crossdock.decision.offline import Examiner
+    from crossdock.intake.offline import Examiner
 
 app = typer.Typer()
 PANEL = "Look at a file, offline"
@@ -100,7 +100,7 @@ def _config(site: Path, partner: str | None) -> "Config | None":
 
 
 def _examiner(site: Path, partner: str | None) -> "Examiner":
-    from crossdock.decision.offline import Examiner
+    from crossdock.intake.offline import Examiner
     from crossdock.mapping.catalog import Catalog
 
     config = _config(site, partner)

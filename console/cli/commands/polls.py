@@ -31,8 +31,8 @@ def polls(
     import asyncio
     import logging
 
-    from crossdock import logs
     from crossdock.records.polls import runs
+    from crossdock.runtime import logs
 
     if run and not poll:
         raise typer.BadParameter("name the poll to run, as PARTNER/NAME", param_hint="--run")

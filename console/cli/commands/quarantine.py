@@ -13,7 +13,7 @@ from crossdock.errors import CrossdockError
 if TYPE_CHECKING:
     from crossdock.records.quarantine import Quarantined
     from crossdock.site import Site
-    from edge.as2_quarantine import Outcome
+    from edge.as2_quarantine import Reprocessed
 
 app = typer.Typer()
 commands = typer.Typer(
@@ -91,7 +91,7 @@ def reprocess(
     import asyncio
     import logging
 
-    from crossdock import logs
+    from crossdock.runtime import logs
 
     logs.configure(level=logging.CRITICAL)
     with opened(site) as running:
@@ -135,7 +135,7 @@ def _chosen(site: "Site", ids: list[str] | None, partner: str | None, everything
     return ids or [refused.id for refused in site.records.read_now(quarantine.unresolved, partner)]
 
 
-async def _reprocess(site: "Site", records: list[str], by: str, note: str | None) -> "list[Outcome]":
+async def _reprocess(site: "Site", records: list[str], by: str, note: str | None) -> "list[Reprocessed]":
     from edge import as2_quarantine
     from edge.gateway import Gateway
     from workers.client import connect

@@ -11,7 +11,7 @@ from console.cli import output
 from console.cli.options import HERE, AsJson, PartnerKey, SiteFolder, opened, require_partner
 
 if TYPE_CHECKING:
-    from crossdock.records.originating import Order, Queued
+    from crossdock.sending.originating import Order, Queued
     from crossdock.site import Site
 
 app = typer.Typer()
@@ -38,7 +38,7 @@ def send(
     import asyncio
 
     from console.views.dossiers import outgoing_report
-    from crossdock.records.originating import Order, decoded
+    from crossdock.sending.originating import Order, decoded
 
     order: Order | str
     if again and not (file or partner or spec or key or test):

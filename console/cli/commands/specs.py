@@ -9,7 +9,7 @@ from msgspec import json
 from console.cli import output
 from console.cli.options import HERE, AsJson, SiteFolder
 from crossdock.errors import CrossdockError
-from crossdock.site_files import CONFIG_FILE, SPECS
+from crossdock.files.site_folder import CONFIG_FILE, SPECS
 
 if TYPE_CHECKING:
     from crossdock.mapping.catalog import Catalog

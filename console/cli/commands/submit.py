@@ -31,8 +31,8 @@ def submit(
     import logging
 
     from console.views.dossiers import delivery_report
-    from crossdock import logs
     from crossdock.records import documents
+    from crossdock.runtime import logs
 
     logs.configure(level=logging.CRITICAL)
     with opened(site) as running:

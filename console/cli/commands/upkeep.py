@@ -18,7 +18,7 @@ PANEL = "Look after a site"
 @app.command(rich_help_panel=PANEL, epilog="Example: crossdock backup /backups/edi-monday")
 def backup(folder: Annotated[Path, typer.Argument(help="A new folder.")], site: SiteFolder = HERE) -> None:
     """Copy the site, while it runs: configuration, specs, keys, records and raw bytes."""
-    from crossdock.backup import back_up
+    from crossdock.upkeep.backup import back_up
 
     with opened(site) as running:
         count = back_up(running, folder, progress.note)
@@ -28,7 +28,7 @@ def backup(folder: Annotated[Path, typer.Argument(help="A new folder.")], site: 
 @app.command(rich_help_panel=PANEL, epilog="Example: crossdock restore /backups/edi-monday --site /srv/edi")
 def restore(folder: Annotated[Path, typer.Argument(help="A backup.")], site: SiteFolder = HERE) -> None:
     """Make a site from a backup. It receives at once, and sends nothing until `resume`."""
-    from crossdock import backup
+    from crossdock.upkeep import backup
 
     count = backup.restore(folder, site, progress.note)
     output.say(
@@ -68,8 +68,8 @@ def prune(
     site: SiteFolder = HERE,
 ) -> None:
     """Remove the content of old, settled deliveries. Their rows stay, and duplicates are still caught."""
-    from crossdock import retention
     from crossdock.records.schema import now
+    from crossdock.upkeep import retention
 
     moment = now() - timedelta(days=min(older_than, 36500))
     with opened(site) as running:

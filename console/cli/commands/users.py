@@ -37,7 +37,7 @@ def list_users(as_json: AsJson = False, site: SiteFolder = HERE) -> None:
 @users.command("add", epilog="Example: crossdock users add analyst --role operator")
 def add_user(name: str, role: Role = "viewer", from_input: FromInput = False, site: SiteFolder = HERE) -> None:
     """Add a user, and print a generated password once."""
-    from crossdock import passwords
+    from crossdock.credentials import passwords
     from crossdock.records import accounts
 
     password = _password(from_input)
@@ -49,7 +49,7 @@ def add_user(name: str, role: Role = "viewer", from_input: FromInput = False, si
 @users.command("password", epilog="Example: crossdock users password admin")
 def reset_password(name: str, from_input: FromInput = False, site: SiteFolder = HERE) -> None:
     """Give a user a new password. It ends the user's sessions, and lifts a lock."""
-    from crossdock import passwords
+    from crossdock.credentials import passwords
     from crossdock.records import accounts
 
     password = _password(from_input)
@@ -114,7 +114,7 @@ def revoke_token(label: str, user: Holder, site: SiteFolder = HERE) -> None:
 
 
 def _password(from_input: bool) -> str:
-    from crossdock.passwords import generated
+    from crossdock.credentials.passwords import generated
 
     return sys.stdin.readline().rstrip("\r\n") if from_input else generated()
 

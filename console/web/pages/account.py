@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 from console.web.calls import GATEWAY, Call, converted, handler
 from console.web.guard import COOKIE
 from console.web.rendering import render
-from crossdock import passwords
+from crossdock.credentials import passwords
 from crossdock.errors import CrossdockError
 from crossdock.records import accounts
 

@@ -10,7 +10,7 @@ from console.web import acts, queries
 from console.web.calls import Call, handler, require_content
 from console.web.rendering import render
 from console.workbench import spec_editing
-from crossdock.decision.plan import plan
+from crossdock.assessment.plan import plan
 from crossdock.records import deliveries, documents
 from crossdock.syntax import charsets
 from crossdock.syntax.envelope import Document

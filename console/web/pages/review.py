@@ -6,8 +6,8 @@ from console.web import acts, queries
 from console.web.calls import Call, converted, handler
 from console.web.pages.records import page_of_record
 from console.web.rendering import render
-from crossdock.alerts.conditions import Kind
 from crossdock.errors import CrossdockError
+from crossdock.monitoring.conditions import Kind
 from crossdock.records import documents
 from crossdock.records.documents import Filter
 from crossdock.records.schema import now

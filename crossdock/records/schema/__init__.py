@@ -13,7 +13,7 @@ from crossdock.records.schema.received import (
     quarantine,
 )
 from crossdock.records.schema.sending import attempts, counters, outbound, pauses, releases, send_bodies, sends
-from crossdock.records.schema.transports import poll_runs, polls, sightings, uploads
+from crossdock.records.schema.transports import poll_runs, polls, seen_files, uploads
 
 __all__ = [
     "Moment",
@@ -41,9 +41,9 @@ __all__ = [
     "polls",
     "quarantine",
     "releases",
+    "seen_files",
     "send_bodies",
     "sends",
-    "sightings",
     "uploads",
     "users",
 ]

@@ -50,7 +50,7 @@ poll_runs = Table(
 )
 
 # What a poll's last listing held: files on a server, or logs in Plex.
-sightings = Table(
+seen_files = Table(
     "sightings",
     metadata,
     key("partner"),

@@ -6,7 +6,7 @@ import pytest
 
 from console.web import api, guard
 from console.web.server import console_app
-from crossdock import passwords
+from crossdock.credentials import passwords
 from crossdock.records import accounts
 from crossdock.records.schema import now, passes
 from tests.console.web.visiting import PASSWORD, invoices

@@ -4,9 +4,9 @@ import re
 import pytest
 
 from console.workbench import spec_editing
-from crossdock import retention
 from crossdock.records import outbound
 from crossdock.records.schema import now
+from crossdock.upkeep import retention
 from tests.console.web.visiting import STRICT_SPEC, invoices
 
 

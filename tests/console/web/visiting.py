@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from crossdock import passwords
+from crossdock.credentials import passwords
 from crossdock.records import accounts
 from crossdock.simulation.documents import freight_invoice, interchange
 

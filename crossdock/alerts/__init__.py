@@ -1,1 +1,0 @@
-"""Telling people what needs them."""

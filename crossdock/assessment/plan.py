@@ -1,0 +1,156 @@
+"""Whose document this is, and which route and spec apply: all that is known before its content is read."""
+
+from collections.abc import Callable, Iterable, Iterator
+from enum import StrEnum
+from hashlib import sha256
+from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from crossdock.mapping.catalog import Catalog
+from crossdock.mapping.spec import Circumstances, Spec
+from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Document, Interchange
+from crossdock.syntax.issues import quoted
+
+if TYPE_CHECKING:
+    from crossdock.config.partners import Route
+    from crossdock.config.site import Config
+
+
+class Cause(StrEnum):
+    """Why a document is held."""
+
+    UNKNOWN_SENDER = "unknown_sender"
+    SENDER_NOT_ALLOWED = "sender_not_allowed"
+    WRONG_RECEIVER = "wrong_receiver"
+    BAD_ENVELOPE = "bad_envelope"
+    NO_ROUTE = "no_route"
+    SPEC_MISSING = "spec_missing"
+    NOT_CONFORMANT = "not_conformant"
+    MAPPING_FAILED = "mapping_failed"
+    SENT_AGAIN = "sent_again"
+    REJECTION_SENT = "rejection_sent"
+    TEST_TRAFFIC = "test_traffic"
+    ROUTED_TO_REVIEW = "routed_to_review"
+
+
+CAUSES = {
+    Cause.UNKNOWN_SENDER: "no partner has the sender's id",
+    Cause.SENDER_NOT_ALLOWED: "the connection may not speak for the sender",
+    Cause.WRONG_RECEIVER: "not addressed to us",
+    Cause.BAD_ENVELOPE: "counts or control numbers are wrong",
+    Cause.NO_ROUTE: "the partner has no route for the type",
+    Cause.SPEC_MISSING: "the route's spec is missing",
+    Cause.NOT_CONFORMANT: "not conformant",
+    Cause.MAPPING_FAILED: "mapping failed",
+    Cause.SENT_AGAIN: "sent again with other content",
+    Cause.REJECTION_SENT: "clean now, but the partner has been told that it is rejected",
+    Cause.TEST_TRAFFIC: "test traffic",
+    Cause.ROUTED_TO_REVIEW: "the route's action is review",
+}
+
+
+class Hold(NamedTuple):
+    cause: Cause
+    note: str
+
+
+class Action(Struct, frozen=True):
+    """What a route does with a clean document."""
+
+    review: bool
+    destinations: tuple[str, ...]  # at once, or with `review` on approval
+    acknowledge: bool
+    acknowledge_duplicates: bool
+    turnaround: str | None
+    dead_end: bool = False  # it holds documents for review, and does not say what an approval does with them
+
+
+class Plan(Struct, frozen=True, kw_only=True):
+    partner: str | None = None
+    hold: Hold | None = None
+    action: Action | None = None  # None: there is no route
+    spec: Spec | None = None
+    circumstances: Circumstances = Circumstances()
+    check_conformance: bool = True
+    basis: str = ""  # a hash of the route and spec
+
+
+def attribute(config: "Config", connection: str | None, interchange: Interchange) -> str | Hold:
+    """The partner that an interchange is from. With no `connection`, any partner's ids are believed."""
+    sender, receiver = interchange.sender, interchange.receiver
+    connection = connection and config.current_key(connection)
+    partner = config.partner_with(sender) if sender else connection
+    if partner is None or partner not in config.partners:
+        named = f" {quoted(str(sender))}" if sender else ""
+        return Hold(Cause.UNKNOWN_SENDER, f"no trading partner matched the interchange sender{named}")
+    if connection is not None and not config.speaks_for(connection, partner):
+        note = f"the sender is {partner}, but it came over {connection}'s connection, which does not carry {partner}"
+        return Hold(Cause.SENDER_NOT_ALLOWED, note)
+    if receiver and not config.is_ours(receiver):
+        return Hold(Cause.WRONG_RECEIVER, f"the receiver {quoted(str(receiver))} is not one of our ids")
+    return partner
+
+
+def plan(config: "Config", specs: Catalog, connection: str | None, document: Document) -> Plan:
+    interchange = document.group.interchange
+    partner = attribute(config, connection, interchange)
+    known = None if isinstance(partner, Hold) else config.partners[partner]
+    route = known.route_for(document) if known else None
+    name = (route and route.spec) or specs.default_name(document.standard, document.type)
+    spec = specs.get(name)
+    hold = partner if isinstance(partner, Hold) else _obstacle(partner, route, name, spec, document)
+    spec = spec if spec and spec.fits(document) else None
+    receiver = interchange.receiver or config.organization.ids[0]
+    # A document with no partner or route is mapped all the same, so that a search finds it.
+    return Plan(
+        partner=None if isinstance(partner, Hold) else partner,
+        hold=hold,
+        action=_action(route, known.acknowledge_duplicates, interchange.test) if route and known else None,
+        spec=spec,
+        circumstances=Circumstances(receiver.id, known.currency if known else None, config.limits.nesting),
+        check_conformance=bool(route and route.check_conformance),
+        basis=sha256(f"{route and route.model_dump_json()}{spec and spec.digest}".encode()).hexdigest()[:16],
+    )
+
+
+def recording_only(made: Plan) -> Plan:
+    """For what another system has paid, conformant or not: it makes its claims, and goes nowhere."""
+    nothing = Action(review=False, destinations=(), acknowledge=False, acknowledge_duplicates=False, turnaround=None)
+    return replace(made, action=made.action and nothing, check_conformance=False)
+
+
+def with_plans(documents: Iterable[Document], make_plan: Callable[[Document], Plan]) -> Iterator[tuple[Plan, Document]]:
+    """Neighbours of one type in one group share a plan."""
+    group, kind, current = None, "", Plan()
+    for document in documents:
+        if document.group is not group or document.type != kind:
+            group, kind, current = document.group, document.type, make_plan(document)
+        yield current, document
+
+
+def _obstacle(partner: str, route: "Route | None", name: str, spec: Spec | None, document: Document) -> Hold | None:
+    if route is None:
+        if document.type in ACKNOWLEDGEMENTS:
+            return None
+        kind = document.type if document.type.isalnum() else quoted(document.type)
+        return Hold(Cause.NO_ROUTE, f"partner {partner} has no route for {kind[:62]} inbound")
+    if spec is None:
+        return Hold(Cause.SPEC_MISSING, f"spec {quoted(name)} not found, or disabled")
+    if not spec.fits(document):
+        return Hold(Cause.SPEC_MISSING, f"spec {name} is for {spec.file.standard} {spec.file.document} documents")
+    return None
+
+
+def _action(route: "Route", acknowledge_duplicates: bool, test: bool) -> Action:
+    destinations = route.test_action if test else route.action
+    on_approve = () if test else route.on_approve
+    return Action(
+        review=destinations is None,
+        destinations=destinations or on_approve or (),
+        acknowledge=route.acknowledge,
+        acknowledge_duplicates=acknowledge_duplicates,
+        turnaround=route.turnaround,
+        dead_end=destinations is None and on_approve is None,
+    )

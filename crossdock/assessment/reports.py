@@ -1,0 +1,60 @@
+"""A document as JSON: one shape for `check`, `documents`, the API and a dispatch."""
+
+from datetime import datetime
+from typing import Any
+
+from msgspec import Raw, Struct
+
+from crossdock.assessment.stages import Assessment
+from crossdock.syntax.as_json import envelope_of
+from crossdock.syntax.issues import Issue
+
+NO_DATA = Raw(b"null")
+
+
+class Checked(Struct, kw_only=True):
+    file: str | None
+    standard: str
+    type: str
+    control: str
+    envelope: dict[str, Any]
+    test: bool
+    valid: bool
+    conformance_checked: bool
+    conformant: bool
+    fingerprint: str
+    issues: list[Issue]
+    data: Raw
+
+
+class Recorded(Checked, kw_only=True):
+    id: str
+    delivery: str
+    received_at: datetime
+    partner: str | None
+    status: str
+    dispatch: str
+    acknowledgement: str
+    note: str | None
+    duplicate_of: str | None
+    related_to: str | None
+    cause: str | None
+    number: str | None
+
+
+def checked(file: str | None, assessment: Assessment) -> Checked:
+    document, data = assessment.document, assessment.mapped.data
+    return Checked(
+        file=file,
+        standard=document.standard,
+        type=document.type,
+        control=document.control,
+        envelope=envelope_of(document.group),
+        test=document.group.interchange.test,
+        valid=assessment.valid,
+        conformance_checked=assessment.findings is not None,
+        conformant=assessment.conformant,
+        fingerprint=assessment.fingerprint,
+        issues=assessment.issues,
+        data=Raw(data) if data else NO_DATA,
+    )

@@ -1,0 +1,1 @@
+"""Certificates, SSH keys and passwords."""

@@ -1,0 +1,84 @@
+"""Turnarounds: a document that has reached its destinations, answered with one of ours."""
+
+from collections.abc import Sequence
+
+from msgspec.json import decode
+from sqlalchemy import Connection, bindparam, select, text
+
+from crossdock.config.site import Config
+from crossdock.errors import CrossdockError
+from crossdock.intake.recording import Job
+from crossdock.lifecycle.verdict import RELEASED
+from crossdock.mapping.turnaround import turn_around
+from crossdock.records import events, outbound
+from crossdock.records.documents import Stored, group_from
+from crossdock.records.events import Event
+from crossdock.records.outbound import SendRequest
+from crossdock.records.schema import documents
+from crossdock.records.sends import Purpose
+from crossdock.sending.composing import compose, spec_to_write
+from crossdock.site import Settings
+from crossdock.syntax.outgoing import OutboundDocument, reply_to
+
+# By document: its reply, or why that cannot be written.
+Drafts = dict[str, OutboundDocument | str]
+
+# The first term is spelt out so that the database can see that its partial index applies.
+READY = (
+    text("documents.reply IN ('due', 'owed')"),
+    documents.c.status.in_(RELEASED),
+    documents.c.dispatch.in_(("dispatched", "none")),
+)
+_DUE_NOW = (*READY, documents.c.reply == "due")
+_DUE = select(documents.c.id).where(documents.c.delivery == bindparam("of"), *_DUE_NOW).order_by(documents.c.serial)
+_MARK = documents.update().where(documents.c.id == bindparam("document"))
+
+
+def due(connection: Connection, delivery: str) -> list[str]:
+    return list(connection.scalars(_DUE, {"of": delivery}))
+
+
+def drafts(rows: Sequence[Stored], settings: Settings) -> Drafts:
+    """Slow for a large order, so it is done before the transaction in which they are numbered."""
+    found: Drafts = {}
+    for row in rows:
+        try:
+            if row.reply in ("due", "owed"):
+                found[row.id] = _compose_reply(row, settings)
+        except CrossdockError as error:
+            found[row.id] = str(error)
+    return found
+
+
+def reply_to_all(connection: Connection, drafted: Drafts, config: Config, job: Job) -> None:
+    """One that cannot be written is left owing, with the reason on its record, for a person to put right."""
+    for row in connection.execute(
+        select(documents).where(documents.c.id.in_(drafted), *_DUE_NOW).order_by(documents.c.serial)
+    ).all():
+        draft = drafted[row.id]
+        if isinstance(draft, OutboundDocument):
+            reply(connection, row, draft, config, job)
+        else:
+            connection.execute(_MARK, {"document": row.id, "reply": "owed"})
+            events.add(
+                connection,
+                [Event(delivery=row.delivery, document=row.id, action="turnaround", detail=draft, done=False)],
+            )
+
+
+def reply(connection: Connection, row: Stored, unsealed: OutboundDocument, config: Config, job: Job) -> None:
+    name = outbound.turnaround_id(row.id)
+    send_request = SendRequest(
+        id=name, partner=row.partner, purpose=Purpose.TURNAROUND, driver=job.driver, delivery=row.delivery
+    )
+    outbound.issue(connection, config, send_request, unsealed)
+    connection.execute(_MARK, {"document": row.id, "reply": "written"})
+
+
+def _compose_reply(row: Stored, settings: Settings) -> OutboundDocument:
+    addressing = reply_to(group_from(row.headers))
+    if addressing is None:
+        raise CrossdockError("it came in no X12 or EDIFACT envelope that a reply could mirror")
+
+    spec = spec_to_write(settings.specs, row.turnaround, row.standard)
+    return compose(spec, turn_around(decode(row.data), spec), addressing)

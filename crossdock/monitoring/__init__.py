@@ -1,0 +1,1 @@
+"""What needs a person, as alerts and as metrics."""

@@ -1,0 +1,212 @@
+"""Everything that needs a person now, found afresh from the records. Each is about a delivery, not a document."""
+
+from collections.abc import Callable, Iterator
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+from msgspec import Struct
+from sqlalchemy import Connection, func, select
+
+from crossdock.assessment.plan import CAUSES
+from crossdock.config.site import Config
+from crossdock.credentials import certificates
+from crossdock.records import pause, polls, uploads
+from crossdock.records.claims import HELD
+from crossdock.records.deliveries import NOT_DONE
+from crossdock.records.outbound import UNCOLLECTED
+from crossdock.records.schema import deliveries, documents, outbound, partner_ids, quarantine, sends
+from crossdock.records.sends import FAILED, PENDING, Purpose
+from crossdock.review.stalled import stalled_drivers
+from crossdock.review.waiting import OWED_ACKNOWLEDGEMENT, OWED_REPLY
+from crossdock.syntax.issues import quoted
+
+# Nothing here ends a partner's rejection or silence about a document, so those are shown for this long.
+NEWS_FOR = timedelta(days=7)
+ABANDONED_AFTER = timedelta(hours=1)
+
+
+class Kind(StrEnum):
+    CONFIGURATION = "configuration not applied"
+    PAUSED = "sends paused"
+    STUCK = "delivery stuck"
+    UNREADABLE = "delivery failed"
+    DISPATCH_FAILED = "dispatch failed"
+    SEND_FAILED = "send to partner failed"
+    SEND_DELAYED = "send to partner delayed"
+    REVIEW = "review needed"
+    OWED = "answer owed"
+    REJECTED = "rejected by the partner"
+    OVERDUE = "acknowledgement overdue"
+    UNCOLLECTED = "not collected"
+    QUARANTINE = "quarantined"
+    POLL = "poll failing"
+    ABANDONED = "upload left unfinished"
+    SILENT = "partner silent"
+    CERTIFICATE = "certificate needs replacing"
+
+
+class Alert(Struct, frozen=True):
+    kind: Kind
+    partner: str | None
+    subject: str | None  # the id of the record that it is about
+    text: str
+    occasion: str = ""  # when this changes, the same trouble is news again
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind.name}/{self.partner}/{self.subject}/{self.occasion}"
+
+
+def current(connection: Connection, config: Config, moment: datetime) -> list[Alert]:
+    return [alert for condition in _CONDITIONS for alert in condition(connection, config, moment)]
+
+
+def _paused(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
+    if reason := pause.reason(connection):
+        yield Alert(Kind.PAUSED, None, None, f"{reason}; `crossdock resume` lets them go on")
+
+
+def _held(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
+    partner = func.coalesce(documents.c.partner, deliveries.c.partner)
+    query = (
+        select(documents.c.delivery, partner, documents.c.cause, func.count())
+        .join_from(documents, deliveries, deliveries.c.id == documents.c.delivery)
+        .where(HELD, deliveries.c.documents.is_not(None))
+        .group_by(documents.c.delivery, partner, documents.c.cause)
+    )
+    for delivery, key, cause, count in connection.execute(query):
+        yield Alert(Kind.REVIEW, key, delivery, f"{count:,} held: {CAUSES[cause]}", cause)
+
+
+def _owed(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
+    query = select(documents.c.delivery, documents.c.partner, func.count()).group_by(
+        *documents.c["delivery", "partner"]
+    )
+    for what, owed in (("an acknowledgement", OWED_ACKNOWLEDGEMENT), ("a turnaround", OWED_REPLY)):
+        for delivery, partner, count in connection.execute(query.where(*owed)):
+            yield Alert(Kind.OWED, partner, delivery, f"{count:,} wait for `crossdock answer` to send {what}", what)
+
+
+def _failed_sends(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
+    subject = func.coalesce(sends.c.delivery, sends.c.outbound, sends.c.id)
+    together = (subject, deliveries.c.partner, sends.c.purpose, sends.c.endpoint)
+    query = (
+        select(*together, func.count(), func.max(sends.c.attempts), func.max(sends.c.last_error))
+        .outerjoin_from(sends, deliveries, deliveries.c.id == sends.c.delivery)
+        .where(FAILED)
+        .group_by(*together)
+    )
+    for name, partner, purpose, endpoint, count, attempts, error in connection.execute(query):
+        kind, key = (Kind.DISPATCH_FAILED, partner) if purpose == Purpose.DISPATCH else (Kind.SEND_FAILED, endpoint)
+        text = f"{count:,} {purpose} send{'s' if count > 1 else ''} to {endpoint} failed: {error}"
+        yield Alert(kind, key, name, text, f"{purpose}/{endpoint}/{attempts}")
+
+
+def _delayed_sends(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
+    """What goes to a partner fails only after a day of attempts, and by then the partner has stopped waiting."""
+    failing = (PENDING, sends.c.purpose != Purpose.DISPATCH, sends.c.last_error.is_not(None))
+    query = select(sends.c.endpoint, func.count(), func.min(sends.c.queued_at), func.max(sends.c.last_error))
+    for partner, count, oldest, error in connection.execute(query.where(*failing).group_by(sends.c.endpoint)):
+        if oldest < moment - config.alerts.stuck_after:
+            text = f"{count:,} still being tried, the oldest since {oldest:%Y-%m-%d %H:%M}Z: {error}"
+            yield Alert(Kind.SEND_DELAYED, partner, None, text)
+
+
+def _deliveries(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
+    failed = select(*deliveries.c["id", "partner", "error"]).where(
+        NOT_DONE, deliveries.c.error.is_not(None), deliveries.c.status != "dismissed"
+    )
+    for name, partner, error in connection.execute(failed):
+        yield Alert(Kind.UNREADABLE, partner, name, error)
+    for subject in set(stalled_drivers(connection, moment - config.alerts.stuck_after).values()):
+        partner = connection.scalar(select(deliveries.c.partner).where(deliveries.c.id == subject))
+        yield Alert(
+            Kind.STUCK, partner, subject, f"no progress for {config.alerts.stuck_after}; `crossdock retry` resumes it"
+        )
+
+
+def _verdicts(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
+    columns = outbound.c["id", "partner", "type", "interchange_control", "verdict", "verdict_reason"]
+    recent = select(*columns).where(
+        outbound.c.verdict.in_(("rejected", "overdue")), outbound.c.verdict_at > moment - NEWS_FOR
+    )
+    for name, partner, kind, number, verdict, reason in connection.execute(recent):
+        text = f"our {kind} number {number}" + (f": {reason}" if reason else "")
+        yield Alert(Kind.REJECTED if verdict == "rejected" else Kind.OVERDUE, partner, name, text)
+
+
+def _mailboxes(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
+    query = select(outbound.c.mailbox, func.count(), func.min(outbound.c.created_at)).where(UNCOLLECTED)
+    for key, count, oldest in connection.execute(query.group_by(outbound.c.mailbox)):
+        within = config.partners[key].collects_within if key in config.partners else None
+        if within and oldest < moment - within:
+            yield Alert(
+                Kind.UNCOLLECTED, key, None, f"{count:,} in its mailbox, the oldest since {oldest:%Y-%m-%d %H:%M}Z"
+            )
+
+
+def _quarantine(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
+    """Anyone can fill the quarantine, so it is news at most once a day for each partner."""
+    together = (quarantine.c.partner, quarantine.c.transport)
+    query = select(*together, func.count(), func.max(quarantine.c.received_at)).group_by(*together)
+    for partner, transport, count, latest in connection.execute(query.where(quarantine.c.resolved_at.is_(None))):
+        text = f"{count:,} refused over {transport}; `crossdock quarantine` says why"
+        yield Alert(Kind.QUARANTINE, partner, None, text, f"{transport}/{latest:%Y-%m-%d}")
+
+
+def _silence(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
+    for key, partner in config.partners.items():
+        if partner.expect_every is None:
+            continue
+        last = last_heard(connection, key)
+        began = last or connection.scalar(select(func.min(partner_ids.c.since)).where(partner_ids.c.partner == key))
+        if began is None or began < moment - partner.expect_every:
+            since = f"since {last:%Y-%m-%d %H:%M}Z" if last else "yet"
+            text = f"nothing {since}, and something is expected every {partner.expect_every}"
+            yield Alert(Kind.SILENT, key, None, text)
+
+
+def _pick_ups(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
+    for poll in polls.failing(connection, config.alerts.poll_failures):
+        if poll.partner in config.partners and poll.name in config.partners[poll.partner].inbound.polls:
+            text = f"{poll.name} has failed {poll.failures:,} times in a row: {poll.last_error}"
+            yield Alert(Kind.POLL, poll.partner, None, text, poll.name)
+    for upload in uploads.abandoned(connection, moment - ABANDONED_AFTER):
+        text = f"{quoted(upload.name)} was uploaded and never renamed, so it is not a delivery"
+        yield Alert(Kind.ABANDONED, upload.partner, None, text, upload.sha256)
+
+
+def _certificates(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
+    """One that has a successor installed may run out in peace."""
+    installed, horizon = certificates.inventory(config), moment + config.alerts.certificate_expiry
+    served = {one.partner for one in installed if one.state(horizon) == "valid"}
+    for one in installed:
+        if one.problem:
+            yield Alert(Kind.CERTIFICATE, one.partner, None, one.problem, one.path.name)
+        elif one.partner not in served:
+            text = f"{one.subject} in {one.path.name} is {one.state(moment)}, and ends on {one.not_after:%Y-%m-%d}"
+            yield Alert(Kind.CERTIFICATE, one.partner, None, text, f"{one.fingerprint}/{one.state(moment)}")
+
+
+def last_heard(connection: Connection, partner: str) -> datetime | None:
+    """Over its own connection, or through a VAN."""
+    latest = (
+        select(func.max(table.c.received_at)).where(table.c.partner == partner) for table in (deliveries, documents)
+    )
+    return max(filter(None, map(connection.scalar, latest)), default=None)
+
+
+_CONDITIONS: tuple[Callable[[Connection, Config, datetime], Iterator[Alert]], ...] = (
+    _paused,
+    _deliveries,
+    _failed_sends,
+    _delayed_sends,
+    _held,
+    _owed,
+    _verdicts,
+    _mailboxes,
+    _quarantine,
+    _silence,
+    _pick_ups,
+    _certificates,
+)

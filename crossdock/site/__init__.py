@@ -1,0 +1,110 @@
+"""A site in use: its stores, and its configuration and specs as they stand now."""
+
+import asyncio
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import structlog
+from sqlalchemy.exc import DBAPIError
+
+from crossdock.assessment.plan import Plan, plan, recording_only
+from crossdock.config.cluster import Bucket
+from crossdock.config.loading import load_config
+from crossdock.config.site import Config
+from crossdock.errors import CrossdockError
+from crossdock.files.site_folder import CONFIG_FILE, DATA, RAW, RECORDS, SPECS
+from crossdock.mapping.catalog import Catalog, spec_files
+from crossdock.raw import RawStore
+from crossdock.raw.folder import RawFolder
+from crossdock.records import engines
+from crossdock.records.database import Database
+from crossdock.records.deliveries import Delivery
+from crossdock.site import identities
+from crossdock.syntax.envelope import Document
+
+log = structlog.get_logger()
+
+READ_AT_START = ("listen", "stores", "temporal")
+FEW_FILES = 10  # which are quick enough to look at for every step of every delivery
+
+
+class Settings(NamedTuple):
+    config: Config
+    specs: Catalog
+
+    def plan(self, delivery: Delivery, document: Document) -> Plan:
+        made = plan(self.config, self.specs, delivery.partner, document)
+        return recording_only(made) if delivery.record_only else made
+
+
+class Site:
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+        self.data = self.root / DATA
+        self.problem: str | None = None  # with the files as they stand, which are then not in force
+        self._stamp, self._looked_at = self._files(), time.monotonic()
+        self.loaded = self._load()
+        self._at_start = self.loaded.config
+        self._reloading = asyncio.Lock()
+        stores = self.loaded.config.stores
+        if not (stores.records and stores.raw):
+            self.data.mkdir(mode=0o700, exist_ok=True)
+        self.raw = _bucket(stores.raw) if stores.raw else RawFolder(self.data / RAW)
+        try:
+            self.records = Database(
+                engines.postgres(stores.records) if stores.records else engines.sqlite(self.data / RECORDS)
+            )
+            self.records.write_now(identities.adopt, self.loaded.config)
+        except (DBAPIError, OSError) as error:
+            raise CrossdockError(f"the records cannot be opened: {getattr(error, 'orig', error)}") from None
+
+    async def settings(self) -> Settings:
+        """An edit applies from the next call, or with many specs within a second. A bad one does not apply."""
+        if len(self._stamp) <= FEW_FILES or time.monotonic() > self._looked_at + 1:
+            self._looked_at = time.monotonic()
+            if self._files() != self._stamp:
+                async with self._reloading:
+                    await self._reload()
+        return self.loaded
+
+    async def config(self) -> Config:
+        return (await self.settings()).config
+
+    def close(self) -> None:
+        self.records.close()
+
+    async def _reload(self) -> None:
+        stamp = self._files()
+        if stamp == self._stamp:
+            return
+        try:
+            settings = await asyncio.to_thread(self._load)
+            await asyncio.to_thread(settings.specs.checked)
+            await self.records.write(identities.adopt, settings.config)
+        except (CrossdockError, OSError) as error:
+            self.problem = str(error)
+            log.error("the edit is not applied, and the last good configuration stays", problem=self.problem)
+        else:
+            self.loaded, self.problem = settings, None
+            log.info("configuration reloaded")
+            for name in READ_AT_START:
+                if getattr(settings.config, name) != getattr(self._at_start, name):
+                    log.warning("this part of the edit takes a restart", section=name)
+        self._stamp = stamp
+
+    def _load(self) -> Settings:
+        return Settings(load_config(self.root), Catalog.of_site(self.root / SPECS))
+
+    def _files(self) -> list[tuple[Path, int, int]]:
+        try:
+            found = [(path, path.stat()) for path in (self.root / CONFIG_FILE, *spec_files(self.root / SPECS).values())]
+        except OSError:
+            return []
+        return [(path, status.st_ctime_ns, status.st_size) for path, status in found]
+
+
+def _bucket(settings: Bucket) -> RawStore:
+    from crossdock.raw.bucket import RawBucket  # its client is slow to import
+
+    return RawBucket(settings)

@@ -1,0 +1,1 @@
+"""Looking after a site's stores: backup, restore and retention."""

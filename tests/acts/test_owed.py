@@ -1,0 +1,88 @@
+"""What a partner is owed after a replay or an approval is listed, is true, and goes out once."""
+
+import json
+
+import pytest
+
+from crossdock.monitoring import conditions
+from crossdock.records import events
+from crossdock.records.schema import now
+from crossdock.review import obeying, waiting
+from crossdock.simulation.documents import freight_invoice, interchange
+from tests.harness import ROUTE_210, partner
+
+INVOICES = [freight_invoice(f"INV-{number}") for number in range(3)]
+FROM_A_STRANGER = interchange(INVOICES, sender="02/NEW", wants_ta1=True)
+
+
+async def owed(site, document):
+    return await site.site.records.read(waiting.owed_answers, document.delivery)
+
+
+async def alerts(site):
+    return [alert.kind for alert in await site.site.records.read(conditions.current, await site.site.config(), now())]
+
+
+def add_the_stranger(site, acknowledge, **settings):
+    routes = [ROUTE_210 | {"acknowledge": acknowledge}]
+    site.reconfigure(partners={"abcd": partner("02/NEW", routes=routes, **settings)})
+
+
+async def test_a_ta1_is_listed_as_owed_once_its_sender_is_known(unattended):
+    held = await unattended.deliver(FROM_A_STRANGER)
+    assert await owed(unattended, held[0]) == []
+    add_the_stranger(unattended, acknowledge=False)
+
+    await unattended.act("replay", held[0], all=True)
+    assert await owed(unattended, held[0]) == [document.id for document in held]
+    assert (await alerts(unattended), await unattended.mailbox()) == (["answer owed"], [])
+
+    assert (await unattended.act("answer", held[0], all=True)).detail == "its TA1 is sent"
+    assert ["TA1*000000001*" in answer for answer in await unattended.mailbox()] == [True]
+    assert await owed(unattended, held[0]) == await alerts(unattended) == []
+
+
+async def test_a_ta1_that_has_no_way_out_is_not_owed(unattended):
+    held = await unattended.deliver(FROM_A_STRANGER)
+    add_the_stranger(unattended, acknowledge=False, outbound="")
+
+    await unattended.act("replay", held[0], all=True)
+
+    assert await owed(unattended, held[0]) == []
+
+
+async def test_a_group_that_spans_batches_is_reported_as_answered_throughout(unattended, monkeypatch):
+    monkeypatch.setattr(obeying, "BATCH", 1)
+    held = await unattended.deliver(FROM_A_STRANGER)
+    add_the_stranger(unattended, acknowledge=True)
+    await unattended.act("replay", held[0], all=True)
+
+    first = await unattended.act("answer", held[0], all=True)
+
+    recorded = await unattended.site.records.read(events.of_command, first.command)
+    assert [event.detail for event in recorded] == ["its TA1 is sent; acknowledged"] * 3
+    assert len(await unattended.mailbox()) == 2
+
+
+@pytest.mark.parametrize(("fault", "answers"), [((b"GE*3*", b"GE*4*"), ["TA1"]), ((b"IEA*1*", b"IEA*2*"), [])])
+async def test_an_envelope_is_not_rejected_once_some_of_it_is_approved(unattended, fault, answers):
+    taken, other, _ = await unattended.deliver(FROM_A_STRANGER.replace(*fault))
+    add_the_stranger(unattended, acknowledge=True)
+    await unattended.act("replay", taken, all=True)
+    assert (await unattended.act("approve", taken)).done
+
+    assert "would reject" in (await unattended.act("answer", other)).detail
+
+    assert [text.split("~")[1][:3] for text in await unattended.mailbox()] == answers
+    assert await owed(unattended, taken) == []
+
+
+async def test_a_bill_in_a_syntax_that_has_no_acknowledgement_is_owed_none(unattended):
+    route = {"document": "*", "action": "review", "on_approve": "audit", "acknowledge": True}
+    unattended.reconfigure(partners={"abcd": partner(routes=[route])})
+    bill = {"invoiceNumber": "INV-7", "invoiceDate": "2026-09-14", "total": "180.00"}
+    [held] = await unattended.deliver(json.dumps(bill).encode())
+
+    assert (await unattended.act("approve", held)).done
+
+    assert await owed(unattended, held) == await alerts(unattended) == []
