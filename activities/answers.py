@@ -9,10 +9,9 @@ from temporalio import activity
 from crossdock.assessment.batches import SMALL_BYTES
 from crossdock.config.site import Config
 from crossdock.intake import acknowledging, turnarounds
-from crossdock.intake.recording import Job
-from crossdock.records import deliveries, documents, sends
+from crossdock.records import deliveries, documents, envelopes, sends
 from crossdock.records.database import in_batches
-from crossdock.records.deliveries import Delivery
+from crossdock.records.deliveries import Delivery, Job
 from crossdock.records.sends import Lane, Purpose
 from crossdock.site import Site
 from crossdock.syntax.envelope import Group
@@ -24,16 +23,16 @@ class Answers:
     def __init__(self, site: Site) -> None:
         self._site = site
 
-    @activity.defn
+    @activity.defn(name="owed")
     async def owed(self, job: Job) -> list[Lane]:
         return await self._site.records.read(sends.lanes, job.driver)
 
-    @activity.defn
+    @activity.defn(name="acknowledge")
     async def acknowledge(self, job: Job) -> list[Lane]:
         config, records = await self._site.config(), self._site.records
         delivery = await records.read_inline(deliveries.get, job.delivery)
         units = await (records.read_inline if delivery.size <= SMALL_BYTES else records.read)(
-            acknowledging.unanswered, job.delivery
+            envelopes.unanswered, job.delivery
         )
         circle = config.circle_of(delivery.partner)  # whose control numbers may be taken
         *earlier, last = [*in_batches(units, AT_A_TIME)] or [[]]
@@ -41,7 +40,7 @@ class Answers:
             await records.write_scoped(circle, acknowledging.answer, delivery, some, config, job)
         return await records.write_scoped(circle, _answer_the_rest, delivery, last, config, job)
 
-    @activity.defn
+    @activity.defn(name="turnaround")
     async def turnaround(self, job: Job) -> list[Lane]:
         """Answer the documents that have reached their destinations, where their routes say to."""
         records = self._site.records

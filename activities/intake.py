@@ -17,11 +17,9 @@ from crossdock.assessment.stages import Assessment, check_document, map_document
 from crossdock.errors import CrossdockError
 from crossdock.intake import recording
 from crossdock.intake.event import IntakeEvent
-from crossdock.intake.recording import Job
 from crossdock.raw.folder import RawFolder
-from crossdock.records import deliveries, documents
-from crossdock.records.deliveries import Delivery
-from crossdock.review import waiting
+from crossdock.records import deliveries, documents, envelopes, waiting
+from crossdock.records.deliveries import Delivery, Job
 from crossdock.site import Site
 from crossdock.site.identities import RenamedError
 
@@ -46,29 +44,32 @@ class Intake:
         # One that is left here, because another worker took the next step, expires.
         self._workspaces: TTLCache[str, Workspace] = TTLCache(maxsize=500, ttl=3600)
 
-    @activity.defn
+    @activity.defn(name="persist")
     async def persist(self, event: IntakeEvent) -> None:
         """Prove that the delivery is durably ours, row and bytes, before anything is built on it."""
         delivery = await self._site.records.read_inline(deliveries.find, event.delivery)
         if delivery is None:
             raise CrossdockError(f"these records have no delivery {event.delivery}: does the worker serve this site?")
-        if not await self._on_raw(delivery, partial(self._site.raw.is_intact, delivery.sha256)):
-            raise CrossdockError(f"the stored bytes of delivery {delivery.id} do not have their hash: restore them")
+        await self.require_intact(delivery)
 
-    @activity.defn
+    async def require_intact(self, delivery: Delivery) -> None:
+        if not await self._on_raw(delivery, partial(self._site.raw.is_intact, delivery.sha256)):
+            raise _must_be_restored(delivery, "do not have their hash")
+
+    @activity.defn(name="parse")
     async def parse(self, delivery: str) -> Parsed:
         workspace = await self._workspace(delivery)
         return Parsed(workspace.count, len(workspace.errors))
 
-    @activity.defn
+    @activity.defn(name="map")
     async def map(self, delivery: str) -> None:
         await (await self._workspace(delivery)).run(map_document)
 
-    @activity.defn
+    @activity.defn(name="conformance")
     async def conformance(self, delivery: str) -> None:
         await (await self._workspace(delivery)).run(check_document)
 
-    @activity.defn
+    @activity.defn(name="record")
     async def record(self, job: Job) -> dict[str, int]:
         """Decide and commit each document, a batch at a time. Gives the number with each status."""
         try:
@@ -94,7 +95,7 @@ class Intake:
             await nudge_review(activity.client(), other)
         return counts
 
-    @activity.defn
+    @activity.defn(name="finish")
     async def finish(self, delivery: str) -> Finished:
         return await self._site.records.write_scoped(delivery, _finish, delivery)
 
@@ -110,7 +111,16 @@ class Intake:
     async def _on_raw(self, delivery: Delivery, work: Callable[[], T]) -> T:
         """In a thread, except for a small file that has just been written to this machine's own disk."""
         at_hand = delivery.size <= SMALL_BYTES and isinstance(self._site.raw, RawFolder)
-        return work() if at_hand else await asyncio.to_thread(work)
+        try:
+            return work() if at_hand else await asyncio.to_thread(work)
+        except FileNotFoundError:
+            raise _must_be_restored(delivery, "are gone") from None
+
+
+def _must_be_restored(delivery: Delivery, problem: str) -> CrossdockError:
+    return CrossdockError(
+        f"the stored bytes of delivery {delivery.id} {problem}: restore {delivery.sha256} to the raw store"
+    )
 
 
 def _record_some(connection: Connection, workspace: Workspace, job: Job, batch: dict[str, Assessment]) -> set[str]:
@@ -124,7 +134,7 @@ def _record_the_rest(
     """The last batch, which for most deliveries is the only one, and what is known of the file as a whole."""
     delivery, errors = workspace.delivery, workspace.errors
     superseded = recording.record(connection, delivery, job, last)
-    recording.keep_envelopes(connection, delivery.id, workspace.asking)
+    envelopes.keep(connection, delivery.id, workspace.asking)
     more = f"; and {len(errors) - MOST_ERRORS_NAMED} more" if len(errors) > MOST_ERRORS_NAMED else ""
     error = "; ".join(errors[:MOST_ERRORS_NAMED]) + more
     counts = documents.count_by_status(connection, delivery.id)

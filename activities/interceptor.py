@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import Any
 
 import structlog
-from sqlalchemy.exc import DataError, DBAPIError
+from sqlalchemy.exc import DataError, DBAPIError, IntegrityError
 from temporalio import activity
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 from temporalio.service import RPCError
@@ -16,12 +16,14 @@ from temporalio.worker import ActivityInboundInterceptor, ExecuteActivityInput, 
 from crossdock.errors import CrossdockError
 from crossdock.records.pause import PausedError
 from crossdock.runtime import workflow_ids
+from crossdock.site.identities import RenamedError
 
 log = structlog.get_logger()
 
 BEAT = timedelta(seconds=2)
 LONGEST_WAIT_SECONDS = 30
-OUTAGES = (OSError, DBAPIError, RPCError, BrokenExecutor)
+OUTAGES = (OSError, DBAPIError, RPCError, BrokenExecutor, RenamedError)
+MOST_UNEXPECTED_FAILURES = 8  # which take most of a minute
 
 
 class ActivityInterceptor(Interceptor):
@@ -56,14 +58,18 @@ def not_yet(reason: str, kind: str) -> ApplicationError:
 
 
 def _reported(error: Exception, info: activity.Info) -> ApplicationError:
-    """An outage passes, and is retried without end. A fault in the data would only come again."""
+    """An outage passes, and is retried without end. A fault in the data would only come again, and so may a bug."""
     kind, reason = type(error).__name__, str(error.orig if isinstance(error, DBAPIError) else error)
     if isinstance(error, PausedError):
         return not_yet(reason, kind)
     if isinstance(error, CrossdockError | DataError):
         log.error("a step has failed", step=info.activity_type, error=reason)
         return ApplicationError(reason, type=kind, non_retryable=True)
-    is_outage = isinstance(error, OUTAGES)
+    is_outage = isinstance(error, OUTAGES) and not isinstance(error, IntegrityError)
+    if not is_outage and info.attempt >= MOST_UNEXPECTED_FAILURES:
+        log.error("a step has failed", step=info.activity_type, exc_info=error)
+        reason = f"the step `{info.activity_type}` keeps failing with {kind}: see the worker's log"
+        return ApplicationError(reason, type=kind, non_retryable=True)
     if info.attempt.bit_count() == 1:  # the first attempt, the second, the fourth, the eighth...
         details = {"error": reason} if is_outage else {"exc_info": error}
         log.warning("a step will be tried again", step=info.activity_type, attempt=info.attempt, **details)

@@ -25,7 +25,7 @@ from crossdock.records.database import in_batches
 from crossdock.records.schema import now
 from crossdock.records.sends import Attempt, Lane, Purpose, Send
 from crossdock.runtime.workflow_ids import subject_of
-from crossdock.sending import packing
+from crossdock.sending import outcomes, packing
 from crossdock.site import Site
 
 log = structlog.get_logger()
@@ -43,7 +43,7 @@ class Sending:
         self._lanes: Counter[tuple[bool, str]] = Counter()
         self._caps: dict[tuple[bool, str, int], asyncio.Semaphore] = {}
 
-    @activity.defn
+    @activity.defn(name="dispatch")
     async def dispatch(self, lane: Lane) -> datetime | None:
         """Pack what is released to a destination, and try what is due. Gives the time when more is due."""
         config = await self._site.config()
@@ -54,7 +54,7 @@ class Sending:
             )
         return await self._drain(lane, config, config.destinations.get(lane.endpoint))
 
-    @activity.defn
+    @activity.defn(name="transmit")
     async def transmit(self, lane: Lane) -> datetime | None:
         """Try what is due to a partner. Gives the time when more is due."""
         config = await self._site.config()
@@ -72,10 +72,12 @@ class Sending:
                 return await self._attempt(send, body, config, endpoint, started, elapsed) if elapsed < BUDGET else None
 
         with self._admitted(lane):
+            if activity.info().attempt > 1:  # the last worker may have died in the middle of an attempt
+                await records.write_scoped(subject_of(lane.driver), sends.put_in_doubt, lane.driver)
             while True:
                 page, bodies = await records.read_inline(_due, lane, started)
                 tried = list(filter(None, await asyncio.gather(*(attempt(send, bodies.get(send.id)) for send in page))))
-                due = await records.write_scoped(subject_of(lane.driver), _settle, lane, tried, started)
+                due = await records.write_scoped(subject_of(lane.driver), _record, lane, tried, started)
                 if due is None or due > started or not tried:
                     return due
 
@@ -91,10 +93,14 @@ class Sending:
         if send.attempts >= send.allowed_attempts:
             return Attempt(send, now(), send.last_error or "never confirmed", made=False)
         if endpoint is None:
-            return Attempt(send, now(), f"the configuration has no destination or outbound for {send.endpoint}")
+            return Attempt(
+                send, now(), f"the configuration has no destination or outbound for {send.endpoint}", refused=True
+            )
         if hasattr(endpoint, "path") and "/" not in send.path:  # the file would lie where nobody looks
             advice = "use `replay --redispatch` or, for a partner, `reject` it and `send --again`"
-            return Attempt(send, now(), f"{send.endpoint} took no files when this send was made: {advice}")
+            return Attempt(
+                send, now(), f"{send.endpoint} took no files when this send was made: {advice}", refused=True
+            )
         body = body or await self._site.records.read(sends.body_of, send.id)
         try:
             await _deliver(endpoint, Transmission(send, body, self._site, config, self._http))
@@ -104,11 +110,14 @@ class Sending:
             log.warning(
                 "send failed", send=send.id, endpoint=send.endpoint, attempt=send.attempts + 1, error=str(error)
             )
+            refused = isinstance(error, SendError) and error.refused
             if isinstance(error, FinalSendError) or send.attempts + 1 >= send.allowed_attempts:
-                return Attempt(send, now(), str(error))
+                return Attempt(send, now(), str(error), refused=refused)
             # Rounded down, so that sends which fail together come due together, for one timer.
             interval = endpoint.retry_every
-            return Attempt(send, now(), str(error), started + elapsed - elapsed % (interval / 10) + interval)
+            return Attempt(
+                send, now(), str(error), started + elapsed - elapsed % (interval / 10) + interval, refused=refused
+            )
         return Attempt(send, now())
 
     def _cap(self, lane: Lane, endpoint: Endpoint | None) -> asyncio.Semaphore:
@@ -156,9 +165,9 @@ def _due(connection: Connection, lane: Lane, moment: datetime) -> tuple[list[Sen
     return page, sends.small_bodies(connection, page)
 
 
-def _settle(connection: Connection, lane: Lane, tried: list[Attempt], started: datetime) -> datetime | None:
+def _record(connection: Connection, lane: Lane, tried: list[Attempt], started: datetime) -> datetime | None:
     if tried:
-        sends.settle(connection, tried)
+        outcomes.record_attempts(connection, tried)
     for delivery in {attempt.send.delivery for attempt in tried if attempt.send.delivery}:
         deliveries.note_progress(connection, delivery)
     return sends.next_due(connection, lane, started)

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from datetime import timedelta
 
+from msgspec import Struct
 from temporalio.client import Client
 from temporalio.common import WorkflowIDReusePolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
@@ -10,14 +11,21 @@ from temporalio.service import RPCError
 
 from crossdock.config.site import Config
 from crossdock.intake.event import IntakeEvent
-from crossdock.records import deliveries
+from crossdock.records import acts, deliveries
+from crossdock.records.acts import Act
 from crossdock.records.deliveries import Delivery
 from crossdock.runtime import workflow_ids
 from crossdock.runtime.workflow_ids import INTAKE_QUEUE
 from crossdock.site import Site
 
 LOOK = "look"
+FEW_LINES = 20  # which are as quickly dealt with as a small delivery
 START_TIMEOUT = timedelta(seconds=5)
+
+
+class StoredAct(Struct):
+    id: str
+    local: bool  # whether it is carried out as a local activity
 
 
 async def start_delivery(temporal: Client, delivery: Delivery, config: Config, reuse: WorkflowIDReusePolicy) -> None:
@@ -30,6 +38,20 @@ async def start_delivery(temporal: Client, delivery: Delivery, config: Config, r
         request_eager_start=True,
         rpc_timeout=START_TIMEOUT,
     )
+
+
+async def start_act(temporal: Client, site: Site, act: Act) -> None:
+    lines = await site.records.read_inline(acts.lines_of, act.id, limit=FEW_LINES + 1)
+    is_few = len(lines) <= FEW_LINES and all(line.target != line.subject for line in lines)  # a delivery may be large
+    with suppress(WorkflowAlreadyStartedError):
+        await temporal.start_workflow(
+            "ActWorkflow",
+            StoredAct(act.id, local=is_few),
+            id=workflow_ids.act_workflow(act.id),
+            task_queue=INTAKE_QUEUE,
+            request_eager_start=True,
+            rpc_timeout=START_TIMEOUT,
+        )
 
 
 async def open_review(temporal: Client, subject: str) -> None:

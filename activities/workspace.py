@@ -11,12 +11,13 @@ from activities.spool import Spool
 from crossdock.assessment.batches import SMALL_BYTES, Stage, apply, apply_pickled, batched
 from crossdock.assessment.plan import Plan, with_plans
 from crossdock.assessment.stages import Assessment, check_document, map_document
-from crossdock.intake.acknowledging import INTERCHANGE
 from crossdock.intake.recording import document_id
+from crossdock.lifecycle.answers import asking_for_ta1
 from crossdock.records.deliveries import Delivery
+from crossdock.records.envelopes import INTERCHANGE
 from crossdock.runtime.processes import CORES, discard_broken, process_pool
 from crossdock.site import Settings, Site
-from crossdock.syntax.envelope import Document, Group, Interchange, Received, TruncatedError
+from crossdock.syntax.envelope import Document, Group, Received
 from crossdock.syntax.fingerprint import fingerprint
 from crossdock.syntax.reader import read
 
@@ -95,16 +96,10 @@ class Workspace:
     def _documents(self, file: IO[bytes]) -> Iterator[Planned]:
         config, make_plan = self.settings.config, partial(self.settings.plan, self.delivery)
         for found in read(file, config.read_options(self.delivery.partner)):
+            if (interchange := asking_for_ta1(found)) and not self.delivery.record_only:
+                self.asking.append(Group(interchange=interchange, position=INTERCHANGE))
             if not isinstance(found, Received):
                 self.errors.append(str(found))
-                if isinstance(found, TruncatedError):
-                    self._note_request(found.interchange)
                 continue
-            if any(document.type != "TA1" for document in found.documents) or not found.documents:
-                self._note_request(found.interchange)
             for position, (its_plan, document) in enumerate(with_plans(found.documents, make_plan), 1):
                 yield document_id(self.delivery.id, document, position), its_plan, document
-
-    def _note_request(self, interchange: Interchange) -> None:
-        if interchange.standard == "x12" and interchange.acknowledgement_requested and not self.delivery.record_only:
-            self.asking.append(Group(interchange=interchange, position=INTERCHANGE))

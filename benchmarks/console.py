@@ -23,14 +23,16 @@ from urllib.request import Request, urlopen
 
 import yaml
 from msgspec.json import encode
+from msgspec.structs import asdict
 
 from crossdock.assessment.plan import plan
 from crossdock.assessment.stages import assess
 from crossdock.credentials import passwords
-from crossdock.intake import recording
-from crossdock.lifecycle.verdict import Earlier, decide
-from crossdock.records import accounts, schema
+from crossdock.lifecycle import transitions
+from crossdock.lifecycle.states import Rivals
+from crossdock.records import accounts, changes, schema
 from crossdock.records.bulk import insert_all
+from crossdock.records.documents import search_form
 from crossdock.simulation.documents import freight_invoice, interchange
 from crossdock.simulation.ports import free_listen
 from crossdock.site import Site
@@ -61,8 +63,8 @@ def fill(site, count, per_delivery, days):
     """Every document has the content of one real invoice, under a number, amount and state of its own."""
     document = next(read(interchange([freight_invoice("INV-0")], sender="02/p00"))).documents[0]
     assessment = assess(plan(*site.loaded, "p00", document), document)
-    model = recording.decided(assessment, decide(assessment, Earlier()))
-    content = {"text": document.text.encode(), **recording.found(assessment)}
+    model = changes.assessed_columns(assessment) | asdict(transitions.arrive(assessment, Rivals()).state)
+    content = {"text": document.text.encode(), **changes.content_columns(assessment)}
     chance, start, rows = random.Random(1), schema.now() - timedelta(days), defaultdict(list)
     for first in range(0, count, per_delivery):
         name, at = sha256(b"%d" % first).hexdigest()[:20], start + timedelta(days) * first / count
@@ -85,7 +87,7 @@ def fill(site, count, per_delivery, days):
             )
             rows[schema.documents].append(row)
             rows[schema.contents].append({"document": row["id"], **content})
-            rows[schema.identifiers] += [{"value": recording.search_form(it), "document": row["id"]} for it in numbers]
+            rows[schema.identifiers] += [{"value": search_form(it), "document": row["id"]} for it in numbers]
         if len(rows[schema.documents]) >= 50_000 or first + size == count:
             for table in list(rows):
                 site.records.write_now(insert_all, table, rows.pop(table))

@@ -1,151 +1,114 @@
-"""An operator's act, from the CLI or the console, taken to the review workflows that it concerns."""
+"""An operator's act, from the CLI or the console: stored, handed to a worker, and followed to its result."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
-from typing import Any
-from uuid import uuid4
+import time
+from collections.abc import Callable
+from contextlib import suppress
 
-from msgspec.structs import replace
-from sqlalchemy import ColumnElement, Connection, TextClause, and_, or_, select
-from temporalio.client import (
-    Client,
-    WithStartWorkflowOperation,
-    WorkflowUpdateFailedError,
-    WorkflowUpdateRPCTimeoutOrCancelledError,
-    WorkflowUpdateStage,
-)
-from temporalio.common import WorkflowIDConflictPolicy
+from sqlalchemy import Connection
+from temporalio.api.enums.v1 import PendingActivityState
+from temporalio.client import Client
 from temporalio.service import RPCError
 
-from activities.starting import start_driver
-from crossdock.errors import CrossdockError
-from crossdock.records import deliveries, events, outbound, sends
-from crossdock.records.claims import HELD
-from crossdock.records.database import in_batches
-from crossdock.records.documents import Filter
-from crossdock.records.events import Event
-from crossdock.records.schema import documents
-from crossdock.review import waiting
-from crossdock.review.commands import MOST_IDS, Act, Command, Outcome, Request
+from activities.starting import START_TIMEOUT, start_act, start_driver
+from console.views.act_results import ActResult, result_of
+from crossdock.acts.opening import open_act
+from crossdock.acts.requests import ActRequest, first_with_id
+from crossdock.config.site import Config
+from crossdock.records import acts, outbound
+from crossdock.records.acts import Act, Line, Progress
 from crossdock.runtime import workflow_ids
 from crossdock.sending import originating
 from crossdock.sending.originating import Order, Queued
 from crossdock.site import Site
 from edge.gateway import UnavailableError
 
-TRIES = 3
-WORKER_SECONDS = 15
+# How long to wait, with no progress, for a worker and for a send.
+WORKER_SECONDS = 15.0
+SEND_SECONDS = 75.0
 
 
-def by_ids(connection: Connection, act: Act, ids: Sequence[str], request: Request) -> list[Command]:
-    """A delivery's id stands for what waits in it."""
-    named: dict[str, list[str]] = {}
-    commands = []
-    for name in ids:
-        subject = _subject_of(connection, name)
-        if subject == name and not (act == "reject" and deliveries.find(connection, name) is None):
-            commands.append(_command(act, name, replace(request, all=request.all or act in ("retry", "answer"))))
-        else:
-            named.setdefault(subject, []).append(name)
-    return commands + _in_commands(act, named, replace(request, all=False), filtered=False)
+class UnfinishedError(UnavailableError):
+    """The act is stored, and goes on without whoever asked for it."""
+
+    def __init__(self, result: ActResult) -> None:
+        left = result.counts[Progress.WAITING]
+        super().__init__(
+            f"no worker is carrying out act {result.id}: {result.total - left} of its {result.total} lines are dealt "
+            f"with. It is stored, and goes on when a worker and Temporal run: see `crossdock show {result.id}`"
+        )
+        self.result = result
 
 
-def by_filter(connection: Connection, act: Act, which: Filter, request: Request) -> list[Command]:
-    """For the documents that match and that wait for this act, oldest first."""
-    named: dict[str, list[str]] = {}
-    query = select(documents.c.delivery, documents.c.id).where(*which.conditions(), *_waiting_for(act))
-    for delivery, name in connection.execute(query.order_by(documents.c.received_at, documents.c.serial)):
-        named.setdefault(delivery, []).append(name)
-    return _in_commands(act, named, replace(request, all=False), filtered=True)
+async def begin(site: Site, temporal: Client, request: ActRequest) -> Act:
+    """Once it is stored it will be carried out: if Temporal cannot be reached now, the sweeper starts it."""
+    act = await site.records.write(open_act, request)
+    if not act.finished_at:
+        with suppress(RPCError, RuntimeError):  # the latter from a client that has never connected
+            await start_act(temporal, site, act)
+    return act
 
 
-async def perform(site: Site, temporal: Client, commands: Sequence[Command]) -> AsyncIterator[Event]:
-    """One after another, so that of two twins the older goes first. Yields what each put on the record."""
-    for command in commands:
-        if command.problem:
-            raise CrossdockError(command.problem)
-    for command in commands:
-        outcome = await _deliver(temporal, command)
-        recorded = await site.records.read(events.of_command, command.id)
-        for event in recorded:
-            yield event
-        if outcome.done + outcome.refused != len(recorded):
-            raise CrossdockError(f"the command did not finish: {'; '.join(outcome.reasons)}")
+async def follow(
+    site: Site, temporal: Client, act: Act, watch: Callable[[int, int], object] = lambda *_: None
+) -> ActResult:
+    """Until every line has its result, or only slow sends are left. `watch` is told how many of how many have."""
+    before, since, pause = None, time.monotonic(), 0.01
+    while True:
+        counts, is_carried_out = await site.records.read(acts.progress_of, act.id)
+        watch(counts[Progress.DONE] + counts[Progress.NOT_DONE], act.lines)
+        if counts != before:
+            before, since = counts, time.monotonic()
+        idle = time.monotonic() - since
+        if is_carried_out and (not counts[Progress.SENDING] or idle > SEND_SECONDS):
+            return await site.records.read(result_of, act.id)
+        if not is_carried_out and idle > WORKER_SECONDS:
+            if not await _is_being_worked_on(temporal, act):
+                raise UnfinishedError(await site.records.read(result_of, act.id))
+            since = time.monotonic()
+        await asyncio.sleep(pause := min(pause * 1.3, 0.1))
 
 
-async def send(site: Site, temporal: Client, order: Order | str, actor: str) -> Queued:
-    """Write and queue a document of our own or, given an id, queue a stored one again."""
+async def perform(site: Site, temporal: Client, request: ActRequest) -> ActResult:
+    return await follow(site, temporal, await begin(site, temporal, request))
+
+
+async def send(site: Site, temporal: Client, order: Order, actor: str) -> Queued:
+    """Write and queue a document of our own."""
     settings = await site.settings()
-    if isinstance(order, str):
-        queued = await site.records.write(originating.send_again, settings.config, order, actor)
-    else:
-        drafted = await asyncio.to_thread(originating.draft, settings, order)
-        queued = await site.records.write(originating.originate, settings.config, drafted, actor)
+    drafted = await asyncio.to_thread(originating.draft, settings, order)
+    return await _started(
+        site, temporal, await site.records.write(originating.originate, settings.config, drafted, actor)
+    )
+
+
+async def send_again(site: Site, temporal: Client, request: ActRequest) -> Queued:
+    """Queue the stored outbound document that the request names, once for the request's id."""
+    return await _started(site, temporal, await site.records.write(_queue_again, await site.config(), request))
+
+
+def _queue_again(connection: Connection, config: Config, request: ActRequest) -> Queued:
+    [name] = request.ids
+    if first_with_id(connection, request) and (written := outbound.find(connection, name)):
+        return Queued(written, workflow_ids.send_workflow(written.delivery or name, request.id), new=False)
+    queued = originating.send_again(connection, config, name, request.id)
+    line = Line(subject=queued.written.delivery or name, target=name, named=True)
+    acts.add(connection, request.new_act(), [line.end(True, f"{name} is queued again, as it was")])
+    acts.finish(connection, request.id)
+    return queued
+
+
+async def _started(site: Site, temporal: Client, queued: Queued) -> Queued:
     if queued.written.state == "pending":
         await start_driver(temporal, site, queued.driver)
     return queued
 
 
-async def _deliver(temporal: Client, command: Command) -> Outcome:
-    """A workflow that is just closing turns an update away. The command's id makes it safe to send again."""
-    attempt = 0
-    while True:
-        attempt += 1
-        start: WithStartWorkflowOperation[Any, Any] = WithStartWorkflowOperation(
-            "ReviewWorkflow",
-            command.subject,
-            id=workflow_ids.review_workflow(command.subject),
-            task_queue=workflow_ids.INTAKE_QUEUE,
-            id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
+async def _is_being_worked_on(temporal: Client, act: Act) -> bool:
+    with suppress(RPCError, RuntimeError):
+        found = await temporal.get_workflow_handle(workflow_ids.act_workflow(act.id)).describe(
+            rpc_timeout=START_TIMEOUT
         )
-        try:
-            async with asyncio.timeout(WORKER_SECONDS):
-                taken = await temporal.start_update_with_start_workflow(
-                    "command",
-                    command,
-                    start_workflow_operation=start,
-                    wait_for_stage=WorkflowUpdateStage.ACCEPTED,
-                    id=command.id,
-                    result_type=Outcome,
-                )
-            outcome: Outcome = await taken.result()
-            return outcome
-        # A RuntimeError comes from a client that has never connected.
-        except (RPCError, RuntimeError, WorkflowUpdateFailedError) as error:
-            if attempt == TRIES:
-                raise UnavailableError(f"Temporal did not take the command: {error}") from None
-            await asyncio.sleep(0.2)
-        except (TimeoutError, WorkflowUpdateRPCTimeoutOrCancelledError):
-            raise UnavailableError("no worker has taken the command, though one that starts now still may") from None
-
-
-def _subject_of(connection: Connection, name: str) -> str:
-    if delivery := connection.scalar(select(documents.c.delivery).where(documents.c.id == name)):
-        return str(delivery)
-    if deliveries.find(connection, name):
-        return name
-    if written := outbound.find(connection, name):
-        return written.delivery or name
-    if send := sends.find(connection, name):
-        return send.delivery or send.outbound or name
-    raise CrossdockError(f"no document, delivery or send has the id {name!r}")
-
-
-def _waiting_for(act: Act) -> Sequence[ColumnElement[bool] | TextClause]:
-    if act == "retry":
-        return [or_(documents.c.dispatch == "failed", documents.c.acknowledgement == "failed")]
-    if act == "answer":
-        return [or_(and_(*waiting.OWED_ACKNOWLEDGEMENT), and_(*waiting.OWED_REPLY))]
-    return [HELD]
-
-
-def _in_commands(act: Act, named: dict[str, list[str]], request: Request, *, filtered: bool) -> list[Command]:
-    return [
-        _command(act, subject, replace(request, documents=list(some)), filtered=filtered)
-        for subject, ids in named.items()
-        for some in in_batches(ids, MOST_IDS)
-    ]
-
-
-def _command(act: Act, subject: str, request: Request, *, filtered: bool = False) -> Command:
-    return Command(id=uuid4().hex, subject=subject, act=act, request=request, filtered=filtered)
+        started = PendingActivityState.PENDING_ACTIVITY_STATE_STARTED
+        return any(step.state == started for step in found.raw_description.pending_activities)
+    return False

@@ -13,9 +13,10 @@ from crossdock.as2.mime import Entity
 from crossdock.config.site import Config
 from crossdock.endpoints.as2 import send_named_by, weigh
 from crossdock.records import sends
-from crossdock.records.outbound import KEEP_TRYING
 from crossdock.records.sends import Purpose, Send
 from crossdock.runtime import workflow_ids
+from crossdock.sending import outcomes
+from crossdock.sending.issuing import KEEP_TRYING
 from crossdock.site import Site
 from edge.gateway import Gateway
 
@@ -75,5 +76,4 @@ def _confirm(connection: Connection, send: Send, facts: dict[str, Any], failure:
     latest = sends.find(connection, send.id)
     if latest and latest.state != "sent":
         sends.remember(connection, send.id, latest.memo | facts)
-        if not (failure and latest.state == "abandoned"):  # a person has closed it, and a refusal changes nothing
-            sends.confirm(connection, send, failure)
+        outcomes.confirm(connection, latest, failure)

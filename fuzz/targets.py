@@ -10,7 +10,8 @@ from crossdock.as2.mime import Entity
 from crossdock.as2.unwrapping import Policy, unwrap
 from crossdock.assessment.stages import assess
 from crossdock.intake.offline import Examiner
-from crossdock.lifecycle.verdict import Earlier, decide
+from crossdock.lifecycle.states import Rivals
+from crossdock.lifecycle.transitions import arrive
 from crossdock.mapping.catalog import Catalog
 from crossdock.syntax.envelope import Received
 from crossdock.syntax.issues import Fault, errors
@@ -31,11 +32,11 @@ def edi(data):
         for document in received.documents:
             assessment = assess(examiner.plan(document), document)
             assert Fault.INTERNAL not in [issue.code for issue in assessment.issues]  # an exception, caught
-            decide(assessment, Earlier())
+            arrive(assessment, Rivals())
             reports_in(document)
         if received.documents:
             rewrap(received.documents)
-        for answer, _ in examiner.acknowledgements(received, conformance=True):
+        for answer, *_ in examiner.answers(received, conformance=True):
             if answer:
                 _read_back(answer)
 

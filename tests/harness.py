@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 from contextlib import asynccontextmanager, closing
+from datetime import timedelta
 from itertools import count
 from unittest.mock import patch
 
@@ -16,13 +17,18 @@ from sqlalchemy import select
 
 from activities.answers import Answers
 from activities.intake import Intake
+from console import operating
+from console.views.act_results import result_of
+from crossdock.acts.handler import ActHandler
+from crossdock.acts.opening import open_act
+from crossdock.acts.requests import ActRequest
 from crossdock.files.payload import Payload
-from crossdock.intake.recording import Job
-from crossdock.records import deliveries, documents, events, latest, outbound
-from crossdock.records.deliveries import Delivery
+from crossdock.monitoring import conditions
+from crossdock.records import acts, deliveries, documents, latest, outbound, sends
+from crossdock.records.deliveries import Delivery, Job
 from crossdock.records.schema import now, releases
-from crossdock.review.commands import Command, Request
-from crossdock.review.obeying import Obedience
+from crossdock.records.sends import Attempt
+from crossdock.sending import outcomes, packing
 from crossdock.simulation.audit import audit_system
 from crossdock.simulation.carrier import WebhookCarrier
 from crossdock.simulation.ports import free_listen
@@ -104,7 +110,7 @@ class Inspected:
         return documents.report_of((await self.site.records.read(documents.by_ids, [name]))[0])
 
     async def mailbox(self, key="abcd"):
-        return [waiting.data.decode() for waiting in await self.site.records.read(outbound.in_mailbox, key)]
+        return [written.data.decode() for written in await self.site.records.read(outbound.in_mailbox, key)]
 
     async def becomes(self, name, **states):
         """Waits until a document has these states, and gives it."""
@@ -114,6 +120,9 @@ class Inspected:
             return all(getattr(found, state) == value for state, value in states.items()) and found
 
         return await eventually(probe)
+
+    async def alerts(self, after=timedelta(0)):
+        return await self.site.records.read(conditions.current, await self.site.config(), now() + after)
 
     async def command(self, name, *arguments, **options):
         return await asyncio.to_thread(crossdock, name, *arguments, "--site", self.root, **options)
@@ -148,6 +157,11 @@ class Running(Inspected):
     async def deliver(self, data, key="abcd"):
         """Posts, waits for the delivery to finish, and gives its documents."""
         return await self.documents(delivery=(await self.finished(await self.post(data, key))).id)
+
+    async def operate(self, verb, *ids, **request):
+        """Gives the lines of the act's result."""
+        asked = ActRequest(verb=verb, ids=ids, **{"actor": "ap"} | request)
+        return (await operating.perform(self.site, self.temporal, asked)).lines
 
 
 @asynccontextmanager
@@ -185,20 +199,50 @@ class Unattended(Inspected):
     async def deliver(self, data, key="abcd"):
         """Records and acknowledges, and gives the documents."""
         name = await self.admit(data, key)
-        with patch("activities.intake.nudge_review"), patch("temporalio.activity.client"):
-            await Intake(self.site, None).record(Job(name, name))
+        await self.read_again(Job(name, name))
         await Answers(self.site).acknowledge(Job(name, name))
         await self.site.records.write(deliveries.finish, name)
         return await self.documents(delivery=name)
 
-    async def act(self, act, document, *more, **request):
-        """Gives the first event that the command puts on the record."""
-        ids = [] if request.get("all") else [one.id for one in (document, *more)]
-        command = Command(
-            id=f"c{next(self._count)}", subject=document.delivery, act=act, request=Request(ids, **request)
-        )
-        await Obedience(self.site, await self.site.settings(), command, asyncio.to_thread).run(None, None)
-        return (await self.site.records.read(events.of_command, command.id))[0]
+    async def operate(self, verb, *named, ids=(), **request):
+        """Gives the lines of the act's result. What it releases waits for `attempt_sends`."""
+        records = self.site.records
+        act = await records.write(open_act, ActRequest(verb=verb, ids=[*named, *ids], **{"actor": "ap"} | request))
+        await ActHandler(self.site, await self.site.settings(), act, self).run()
+        await records.write(acts.finish, act.id)
+        return (await records.read(result_of, act.id)).lines
+
+    async def act(self, verb, document, *more, **request):
+        """On these documents or, with `all`, on their delivery. Gives the first line."""
+        ids = [document.delivery] if request.get("all") else [one.id for one in (document, *more)]
+        return (await self.operate(verb, *ids, **request))[0]
+
+    async def on_another_core(self, work):
+        return work()
+
+    async def read_again(self, job):
+        with patch("activities.intake.nudge_review"), patch("temporalio.activity.client"):
+            await Intake(self.site, None).record(job)
+
+    async def attempt_sends(self, error_for=lambda send, ids: None, *, refused=True):
+        """Packs all that is released, and makes a last attempt at every pending send. Gives each with its documents."""
+        records, config, tried = self.site.records, await self.site.config(), []
+        unpacked = select(releases.c.driver, releases.c.destination).where(releases.c.send.is_(None)).distinct()
+        for driver, destination in await records.read(lambda connection: connection.execute(unpacked).all()):
+            lane = sends.Lane(driver, "dispatch", destination)
+            await records.write(packing.pack, lane, await records.read(packing.waiting, lane), config, self.site.raw)
+        for send in await records.read(sends.where, sends.PENDING):
+            body = await records.read(sends.body_of, send.id)
+            carried = json.loads(body)["documents"] if send.purpose == "dispatch" else []
+            error = error_for(send, [document["id"] for document in carried])
+            await records.write(outcomes.record_attempts, [Attempt(send, now(), error, refused=refused)])
+            tried.append((send, carried, error))
+        return tried
+
+    def write_spec(self, text, name="x12/210"):
+        file = self.root / f"specs/{name}.yaml"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(f"extends: {name}\n{text}\n")
 
     async def released(self):
         """The ids of the documents that have been let go to a destination, once for each time."""

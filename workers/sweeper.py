@@ -13,20 +13,21 @@ from aiohttp import ClientSession
 from temporalio.client import Client, WorkflowExecutionStatus
 from temporalio.service import RPCError, RPCStatusCode
 
-from activities.starting import open_review, start_driver
+from activities.starting import open_review, start_act, start_driver
 from crossdock.config.site import Config
+from crossdock.lifecycle.waits import VERBS, Wait
 from crossdock.monitoring import board, channels, conditions
-from crossdock.monitoring.conditions import Alert, Kind
-from crossdock.records import deliveries
+from crossdock.monitoring.conditions import WAITS, Alert, Kind
+from crossdock.records import acts, deliveries
 from crossdock.records.schema import now
-from crossdock.review.stalled import stalled_drivers
+from crossdock.records.stalls import stalled_drivers
 from crossdock.runtime.workflow_ids import review_workflow
 from crossdock.sending import reconciling
 from crossdock.site import Site
 
 log = structlog.get_logger()
 
-REVIEWED = (Kind.REVIEW, Kind.OWED, Kind.UNREADABLE, Kind.DISPATCH_FAILED, Kind.SEND_FAILED)
+ACT_STARTS_WITHIN = timedelta(seconds=10)
 CHECK_REVIEWS = timedelta(hours=1)
 ASK_TEMPORAL = timedelta(seconds=10)
 
@@ -48,6 +49,7 @@ class Sweeper:
     async def sweep(self, moment: datetime) -> None:
         config, records = await self._site.config(), self._site.records
         try:
+            await self._restart_acts(moment, config.alerts.stuck_after)
             await self._restart_orphans(moment - config.alerts.stuck_after)
         except RPCError as error:
             log.error("Temporal cannot be asked about stalled work", error=str(error))
@@ -59,6 +61,12 @@ class Sweeper:
         await self._tell(config, moment)
         with suppress(RPCError):
             await self._open_reviews(current, moment)
+
+    async def _restart_acts(self, moment: datetime, stuck_after: timedelta) -> None:
+        """Whoever stored an act may have died before it started the workflow. Those of the console have none."""
+        for act in await self._site.records.read(acts.unfinished, moment - ACT_STARTS_WITHIN):
+            if act.verb in VERBS or act.made_at < moment - stuck_after:
+                await start_act(self._temporal, self._site, act)
 
     async def _restart_orphans(self, since: datetime) -> None:
         """Work that has no workflow gets one. Where one failed or was terminated, a person decides."""
@@ -78,7 +86,7 @@ class Sweeper:
         if self._reviews_checked and moment < self._reviews_checked + CHECK_REVIEWS:
             return
         self._reviews_checked = moment
-        for subject in {alert.subject for alert in current if alert.kind in REVIEWED}:
+        for subject in {alert.subject for alert in current if WAITS.get(alert.kind) not in (None, Wait.STUCK)}:
             if subject and await self._status(review_workflow(subject)) is not WorkflowExecutionStatus.RUNNING:
                 await open_review(self._temporal, subject)
 

@@ -11,6 +11,7 @@ from typing import Any
 from temporalio.client import Client
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
+from activities.acts import Acts
 from activities.answers import Answers
 from activities.intake import Intake
 from activities.interceptor import BEAT, ActivityInterceptor
@@ -23,11 +24,12 @@ from crossdock.site import Site
 from workers import search_attributes
 from workers.client import require_namespace
 from workers.sweeper import Sweeper
+from workflows.act import ActWorkflow
 from workflows.delivery import DeliveryWorkflow
 from workflows.review import ReviewWorkflow
 from workflows.send import SendWorkflow
 
-WORKFLOWS = [DeliveryWorkflow, ReviewWorkflow, SendWorkflow]
+WORKFLOWS = [ActWorkflow, DeliveryWorkflow, ReviewWorkflow, SendWorkflow]
 
 # For every worker of ours.
 new_worker = partial(
@@ -49,12 +51,12 @@ async def working(site: Site, temporal: Client) -> AsyncIterator[None]:
     async with session() as http:
         with closing(Cores()) as cores:
             steps = Intake(site, cores)
-            review = Review(site, steps, cores, searchable=await search_attributes.register(temporal))
+            review = Review(site, searchable=await search_attributes.register(temporal))
             intake = new_worker(
                 temporal,
                 task_queue=INTAKE_QUEUE,
                 workflows=WORKFLOWS,
-                activities=_activities(steps, Answers(site), review),
+                activities=_activities(steps, Answers(site), review, Acts(site, steps, review, cores)),
                 max_concurrent_activities=8,
                 # A new workflow that finds a free slot skips the queue. With many slots, a backlog makes each time out.
                 max_concurrent_workflow_tasks=32,
@@ -76,6 +78,6 @@ async def working(site: Site, temporal: Client) -> AsyncIterator[None]:
 
 
 def _activities(*holders: object) -> list[Callable[..., Any]]:
-    """The public methods of these objects."""
+    """The methods of these objects that are marked as activities."""
     members = (member for holder in holders for member in inspect.getmembers(holder, inspect.ismethod))
-    return [method for name, method in members if not name.startswith("_")]
+    return [method for _, method in members if hasattr(method, "__temporal_activity_definition")]

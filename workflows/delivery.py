@@ -6,11 +6,11 @@ from temporalio import workflow
 from activities.answers import Answers
 from activities.intake import Intake
 from activities.review import Review
-from crossdock.assessment.batches import SMALL_BYTES
 from crossdock.intake.event import IntakeEvent
-from crossdock.intake.recording import Job
+from crossdock.records.deliveries import Job
 from workflows.lanes import Lanes
 from workflows.steps import Runner, run_activity, run_local
+from workflows.stopping import reporting_failure
 
 
 class DeliveryResult(Struct):
@@ -18,11 +18,15 @@ class DeliveryResult(Struct):
     documents: dict[str, int]  # how many have each status
 
 
-@workflow.defn
+@workflow.defn(name="DeliveryWorkflow")
 class DeliveryWorkflow:
     @workflow.run
     async def run(self, event: IntakeEvent) -> DeliveryResult:
-        step: Runner = run_local if event.size <= SMALL_BYTES else run_activity
+        async with reporting_failure():
+            return await self._process(event)
+
+    async def _process(self, event: IntakeEvent) -> DeliveryResult:
+        step: Runner = run_local if event.local else run_activity
         job = Job(event.delivery, workflow.info().workflow_id)
         lanes = Lanes(job, step)
 

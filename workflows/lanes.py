@@ -11,7 +11,7 @@ from activities.answers import Answers
 from activities.review import Review
 from activities.sending import Sending
 from activities.starting import LOOK
-from crossdock.intake.recording import Job
+from crossdock.records.deliveries import Job
 from crossdock.records.sends import Lane, Purpose
 from crossdock.runtime.workflow_ids import SENDS_QUEUE
 from workflows.steps import Runner, run_activity, run_local
@@ -24,13 +24,15 @@ class Lanes:
         self._job, self._step = job, step
         self._to_destinations: list[asyncio.Task[bool]] = []
         self._to_partner: list[asyncio.Task[bool]] = []
+        self._unawaited: list[asyncio.Task[bool]] = []
         self._wakings = 0
         workflow.set_signal_handler(LOOK, self._wake)
 
     async def dispatch(self, owed: list[Lane]) -> None:
-        """Start all that is owed but turnarounds, and wait until each dispatch has succeeded or failed."""
+        """Start all that is owed but turnarounds, and wait until each dispatch that they await has ended."""
         self._to_partner = self._start(it for it in owed if it.purpose not in (Purpose.DISPATCH, Purpose.TURNAROUND))
-        self._to_destinations = self._start(it for it in owed if it.purpose == Purpose.DISPATCH)
+        self._to_destinations = self._start(it for it in owed if it.purpose == Purpose.DISPATCH and it.awaited)
+        self._unawaited = [asyncio.create_task(self._drain_and_tell(it)) for it in owed if not it.awaited]
         await asyncio.gather(*self._to_destinations)
 
     async def turn_around(self) -> None:
@@ -41,7 +43,7 @@ class Lanes:
 
     async def see_through(self) -> bool:
         """False if the history has grown long, and the workflow should continue as new. Its rows say what is left."""
-        return all(await asyncio.gather(*self._to_destinations, *self._to_partner))
+        return all(await asyncio.gather(*self._to_destinations, *self._unawaited, *self._to_partner))
 
     def _start(self, lanes: Iterable[Lane]) -> list[asyncio.Task[bool]]:
         return [asyncio.create_task(self._drain(lane)) for lane in lanes]
@@ -55,6 +57,11 @@ class Lanes:
             if due is None or workflow.info().is_continue_as_new_suggested():
                 return due is None
             await self._wait(due - workflow.now(), wakings, lane)
+
+    async def _drain_and_tell(self, lane: Lane) -> bool:
+        is_drained = await self._drain(lane)
+        await run_local(Review.escalate, self._job.delivery)
+        return is_drained
 
     async def _wait(self, span: timedelta, wakings: int, lane: Lane) -> None:
         if span > timedelta(0):

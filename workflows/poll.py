@@ -22,7 +22,7 @@ class PollName(Struct, frozen=True):
         return f"{SCHEDULE_PREFIX}{self.partner}:{self.name}"
 
 
-@workflow.defn
+@workflow.defn(name="PollWorkflow")
 class PollWorkflow:
     @workflow.run
     async def run(self, poll: PollName) -> int:

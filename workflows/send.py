@@ -4,13 +4,14 @@ from temporalio import workflow
 
 from activities.answers import Answers
 from activities.review import Review
-from crossdock.intake.recording import Job
+from crossdock.records.deliveries import Job
 from crossdock.runtime import workflow_ids
 from workflows.lanes import Lanes
 from workflows.steps import run_local
+from workflows.stopping import reporting_failure
 
 
-@workflow.defn
+@workflow.defn(name="SendWorkflow")
 class SendWorkflow:
     """Sees through every row that names this workflow's ID as its driver."""
 
@@ -20,9 +21,10 @@ class SendWorkflow:
         job = Job(workflow_ids.subject_of(driver), driver)
         lanes = Lanes(job, run_local)
 
-        await lanes.dispatch(await run_local(Answers.owed, job))
-        await lanes.turn_around()
+        async with reporting_failure():
+            await lanes.dispatch(await run_local(Answers.owed, job))
+            await lanes.turn_around()
 
-        if not await lanes.see_through():
-            workflow.continue_as_new()
-        await run_local(Review.escalate, job.delivery)
+            if not await lanes.see_through():
+                workflow.continue_as_new()
+            await run_local(Review.escalate, job.delivery)

@@ -6,7 +6,7 @@ from typing import Any, Protocol, TypeVar
 
 from temporalio import workflow
 from temporalio.common import RetryPolicy
-from temporalio.exceptions import FailureError, is_cancelled_exception
+from temporalio.exceptions import ActivityError, FailureError, is_cancelled_exception
 
 A = TypeVar("A")
 R = TypeVar("R")
@@ -44,3 +44,7 @@ async def run_activity(step: Step[A, R], argument: A, task_queue: str | None = N
         heartbeat_timeout=HEARTBEAT,
         retry_policy=WITHOUT_END,
     )
+
+
+def reason_for(error: ActivityError) -> str:
+    return getattr(error.cause, "message", error.message)[:500]

@@ -25,7 +25,7 @@ MODULES = {
     "alerts": "alerts",
     "report": "report",
     "submit": "submit",
-    "review": "approve reject replay retry answer",
+    "review": "approve reject replay retry split answer",
     "send": "send counters",
     "quarantine": "quarantine",
     "polls": "polls",

@@ -13,6 +13,8 @@ from crossdock.assessment.plan import Plan, with_plans
 from crossdock.assessment.reports import checked
 from crossdock.assessment.stages import Assessment, assess
 from crossdock.intake.offline import Examiner
+from crossdock.lifecycle import transitions
+from crossdock.lifecycle.states import Rivals
 from crossdock.runtime.processes import on_every_core
 from crossdock.syntax.envelope import Document, Received, UnreadableError
 from crossdock.syntax.issues import errors
@@ -33,7 +35,7 @@ def report(
         _items(files, examiner), lambda item: 0 if isinstance(item.found, str) else len(item.found[1].text)
     )
     clean = True
-    for text, faultless in on_every_core(partial(_render, as_json=as_json), batches):
+    for text, faultless in on_every_core(partial(_render, as_json=as_json, has_site=bool(examiner.config)), batches):
         output.write(text)
         clean = clean and faultless
     return clean
@@ -52,7 +54,7 @@ def _items(files: Iterable[tuple[str, Iterable[Received | UnreadableError]]], ex
                 output.complain(f"{file}: interchange {found.interchange.control} holds no document")
 
 
-def _render(batch: list[Item], as_json: bool) -> tuple[bytes, bool]:
+def _render(batch: list[Item], as_json: bool, has_site: bool) -> tuple[bytes, bool]:
     lines, clean = [], True
     for file, found in batch:
         if isinstance(found, str):
@@ -60,7 +62,7 @@ def _render(batch: list[Item], as_json: bool) -> tuple[bytes, bool]:
             clean = False
         else:
             assessment = assess(*found)
-            lines.append(encode(checked(file, assessment)) if as_json else _text(_describe(file, assessment)))
+            lines.append(encode(checked(file, assessment)) if as_json else _text(_describe(file, assessment, has_site)))
             clean = clean and not errors(assessment.issues)
     return b"\n".join([*lines, b""]), clean
 
@@ -69,8 +71,8 @@ def _text(lines: Iterable[str]) -> bytes:
     return "\n".join(map(output.plain, lines)).encode()
 
 
-def _describe(file: str, assessment: Assessment) -> Iterator[str]:
-    document, mapped, plan = assessment.document, assessment.mapped, assessment.plan
+def _describe(file: str, assessment: Assessment, has_site: bool) -> Iterator[str]:
+    document, mapped = assessment.document, assessment.mapped
     verdict = ["valid" if assessment.valid else "bad envelope"]
     if assessment.findings is None:
         verdict.append("conformance not checked")
@@ -82,5 +84,6 @@ def _describe(file: str, assessment: Assessment) -> Iterator[str]:
     name = " ".join(filter(None, (document.type, document.control, about and f"({about})")))
     yield f"{file}: {name}: {', '.join(verdict)}"
     yield from explanation(document, assessment.issues)
-    if plan.hold:
-        yield f"  this site would hold it: {plan.hold.note}"
+    state = transitions.arrive(assessment, Rivals()).state
+    if state.cause and has_site:
+        yield f"  this site would hold it: {state.note}"

@@ -20,6 +20,9 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a li
 Limit = Annotated[int | None, typer.Option(min=1, help="Print at most this many.", show_default="50; all with --json")]
 PartnerKey = Annotated[str | None, typer.Option("--partner", help="A partner's key in crossdock.yaml.")]
 Note = Annotated[str, typer.Option(help="Why, for the record.")]
+ActId = Annotated[
+    str | None, typer.Option("--id", help="The act's id. The same id again does nothing.", show_default="a new one")
+]
 By = Annotated[str, typer.Option(help="Who, for the record.", show_default="your user name")]
 
 ROWS_FOR_PEOPLE = 50

@@ -10,10 +10,11 @@ from msgspec.structs import asdict
 
 from console.cli import output
 from console.cli.findings import explain
+from console.views.act_results import ActResult, result_of
 from console.views.advice import ADVICE
 from console.views.dossiers import delivery_report, of_document, outgoing_report
 from crossdock.errors import CrossdockError
-from crossdock.records import deliveries, documents, outbound, quarantine, timeline
+from crossdock.records import acts, deliveries, documents, outbound, quarantine, timeline
 from crossdock.records.deliveries import Delivery
 from crossdock.records.timeline import Entry
 from crossdock.site import Site
@@ -38,8 +39,30 @@ def show_record(site: Site, name: str, form: Form) -> None:
             _copy(site, refused.sha256)
         else:
             _show(asdict(refused), form)
+    elif read(acts.find, name) and form != "raw":
+        _show_act(read(result_of, name), form)
     else:
         raise CrossdockError(f"no record has the id {name!r}; to search by number, use `crossdock documents NUMBER`")
+
+
+def print_lines(result: ActResult, as_json: bool) -> None:
+    if as_json:
+        output.json_lines(result.lines)
+        return
+    for line in result.lines:
+        state = "pending: " if line.pending else "" if line.done else "not done: "
+        output.say(f"{line.id}: {state}{line.outcome}" + (f" [override: {line.override}]" if line.override else ""))
+
+
+def _show_act(result: ActResult, form: Form) -> None:
+    if form == "json":
+        output.json_lines([result])
+        return
+    counts = ", ".join(f"{count:,} {state}" for state, count in result.counts.items() if count)
+    facts = {name: value for name, value in asdict(result).items() if name not in ("lines", "total")}
+    output.facts(facts | {"overrides": ", ".join(result.overrides), "counts": counts})
+    output.say("")
+    print_lines(result, as_json=False)
 
 
 def _show_delivery(site: Site, delivery: Delivery, form: Form) -> None:
@@ -55,7 +78,7 @@ def _show_delivery(site: Site, delivery: Delivery, form: Form) -> None:
 
 
 def _show_document(site: Site, row: documents.Stored, form: Form) -> None:
-    document, report = documents.document_of(row), site.records.read_now(of_document, row)
+    document, report = documents.document_of(row), site.records.read_now(of_document, row, site.loaded)
     if form == "raw":
         if not row.text:
             raise CrossdockError(f"the content of {row.id} has been pruned")
@@ -65,10 +88,17 @@ def _show_document(site: Site, row: documents.Stored, form: Form) -> None:
     if form == "json":
         _show(asdict(report), form)
         return
-    apart = ("issues", "data", "envelope", "differences", "timeline")
+    apart = ("issues", "data", "envelope", "differences", "timeline", "versions", "revision", "turnaround_waits_for")
     _show({name: value for name, value in asdict(report).items() if name not in apart} | report.envelope, form, story)
     if row.status == "review" and row.cause in ADVICE:
         output.say("", f"To do: {ADVICE[row.cause]}")
+    if report.turnaround_waits_for:
+        output.say("", f"Its {row.turnaround} waits until it has reached {', '.join(report.turnaround_waits_for)}.")
+    if report.versions:
+        output.say("")
+    for version in report.versions:
+        sent = f"released to {', '.join(version.released_to)}" if version.released_to else "not sent"
+        output.say(f"Version {version.number}{', shown below' if version.shown else ''}: {version.total or ''} {sent}")
     if changed:
         output.say("", f"It differs from {row.related_to} in:")
     for change in changed:

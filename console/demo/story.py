@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from console import operating
 from console.demo.stage import Stage, expect, scene
+from crossdock.acts.requests import ActRequest
 from crossdock.as2.credentials import make_key
 from crossdock.credentials import certificates
 from crossdock.records import outbound, quarantine
 from crossdock.records.schema import now
-from crossdock.review.commands import Request
 from crossdock.sending.originating import Order
 from crossdock.simulation.documents import freight_invoice, interchange, purchase_order, shipment_status
 from crossdock.simulation.other_syntaxes import edifact_invoice, json_invoice, ubl_invoice
@@ -50,9 +50,9 @@ async def one_bill_in_four_guises(stage: Stage) -> None:
     expect("AK4*6**8" in answer and "AK9*P*3*3*2" in answer, f"The 997 rejects INV-1003, and says where: {answer}")
 
     scene("An operator approves the re-bill by mistake.")
-    commands = await stage.site.records.read(operating.by_ids, "approve", [rebill.id], Request(by="demo"))
-    [event] = [event async for event in operating.perform(stage.site, stage.temporal, commands)]
-    expect(not event.done, f"It is refused: {event.detail}.")
+    approval = ActRequest(verb="approve", actor="demo", ids=[rebill.id])
+    [line] = (await operating.perform(stage.site, stage.temporal, approval)).lines
+    expect(not line.done, f"It is refused: {line.outcome}.")
     numbers = [document["number"] for document in stage.audit.documents()]
     expect(numbers == ["INV-1001", "INV-1002"], f"The audit system has each bill just once: {numbers}.")
 

@@ -12,7 +12,7 @@ ADVICE: dict[str | None, str] = {
     Cause.NOT_CONFORMANT: "Wait for the partner's correction. If it always writes so, adapt its spec, and replay.",
     Cause.MAPPING_FAILED: "Adapt the partner's spec, and replay.",
     Cause.SENT_AGAIN: "Reject the one that should not count. If both should, approve this one with force.",
-    Cause.REJECTION_SENT: "Wait for the partner's correction, or approve this one with force.",
+    Cause.REJECTION_SENT: "Wait for the partner's correction or, if your spec was at fault, approve with force.",
     Cause.TEST_TRAFFIC: "Approve or reject it. Neither sends it to a production destination.",
     Cause.ROUTED_TO_REVIEW: "Approve or reject it.",
 }

@@ -1,18 +1,22 @@
 """Records as the command line and the API give them."""
 
+from datetime import datetime
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Raw, Struct
 from msgspec.json import schema
 from msgspec.structs import asdict, fields
 from sqlalchemy import Connection
 
-from crossdock.assessment.reports import Recorded
-from crossdock.records import documents, timeline
+from console.views.differences import Difference, against_first, between
+from crossdock.assessment.reports import NO_DATA, Recorded
+from crossdock.lifecycle.releases import holding_up_turnaround
+from crossdock.lifecycle.states import RELEASED, Release, Reply
+from crossdock.records import deliveries, documents, releases, timeline
 from crossdock.records.deliveries import Delivery
 from crossdock.records.outbound import Outgoing
 from crossdock.records.timeline import Entry
-from crossdock.review.differences import Difference, against_first
+from crossdock.site import Settings
 from crossdock.syntax.charsets import decode
 
 
@@ -25,7 +29,22 @@ DeliveryReport = Annotated[dict[str, Any], _described(Delivery, ("receipt",))]
 OutgoingReport = Annotated[dict[str, Any], _described(Outgoing, ("serial", "data"), text=str)]
 
 
+class VersionReport(Struct):
+    number: int
+    shown: bool  # as the document's `data`
+    released_to: list[str]
+    spec: str | None
+    total: str | None
+    currency: str | None
+    made_at: datetime
+    data: Raw
+    differences: list[Difference]  # from the one that is shown
+
+
 class DocumentDossier(Recorded, kw_only=True):
+    revision: int
+    turnaround_waits_for: list[str]  # destinations
+    versions: list[VersionReport]  # none unless it has had several
     differences: list[Difference]
     timeline: list[Entry]
 
@@ -39,9 +58,30 @@ def outgoing_report(outgoing: Outgoing) -> OutgoingReport:
     return {name: value for name, value in report.items() if name not in ("serial", "data")}
 
 
-def of_document(connection: Connection, row: documents.Stored) -> DocumentDossier:
+def of_document(connection: Connection, row: documents.Stored, settings: Settings) -> DocumentDossier:
+    released = releases.of_documents(connection, [row.id])[row.id]
+    action = settings.plan(deliveries.get(connection, row.delivery), documents.document_of(row)).action
     return DocumentDossier(
         **asdict(documents.report_of(row)),
+        revision=row.revision,
+        turnaround_waits_for=holding_up_turnaround(released, action) if is_unanswered(row) else [],
+        versions=[_version(one, row, released) for one in releases.versions_of(connection, [row.id])[row.id]],
         differences=against_first(connection, row),
         timeline=timeline.of_document(connection, row),
+    )
+
+
+def is_unanswered(row: documents.Stored) -> bool:
+    """Whether it has a turnaround that is not written yet."""
+    return row.reply in (Reply.DUE, Reply.OWED) and row.status in RELEASED
+
+
+def _version(version: releases.Version, row: documents.Stored, released: list[Release]) -> VersionReport:
+    destinations = sorted({one.destination for one in released if one.version == version.number and not one.withdrawn})
+    facts: dict[str, Any] = asdict(version) | {"data": Raw(version.data) if version.data else NO_DATA}
+    return VersionReport(
+        **facts,
+        shown=version.number == row.data_version,
+        released_to=destinations,
+        differences=between(row.data, version.data),
     )

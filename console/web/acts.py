@@ -1,80 +1,97 @@
 """Everything that can be done through the console, for the API and the pages alike."""
 
 import asyncio
-from typing import Annotated
+from typing import Annotated, Literal
 
 from aiohttp import web
 from msgspec import Meta, Raw, Struct
 from msgspec.structs import replace
 
-from console import operating
+from console import operating, quarantine_acts
+from console.views.act_results import Done, result_of
 from console.views.dossiers import OutgoingReport, outgoing_report
-from console.web.calls import Call, found
+from console.web.calls import RESULT, Call, found
 from console.web.queries import Asked, One, Which
 from console.workbench import spec_editing
 from console.workbench.trial import Trial, TrialResult
+from crossdock.acts.requests import ActRequest, new_id
+from crossdock.acts.signals import MOST_IDS, ActId, Ids, Note
 from crossdock.errors import CrossdockError
 from crossdock.files.site_folder import SPECS
-from crossdock.records import counters, quarantine
-from crossdock.review.commands import MOST_IDS, Act, Request
+from crossdock.lifecycle.waits import Verb
+from crossdock.records import counters
 from crossdock.sending import originating
-from edge import as2_quarantine
 
 TRIALS = web.AppKey("trials", asyncio.Semaphore)
 TRIALS_AT_ONCE = 2
 
-Ids = Annotated[list[Annotated[str, Meta(max_length=100)]], Meta(max_length=MOST_IDS)]
-Note = Annotated[str, Meta(max_length=2000)]
+Revision = Annotated[int, Meta(ge=0, le=2**40)]
+
+
+class Submitted(Struct):
+    """The part of a page's form that is checked like a call of the API."""
+
+    act: Verb | Literal["reprocess", "dismiss", "again"]
+    ids: Ids = []
+    note: Note = ""
 
 
 class Review(Asked, frozen=True, kw_only=True):
     """Either `ids` or `filter`. A filter takes whatever matches it and waits for the act; `{}` matches all."""
 
-    act: Act
+    act: Verb
+    id: ActId | None = None
     ids: Ids = []
     filter: Which | None = None
+    seen: Annotated[dict[str, Revision], Meta(description="By id: its `revision`, where it must be unchanged.")] = {}
     all: Annotated[bool, Meta(description="All that waits in the deliveries that `ids` names.")] = False
     force: bool = False
     redispatch: bool = False
     note: Note = ""
 
 
-class Done(Struct):
-    id: str | None
-    act: str
-    done: bool
-    outcome: str
-
-
 async def review(call: Call, asked: Review) -> list[Done]:
-    """Approve, reject, replay, retry or answer. What is refused for one document does not stop the rest."""
-    request = Request([], asked.all, asked.force, asked.redispatch, by=call.operator[:200], note=asked.note)
+    """Approve, reject, replay, retry, split or answer. What is refused for one document does not stop the rest."""
+    request = ActRequest(
+        id=asked.id or new_id(),
+        verb=asked.act,
+        actor=call.operator,
+        note=asked.note,
+        force=asked.force,
+        redispatch=asked.redispatch,
+        ids=asked.ids,
+        seen=asked.seen,
+        all=asked.all,
+        which=asked.filter.filter if asked.filter else None,
+    )
     if bool(asked.ids) == (asked.filter is not None):
         raise CrossdockError(f"choose what to {asked.act}, either by ids or by a filter")
-    if asked.filter is None:
-        commands = await call.records.read(operating.by_ids, asked.act, asked.ids, request)
-    else:
-        commands = await call.records.read(operating.by_filter, asked.act, asked.filter.filter, request)
-    happened = operating.perform(call.site, call.gateway.temporal, commands)
-    return [Done(event.document or event.delivery, event.action, event.done, event.detail) async for event in happened]
+    act = await operating.begin(call.site, call.gateway.temporal, request)
+    call.request[RESULT] = act.id
+    return (await operating.follow(call.site, call.gateway.temporal, act)).lines
 
 
 class Refused(Asked, frozen=True, kw_only=True):
+    id: ActId | None = None
     ids: Annotated[list[str], Meta(min_length=1, max_length=MOST_IDS)]
     note: Note = ""
 
 
 async def reprocess(call: Call, asked: Refused) -> list[Done]:
     """Verify quarantined AS2 messages again, and take in those that pass."""
-    outcomes = await as2_quarantine.reprocess(call.gateway, asked.ids, call.operator, asked.note or None)
-    return [Done(one.id, "reprocess", one.accepted, one.detail) for one in outcomes]
+    return await _on_quarantine(call, "reprocess", asked)
 
 
 async def dismiss(call: Call, asked: Refused) -> list[Done]:
     """Close quarantine records without processing them."""
-    by, note = call.operator, asked.note or None
-    closed = {name: await call.records.write(quarantine.dismiss, name, by, note) for name in asked.ids}
-    return [Done(name, "dismiss", done, "dismissed" if done else "it does not wait") for name, done in closed.items()]
+    return await _on_quarantine(call, "dismiss", asked)
+
+
+async def _on_quarantine(call: Call, verb: str, asked: Refused) -> list[Done]:
+    request = ActRequest(id=asked.id or new_id(), verb=verb, actor=call.operator, note=asked.note, ids=asked.ids)
+    await asyncio.shield(await quarantine_acts.begin(call.gateway, request))
+    call.request[RESULT] = request.id
+    return (await call.records.read(result_of, request.id)).lines
 
 
 class Order(Asked, frozen=True, kw_only=True):
@@ -93,16 +110,16 @@ class Sent(Struct):
 async def send(call: Call, asked: Order) -> Sent:
     """Write a document by a spec, check it, and send it to a partner."""
     order = originating.Order(asked.partner, asked.spec, originating.decoded(bytes(asked.data)), asked.key, asked.test)
-    return await _queue(call, order)
+    return _sent(await operating.send(call.site, call.gateway.temporal, order, call.operator))
 
 
 async def send_again(call: Call, asked: One) -> Sent:
     """Send a stored outbound document again, as it was."""
-    return await _queue(call, asked.id)
+    request = ActRequest(verb="send", actor=call.operator, ids=[asked.id])
+    return _sent(await operating.send_again(call.site, call.gateway.temporal, request))
 
 
-async def _queue(call: Call, order: originating.Order | str) -> Sent:
-    queued = await operating.send(call.site, call.gateway.temporal, order, call.operator)
+def _sent(queued: originating.Queued) -> Sent:
     return Sent(outgoing_report(queued.written), queued.new)
 
 

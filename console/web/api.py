@@ -36,6 +36,7 @@ OPERATIONS = [
     Operation("GET", "/api/documents/{id}/original", downloads.document_original),
     Operation("GET", "/api/review", queries.get_review),
     Operation("POST", "/api/review/{act}", acts.review),
+    Operation("GET", "/api/acts/{id}", queries.get_act),
     Operation("GET", "/api/deliveries", queries.list_deliveries),
     Operation("GET", "/api/deliveries/{id}", queries.get_delivery),
     Operation("GET", "/api/deliveries/{id}/original", downloads.delivery_original),

@@ -55,6 +55,7 @@ class Call:
 
 
 CALL = web.RequestKey("call", Call)
+RESULT = web.RequestKey("result", str)  # the id of the act that the request has made
 
 
 def handler(serve: Callable[[Call], Awaitable[web.StreamResponse]]) -> Callable[[web.Request], Any]:

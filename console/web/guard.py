@@ -10,9 +10,10 @@ from aiohttp.typedefs import Handler
 from sqlalchemy.exc import OperationalError
 from yarl import URL
 
-from console.web.calls import CALL, GATEWAY, Call, ForbiddenError, NotFoundError
+from console.web.calls import CALL, GATEWAY, RESULT, Call, ForbiddenError, NotFoundError
 from console.web.rendering import render
 from console.workbench.spec_editing import ChangedError
+from crossdock.acts.requests import ReusedIdError
 from crossdock.errors import CrossdockError
 from crossdock.records import accounts
 from edge.gateway import UnavailableError
@@ -31,12 +32,20 @@ HEADERS = {
     "Cross-Origin-Opener-Policy": "same-origin",
 }
 _MEANINGS = {404: "there is nothing at this address", 413: "the request is over the limit on its size"}
-_STATUSES: dict[type, int] = {ForbiddenError: 403, NotFoundError: 404, ChangedError: 409, UnavailableError: 503}
+_STATUSES: dict[type, int] = {
+    ForbiddenError: 403,
+    NotFoundError: 404,
+    ChangedError: 409,
+    ReusedIdError: 409,
+    UnavailableError: 503,
+}
 
 
 async def confine(request: web.Request, response: web.StreamResponse) -> None:
     response.headers.update(HEADERS)
     response.headers["Cache-Control"] = "no-cache" if _is_static(request) else "no-store"
+    if RESULT in request:
+        response.headers["Content-Location"] = f"/api/acts/{request[RESULT]}"
 
 
 @web.middleware
@@ -44,7 +53,8 @@ async def explain_errors(request: web.Request, handler: Handler) -> web.StreamRe
     try:
         return await handler(request)
     except (CrossdockError, msgspec.DecodeError) as error:
-        return _refusal(request, _STATUSES.get(type(error), 400), str(error))
+        status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 400)
+        return _refusal(request, status, str(error))
     except UnicodeError:
         return _refusal(request, 400, "the request is not in UTF-8")
     except web.HTTPClientError as error:

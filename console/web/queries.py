@@ -4,16 +4,29 @@ from collections.abc import Callable, Sequence
 from typing import Annotated, Generic, Literal, TypeVar
 
 from msgspec import Meta, Struct
+from sqlalchemy import Connection
 
 from console.views import connection_sheet, dossiers, overview
+from console.views.act_results import ActResult, result_of
 from console.views.dossiers import DeliveryReport, DocumentDossier, OutgoingReport
 from console.web.calls import Call, found
 from console.workbench import spec_editing
 from crossdock.assessment.plan import CAUSES, Cause
 from crossdock.assessment.reports import Recorded
-from crossdock.lifecycle.verdict import Status
+from crossdock.lifecycle.states import Status
 from crossdock.monitoring import conditions
-from crossdock.records import counters, deliveries, documents, latest, outbound, quarantine, timeline, totals, traffic
+from crossdock.records import (
+    acts,
+    counters,
+    deliveries,
+    documents,
+    latest,
+    outbound,
+    quarantine,
+    timeline,
+    totals,
+    traffic,
+)
 from crossdock.records.period import Period
 from crossdock.records.quarantine import Quarantined
 from crossdock.records.schema import now
@@ -87,7 +100,7 @@ async def stored(call: Call, name: str) -> documents.Stored:
 
 async def get_document(call: Call, asked: One) -> DocumentDossier:
     """One document, with its timeline and how it differs from the bill that it repeats."""
-    return await call.records.read(dossiers.of_document, await stored(call, asked.id))
+    return await call.records.read(dossiers.of_document, await stored(call, asked.id), call.settings)
 
 
 class Deliveries(Asked, frozen=True, kw_only=True):
@@ -179,6 +192,16 @@ async def list_events(call: Call, asked: Events) -> Page[latest.Numbered]:
     return page_of(rows, asked.limit, "serial", lambda event: event)
 
 
+async def get_act(call: Call, asked: One) -> ActResult:
+    """An act's progress and result, with a line for everything that it is on."""
+    return await act_result(call, asked.id)
+
+
+async def act_result(call: Call, name: str, most: int | None = None) -> ActResult:
+    found(await call.records.read(acts.find, name), "act", name)
+    return await call.records.read(result_of, name, most)
+
+
 class Lately(Asked, frozen=True):
     span: traffic.Span = "fortnight"
 
@@ -202,7 +225,11 @@ class Held(Struct):
 
 async def get_review(call: Call, _: Asked) -> list[Held]:
     """The review queue, by cause."""
-    held = await call.records.read(traffic.held_by_cause)
+    return await call.records.read(held_groups)
+
+
+def held_groups(connection: Connection) -> list[Held]:
+    held = traffic.held_by_cause(connection)
     return [
         Held(cause, meaning, sum(held[cause].values()), sorted(filter(None, held[cause])))
         for cause, meaning in CAUSES.items()

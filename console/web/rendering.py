@@ -14,6 +14,7 @@ from msgspec import json
 from console.views.advice import ADVICE
 from console.web.calls import Call
 from console.web.summary import spaced
+from crossdock.acts.requests import new_id
 from crossdock.assessment.plan import CAUSES
 from crossdock.config.values import Address
 from crossdock.monitoring.conditions import Kind
@@ -25,7 +26,7 @@ MOST_JSON = 150_000  # characters on a page
 _TONES = {
     "good": ("accepted", "approved", "dispatched", "sent", "done", "valid"),
     "warn": ("review", "overdue", "waiting", "warning", "not yet valid", "expiring"),
-    "bad": ("failed", "rejected", "error", "expired", "unusable"),
+    "bad": ("not done", "failed", "rejected", "error", "expired", "unusable"),
     "busy": ("pending", "received", "awaited"),
 }
 _CAN_WAIT = (
@@ -104,7 +105,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals.update(url=url, workflow_url=_workflow_url, causes=CAUSES, advice=ADVICE)
+_TEMPLATES.globals.update(new_id=new_id, url=url, workflow_url=_workflow_url, causes=CAUSES, advice=ADVICE)
 _TEMPLATES.filters.update(
     amount=_amount,
     ago=_ago,

@@ -65,6 +65,10 @@ class Action(Struct, frozen=True):
     acknowledge_duplicates: bool
     turnaround: str | None
     dead_end: bool = False  # it holds documents for review, and does not say what an approval does with them
+    turnaround_after: tuple[str, ...] | None = None  # None: every destination
+
+    def turnaround_waits_for(self, destination: str) -> bool:
+        return self.turnaround_after is None or destination in self.turnaround_after
 
 
 class Plan(Struct, frozen=True, kw_only=True):
@@ -152,5 +156,6 @@ def _action(route: "Route", acknowledge_duplicates: bool, test: bool) -> Action:
         acknowledge=route.acknowledge,
         acknowledge_duplicates=acknowledge_duplicates,
         turnaround=route.turnaround,
+        turnaround_after=route.turnaround_after,
         dead_end=destinations is None and on_approve is None,
     )

@@ -6,6 +6,12 @@ from crossdock.errors import CrossdockError
 class CallError(CrossdockError):
     """A call failed. The message goes on the record, so it holds no secret."""
 
+    refused = False  # whether the other side plainly took nothing
+
+
+class NotTakenError(CallError):
+    refused = True
+
 
 class UncertainError(CallError):
     """The call may have had its effect all the same."""

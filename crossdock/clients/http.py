@@ -21,7 +21,7 @@ from aiohttp import (
 )
 from yarl import URL
 
-from crossdock.clients import CallError, UncertainError
+from crossdock.clients import CallError, NotTakenError, UncertainError
 
 # Servers close a quiet connection after as little as 2 s, and a request that meets the close ends in doubt.
 KEEP_ALIVE_SECONDS = 1
@@ -31,6 +31,8 @@ class StatusError(CallError):
     def __init__(self, host: str, status: int) -> None:
         super().__init__(f"{host} answered HTTP {status}")
         self.status = status
+        # A 5xx may come after the work is done, a 408 in the middle of it, and a 409 since it was done before.
+        self.refused = 400 <= status < 500 and status not in (408, 409)
 
 
 def session() -> ClientSession:
@@ -64,7 +66,7 @@ async def request(
     except TimeoutError:
         raise UncertainError(f"{host} did not answer within {seconds:g} s") from None
     except ClientConnectorError as error:
-        raise CallError(f"{host} could not be reached: {error.os_error}") from None
+        raise NotTakenError(f"{host} could not be reached: {error.os_error}") from None
     except ClientError as error:
         raise UncertainError(f"{host} gave no whole answer: {type(error).__name__}") from None
     except ValueError:

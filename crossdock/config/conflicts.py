@@ -60,6 +60,11 @@ def _of_routes(config: Config, key: str, partner: Partner) -> Iterator[Conflict]
                     yield ("routes", index, setting), f"there is no destination {name!r}"
         if route.action is not None and route.on_approve:
             yield ("routes", index, "on_approve"), "this applies only where the action is review"
+        if route.turnaround_after is not None and not route.turnaround:
+            yield ("routes", index, "turnaround_after"), "this applies only where the route has a `turnaround`"
+        for name in route.turnaround_after or ():
+            if name not in (*(route.action or ()), *(route.on_approve or ()), *(route.test_action or ())):
+                yield ("routes", index, "turnaround_after"), f"this route sends nothing to {name!r}"
         if route.receiver and route.receiver not in ours:
             yield ("routes", index, "receiver"), f"{route.receiver!r} is not one of the organization's ids"
         for setting in ("acknowledge", "turnaround"):

@@ -57,6 +57,7 @@ class Route(Section):
     acknowledge: bool = False
     check_conformance: bool = True
     turnaround: str | None = None
+    turnaround_after: Annotated[tuple[Name, ...], OneOrMore] | None = None
 
     def fits(self, document: Document) -> bool:
         """`*` leaves acknowledgements out: they settle what we sent, and go on only by a route of their own."""

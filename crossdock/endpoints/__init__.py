@@ -2,6 +2,7 @@
 
 from importlib import import_module
 
+from crossdock.clients import CallError
 from crossdock.config.endpoint import Endpoint
 from crossdock.endpoints.transmission import SendError, Transmission
 from crossdock.errors import CrossdockError
@@ -14,4 +15,4 @@ async def deliver(endpoint: Endpoint, transmission: Transmission) -> None:
     except SendError:
         raise
     except CrossdockError as error:
-        raise SendError(str(error)) from None
+        raise SendError(str(error), refused=isinstance(error, CallError) and error.refused) from None

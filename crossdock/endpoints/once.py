@@ -7,8 +7,7 @@ from crossdock.clients import UncertainError
 from crossdock.endpoints.transmission import FinalSendError, Transmission
 from crossdock.errors import CrossdockError
 from crossdock.records import intents
-
-BEGUN, DONE = "begun", "done"
+from crossdock.records.sends import BEGUN, DONE
 
 
 @asynccontextmanager
@@ -21,19 +20,19 @@ async def at_most_once(transmission: Transmission) -> AsyncIterator[bool]:
     before = await records.write(intents.declare, send.id, BEGUN)
     send.memo.update(before)
     if before.get("intent") == BEGUN:
-        raise _in_doubt("an earlier attempt began, and how it ended is not known")
+        raise may_have_been_delivered("an earlier attempt began, and how it ended is not known")
     if before.get("intent") != DONE and await records.read_inline(intents.are_lost, send.driver):
-        raise _in_doubt("it was under way when the backup that this site was restored from was taken")
+        raise may_have_been_delivered("it was under way when the backup that this site was restored from was taken")
     send.memo["intent"] = before.get("intent") or BEGUN
     try:
         yield before.get("intent") != DONE
     except UncertainError as error:
-        raise _in_doubt(str(error)) from None
+        raise may_have_been_delivered(str(error)) from None
     except CrossdockError:
         await transmission.remember(intent=None)
         raise
     await transmission.remember(intent=DONE)
 
 
-def _in_doubt(reason: str) -> FinalSendError:
+def may_have_been_delivered(reason: str) -> FinalSendError:
     return FinalSendError(f"may have been delivered: {reason}. Check the other side before you retry")

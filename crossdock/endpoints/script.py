@@ -1,6 +1,6 @@
 """A program of the site's own, which takes the body on its standard input."""
 
-from crossdock.clients import CallError, UncertainError, scripts
+from crossdock.clients import NotTakenError, UncertainError, scripts
 from crossdock.config.scripts import Script
 from crossdock.endpoints.once import at_most_once
 from crossdock.endpoints.transmission import Transmission
@@ -13,4 +13,4 @@ async def deliver(endpoint: Script, transmission: Transmission) -> None:
         if owed:
             outcome = await scripts.run(endpoint, transmission.site.root, transmission.body, facts, endpoint.timeout)
             if outcome.problem:
-                raise (UncertainError if outcome.cut_short else CallError)(outcome.problem)
+                raise (UncertainError if outcome.cut_short else NotTakenError)(outcome.problem)

@@ -9,11 +9,15 @@ from secrets import token_hex
 
 from asyncssh import ConnectionLost, SFTPClient, SFTPConnectionLost, SFTPError, SFTPNoConnection
 
+from crossdock.clients import UncertainError
 from crossdock.clients.sftp import Session, connect, explained, opened
 from crossdock.config.sftp import Sftp
+from crossdock.endpoints.once import may_have_been_delivered
 from crossdock.endpoints.transmission import Transmission
+from crossdock.records.sends import BEGUN
 
 LINGER_SECONDS = 2
+_TAKES_ON_CLOSE = "If it takes each file as it closes, set `rename: false`"
 LOST = (ConnectionError, ConnectionLost, SFTPConnectionLost, SFTPNoConnection)
 
 
@@ -29,8 +33,12 @@ async def deliver(endpoint: Sftp, transmission: Transmission) -> None:
 
 async def _upload(endpoint: Sftp, transmission: Transmission) -> None:
     async with _session(endpoint) as sftp:
-        while not await _place(sftp, transmission.path, transmission.body, endpoint.rename):
-            await transmission.step_aside()
+        try:
+            while not await _place(sftp, transmission.path, transmission.body, endpoint.rename):
+                await transmission.step_aside()
+        except UncertainError as error:
+            await transmission.remember(intent=BEGUN)
+            raise may_have_been_delivered(str(error)) from None
 
 
 async def _place(sftp: SFTPClient, path: str, body: bytes, rename: bool) -> bool:
@@ -43,21 +51,31 @@ async def _place(sftp: SFTPClient, path: str, body: bytes, rename: bool) -> bool
         # Another send may be making it too. If it is still not there, the write says so.
         with suppress(SFTPError):
             await sftp.makedirs(folder, exist_ok=True)
+    is_closed = False
     try:
         async with opened(sftp, draft, "wb" if rename else "xb") as file:
             await file.write(body)
+        is_closed = True
         if rename:
             await sftp.rename(draft, path)  # unlike posix-rename, this never replaces
     except LOST:
         raise
     except SFTPError:
-        if rename:
-            with suppress(SFTPError):
-                await sftp.remove(draft)
+        # Some servers take a file as it closes, whatever its name. Only a draft that we remove was not taken.
+        is_taken = rename and not await _remove(sftp, draft) and is_closed
+        if is_taken:
+            raise UncertainError(f"the server let us neither rename nor remove {draft}. {_TAKES_ON_CLOSE}") from None
         if (found := await _holds(sftp, path, body)) is None:
             raise
         return found
     return True
+
+
+async def _remove(sftp: SFTPClient, path: str) -> bool:
+    with suppress(SFTPError, *LOST):
+        await sftp.remove(path)
+        return True
+    return False
 
 
 async def _holds(sftp: SFTPClient, path: str, body: bytes) -> bool | None:

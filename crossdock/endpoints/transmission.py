@@ -17,13 +17,17 @@ from crossdock.site import Site
 class SendError(CrossdockError):
     """The attempt failed, and another may succeed. The message goes on the record, so it holds no secret."""
 
+    def __init__(self, message: str, *, refused: bool = False) -> None:
+        super().__init__(message)
+        self.refused = refused  # the other side plainly took nothing
+
 
 class FinalSendError(SendError):
     """Another attempt would not help, or could do the thing twice. A person must decide."""
 
 
 class UnconfirmedError(SendError):
-    """The body went out, and word that it arrived is to come by another way (`sends.confirm`)."""
+    """The body went out, and word that it arrived is to come by another way (`outcomes.confirm`)."""
 
     def __init__(self, message: str, wait: timedelta) -> None:
         super().__init__(message)

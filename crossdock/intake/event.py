@@ -3,7 +3,9 @@
 from datetime import datetime
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
+from crossdock.assessment.batches import SMALL_BYTES
 from crossdock.config.site import Config
 from crossdock.records.deliveries import Delivery
 
@@ -20,6 +22,12 @@ class IntakeEvent(Struct, frozen=True, kw_only=True):
     size: int
     content_type: str | None = None
     received_at: datetime
+    # Whether its steps are local activities. The workflow takes this from here, so the limit can change under it.
+    local: bool | None = None
+
+    def __post_init__(self) -> None:
+        if self.local is None:  # an event of format 1, whose workflow had this limit written into it
+            force_setattr(self, "local", self.size <= 32_000)
 
     @classmethod
     def of(cls, delivery: Delivery, config: Config) -> "IntakeEvent":
@@ -34,4 +42,5 @@ class IntakeEvent(Struct, frozen=True, kw_only=True):
             size=delivery.size,
             content_type=delivery.content_type,
             received_at=delivery.received_at,
+            local=delivery.size <= SMALL_BYTES,
         )

@@ -3,35 +3,30 @@
 from collections.abc import Sequence
 
 from msgspec.json import decode
-from sqlalchemy import Connection, bindparam, select, text
+from sqlalchemy import Connection, bindparam, select
 
 from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
-from crossdock.intake.recording import Job
-from crossdock.lifecycle.verdict import RELEASED
+from crossdock.lifecycle.states import Reply
+from crossdock.lifecycle.transitions import AnswerEvent
 from crossdock.mapping.turnaround import turn_around
-from crossdock.records import events, outbound
-from crossdock.records.documents import Stored, group_from
+from crossdock.records import events, outbound, waiting
+from crossdock.records.deliveries import Job
+from crossdock.records.documents import Stored, group_from, mark
 from crossdock.records.events import Event
-from crossdock.records.outbound import SendRequest
 from crossdock.records.schema import documents
 from crossdock.records.sends import Purpose
+from crossdock.sending import issuing
 from crossdock.sending.composing import compose, spec_to_write
+from crossdock.sending.issuing import SendRequest
 from crossdock.site import Settings
 from crossdock.syntax.outgoing import OutboundDocument, reply_to
 
 # By document: its reply, or why that cannot be written.
 Drafts = dict[str, OutboundDocument | str]
 
-# The first term is spelt out so that the database can see that its partial index applies.
-READY = (
-    text("documents.reply IN ('due', 'owed')"),
-    documents.c.status.in_(RELEASED),
-    documents.c.dispatch.in_(("dispatched", "none")),
-)
-_DUE_NOW = (*READY, documents.c.reply == "due")
+_DUE_NOW = (waiting.READY_REPLY, documents.c.reply == Reply.DUE)
 _DUE = select(documents.c.id).where(documents.c.delivery == bindparam("of"), *_DUE_NOW).order_by(documents.c.serial)
-_MARK = documents.update().where(documents.c.id == bindparam("document"))
 
 
 def due(connection: Connection, delivery: str) -> list[str]:
@@ -43,7 +38,7 @@ def drafts(rows: Sequence[Stored], settings: Settings) -> Drafts:
     found: Drafts = {}
     for row in rows:
         try:
-            if row.reply in ("due", "owed"):
+            if row.reply in (Reply.DUE, Reply.OWED):
                 found[row.id] = _compose_reply(row, settings)
         except CrossdockError as error:
             found[row.id] = str(error)
@@ -59,7 +54,7 @@ def reply_to_all(connection: Connection, drafted: Drafts, config: Config, job: J
         if isinstance(draft, OutboundDocument):
             reply(connection, row, draft, config, job)
         else:
-            connection.execute(_MARK, {"document": row.id, "reply": "owed"})
+            mark(connection, row.id, AnswerEvent.TURNAROUND_DEFERRED)
             events.add(
                 connection,
                 [Event(delivery=row.delivery, document=row.id, action="turnaround", detail=draft, done=False)],
@@ -68,11 +63,11 @@ def reply_to_all(connection: Connection, drafted: Drafts, config: Config, job: J
 
 def reply(connection: Connection, row: Stored, unsealed: OutboundDocument, config: Config, job: Job) -> None:
     name = outbound.turnaround_id(row.id)
-    send_request = SendRequest(
+    request = SendRequest(
         id=name, partner=row.partner, purpose=Purpose.TURNAROUND, driver=job.driver, delivery=row.delivery
     )
-    outbound.issue(connection, config, send_request, unsealed)
-    connection.execute(_MARK, {"document": row.id, "reply": "written"})
+    issuing.issue(connection, config, request, unsealed)
+    mark(connection, row.id, AnswerEvent.TURNAROUND_WRITTEN)
 
 
 def _compose_reply(row: Stored, settings: Settings) -> OutboundDocument:

@@ -1,1 +1,1 @@
-"""x"""
+"""Every change of a document's state, as pure code. Start at `transitions`."""

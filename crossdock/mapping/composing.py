@@ -14,7 +14,8 @@ from crossdock.syntax.writer import UnwritableError, segment
 USUAL_RELEASE = "004010"
 
 
-def compose(spec: Spec, data: Data, release: str) -> list[str]:
+def write_body(spec: Spec, data: Data, release: str = "") -> list[str]:
+    """The canonical segments between header and trailer. They conform, and read back as the data."""
     if not isinstance(form := spec.form, SegmentForm):
         raise UnwritableError(f"spec {spec.name} cannot write: only one for an X12 or EDIFACT document type can")
 

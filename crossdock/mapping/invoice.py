@@ -35,13 +35,15 @@ def complete(invoice: Data, currency: str | None) -> list[Issue]:
         if invoice.get("total") is None:
             return []
         issues = _check_total(invoice, lines)
-    stated_negative = invoice["total"].startswith("-")
-    if stated_negative and invoice["kind"] == "invoice":
-        invoice["kind"] = "credit"
-    elif invoice["kind"] == "credit" and not stated_negative:
+    invoice["kind"] = kind_of(invoice["kind"], invoice["total"])
+    if invoice["kind"] == "credit" and not invoice["total"].startswith("-"):
         for holder, name in _amounts(invoice, lines):
             holder[name] = _negated(holder[name])
     return issues
+
+
+def kind_of(stated: str | None, total: str | None) -> str | None:
+    return "credit" if stated == "invoice" and (total or "").startswith("-") else stated
 
 
 def refuse_negative_credit(invoice: Data) -> None:

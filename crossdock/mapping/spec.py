@@ -1,7 +1,7 @@
 """A compiled spec, and what it makes of one document."""
 
 import pickle
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 from hashlib import sha256
 from itertools import chain, islice
@@ -25,6 +25,9 @@ from crossdock.syntax.issues import Issue
 
 MOST_ISSUES = 100  # of each severity, for one document
 RECEIVER = "$receiver"
+# The sections that have no say in a business key.
+_BESIDE_THE_KEY = ("title", "identifiers", "rules", "counts", "write", "turnaroundDefaults")
+_TOTALS = ("total", "grossTotal")
 
 
 class Circumstances(Struct, frozen=True):
@@ -96,7 +99,8 @@ class Spec:
             data, issues = self.read(opened, circumstances.currency)
         except MappingError as error:
             number, identifiers = self._identified(self._salvaged(self.form, opened))
-            return Mapped(None, [Issue("error", "mapping", error.fault, str(error))], identifiers, number)
+            issue = Issue("error", "mapping", error.fault, str(error))
+            return Mapped(None, [issue], identifiers, number, self.business_key(opened, circumstances.receiver))
         number, identifiers = self._identified(data)
         return Mapped(
             data=msgspec.json.encode(data),
@@ -109,6 +113,37 @@ class Spec:
             currency=_text(data.get("currency")),
         )
 
+    def business_key(self, opened: Any, receiver: str) -> str | None:
+        """Read by itself, so that a fault in another field does not hide it."""
+        if not (self.form and self._key):
+            return None
+        try:
+            root = self.form.root(opened)
+            data = self._read_key(root)
+        except MappingError:
+            return None
+        if self.file.shape:
+            totals = (compile_alone(field, self.form.scope)(root) for field in self.fields if field.name in _TOTALS)
+            data["kind"] = invoice.kind_of(data["kind"], next(filter(None, totals), None))
+        return self._business_key(data, receiver)
+
+    @cached_property
+    def key_signature(self) -> str:
+        """Two specs with the same signature give every document the same business key."""
+        sections = {name: value for name, value in self.table.items() if name not in _BESIDE_THE_KEY}
+        fields = {name: its for name, its in self.table.get("fields", {}).items() if name in self._key_fields}
+        return _digest(sections | {"fields": fields})
+
+    @cached_property
+    def _key_fields(self) -> set[str]:
+        return {"kind", *(path[0] for path in self._key), *(_TOTALS if self.file.shape else ())}
+
+    @cached_property
+    def _read_key(self) -> Callable[[Any], Data]:
+        assert self.form
+        names = {"kind", *(path[0] for path in self._key)}
+        return compile_object(tuple(field for field in self.fields if field.name in names), self.form.scope)
+
     def check(self, opened: Any) -> list[Issue] | None:
         """The conformance findings, or None from a spec that has no rules."""
         if not self.form:
@@ -118,12 +153,6 @@ class Spec:
             return issues
         issues = sorted(map(self._relaxed, issues), key=lambda issue: issue.position or 0)
         return [*_some(issues, "error"), *_some(issues, "warning")]
-
-    def write(self, data: Data, release: str = "") -> list[str]:
-        """The canonical segments between header and trailer. They conform, and read back as the data."""
-        from crossdock.mapping.composing import compose  # most runs only read
-
-        return compose(self, data, release)
 
     def _identified(self, data: Data) -> tuple[str | None, list[str]]:
         """The document's number, and all that a search should find it by."""
@@ -189,7 +218,7 @@ def compiled(name: str, table: Table) -> Spec:
     return _in_use.get(key) or _in_use.setdefault(key, Spec(name, table))
 
 
-def _digest(table: Table) -> str:
+def _digest(table: dict[str, Any]) -> str:
     return sha256(msgspec.json.encode(table)).hexdigest()
 
 

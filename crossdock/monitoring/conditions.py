@@ -10,14 +10,13 @@ from sqlalchemy import Connection, func, select
 from crossdock.assessment.plan import CAUSES
 from crossdock.config.site import Config
 from crossdock.credentials import certificates
-from crossdock.records import pause, polls, uploads
-from crossdock.records.claims import HELD
-from crossdock.records.deliveries import NOT_DONE
+from crossdock.lifecycle.waits import Wait
+from crossdock.records import pause, polls, stalls, uploads
 from crossdock.records.outbound import UNCOLLECTED
-from crossdock.records.schema import deliveries, documents, outbound, partner_ids, quarantine, sends
+from crossdock.records.schema import deliveries, documents, envelopes, outbound, partner_ids, quarantine, sends
 from crossdock.records.sends import FAILED, PENDING, Purpose
-from crossdock.review.stalled import stalled_drivers
-from crossdock.review.waiting import OWED_ACKNOWLEDGEMENT, OWED_REPLY
+from crossdock.records.stalls import stalled_drivers
+from crossdock.records.waiting import BLOCKED_REPLY, HELD, OWED_ACKNOWLEDGEMENT, OWED_REPLY, OWED_TA1, UNREADABLE
 from crossdock.syntax.issues import quoted
 
 # Nothing here ends a partner's rejection or silence about a document, so those are shown for this long.
@@ -29,6 +28,7 @@ class Kind(StrEnum):
     CONFIGURATION = "configuration not applied"
     PAUSED = "sends paused"
     STUCK = "delivery stuck"
+    STOPPED = "work stopped"
     UNREADABLE = "delivery failed"
     DISPATCH_FAILED = "dispatch failed"
     SEND_FAILED = "send to partner failed"
@@ -43,6 +43,18 @@ class Kind(StrEnum):
     ABANDONED = "upload left unfinished"
     SILENT = "partner silent"
     CERTIFICATE = "certificate needs replacing"
+
+
+# The alerts that an act can end.
+WAITS = {
+    Kind.STOPPED: Wait.STOPPED,
+    Kind.DISPATCH_FAILED: Wait.SEND_FAILED,
+    Kind.SEND_FAILED: Wait.SEND_FAILED,
+    Kind.STUCK: Wait.STUCK,
+    Kind.UNREADABLE: Wait.UNREADABLE,
+    Kind.OWED: Wait.ANSWER_OWED,
+    Kind.REVIEW: Wait.HELD,
+}
 
 
 class Alert(Struct, frozen=True):
@@ -83,8 +95,10 @@ def _owed(connection: Connection, config: Config, moment: datetime) -> Iterator[
         *documents.c["delivery", "partner"]
     )
     for what, owed in (("an acknowledgement", OWED_ACKNOWLEDGEMENT), ("a turnaround", OWED_REPLY)):
-        for delivery, partner, count in connection.execute(query.where(*owed)):
+        for delivery, partner, count in connection.execute(query.where(owed)):
             yield Alert(Kind.OWED, partner, delivery, f"{count:,} wait for `crossdock answer` to send {what}", what)
+    for delivery, partner in connection.execute(select(*envelopes.c["delivery", "partner"]).where(OWED_TA1).distinct()):
+        yield Alert(Kind.OWED, partner, delivery, "it waits for `crossdock answer` to send a TA1", "a TA1")
 
 
 def _failed_sends(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
@@ -96,9 +110,13 @@ def _failed_sends(connection: Connection, config: Config, moment: datetime) -> I
         .where(FAILED)
         .group_by(*together)
     )
+    waiting = select(documents.c.delivery, func.count()).where(BLOCKED_REPLY).group_by(documents.c.delivery)
+    turnarounds = dict(connection.execute(waiting).all())
     for name, partner, purpose, endpoint, count, attempts, error in connection.execute(query):
         kind, key = (Kind.DISPATCH_FAILED, partner) if purpose == Purpose.DISPATCH else (Kind.SEND_FAILED, endpoint)
         text = f"{count:,} {purpose} send{'s' if count > 1 else ''} to {endpoint} failed: {error}"
+        if purpose == Purpose.DISPATCH and name in turnarounds:
+            text += f"; turnarounds that wait for a dispatch: {turnarounds[name]:,}"
         yield Alert(kind, key, name, text, f"{purpose}/{endpoint}/{attempts}")
 
 
@@ -113,16 +131,18 @@ def _delayed_sends(connection: Connection, config: Config, moment: datetime) -> 
 
 
 def _deliveries(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
-    failed = select(*deliveries.c["id", "partner", "error"]).where(
-        NOT_DONE, deliveries.c.error.is_not(None), deliveries.c.status != "dismissed"
-    )
-    for name, partner, error in connection.execute(failed):
+    for name, partner, error in connection.execute(select(*deliveries.c["id", "partner", "error"]).where(UNREADABLE)):
         yield Alert(Kind.UNREADABLE, partner, name, error)
-    for subject in set(stalled_drivers(connection, moment - config.alerts.stuck_after).values()):
-        partner = connection.scalar(select(deliveries.c.partner).where(deliveries.c.id == subject))
-        yield Alert(
-            Kind.STUCK, partner, subject, f"no progress for {config.alerts.stuck_after}; `crossdock retry` resumes it"
-        )
+
+    def partner_of(subject: str) -> str | None:
+        return connection.scalars(select(deliveries.c.partner).where(deliveries.c.id == subject)).first()
+
+    stopped = {stoppage.subject: stoppage for stoppage in stalls.stopped(connection)}
+    for subject, stoppage in stopped.items():
+        yield Alert(Kind.STOPPED, partner_of(subject), subject, f"{stoppage.reason}; then `crossdock retry` resumes it")
+    for subject in set(stalled_drivers(connection, moment - config.alerts.stuck_after).values()) - stopped.keys():
+        advice = "after an outage it goes on by itself, and if its workflow was ended, `crossdock retry` resumes it"
+        yield Alert(Kind.STUCK, partner_of(subject), subject, f"no progress for {config.alerts.stuck_after}: {advice}")
 
 
 def _verdicts(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:

@@ -1,5 +1,6 @@
 """One row for each delivery, which backs its dedup key for good."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
@@ -7,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 from sqlalchemy import Connection, Row, bindparam, case, literal_column, select
 
+from crossdock.records.bulk import among
 from crossdock.records.database import for_each_dialect
 from crossdock.records.schema import deliveries, now
 
@@ -58,6 +60,14 @@ class Delivery(Struct, kw_only=True):
         return self.status != "received"
 
 
+class Job(Struct, frozen=True):
+    """Work on a delivery. Whatever it leaves to be sent is for the workflow named as `driver` to see through."""
+
+    delivery: str
+    driver: str
+    by_operator: bool = False  # a replay, which sends the partner nothing until it is told to
+
+
 def admit(connection: Connection, arrival: Delivery) -> Delivery:
     """The row that holds the arrival's key: its own, or the first one's. A true repeat is counted on it."""
     row = connection.execute(_ADMIT(connection), asdict(arrival)).first()
@@ -71,6 +81,11 @@ def find(connection: Connection, delivery: str) -> Delivery | None:
 
 def get(connection: Connection, delivery: str) -> Delivery:
     return from_row(connection.execute(_BY_ID, {"delivery": delivery}).one())
+
+
+def pruned_among(connection: Connection, ids: Iterable[str]) -> set[str]:
+    query = select(deliveries.c.id).where(among(deliveries.c.id, "ids"), deliveries.c.pruned_at.is_not(None))
+    return set(connection.scalars(query, {"ids": list(ids)}))
 
 
 def note_progress(connection: Connection, /, delivery: str, **columns: object) -> None:

@@ -13,17 +13,18 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, func, 
 
 from crossdock.assessment.reports import NO_DATA, Recorded
 from crossdock.errors import CrossdockError
-from crossdock.intake.recording import search_form
+from crossdock.lifecycle.transitions import AnswerEvent
 from crossdock.records.bulk import among
-from crossdock.records.claims import HELD
 from crossdock.records.database import equalities, paged
 from crossdock.records.period import Period
 from crossdock.records.schema import contents, deliveries, documents, envelopes, identifiers
+from crossdock.records.waiting import HELD
 from crossdock.syntax.as_json import envelope_of
 from crossdock.syntax.envelope import Document, Group
 from crossdock.syntax.issues import Issue
 
 COMMON = 10_000
+LONGEST_IDENTIFIER = 200
 
 _ISSUES = Decoder(list[Issue])
 group_from = lru_cache(maxsize=256)(Decoder(Group).decode)
@@ -43,6 +44,11 @@ REPORTED = (
 _WHOLE = REPORTED.add_columns(contents.c.text, *(one for one in documents.c if one.name not in _PLAIN))
 
 _BY_IDS = _WHOLE.where(among(documents.c.id, "ids"))
+# No index has this order, so the few that are asked for are found first, and then sorted.
+_BY_RECEIPT = (func.coalesce(documents.c.received_at, documents.c.received_at), documents.c.serial)
+_PLACES = select(*documents.c["id", "delivery", "revision"]).order_by(*_BY_RECEIPT)
+_EXISTING = select(documents.c.id).where(among(documents.c.id, "ids"))
+_MARK = documents.update().where(documents.c.id == bindparam("document"))
 _STATUSES = select(documents.c.status, func.count()).where(documents.c.delivery == bindparam("of")).group_by("status")
 
 Stored = Row[*tuple[Any, ...]]
@@ -101,8 +107,7 @@ def _serials(connection: Connection, which: Filter, after: int | None, limit: in
     query = select(serial).where(*which.conditions(), *steered)
     if not few:
         return connection.scalars(paged(query, [moment, serial], last, limit, backwards)).all()
-    # No index has this expression, so the few are found first and then sorted.
-    order: list[Any] = [func.coalesce(moment, moment), serial]
+    order: list[Any] = list(_BY_RECEIPT)
     return connection.scalars(paged(query, order, last, limit, backwards)).all()
 
 
@@ -110,6 +115,11 @@ def _rows(connection: Connection, query: Select[*tuple[Any, ...]], serials: Sequ
     rows = connection.execute(query.where(among(documents.c.serial, "serials")), {"serials": serials})
     found = {row.serial: row for row in rows}
     return [found[serial] for serial in serials]
+
+
+def search_form(value: str) -> str:
+    """People leave out leading zeros, and do not mind case."""
+    return value.strip()[:LONGEST_IDENTIFIER].casefold().lstrip("0") or "0"
 
 
 def _found_by(search: str) -> Select[str]:
@@ -124,6 +134,39 @@ def _is_common(connection: Connection, search: str) -> bool:
 def by_ids(connection: Connection, ids: Sequence[str]) -> list[Stored]:
     """Oldest first."""
     return sorted(connection.execute(_BY_IDS, {"ids": ids}), key=attrgetter("serial"))
+
+
+def existing(connection: Connection, ids: Sequence[str]) -> set[str]:
+    return set(connection.scalars(_EXISTING, {"ids": ids}))
+
+
+def places(connection: Connection, ids: Sequence[str]) -> list[Stored]:
+    """The `id`, `delivery` and `revision` of those that exist, oldest first."""
+    return list(connection.execute(_PLACES.where(among(documents.c.id, "ids")), {"ids": ids}))
+
+
+def places_where(connection: Connection, *conditions: ColumnElement[bool]) -> list[Stored]:
+    return list(connection.execute(_PLACES.where(*conditions)))
+
+
+def revisions(connection: Connection, which: Filter, limit: int) -> list[tuple[int, int]]:
+    """The `serial` and `revision` of the oldest that match."""
+    query = select(documents.c.serial, documents.c.revision).where(*which.conditions())
+    return [(serial, revision) for serial, revision in connection.execute(query.order_by(*_BY_RECEIPT).limit(limit))]
+
+
+def ids_by_serial(connection: Connection, serials: Sequence[int]) -> dict[int, str]:
+    query = select(documents.c.serial, documents.c.id).where(among(documents.c.serial, "serials")).order_by("serial")
+    return dict(connection.execute(query, {"serials": serials}).all())
+
+
+def numbers(connection: Connection, ids: Sequence[str]) -> dict[str, str | None]:
+    query = select(documents.c.id, documents.c.number).where(among(documents.c.id, "ids"))
+    return dict(connection.execute(query, {"ids": ids}).all())
+
+
+def mark(connection: Connection, name: str, event: AnswerEvent) -> None:
+    connection.execute(_MARK, {"document": name, **event.value})
 
 
 def count_by_status(connection: Connection, delivery: str) -> dict[str, int]:

@@ -8,13 +8,15 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, text
 from sqlalchemy.engine import ExceptionContext
-from sqlalchemy.exc import DataError, DBAPIError, OperationalError
+from sqlalchemy.exc import DataError, DBAPIError, IntegrityError, OperationalError
 
 from crossdock.config.cluster import Postgres, Tls
 from crossdock.config.values import SecretError
 
 # Parameters are partners' documents, which must not reach a log or a workflow's history in an error.
 _OPTIONS: dict[str, Any] = {"hide_parameters": True, "pool_size": 8, "max_overflow": -1}
+
+_ERROR_CLASSES: dict[str, type[DBAPIError]] = {"22": DataError, "23": IntegrityError, "54": DataError}
 
 _LOCK_ALL = text("SELECT pg_advisory_xact_lock(0)")
 _LOCK_ONE = text("SELECT pg_advisory_xact_lock_shared(0), pg_advisory_xact_lock(1, hashtext(:scope))")
@@ -70,7 +72,9 @@ def _postgres(settings: Postgres, isolation: str) -> Engine:
             return None
         if isinstance(said, dict):
             context.original_exception.args = (f"{said.get('C')}: {said.get('M')}",)
-        kind = DataError if isinstance(said, dict) and str(said.get("C"))[:2] in ("22", "54") else OperationalError
+        kind = (
+            _ERROR_CLASSES.get(str(said.get("C"))[:2], OperationalError) if isinstance(said, dict) else OperationalError
+        )
         return kind(context.statement, None, context.original_exception)
 
     @event.listens_for(engine, "connect")

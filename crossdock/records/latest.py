@@ -19,6 +19,7 @@ T = TypeVar("T")
 
 class Numbered(Event, kw_only=True):
     serial: int
+    result: str | None = None  # the id of its act, where that has a stored result
 
 
 def deliveries(
@@ -66,7 +67,12 @@ def quarantine(
 
 
 def events(connection: Connection, after: int | None, limit: int) -> list[Numbered]:
-    return _page(connection, Numbered, [schema.events.c.serial], [], after, limit)
+    found = _page(connection, Numbered, [schema.events.c.serial], [], after, limit)
+    asked = schema.acts.c.id.in_({event.command for event in found if event.command})
+    stored = set(connection.scalars(select(schema.acts.c.id).where(asked)))
+    for event in found:
+        event.result = event.command if event.command in stored else None
+    return found
 
 
 def _unindexed(table: Table, partner: str | None) -> list[ColumnElement[bool]]:
@@ -88,4 +94,4 @@ def _page(
     if after and not last:
         raise CrossdockError(f"{after!r} is not a place in this list")
     rows = connection.execute(paged(select(order[0].table).where(*which), order, last, limit, newest_first))
-    return [convert(row, kind, from_attributes=True) for row in rows]
+    return [convert(row._mapping, kind) for row in rows]

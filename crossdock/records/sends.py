@@ -1,7 +1,7 @@
 """A send is a row that fixes its endpoint, body and key. Its attempts are counted here."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
@@ -9,21 +9,30 @@ from typing import Any
 from msgspec import Struct, convert
 from msgspec.structs import asdict
 from sqlalchemy import (
+    Boolean,
     ColumnElement,
     Connection,
     bindparam,
     case,
+    cast,
     func,
     literal_column,
+    null,
+    or_,
     select,
     tuple_,
     union,
     union_all,
 )
 
+from crossdock.lifecycle.states import SendState
+from crossdock.lifecycle.transitions import DISPATCH, SendEvent
 from crossdock.records import pause
 from crossdock.records.bulk import among, insert_all
 from crossdock.records.schema import attempts, documents, envelopes, now, outbound, releases, send_bodies, sends
+
+# In a memo, the `intent` of a call that must not be made twice.
+BEGUN, DONE = "begun", "done"
 
 # Spelt out, not bound, so that the database can see that its partial index applies.
 UNSENT = sends.c.state != literal_column("'sent'")
@@ -43,12 +52,13 @@ class Purpose(StrEnum):
     RECEIPT = "receipt"
 
 
-class Lane(Struct, frozen=True):
+class Lane(Struct, frozen=True, omit_defaults=True):
     """The sends that one workflow owes one endpoint. No other workflow touches them."""
 
     driver: str
     purpose: str
     endpoint: str
+    awaited: bool = True  # False: the turnarounds of its documents do not wait for it
 
 
 class Send(Struct, kw_only=True):
@@ -66,6 +76,12 @@ class Send(Struct, kw_only=True):
     allowed_attempts: int
     due_at: datetime | None = None
     last_error: str | None = None
+    in_doubt: bool = False
+
+    @property
+    def may_have_acted(self) -> bool:
+        """Whether a call that must not be made twice began, and how it ended is not known."""
+        return self.memo.get("intent") == BEGUN
 
 
 class Attempt(Struct, frozen=True):
@@ -76,6 +92,7 @@ class Attempt(Struct, frozen=True):
     error: str | None = None
     again_at: datetime | None = None
     made: bool = True  # False: nothing was tried, and only a wait has run out
+    refused: bool = False  # the other side plainly did not take it
 
 
 _IN_LANE = PENDING & (sends.c.driver == bindparam("by")) & (sends.c.purpose == bindparam("what"))
@@ -84,18 +101,26 @@ _DUE = select(sends).where(_IN_LANE, sends.c.due_at.is_(None) | (sends.c.due_at 
 _DUE = _DUE.order_by(sends.c.serial).limit(bindparam("most"))
 _NEXT = select(sends.c.due_at).where(_IN_LANE).order_by(sends.c.due_at.nulls_first()).limit(1)
 _LANES = union(
-    select(sends.c.purpose, sends.c.endpoint).where(PENDING, sends.c.driver == bindparam("by")),
-    select(literal_column("'dispatch'"), releases.c.destination).where(
+    select(sends.c.purpose, sends.c.endpoint, cast(null(), Boolean)).where(PENDING, sends.c.driver == bindparam("by")),
+    select(literal_column("'dispatch'"), releases.c.destination, releases.c.awaited).where(
         releases.c.send.is_(None), releases.c.driver == bindparam("by")
     ),
 )
+_BY_IDS = select(sends).where(among(sends.c.id, "ids")).order_by(sends.c.serial)
 _BODY = select(send_bodies.c.body).where(send_bodies.c.send == bindparam("send"))
 _SMALL_BODIES = select(send_bodies).where(among(send_bodies.c.send, "ids"), func.length(send_bodies.c.body) < 50_000)
-_SETTLE = sends.update().where(among(sends.c.id, "ids"), sends.c.state == "pending")
+_MOVES = {
+    event: sends.update()
+    .where(among(sends.c.id, "ids"), or_(*(sends.c.state == state for state in event.applies_in)))
+    .values(state=event.leads_to)
+    for event in SendEvent
+}
 
-_SEVERITY = case({"sent": 0, "failed": 2}, value=sends.c.state, else_=1)
+_SEVERITY = case(
+    {state: rank for rank, state in enumerate(DISPATCH)}, value=func.coalesce(sends.c.state, SendState.PENDING)
+)
 _WORST = (
-    select(case({0: "dispatched", 1: "pending", 2: "failed"}, value=func.max(_SEVERITY), else_="none"))
+    select(case(dict(enumerate(DISPATCH.values())), value=func.max(_SEVERITY), else_="none"))
     .select_from(releases.outerjoin(sends, sends.c.id == releases.c.send))
     .where(releases.c.document == documents.c.id, ~releases.c.withdrawn)
     .scalar_subquery()
@@ -121,7 +146,10 @@ def add(connection: Connection, new: Sequence[tuple[Send, bytes]]) -> None:
 
 def lanes(connection: Connection, driver: str) -> list[Lane]:
     """Where a workflow still has something to send."""
-    return [Lane(driver, *row) for row in sorted(connection.execute(_LANES, {"by": driver}))]
+    found: defaultdict[tuple[str, str], set[bool]] = defaultdict(set)
+    for purpose, endpoint, awaited in connection.execute(_LANES, {"by": driver}):
+        found[purpose, endpoint].update(() if awaited is None else [awaited])
+    return [Lane(driver, *lane, awaited=found[lane] != {False}) for lane in sorted(found)]
 
 
 def due(connection: Connection, lane: Lane, moment: datetime, most: int) -> list[Send]:
@@ -159,26 +187,25 @@ def remember(connection: Connection, send: str, memo: dict[str, Any]) -> None:
     connection.execute(sends.update().where(sends.c.id == send).values(memo=memo))
 
 
-def settle(connection: Connection, tried: Sequence[Attempt]) -> None:
-    """Record attempts, and bring the states of the documents concerned into line with them."""
-    alike = defaultdict(list)
-    for attempt in tried:
-        state = "sent" if attempt.error is None else "pending" if attempt.again_at else "failed"
-        alike[state, attempt.send.attempts + attempt.made, attempt.again_at, attempt.error].append(attempt.send.id)
-    for (state, count, due_at, error), ids in alike.items():
-        connection.execute(
-            _SETTLE, {"ids": ids, "state": state, "attempts": count, "due_at": due_at, "last_error": error}
-        )
+def by_ids(connection: Connection, ids: Iterable[str]) -> dict[str, Send]:
+    """Oldest first."""
+    rows = connection.execute(_BY_IDS, {"ids": list(ids)})
+    return {send.id: send for send in convert(rows.all(), list[Send], from_attributes=True)}
+
+
+def move(connection: Connection, event: SendEvent, ids: Sequence[str], **columns: object) -> None:
+    """Those of the sends that are in a state which the event applies in. `refresh` should follow."""
+    connection.execute(_MOVES[event], {"ids": ids, **columns})
+
+
+def add_attempts(connection: Connection, tried: Sequence[Attempt]) -> None:
     rows = [{"send": attempt.send.id, "at": attempt.at, "error": attempt.error} for attempt in tried if attempt.made]
     insert_all(connection, attempts, rows)
-    refresh(connection, [attempt.send for attempt in tried if not attempt.again_at])
 
 
-def confirm(connection: Connection, send: Send, error: str | None = None) -> None:
-    """Word from the other side, which came by another way and may have come late. A success is final."""
-    outcome = {"state": "failed" if error else "sent", "due_at": None, "last_error": error}
-    connection.execute(sends.update().where(sends.c.id == send.id, UNSENT).values(outcome))
-    refresh(connection, [send])
+def put_in_doubt(connection: Connection, driver: str) -> None:
+    """Its workflow may have ended in the middle of an attempt."""
+    connection.execute(sends.update().where(PENDING, sends.c.driver == driver).values(in_doubt=True))
 
 
 def refresh(connection: Connection, changed: Sequence[Send]) -> None:
@@ -195,25 +222,6 @@ def refresh(connection: Connection, changed: Sequence[Send]) -> None:
 def refresh_dispatch(connection: Connection, ids: Sequence[str]) -> None:
     """For documents whose releases have changed."""
     connection.execute(_REFRESH_NAMED, {"ids": ids})
-
-
-def try_once_more(connection: Connection, send: Send, driver: str) -> None:
-    """A person has decided, so an intent that was recorded and never resolved no longer holds it back."""
-    memo = {name: value for name, value in send.memo.items() if name != "intent"}
-    again = {
-        "state": "pending",
-        "allowed_attempts": send.attempts + 1,
-        "due_at": None,
-        "queued_at": now(),
-        "driver": driver,
-        "memo": memo,
-    }
-    connection.execute(sends.update().where(sends.c.id == send.id).values(again))
-    refresh(connection, [send])
-
-
-def abandon(connection: Connection, send: str) -> None:
-    connection.execute(sends.update().where(sends.c.id == send, FAILED).values(state="abandoned"))
 
 
 def _bound(lane: Lane) -> dict[str, Any]:

@@ -29,14 +29,19 @@ def of_delivery(connection: Connection, delivery: str) -> list[Entry]:
 
 
 def of_outbound(connection: Connection, written: Outgoing) -> list[Entry]:
+    happened = (
+        events.of(connection, written.delivery, written.id) if written.delivery else events.of(connection, written.id)
+    )
     entries = _answers(connection, outbound_table.c.id == written.id)
     entries += _attempts(connection, sends.c.outbound == written.id)
-    return sorted([*entries, *map(of_event, events.of(connection, written.id))], key=lambda entry: entry.at)
+    return sorted([*entries, *map(of_event, happened)], key=lambda entry: entry.at)
 
 
 def of_event(event: Event) -> Entry:
     note = f" ({event.note})" if event.note else ""
-    return Entry(event.at, f"{event.action} by {event.actor}: {event.detail}{note}", bad=not event.done, by=event.actor)
+    override = f" with an override ({event.override})" if event.override else ""
+    text = f"{event.action}{override} by {event.actor}: {event.detail}{note}"
+    return Entry(event.at, text, bad=not event.done, by=event.actor)
 
 
 def of_document(connection: Connection, row: Stored) -> list[Entry]:

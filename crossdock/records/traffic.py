@@ -7,8 +7,8 @@ from typing import Literal
 from msgspec import Struct
 from sqlalchemy import Connection, bindparam, func, select
 
-from crossdock.records.claims import HELD
 from crossdock.records.schema import documents
+from crossdock.records.waiting import HELD
 
 Span = Literal["day", "fortnight", "month"]
 

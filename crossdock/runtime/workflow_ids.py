@@ -24,6 +24,10 @@ def review_workflow(subject: str) -> str:
     return f"review/{subject}"
 
 
+def act_workflow(act: str) -> str:
+    return f"act/{act}"
+
+
 def send_workflow(subject: str, occasion: str) -> str:
     """`subject` is the id of the delivery or outbound document that the sends are about."""
     return f"send/{subject}.{occasion}"
@@ -47,6 +51,8 @@ def delivery_id(workflow_id: str) -> str:
 def log_context(workflow_id: str) -> dict[str, str]:
     """What a workflow's ID says of its work."""
     kind, partner, key = [*workflow_id.split("/", 2), "", ""][:3]
+    if kind == "act":
+        return {"workflow_id": workflow_id}
     if kind == "poll":
         return {"workflow_id": workflow_id, "partner": partner.partition(":")[0]}
     return {"workflow_id": workflow_id, "delivery": subject_of(workflow_id)} | ({"partner": partner} if key else {})

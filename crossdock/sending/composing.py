@@ -8,6 +8,7 @@ from crossdock.config.envelope import Envelope
 from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
 from crossdock.mapping.catalog import Catalog
+from crossdock.mapping.composing import write_body
 from crossdock.mapping.fields import Data
 from crossdock.mapping.spec import Circumstances, Spec
 from crossdock.syntax import charsets, edifact
@@ -38,7 +39,7 @@ def compose(spec: Spec, data: Data, addressing: Addressing) -> OutboundDocument:
         type=spec.file.document,
         group_type=spec.file.group if addressing.standard == "x12" else "",
         version=spec.file.version,
-        body=spec.write(data, addressing.release),
+        body=write_body(spec, data, addressing.release),
     )
     found = next(read(seal(unsealed, 1, 1, datetime.now(UTC))))
     if isinstance(found, UnreadableError):

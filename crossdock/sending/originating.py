@@ -2,7 +2,6 @@
 
 from codecs import BOM_UTF8
 from hashlib import sha256
-from secrets import token_hex
 from typing import Any, NamedTuple
 
 from msgspec import DecodeError
@@ -14,11 +13,13 @@ from crossdock.errors import CrossdockError
 from crossdock.mapping.fields import Data
 from crossdock.records import events, outbound, sends
 from crossdock.records.events import Event
-from crossdock.records.outbound import Outgoing, SendRequest
+from crossdock.records.outbound import Outgoing
 from crossdock.records.schema import sends as send_rows
 from crossdock.records.sends import Purpose
 from crossdock.runtime import workflow_ids
+from crossdock.sending import issuing
 from crossdock.sending.composing import addressing_for, compose, spec_to_write
+from crossdock.sending.issuing import SendRequest
 from crossdock.site import Settings
 from crossdock.syntax.outgoing import OutboundDocument
 
@@ -74,13 +75,13 @@ def originate(connection: Connection, config: Config, drafted: Draft, actor: str
             raise CrossdockError(f"the key {order.key!r} was used before, by {name}, for other content")
         return Queued(first, driver, new=False)
     send_request = SendRequest(id=name, partner=order.partner, purpose=Purpose.DOCUMENT, driver=driver, request=request)
-    outbound.issue(connection, config, send_request, unsealed)
+    issuing.issue(connection, config, send_request, unsealed)
     events.add(connection, [Event(delivery=name, actor=actor, action="send", detail=f"written by {spec}")])
     return Queued(_stored(connection, name), driver, new=True)
 
 
-def send_again(connection: Connection, config: Config, name: str, actor: str) -> Queued:
-    written, occasion = _stored(connection, name), token_hex(6)
+def send_again(connection: Connection, config: Config, name: str, occasion: str) -> Queued:
+    written = _stored(connection, name)
     _require_way_out(config, written.partner)
     if not written.data:
         raise CrossdockError(f"the content of {name} has been pruned")
@@ -89,9 +90,7 @@ def send_again(connection: Connection, config: Config, name: str, actor: str) ->
     if sends.where(connection, sends.FAILED, send_rows.c.outbound == name):
         raise CrossdockError(f"{name} has not been sent yet: use `crossdock retry {name}`")
     driver = workflow_ids.send_workflow(written.delivery or name, occasion)
-    outbound.send_again(connection, config, written, occasion, driver)
-    event = Event(delivery=written.delivery or name, actor=actor, action="send", detail=f"{name} again, as it was")
-    events.add(connection, [event])
+    issuing.send_again(connection, config, written, occasion, driver)
     return Queued(_stored(connection, name), driver, new=True)
 
 

@@ -1,11 +1,14 @@
 """Released documents packed into sends, whose bodies are then fixed."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache, partial
 from hashlib import sha256
 from itertools import groupby
 from typing import Any
 
 from msgspec.json import encode
+from msgspec.structs import replace
 from sqlalchemy import Connection, bindparam, select
 
 from crossdock.config import placeholders
@@ -41,31 +44,51 @@ def waiting(connection: Connection, lane: Lane) -> list[str]:
 
 
 def pack(connection: Connection, lane: Lane, ids: Sequence[str], config: Config, raw: RawStore) -> None:
-    ours = {"driver": lane.driver, "destination": lane.endpoint}
+    """As the destination's `per` says."""
     found = connection.execute(_RELEASES, {"ids": ids})
     unpacked = [document for document, *rest in found if rest == [lane.driver, lane.endpoint, None]]
-    rows = connection.execute(_TO_PACK, {"ids": unpacked}).all()
-    # A destination that has left the configuration still gets its sends, which then fail and say why.
-    endpoint = config.destinations.get(lane.endpoint) or Endpoint(type="missing")
-    made, packed = [], []
-    for delivery_id, run in groupby(rows, lambda row: row.delivery):
-        delivery = deliveries.get(connection, delivery_id)
-        for together in _bundles(list(run), endpoint):
-            key = sha256(encode([lane, together[0].id])).hexdigest()[:32]
-            send = Send(
-                id=key,
-                delivery=delivery.id,
-                driver=lane.driver,
-                purpose=lane.purpose,
-                endpoint=lane.endpoint,
-                content_type="application/json",
-                path=_path(delivery, together, endpoint, config),
-                allowed_attempts=endpoint.attempts or DEFAULT_ATTEMPTS,
-            )
-            made.append((send, _body(key, delivery, together, endpoint, raw)))
-            packed += [{"document": row.id, "send": key, **ours} for row in together]
+    endpoint = _endpoint(config, lane)
+    runs = groupby(to_pack(connection, unpacked), lambda row: row.delivery)
+    bundles = [bundle for _, run in runs for bundle in _bundles(list(run), endpoint)]
+    pack_bundles(connection, lane, bundles, config, raw, endpoint.attempts or DEFAULT_ATTEMPTS)
+
+
+def to_pack(connection: Connection, ids: Sequence[str]) -> Sequence[Stored]:
+    return connection.execute(_TO_PACK, {"ids": ids}).all()
+
+
+def pack_bundles(
+    connection: Connection, lane: Lane, bundles: Sequence[list[Stored]], config: Config, raw: RawStore, attempts: int
+) -> dict[str, str]:
+    """A send for each bundle. Gives each document's send."""
+    endpoint, delivery_of = _endpoint(config, lane), cache(partial(deliveries.get, connection))
+    made = []
+    packed: dict[str, str] = {}
+    for together in bundles:
+        delivery = delivery_of(together[0].delivery)
+        key = sha256(encode([replace(lane, awaited=True), together[0].id])).hexdigest()[:32]
+        send = Send(
+            id=key,
+            delivery=delivery.id,
+            driver=lane.driver,
+            purpose=lane.purpose,
+            endpoint=lane.endpoint,
+            content_type="application/json",
+            path=_path(delivery, together, endpoint, config),
+            allowed_attempts=attempts,
+        )
+        made.append((send, _body(key, delivery, together, endpoint, raw)))
+        packed |= {row.id: key for row in together}
     sends.add(connection, made)
-    update_all(connection, releases, packed, "document", "destination", "driver")
+    ours = {"driver": lane.driver, "destination": lane.endpoint}
+    rows = [{"document": name, "send": key, **ours} for name, key in packed.items()]
+    update_all(connection, releases, rows, "document", "destination", "driver")
+    return packed
+
+
+def _endpoint(config: Config, lane: Lane) -> Endpoint:
+    """A destination that has left the configuration still gets its sends, which then fail and say why."""
+    return config.destinations.get(lane.endpoint) or Endpoint(type="missing")
 
 
 def _bundles(rows: list[Stored], endpoint: Endpoint) -> list[list[Stored]]:
@@ -87,10 +110,16 @@ def _body(key: str, delivery: Delivery, rows: list[Stored], endpoint: Endpoint, 
     if endpoint.content != "original":
         body["documents"] = list(map(report_of, rows))
     if endpoint.content != "json":
-        # Anything less than the whole file is enveloped anew, so that no held invoice slips out inside it.
-        data = raw.read(delivery.sha256) if _is_whole(delivery, rows) else rewrap(map(document_of, rows))
-        body["original"] = as_text(data, group_from(rows[0].headers).interchange)
+        body["original"] = as_text(_original(delivery, rows, raw), group_from(rows[0].headers).interchange)
     return encode(body)
+
+
+def _original(delivery: Delivery, rows: list[Stored], raw: RawStore) -> bytes:
+    """Anything less than the whole file is enveloped anew, so that no held invoice slips out inside it."""
+    if _is_whole(delivery, rows):
+        with suppress(FileNotFoundError):  # the records have every document, and a lost file should not hold them up
+            return raw.read(delivery.sha256)
+    return rewrap(map(document_of, rows))
 
 
 def _path(delivery: Delivery, rows: list[Stored], endpoint: Endpoint, config: Config) -> str:

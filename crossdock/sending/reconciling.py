@@ -11,7 +11,7 @@ from crossdock.records.schema import now, outbound
 MOST_NAMED = 3
 
 
-def settle(connection: Connection, document: str, assessment: Assessment, *, repeated: bool = False) -> str:
+def reconcile(connection: Connection, document: str, assessment: Assessment, *, repeated: bool = False) -> str:
     """Mark what an inbound 997, 999, TA1 or CONTRL names. Gives a note for it.
 
     One that is `repeated` changes no verdict, but does answer a document that we have sent again.

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import structlog
+from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
 from crossdock.assessment.plan import Plan, plan, recording_only
@@ -20,7 +21,7 @@ from crossdock.raw.folder import RawFolder
 from crossdock.records import engines
 from crossdock.records.database import Database
 from crossdock.records.deliveries import Delivery
-from crossdock.site import identities
+from crossdock.site import identities, spec_history
 from crossdock.syntax.envelope import Document
 
 log = structlog.get_logger()
@@ -55,7 +56,7 @@ class Site:
             self.records = Database(
                 engines.postgres(stores.records) if stores.records else engines.sqlite(self.data / RECORDS)
             )
-            self.records.write_now(identities.adopt, self.loaded.config)
+            self.records.write_now(_adopt, self.loaded)
         except (DBAPIError, OSError) as error:
             raise CrossdockError(f"the records cannot be opened: {getattr(error, 'orig', error)}") from None
 
@@ -81,7 +82,7 @@ class Site:
         try:
             settings = await asyncio.to_thread(self._load)
             await asyncio.to_thread(settings.specs.checked)
-            await self.records.write(identities.adopt, settings.config)
+            await self.records.write(_adopt, settings)
         except (CrossdockError, OSError) as error:
             self.problem = str(error)
             log.error("the edit is not applied, and the last good configuration stays", problem=self.problem)
@@ -102,6 +103,11 @@ class Site:
         except OSError:
             return []
         return [(path, status.st_ctime_ns, status.st_size) for path, status in found]
+
+
+def _adopt(connection: Connection, settings: Settings) -> None:
+    identities.adopt(connection, settings.config)
+    spec_history.adopt(connection, settings.specs)
 
 
 def _bucket(settings: Bucket) -> RawStore:

@@ -6,11 +6,12 @@ A backup has the form of an embedded site whichever stores it came from, so it a
 import os
 import shutil
 import sys
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from io import BytesIO
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from sqlalchemy import Connection, MetaData, Table, func, select
 
@@ -20,7 +21,7 @@ from crossdock.files.payload import Payload
 from crossdock.files.site_folder import CONFIG_FILE, DATA, KEYS, RAW, RECORDS, SCHEMAS, SPECS
 from crossdock.raw import RawStore
 from crossdock.raw.folder import RawFolder
-from crossdock.records import engines, intents, pause
+from crossdock.records import engines, intents, migrations, pause
 from crossdock.records.bulk import insert_all
 from crossdock.records.database import Database, paged
 from crossdock.records.references import raw_references
@@ -40,8 +41,12 @@ def _unwatched(*_: object) -> None:
     pass
 
 
-def back_up(site: Site, folder: Path, progress: Progress = _unwatched) -> int:
-    """The records are copied as of one instant, and then the bytes that they refer to. Gives the deliveries."""
+def back_up(site: Site, folder: Path, progress: Progress = _unwatched, records_format: int | None = None) -> int:
+    """The records are copied as of one instant, and then the bytes that they refer to. Gives the deliveries.
+
+    With an earlier `records_format`, the release that had that format can restore it.
+    """
+    revision = migrations.revision_of(records_format)
     if folder.exists() and any(folder.iterdir()):
         raise CrossdockError(f"{folder} is not empty: name a new folder")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -52,6 +57,7 @@ def back_up(site: Site, folder: Path, progress: Progress = _unwatched) -> int:
         site.records.read_now(lambda source: copy.write_now(_copy_rows, source, progress))
         _copy_raw(copy.read_now(raw_references), site.raw, RawFolder(folder / DATA / RAW), progress)
         count = copy.read_now(_count, deliveries)
+        copy.write_now(migrations.downgrade, revision)
     os.sync()
     durable.create(folder / SEAL, BytesIO(f"{moment:%Y-%m-%d %H:%M:%S}Z\n".encode()))
     return count
@@ -63,13 +69,23 @@ def restore(folder: Path, root: Path, progress: Progress = _unwatched) -> int:
         raise CrossdockError(f"{folder} is not a backup, or the backup did not finish")
     root.mkdir(parents=True, exist_ok=True)
     _copy_files(folder, root)
-    with closing(Database(engines.sqlite(folder / DATA / RECORDS))) as copy, closing(Site(root)) as site:
+    with _records_in(folder, root) as copy, closing(Site(root)) as site:
         if site.records.read_now(_count, deliveries):
             raise CrossdockError(f"the records of {root} are not empty: a restore never overwrites any")
         _copy_raw(copy.read_now(raw_references), RawFolder(folder / DATA / RAW), site.raw, progress)
         reason = f"the site was restored from a backup of {(folder / SEAL).read_text().strip()}"
         copy.read_now(lambda source: site.records.write_now(_fill, source, reason, progress))
         return site.records.read_now(_count, deliveries)
+
+
+@contextmanager
+def _records_in(backup: Path, root: Path) -> Iterator[Database]:
+    """Opening records migrates them. That is done to a copy, so an earlier release can still restore the backup."""
+    with TemporaryDirectory(dir=root) as scratch:
+        for file in (backup / DATA).glob(f"{RECORDS}*"):
+            shutil.copyfile(file, Path(scratch, file.name))
+        with closing(Database(engines.sqlite(Path(scratch, RECORDS)))) as records:
+            yield records
 
 
 def _fill(target: Connection, source: Connection, reason: str, progress: Progress) -> None:
@@ -79,7 +95,9 @@ def _fill(target: Connection, source: Connection, reason: str, progress: Progres
     # Temporal's state is not in a backup. These make the sweeper start unfinished work, and reviews, afresh.
     target.execute(alerts.delete())
     target.execute(deliveries.update().where(deliveries.c.status == "received").values(progressed_at=LONG_AGO))
-    target.execute(sends.update().where(sends.c.state == "pending").values(due_at=None, queued_at=LONG_AGO))
+    target.execute(
+        sends.update().where(sends.c.state == "pending").values(due_at=None, queued_at=LONG_AGO, in_doubt=True)
+    )
     target.execute(releases.update().where(releases.c.send.is_(None)).values(released_at=LONG_AGO))
 
 

@@ -6,13 +6,11 @@ from datetime import datetime
 from sqlalchemy import Connection, exists, func, select
 
 from crossdock.raw import RawStore
-from crossdock.records import events
-from crossdock.records.claims import HELD
+from crossdock.records import events, waiting
 from crossdock.records.events import Event
 from crossdock.records.outbound import UNCOLLECTED
 from crossdock.records.references import raw_references
-from crossdock.records.schema import contents, deliveries, documents, now, outbound, send_bodies, sends
-from crossdock.review.waiting import OWED_ACKNOWLEDGEMENT
+from crossdock.records.schema import contents, deliveries, documents, now, outbound, send_bodies, sends, versions
 
 DOCUMENTS_IN_A_TURN = 5000
 DELIVERY_OVERHEAD = 10  # its own rows and bytes take about as long as this many documents
@@ -24,11 +22,10 @@ def settled_before(connection: Connection, moment: datetime, among: Sequence[str
     """Deliveries in which nothing waits for anybody, with their numbers of documents."""
     its = documents.c.delivery == deliveries.c.id
     waits = (
-        exists().where(its, HELD),
-        exists().where(its, *OWED_ACKNOWLEDGEMENT),
+        waiting.anything_about(deliveries.c.id),
         exists().where(its, documents.c.dispatch.in_(("pending", "failed"))),
         exists().where(its, documents.c.reply.in_(("due", "owed")), documents.c.status.in_(("accepted", "approved"))),
-        exists().where(sends.c.delivery == deliveries.c.id, sends.c.state.in_(("pending", "failed"))),
+        exists().where(sends.c.delivery == deliveries.c.id, sends.c.state == "pending"),
         exists().where(outbound.c.delivery == deliveries.c.id, UNCOLLECTED),
     )
     query = select(deliveries.c.id, func.coalesce(deliveries.c.documents, 0)).where(
@@ -61,6 +58,7 @@ def prune(connection: Connection, moment: datetime, among: Sequence[str], actor:
     connection.execute(
         contents.update().where(contents.c.document.in_(theirs)).values(text=b"", data=None, issues=None)
     )
+    connection.execute(versions.update().where(versions.c.document.in_(theirs)).values(data=None))
     connection.execute(
         send_bodies.delete().where(send_bodies.c.send.in_(select(sends.c.id).where(sends.c.delivery.in_(ids))))
     )

@@ -1,10 +1,12 @@
 """Files from a folder on a partner's SFTP server."""
 
+import asyncio
 import posixpath
 import stat
 from collections.abc import Mapping
 from contextlib import suppress
 
+import asyncssh
 from asyncssh import SFTPAttrs, SFTPClient, SFTPNoSuchFile
 
 from crossdock.clients.sftp import connect, explained, opened
@@ -17,6 +19,7 @@ from crossdock.records.seen_files import SeenFile
 from edge.polls.visit import Visit
 
 CHUNK_BYTES = 4_000_000
+STAT_SECONDS = 10
 
 
 async def pick_up(settings: SftpPoll, visit: Visit) -> None:
@@ -83,7 +86,7 @@ class _Remote:
         # Some servers give one time in a listing and another for the file, so like is compared with like.
         before = await self._stat()
         with Payload(visit.limit) as payload:
-            if not (before and before.size == listed_size and await self._download(before, payload, visit.limit)):
+            if not (before and before.size == listed_size and await self._download(before, payload, visit)):
                 visit.lines.append(f"{self._seen.item}: it changed or went while it was being read")
                 return
             await visit.emit("sftp", payload, self._seen.item)
@@ -91,27 +94,50 @@ class _Remote:
             await visit.site.records.write(seen_files.mark_taken, self._seen)
             return
         # What has been written since has not been read, and must stay.
-        if (after := await self._stat()) and _version(after) == _version(before):
+        if (after := await self._stat_once_read()) and _version(after) == _version(before):
             with suppress(SFTPNoSuchFile):
                 await self._clear_away(payload.sha256)
         await visit.site.records.write(seen_files.forget, self._seen)
 
-    async def _download(self, before: SFTPAttrs, payload: Payload, limit: int) -> bool:
-        """Whether the payload is the whole file."""
-        size = before.size
-        if (size or 0) > limit:
-            raise TooLargeError(limit)
+    async def _download(self, before: SFTPAttrs, payload: Payload, visit: Visit) -> bool:
+        """Whether the payload is the whole file.
+
+        Some mailboxes remove a file as soon as it is read. What was read is then the only copy, and is never dropped.
+        """
+        size, is_whole, failure = before.size, False, None
+        if (size or 0) > visit.limit:
+            raise TooLargeError(visit.limit)
         try:
             async with opened(self._sftp, self._path, "rb") as file:
                 while payload.size != size:
-                    chunk: bytes = await file.read(min(CHUNK_BYTES, (size or limit + 1) - payload.size), payload.size)
+                    chunk: bytes = await file.read(
+                        min(CHUNK_BYTES, (size or visit.limit + 1) - payload.size), payload.size
+                    )
                     if not chunk:
                         break
                     payload.write(chunk)
-        except SFTPNoSuchFile:
-            return False
-        # Some mailboxes remove a file as soon as it has been read, and then this is the only copy.
-        return size in (None, payload.size) and _version(await self._stat() or before) == _version(before)
+                is_whole = size in (None, payload.size)
+        except (asyncssh.Error, OSError) as error:  # once it is whole, that can only be the close
+            failure = error
+        after = await self._stat_once_read()
+        if is_whole:
+            return after is None or _version(after) == _version(before)
+        if after is None and payload.size:
+            reason = (
+                f"only {payload.size:,} bytes were read, and the server no longer shows the file: have it sent again"
+            )
+            await visit.gateway.quarantine("sftp", visit.partner, self._seen.item, payload, reason, {})
+        if failure and not isinstance(failure, SFTPNoSuchFile):
+            raise failure
+        return False
+
+    async def _stat_once_read(self) -> SFTPAttrs | None:
+        """None if it has gone, which servers say in all sorts of ways: any error, a closed connection, or no size."""
+        with suppress(asyncssh.Error, OSError):
+            async with asyncio.timeout(STAT_SECONDS):
+                found = await self._sftp.stat(self._path)
+            return found if found.size != 0 else None
+        return None
 
     async def _stat(self) -> SFTPAttrs | None:
         try:

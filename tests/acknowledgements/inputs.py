@@ -55,8 +55,8 @@ def answers(data, conformance=True):
     """The bytes of each acknowledgement that a file gets."""
     examiner = Examiner(SPECS)
     found = [each for each in read(data.encode() if isinstance(data, str) else data) if isinstance(each, Received)]
-    pairs = (pair for received in found for pair in examiner.acknowledgements(received, conformance=conformance))
-    return [answer for answer, _ in pairs if answer]
+    answered = (answer for received in found for answer in examiner.answers(received, conformance=conformance))
+    return [answer.data for answer in answered if answer.data]
 
 
 def body_of(answer):

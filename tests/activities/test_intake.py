@@ -1,5 +1,5 @@
 from activities.intake import Intake
-from crossdock.intake.recording import Job
+from crossdock.records.deliveries import Job
 from crossdock.simulation.documents import freight_invoice, interchange
 from tests.harness import ROUTE_210, partner
 

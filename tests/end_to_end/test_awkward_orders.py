@@ -11,17 +11,14 @@ from activities.answers import Answers
 from activities.intake import Intake
 from activities.workspace import Workspace
 from console import operating
+from crossdock.acts.handler import ActHandler
 from crossdock.errors import CrossdockError
 from crossdock.intake import recording
-from crossdock.intake.recording import Job
 from crossdock.mapping import invoice
-from crossdock.monitoring import conditions
 from crossdock.monitoring.conditions import Kind
-from crossdock.records import outbound, sends
+from crossdock.records import outbound, sends, waiting
+from crossdock.records.deliveries import Job
 from crossdock.records.schema import now
-from crossdock.review import waiting
-from crossdock.review.commands import Request
-from crossdock.review.obeying import Obedience
 from crossdock.sending import originating
 from crossdock.sending.originating import Order
 from crossdock.simulation.documents import freight_invoice, interchange
@@ -39,14 +36,8 @@ STOPS = ["S5*1*LD", "N1*SF*MILL", "S5*2*UL", "N1*ST*DEPOT"]
 TENDER, _ = examined(documents_in(interchange([["B2**ABCD**LOAD-1**PP", "B2A*00", *STOPS]], kind="204"))[0])
 
 
-async def operate(site, act, name, **request):
-    commands = await site.site.records.read(operating.by_ids, act, [name], Request(**request))
-    return [event async for event in operating.perform(site.site, site.temporal, commands)]
-
-
-async def alerts_of(site, after=timedelta(0)):
-    found = await site.site.records.read(conditions.current, await site.site.config(), now() + after)
-    return {alert.kind for alert in found}
+async def alerts_of(site):
+    return {alert.kind for alert in await site.alerts()}
 
 
 async def failing_outbound(site, **settings):
@@ -201,7 +192,7 @@ async def test_a_failed_dispatch_can_be_moved_to_another_destination(start_site)
         partners={"abcd": partner(routes=[ROUTE_210 | {"action": "other"}])},
     )
 
-    await operate(site, "replay", failed.id, redispatch=True)
+    await site.operate("replay", failed.id, redispatch=True)
 
     await eventually(lambda: site.audit.documents("/other"))
     assert await site.site.records.read(waiting.failed_sends, failed.delivery) == []
@@ -220,9 +211,9 @@ async def test_an_acknowledgement_that_was_given_up_can_be_sent_after_all(site):
     await failing_outbound(site, attempts=1)
     await site.deliver(interchange([INVOICE]))
     name = (await tried_once(site)).outbound
-    await operate(site, "reject", name)
+    await site.operate("reject", name)
 
-    retried = await operate(site, "retry", name)
+    retried = await site.operate("retry", name)
 
     assert retried[0].done or (await site.command("send", "--again", name)).returncode == 0
 
@@ -235,7 +226,7 @@ async def test_a_failed_mdn_for_a_refused_message_can_be_given_up(site):
     await site.temporal.get_workflow_handle(mdn.driver).result()
     before = await alerts_of(site)
 
-    await operate(site, "reject", mdn.id)
+    await site.operate("reject", mdn.id)
 
     assert (before, await alerts_of(site)) == ({Kind.SEND_FAILED}, set())
 
@@ -295,10 +286,10 @@ async def test_a_command_whose_step_fails_is_reported(start_site):
     site = await start_site(partners=REVIEWED)
     [held] = await site.deliver(interchange([INVOICE]))
 
-    with patch.object(Obedience, "run", side_effect=CrossdockError("no")), suppress(CrossdockError):
-        await operate(site, "approve", held.id)
+    with patch.object(ActHandler, "run", side_effect=CrossdockError("no")), suppress(CrossdockError):
+        await site.operate("approve", held.id)
 
-    assert (await operate(site, "approve", held.id))[0].done
+    assert (await site.operate("approve", held.id))[0].done
 
 
 async def test_a_signal_whose_step_fails_leaves_the_review_open(start_site):
@@ -313,7 +304,7 @@ async def test_a_signal_whose_step_fails_leaves_the_review_open(start_site):
     async def is_running():
         return (await review.describe()).status is WorkflowExecutionStatus.RUNNING
 
-    with patch.object(Obedience, "run", side_effect=CrossdockError("no")):
+    with patch.object(ActHandler, "run", side_effect=CrossdockError("no")):
         await review.signal("approve")
         await eventually(over)
 
@@ -336,10 +327,22 @@ async def test_a_send_made_for_a_webhook_is_not_left_as_a_file_where_nobody_look
     [failed] = await site.deliver(interchange([INVOICE]))
     site.reconfigure(destinations={"audit": {"type": "folder", "path": "out"}})
 
-    await operate(site, "retry", failed.id)
+    await site.operate("retry", failed.id)
     await site.becomes(failed.id, dispatch="failed")
     assert not (site.root / f"{failed.delivery}.json").exists()
 
-    await operate(site, "replay", failed.id, redispatch=True)
+    await site.operate("replay", failed.id, redispatch=True)
     await site.becomes(failed.id, dispatch="dispatched")
     assert [path.name for path in (site.root / "out").iterdir()] == [f"{failed.delivery}.json"]
+
+
+async def test_our_own_tender_is_retried_by_its_id(site):
+    await failing_outbound(site, attempts=1)
+    queued = await operating.send(site.site, site.temporal, Order("abcd", "x12/204", TENDER, None, False), "ap")
+    await eventually(lambda: alerts_of(site))
+    site.audit.statuses.clear()
+
+    [line] = await site.operate("retry", queued.written.id)
+
+    assert (line.done, line.outcome) == (True, "the document to abcd is delivered")
+    assert [call.status for call in site.audit.calls] == [500, 200]

@@ -5,11 +5,15 @@ import json
 import re
 from datetime import timedelta
 
+import pytest
+from aiohttp import web
+
 from crossdock.records import outbound, sends
 from crossdock.records.schema import now
-from crossdock.simulation.documents import freight_invoice, interchange
+from crossdock.simulation.documents import freight_invoice, interchange, purchase_order
+from crossdock.simulation.loopback import loopback_server
 from crossdock.syntax.reader import read
-from tests.harness import ROUTE_210, eventually, partner
+from tests.harness import ROUTE_210, eventually, json_lines, partner
 from workers.sweeper import Sweeper
 
 INVOICE = freight_invoice("INV-1")
@@ -61,9 +65,9 @@ async def test_a_dead_endpoint_is_tried_four_times_five_minutes_apart_and_once_m
     [send] = await site.site.records.read(sends.where, sends.FAILED)
     assert send.last_error.endswith("answered HTTP 500")
 
-    assert (await site.command("retry", document.id)).returncode == 0
-    await eventually(lambda: len(attempts()) == 5)
-    await site.becomes(document.id, dispatch="failed")
+    again = await site.command("retry", document.id)
+    assert (again.returncode, b"not done: the dispatch to audit failed again" in again.stdout) == (1, True)
+    assert (len(attempts()), (await site.document(document.id)).dispatch) == (5, "failed")
     del site.audit.statuses["/"]
     await site.command("retry", delivery)
 
@@ -167,7 +171,7 @@ async def test_a_failed_send_is_replaced_by_a_redispatch_and_never_retried_besid
     await site.command("replay", first.id, "--redispatch")
     await site.becomes(first.id, dispatch="dispatched")
 
-    assert b"redispatch or reject the rest" in (await site.command("retry", second.id)).stdout
+    assert b"since withdrawn" in (await site.command("retry", second.id)).stdout
     assert (await site.command("reject", second.id, "--force")).returncode == 0
     await site.temporal.get_workflow_handle(f"review/{first.delivery}").result()
     assert [document["id"] for document in site.audit.documents()] == [first.id]
@@ -192,3 +196,38 @@ async def test_a_terminated_delivery_is_stuck_until_retry_resumes_it_and_does_no
 
     assert (await site.finished(delivery)).status == "done"
     assert len(site.audit.documents()) == len(await site.mailbox()) == 1
+
+
+@pytest.mark.parametrize(("status", "force"), [(422, []), (504, ["--force"])])
+async def test_a_batch_that_fails_for_one_bill_is_split_to_say_which(start_site, status, force):
+    async def picky(request):
+        numbers = [document["number"] for document in (await request.json())["documents"]]
+        taken.extend(() if "INV-2" in numbers else numbers)
+        return web.Response(status=status if "INV-2" in numbers else 200)
+
+    taken = []
+    async with loopback_server(picky) as url:
+        site = await start_site(destinations={"audit": {"type": "webhook", "url": url, "attempts": 1}})
+        bills = await site.deliver(interchange([freight_invoice(f"INV-{number}") for number in (1, 2, 3)]))
+        if force:
+            assert "plainly refused" in (await site.operate("split", bills[0].delivery))[0].outcome
+
+        done = await site.command("split", bills[0].delivery, "--json", *force)
+
+    assert [(line["id"], line["done"]) for line in json_lines(done)] == [(one.id, one is not bills[1]) for one in bills]
+    assert (done.returncode, sorted(taken)) == (1, ["INV-1", "INV-3"])
+
+
+async def test_a_turnaround_does_not_wait_for_a_destination_that_its_route_leaves_out(start_site):
+    route = {"document": "850", "action": ["erp", "archive"], "turnaround": "855", "turnaround_after": "erp"}
+    site = await start_site(
+        destinations=lambda url: {name: {"type": "webhook", "url": f"{url}/{name}"} for name in ("erp", "archive")},
+        partners={"abcd": partner(routes=[route])},
+    )
+    site.audit.statuses["/archive"] = 503
+
+    await site.post(interchange([purchase_order("PO-1")], kind="850"))
+
+    [answer] = await eventually(site.mailbox)
+    assert ("ST*855*" in answer, len(site.audit.documents("/erp"))) == (True, 1)
+    assert [document.dispatch for document in await site.documents()] == ["pending"]

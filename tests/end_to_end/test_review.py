@@ -10,9 +10,9 @@ from temporalio.common import RawValue
 from temporalio.service import RPCError
 
 from console import operating
+from crossdock.acts.requests import ActRequest
 from crossdock.errors import CrossdockError
 from crossdock.records import counters, events
-from crossdock.review.commands import Request
 from crossdock.simulation.documents import freight_invoice, interchange
 from tests.harness import ROUTE_210, eventually, json_lines, partner
 from workers.programs import TEMPORAL, find_or_install
@@ -147,7 +147,7 @@ async def test_the_command_line_acts_by_filter_oldest_first_and_on_closed_delive
     assert (again.returncode, b"approved already" in again.stdout) == (1, True)
     story = json.loads((await site.command("show", held[1].id, "--json")).stdout)["timeline"]
     assert story[-1]["text"] == "reject by ap: rejected (not our load)"
-    assert (await site.command("approve", "--all", "--force")).returncode == 2
+    assert (await site.command("approve", "--all", "--redispatch")).returncode == 2
 
 
 async def test_a_failed_delivery_is_replayed_after_its_limit_is_raised(start_site):
@@ -179,10 +179,10 @@ async def test_an_unreadable_delivery_waits_until_it_is_dismissed(site):
 async def test_a_command_that_no_worker_takes_says_so(unattended, temporal, monkeypatch):
     monkeypatch.setattr(operating, "WORKER_SECONDS", 0.5)
     [held] = await unattended.deliver(interchange([INVOICE], test=True))
-    commands = await unattended.site.records.read(operating.by_ids, "approve", [held.id], Request())
+    request = ActRequest(verb="approve", actor="ap", ids=[held.id])
 
     with pytest.raises(CrossdockError, match="no worker"):
-        await anext(operating.perform(unattended.site, temporal, commands))
+        await operating.perform(unattended.site, temporal, request)
 
 
 @pytest.mark.parametrize(

@@ -16,13 +16,11 @@ from sqlalchemy import select
 from temporalio.client import WorkflowFailureError
 from temporalio.service import RPCError
 
-from console import operating
 from console.web import api
 from console.web.server import serving
 from crossdock.config.site import Config
 from crossdock.records import sends
 from crossdock.records.schema import metadata, now
-from crossdock.review.commands import Request
 from crossdock.runtime import logs, workflow_ids
 from crossdock.simulation.documents import freight_invoice, interchange
 from crossdock.simulation.plex import plex_stand_in
@@ -270,8 +268,7 @@ async def test_what_is_held_and_acted_on_leaves_no_content_in_a_history(site, lo
     unreadable = await site.finished(await site.post(f"{CONTENT} is no EDI".encode()))
 
     for act in ("approve", "replay", "answer", "retry", "reject"):
-        commands = await site.site.records.read(operating.by_ids, act, [held.id, unreadable.id], Request())
-        assert [event async for event in operating.perform(site.site, site.temporal, commands)]
+        assert await site.operate(act, held.id, unreadable.id)
 
     await assert_discreet(site, log)
 

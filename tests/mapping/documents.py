@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from crossdock.files import yaml_file
 from crossdock.mapping.catalog import Catalog
+from crossdock.mapping.composing import write_body
 from crossdock.mapping.spec import Circumstances
 from crossdock.syntax.envelope import COMPONENT, ELEMENT, Delimiters, Identity, Received
 from crossdock.syntax.envelope import ReadOptions as Options
@@ -79,4 +80,4 @@ def reading(spec, text, release="004010"):
 
 
 def read_back(spec, data, release="004010"):
-    return Reading(spec, *documents_in(sealed(spec, spec.write(data, release), release, component=b"{")))
+    return Reading(spec, *documents_in(sealed(spec, write_body(spec, data, release), release, component=b"{")))

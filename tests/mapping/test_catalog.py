@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from crossdock.errors import CrossdockError
 from crossdock.files.yaml_file import PlacedError
 from crossdock.mapping.catalog import BUILT_IN as FOLDER
+from crossdock.mapping.composing import write_body
 from crossdock.mapping.schema import json_schema
 from crossdock.mapping.turnaround import turn_around
 from tests.harness import crossdock, json_lines
@@ -147,7 +148,7 @@ def test_no_edit_of_a_spec_crashes_the_engine(name, oddity, random):
     with suppress(CrossdockError):
         spec = own_spec(json.dumps(edited | {"document": name}))
         assert json_schema(spec)["type"] == "object"
-        spec.write(turn_around(reading(spec, SETS[name]).data or {}, spec))
+        write_body(spec, turn_around(reading(spec, SETS[name]).data or {}, spec))
 
 
 def test_the_command_lists_and_shows_a_site_s_specs(tmp_path):

@@ -1,6 +1,7 @@
 import pytest
 
 from crossdock.errors import CrossdockError
+from crossdock.mapping.composing import write_body
 from crossdock.mapping.fields import MappingError
 from crossdock.mapping.invoice import complete
 from tests.mapping.documents import BUILT_IN, read_back, reading, shown
@@ -43,7 +44,7 @@ def test_a_210_says_its_kind_and_is_written_as_it_came(amount, b308, kind):
     text, spec = FREIGHT.format(amount, b308, amount), BUILT_IN.get("x12/210")
     found = reading("210", text)
     assert (found.mapped.kind, found.mapped.total) == (kind, f"{amount / 100:.2f}")
-    assert shown(spec, spec.write(found.data)) == text
+    assert shown(spec, write_body(spec, found.data)) == text
 
 
 def test_a_credit_changes_every_sign_and_writing_changes_them_back():
@@ -51,13 +52,15 @@ def test_a_credit_changes_every_sign_and_writing_changes_them_back():
     data = reading("810", text).data
     (line,), (tax,) = data["lines"], data["taxes"]
     assert (line["amount"], line["charges"][0]["amount"], tax["amount"]) == ("-9.00", "1.00", "-0.50")
-    assert shown(spec, spec.write(data)) == text
+    assert shown(spec, write_body(spec, data)) == text
 
 
 @pytest.mark.parametrize(("kind", "total"), [("credit", "5.00"), ("invoice", "-5.00")])
 def test_a_total_whose_sign_contradicts_its_kind_is_not_written(kind, total):
     with pytest.raises(CrossdockError, match=r"kind is|total is"):
-        BUILT_IN.get("x12/810").write({"invoiceNumber": "1", "invoiceDate": "2026-03-01", "kind": kind, "total": total})
+        write_body(
+            BUILT_IN.get("x12/810"), {"invoiceNumber": "1", "invoiceDate": "2026-03-01", "kind": kind, "total": total}
+        )
 
 
 @pytest.mark.parametrize(("basis", "amount"), [("", "600.00"), ("TM", "0.60"), ("LD", "50.00"), ("PP", None)])

@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crossdock.errors import CrossdockError
+from crossdock.mapping.composing import write_body
 from crossdock.mapping.turnaround import turn_around
 from tests.mapping.documents import BUILT_IN, NOW, own_spec, read_back, shown
 
@@ -29,7 +30,7 @@ PACKED = own_spec("""
 
 def written(name, data, release=""):
     spec = BUILT_IN.get(f"x12/{name}")
-    return shown(spec, spec.write(data, release))
+    return shown(spec, write_body(spec, data, release))
 
 
 def test_amounts_are_implied_and_dates_follow_the_release():
@@ -55,7 +56,7 @@ def test_long_text_and_lists_of_values_take_as_many_segments_as_they_need():
 
 def test_nested_levels_are_numbered_and_counted():
     box = {"lines": [{"quantity": 5}]}
-    assert shown(PACKED, PACKED.write({"pallets": [{"boxes": [box, box]}, {"boxes": [box]}]})) == (
+    assert shown(PACKED, write_body(PACKED, {"pallets": [{"boxes": [box, box]}, {"boxes": [box]}]})) == (
         "CPS+1++3~CPS+2+1+1~LIN+1~QTY+12:5~CPS+3+1+1~LIN+2~QTY+12:5~CPS+4++3~CPS+5+4+1~LIN+3~QTY+12:5~UNS+S~CNT+2:3"
     )
 
@@ -80,7 +81,7 @@ def test_the_levels_of_a_ship_notice_hang_from_its_shipment_unless_they_name_a_p
     ],
 )
 def test_an_edifact_date_gets_the_format_code_that_fits_it(when, text):
-    assert shown(PACKED, PACKED.write({"when": when})).startswith(f"DTM+137:{text}~")
+    assert shown(PACKED, write_body(PACKED, {"when": when})).startswith(f"DTM+137:{text}~")
 
 
 @pytest.mark.parametrize(
@@ -114,7 +115,7 @@ def test_data_that_cannot_be_written_as_it_is_is_refused_by_name(change, message
 
 def test_a_spec_with_no_layout_cannot_write():
     with pytest.raises(CrossdockError, match="generic cannot write"):
-        BUILT_IN.get("generic").write({})
+        write_body(BUILT_IN.get("generic"), {})
 
 
 TEXT = st.text("ab 9.:-é", min_size=1, max_size=200).map(str.strip).filter(bool)

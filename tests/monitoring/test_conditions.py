@@ -6,6 +6,7 @@ from crossdock.monitoring import conditions
 from crossdock.records import sends
 from crossdock.records.schema import now
 from crossdock.records.sends import Attempt
+from crossdock.sending import outcomes
 from crossdock.simulation.documents import freight_invoice, interchange
 from tests.harness import ROUTE_210, partner
 
@@ -20,10 +21,12 @@ async def test_an_acknowledgement_that_keeps_failing_is_told_long_before_its_las
     await unattended.deliver(interchange([freight_invoice("INV-1")]))
     records, config = unattended.site.records, await unattended.site.config()
     [send] = await records.read(sends.where)
-    await records.write(sends.settle, [Attempt(send, now(), "it was refused", again_at=now() + timedelta(minutes=20))])
+    await records.write(
+        outcomes.record_attempts, [Attempt(send, now(), "it was refused", again_at=now() + timedelta(minutes=20))]
+    )
 
     assert await after(14) == []
     assert await after(16) == [("send to partner delayed", "abcd", "it was refused")]
 
-    await records.write(sends.settle, [Attempt(send, now())])
+    await records.write(outcomes.record_attempts, [Attempt(send, now())])
     assert await after(16) == []

@@ -15,11 +15,12 @@ from activities.answers import Answers
 from crossdock.config.cluster import Bucket
 from crossdock.errors import CrossdockError
 from crossdock.files.payload import Payload
-from crossdock.intake.recording import Job
 from crossdock.raw.bucket import PART_BYTES, RawBucket
-from crossdock.records import deliveries, outbound
+from crossdock.records import deliveries
 from crossdock.records.bulk import insert_all
+from crossdock.records.deliveries import Job
 from crossdock.records.schema import identifiers
+from crossdock.sending import issuing
 from crossdock.simulation.documents import freight_invoice, interchange
 from crossdock.simulation.loopback import on_loopback
 from crossdock.simulation.ports import free_listen
@@ -89,13 +90,13 @@ async def test_two_files_of_a_van_are_acknowledged_side_by_side(on_postgres):
     with patch.object(Answers, "acknowledge"):
         for number, senders in enumerate([("02/ABCD", "02/WXYZ"), ("02/WXYZ", "02/ABCD")]):
             await on_postgres.deliver(b"".join(interchange([freight_invoice(f"I{number}")], sender=s) for s in senders))
-    issue = outbound.issue
+    issue = issuing.issue
 
     def slowly(*arguments):
         time.sleep(0.3)
         return issue(*arguments)
 
-    with patch.object(outbound, "issue", slowly):
+    with patch.object(issuing, "issue", slowly):
         await asyncio.gather(*(Answers(on_postgres.site).acknowledge(Job(name, name)) for name in ("d1", "d2")))
 
     assert [len(await on_postgres.mailbox(key)) for key in ("abcd", "wxyz")] == [2, 2]

@@ -1,12 +1,12 @@
 """What is done for one delivery costs the same in a full site. It is counted in SQLite's steps, and not timed."""
 
 from contextlib import closing, contextmanager
+from datetime import timedelta
 
 import pytest
 from sqlalchemy import Engine, event
 
-from crossdock.records import mailboxes, sends
-from crossdock.review import waiting
+from crossdock.records import mailboxes, sends, waiting
 from crossdock.sending import packing
 from crossdock.simulation.documents import freight_invoice, interchange
 from tests.harness import ROUTE_210, Unattended, partner
@@ -52,7 +52,7 @@ async def costs(site, name):
     await cost("collect", records.read(mailboxes.find, "abcd", "abcd-997-000000001.edi"))
     for act in ("replay", "approve", "reject"):
         [held] = await site.deliver(interchange([freight_invoice(f"{name}-{act}")], test=True))
-        await cost("look", records.read(waiting.look, held.delivery, site.site.loaded.config))
+        await cost("look", records.read(waiting.look, held.delivery, timedelta(minutes=15)))
         await cost(act, site.act(act, held))
     return found
 

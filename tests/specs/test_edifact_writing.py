@@ -1,6 +1,7 @@
 import pytest
 from pydifact.segmentcollection import Interchange
 
+from crossdock.mapping.composing import write_body
 from crossdock.mapping.turnaround import turn_around
 from crossdock.syntax.envelope import COMPONENT
 from crossdock.syntax.outgoing import OutboundDocument, reply_to, seal
@@ -12,7 +13,10 @@ def sealed(kind, data):
     spec = SPECS.get(f"edifact/{kind}")
     addressing = reply_to(document("ORDERS").group)
     return seal(
-        OutboundDocument(addressing=addressing, type=kind, version=spec.file.version, body=spec.write(data)), 1, 0, NOON
+        OutboundDocument(addressing=addressing, type=kind, version=spec.file.version, body=write_body(spec, data)),
+        1,
+        0,
+        NOON,
     )
 
 

@@ -4,6 +4,7 @@ import pytest
 from jsonschema import Draft202012Validator
 from pyx12.x12file import X12Reader
 
+from crossdock.mapping.composing import write_body
 from crossdock.mapping.schema import json_schema
 from crossdock.mapping.turnaround import turn_around
 from tests.mapping.documents import BUILT_IN, NOW, catalog, read_back, reading, sealed, shown
@@ -32,7 +33,7 @@ def test_a_sound_document_has_no_findings_and_a_number_and_fits_its_schema(name)
 @pytest.mark.parametrize("name", SETS)
 def test_reading_then_writing_gives_the_same_segments(name):
     spec = BUILT_IN.get(f"x12/{name}")
-    assert shown(spec, spec.write(reading(name, SETS[name]).data)) == SETS[name]
+    assert shown(spec, write_body(spec, reading(name, SETS[name]).data)) == SETS[name]
 
 
 @pytest.mark.parametrize("release", ["003040", "004010", "005010", "008010"])
@@ -182,7 +183,7 @@ ANSWERS = {
 @pytest.mark.parametrize(("asked", "answered"), ANSWERS)
 def test_pyx12_agrees_on_the_elements_of_a_turnaround(asked, answered):
     spec = BUILT_IN.get(f"x12/{answered}")
-    body = spec.write(turn_around(reading(asked, SETS[asked]).data, spec, NOW))
+    body = write_body(spec, turn_around(reading(asked, SETS[asked]).data, spec, NOW))
     peer = X12Reader(io.StringIO(sealed(spec, body).decode()))
     segments = [[segment.get_seg_id(), *(value.format(">") for value in segment.elements)] for segment in peer]
     assert segments[3:-3] == [segment.split("*") for segment in ANSWERS[asked, answered].split("~")]
@@ -193,4 +194,6 @@ def test_a_site_s_defaults_override_the_order_s_purpose():
     text = '{"extends": "x12/855", "turnaroundDefaults": { "purpose": "00", "ackType": "AC" }}'
     spec = catalog({"x12/855": text}).get("x12/855")
     replacing = reading("850", SETS["850"].replace("BEG*00", "BEG*05")).data
-    assert shown(spec, spec.write(turn_around(replacing, spec, NOW))).startswith("BAK*00*AC*P1*20260220*****20260309~")
+    assert shown(spec, write_body(spec, turn_around(replacing, spec, NOW))).startswith(
+        "BAK*00*AC*P1*20260220*****20260309~"
+    )

@@ -14,9 +14,9 @@ from unittest.mock import patch
 
 from temporalio.client import WorkflowExecutionStatus, WorkflowFailureError
 
+from crossdock.acts.handler import ActHandler
 from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
-from crossdock.review.obeying import Obedience
 from crossdock.simulation.documents import freight_invoice, interchange, purchase_order
 from tests.harness import ROUTE_210, base_config, eventually, partner, running
 from workers.client import connect
@@ -78,6 +78,12 @@ async def of_deliveries(site):
     yield "delivery-failed-answer", "webhook/abcd/event-5"
     site.audit.statuses.clear()
 
+    route = {"document": "850", "action": ["audit", "archive"], "turnaround": "855", "turnaround_after": "audit"}
+    archive = {"archive": {"type": "folder", "path": "archive"}}
+    site.reconfigure(destinations=site.settings["destinations"] | archive, partners={"abcd": partner(routes=[route])})
+    order = interchange([purchase_order("PO-1")], kind="850")
+    yield "delivery-unawaited-destination", (await delivered(site, order)).workflow_id
+
 
 async def of_reviews(site):
     configure(site)
@@ -86,10 +92,14 @@ async def of_reviews(site):
     for request in ({"documents": ids[:20]}, {"documents": ids[20:41]}, {"documents": [held[0].delivery]}):
         await review.signal("approve", request)
     await site.becomes(ids[40], status="approved")
-    with patch.object(Obedience, "run", side_effect=CrossdockError("it failed")):
-        await site.command("reject", ids[41])
-    await site.command("reject", ids[41])
-    await site.command("approve", held[0].delivery, "--all")
+    with patch.object(ActHandler, "run", side_effect=CrossdockError("it failed")):
+        await site.operate("reject", ids[41], id="abandoned")
+    await site.operate("reject", ids[41], id="small")
+    await site.operate("approve", held[0].delivery, all=True)
+    await site.operate("replay", *ids, id="large")
+    for name in ("abandoned", "small", "large"):
+        await workflow(site, f"act/{name}").result()
+        yield f"act-{name}", f"act/{name}"
     await review.result()
     yield "review-of-few-and-many", review.id
 

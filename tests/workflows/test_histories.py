@@ -1,6 +1,7 @@
 """A change that would break a running workflow fails here."""
 
 import json
+import sys
 
 import pytest
 from temporalio.client import WorkflowHistory
@@ -25,6 +26,18 @@ async def test_a_recorded_history_replays(name):
     replayer = Replayer(workflows=EVERY_WORKFLOW, data_converter=CONVERTER, workflow_runner=UnsandboxedWorkflowRunner())
 
     assert (await replayer.replay_workflow(history_of(RECORDED[name]))).replay_failure is None
+
+
+@pytest.mark.parametrize("limit", [0, 10**9])
+async def test_no_history_depends_on_a_limit_that_may_change(monkeypatch, limit):
+    for name, module in list(sys.modules.items()):
+        if name.split(".")[0] in ("activities", "crossdock", "workflows"):
+            for constant in {"SMALL_BYTES", "FEW_LINES"} & vars(module).keys():
+                monkeypatch.setattr(module, constant, limit)
+
+    for name in RECORDED:
+        if "limit" in name or "few" in name or name.startswith("act-"):
+            await test_a_recorded_history_replays(name)
 
 
 def test_every_workflow_has_a_recorded_history():

@@ -6,8 +6,9 @@ from unittest.mock import patch
 
 import pytest
 from structlog.testing import capture_logs
-from temporalio.client import Client
+from temporalio.client import Client, WorkflowFailureError
 
+from activities import interceptor
 from crossdock.errors import CrossdockError
 from crossdock.simulation.documents import freight_invoice, interchange
 from tests.harness import eventually, running
@@ -60,3 +61,44 @@ async def test_a_worker_names_a_namespace_that_is_not_there(tmp_path, shared_tem
     with pytest.raises(CrossdockError, match="namespace misspelt cannot be used"):
         async with running(tmp_path, Client(**shared_temporal.config() | {"namespace": "misspelt"})):
             pass
+
+
+async def lose_the_bytes(site):
+    """Gives the delivery, once its workflow has ended."""
+    with patch.object(site.site.raw, "put"):
+        delivery = await site.finished(await site.post(invoices(1)))
+    with pytest.raises(WorkflowFailureError):
+        await site.temporal.get_workflow_handle(delivery.workflow_id).result()
+    return delivery
+
+
+async def test_a_delivery_whose_bytes_are_gone_fails_and_is_retried_once_they_are_back(site):
+    delivery = await lose_the_bytes(site)
+
+    [alert] = await site.alerts()
+    assert (delivery.status, alert.kind, delivery.sha256 in alert.text) == ("failed", "work stopped", True)
+    assert [(line.done, "are gone" in line.outcome) for line in await site.operate("retry", delivery.id)] == [
+        (False, True)
+    ]
+
+    assert (await site.carrier().post("event-1", invoices(1))).status in (200, 202)
+    assert (await site.operate("retry", delivery.id))[0].done
+    assert (await site.finished(delivery.id)).status == "done"
+    assert (len(site.audit.documents()), len(await site.mailbox()), await site.alerts()) == (1, 1, [])
+
+
+async def test_a_delivery_whose_bytes_are_gone_for_good_is_dismissed(site):
+    delivery = await lose_the_bytes(site)
+
+    await site.temporal.get_workflow_handle(f"review/{delivery.id}").signal("reject")
+
+    await site.temporal.get_workflow_handle(f"review/{delivery.id}").result()
+    assert ([one.status for one in await site.deliveries()], await site.alerts()) == (["dismissed"], [])
+
+
+async def test_an_unexpected_error_that_keeps_coming_ends_as_a_failure(site, monkeypatch):
+    monkeypatch.setattr(interceptor, "MOST_UNEXPECTED_FAILURES", 2)
+    with patch.object(site.site.raw, "is_intact", side_effect=KeyError("a partner's text")):
+        delivery = await site.finished(await site.post(invoices(1)))
+
+    assert delivery.error == "the step `persist` keeps failing with KeyError: see the worker's log"

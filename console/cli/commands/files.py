@@ -14,7 +14,7 @@ from console.cli import output, progress
 from console.cli.options import HERE, AsJson, PartnerKey, SiteFolder, configured
 from crossdock.files.site_folder import CONFIG_FILE, SPECS
 from crossdock.syntax.as_json import interchange_json
-from crossdock.syntax.envelope import ReadOptions, Received, TruncatedError, UnreadableError
+from crossdock.syntax.envelope import ReadOptions, Received, UnreadableError
 from crossdock.syntax.issues import errors
 from crossdock.syntax.reader import read
 
@@ -73,21 +73,18 @@ def ack(
     site: SiteFolder = HERE,
 ) -> None:
     """Print the acknowledgement that the file would get. No real control number is used."""
-    examiner, clean, written = _examiner(site, partner), True, False
+    examiner, clean, said = _examiner(site, partner), True, False
     for received in _read(file, examiner.read_options):
         if isinstance(received, UnreadableError):
             output.complain(f"error: {file}: {received}")
-            clean = False
-            answers = (
-                examiner.interchange_answer(received.interchange) if isinstance(received, TruncatedError) else iter(())
-            )
         else:
             progress.note(f"Checking {len(received.documents):,} documents")
-            answers = examiner.acknowledgements(received, conformance=conformance)
-        for data, accepting in answers:
+        for data, accepts_all, why_not in examiner.answers(received, conformance=conformance):
             output.write(data + b"\n" if data and not data.endswith(b"\n") else data)
-            clean, written = clean and accepting, written or bool(data)
-    if not written:
+            if why_not:
+                output.complain(f"{file}: this site would not acknowledge a group: {why_not}")
+            clean, said = clean and accepts_all, said or bool(data or why_not)
+    if not said:
         output.complain(f"{file}: nothing here can be acknowledged")
     raise typer.Exit(0 if clean else 1)
 

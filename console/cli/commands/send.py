@@ -61,9 +61,13 @@ def send(
 
 async def _send(site: "Site", order: "Order | str") -> "Queued":
     from console import operating
+    from crossdock.acts.requests import ActRequest
     from workers.client import connect
 
-    return await operating.send(site, await connect(await site.config()), order, getuser())
+    temporal = await connect(await site.config())
+    if isinstance(order, str):
+        return await operating.send_again(site, temporal, ActRequest(verb="send", actor=getuser(), ids=[order]))
+    return await operating.send(site, temporal, order, getuser())
 
 
 @app.command(rich_help_panel="Operate", epilog="Example: crossdock counters abcd --interchange 5000 --group 5000")

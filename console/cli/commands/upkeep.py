@@ -16,12 +16,18 @@ PANEL = "Look after a site"
 
 
 @app.command(rich_help_panel=PANEL, epilog="Example: crossdock backup /backups/edi-monday")
-def backup(folder: Annotated[Path, typer.Argument(help="A new folder.")], site: SiteFolder = HERE) -> None:
+def backup(
+    folder: Annotated[Path, typer.Argument(help="A new folder.")],
+    records_format: Annotated[
+        int | None, typer.Option("--format", help="An earlier format, to go back to its release.", show_default=False)
+    ] = None,
+    site: SiteFolder = HERE,
+) -> None:
     """Copy the site, while it runs: configuration, specs, keys, records and raw bytes."""
     from crossdock.upkeep.backup import back_up
 
     with opened(site) as running:
-        count = back_up(running, folder, progress.note)
+        count = back_up(running, folder, progress.note, records_format)
     output.say(f"Backed up {count:,} deliveries to {folder}. It holds your keys: keep it private.")
 
 

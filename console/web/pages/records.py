@@ -8,34 +8,42 @@ from msgspec import Meta, json
 from sqlalchemy import Connection
 
 from console.views import dossiers
+from console.views.act_results import ActResult
 from console.web import queries
 from console.web.calls import Call, found, handler
 from console.web.listing import LINES_A_PAGE, listing
 from console.web.queries import One
 from console.web.rendering import render, url
 from console.web.summary import summarise
-from crossdock.records import deliveries, documents, outbound, quarantine
+from crossdock.lifecycle.waits import REMEDIES, Wait
+from crossdock.records import acts, deliveries, documents, failures, outbound, quarantine, sends, waiting
 from crossdock.records.documents import Filter
-from crossdock.review import waiting
 from crossdock.syntax.envelope import Received
 from crossdock.syntax.reader import read
 from edge.as2_quarantine import is_conflict
 
 DOCUMENTS_SHOWN = 20
+LINES_IN_A_NOTICE = 3
 
 
 class Viewed(One, frozen=True):
     view: Literal["summary", "edi", "json"] | None = None
     page: Annotated[int, Meta(ge=1, le=10**6)] = 1
-    acted: bool = False
+    act: str | None = None  # the one that led here, whose result is shown
+
+
+async def _acted(call: Call, asked: Viewed) -> ActResult | None:
+    return await queries.act_result(call, asked.act, LINES_IN_A_NOTICE) if asked.act else None
 
 
 async def document(call: Call) -> web.Response:
     asked = call.asked(Viewed)
     row = await queries.stored(call, asked.id)
-    dossier = await call.records.read(dossiers.of_document, row)
+    dossier = await call.records.read(dossiers.of_document, row, call.settings)
     delivery = await call.records.read(deliveries.get, row.delivery)
     owed = await call.records.read(waiting.owed_answers, row.delivery)
+    failed = (await call.records.read(failures.of_documents, [row.id]))[row.id]
+    acted = await _acted(call, asked)
 
     def lay_out() -> web.Response:
         spec = call.settings.specs.get(row.spec or "")
@@ -46,7 +54,9 @@ async def document(call: Call) -> web.Response:
             row=row,
             document=dossier,
             delivery=delivery,
-            owed=row.id in owed,
+            owed=row.id in owed or bool(failed and dossiers.is_unanswered(row) and not dossier.turnaround_waits_for),
+            failed=failed,
+            acted=acted,
             title=spec.file.title if spec else None,
             asked=asked,
             view=view,
@@ -62,23 +72,49 @@ async def delivery(call: Call) -> web.Response:
     asked = call.asked(Viewed)
     dossier = await queries.get_delivery(call, asked)
     rows = await call.records.read(documents.brief_page, Filter(delivery=asked.id), limit=DOCUMENTS_SHOWN)
-    waits = await call.records.read(waiting.look, asked.id, call.settings.config)
-    return render(call, "delivery", dossier=dossier, rows=rows, waits=waits, asked=asked)
+    revision = await call.records.read(waiting.revision_of, asked.id)
+    waits = await call.records.read(waiting.look, asked.id, call.settings.config.alerts.stuck_after)
+    failed = await call.records.read(failures.in_delivery, asked.id)
+    remedies = dict.fromkeys(verb for wait in waits.waits if wait is not Wait.HELD for verb in REMEDIES[wait])
+    return render(
+        call,
+        "delivery",
+        dossier=dossier,
+        rows=rows,
+        waits=waits,
+        failed=failed,
+        remedies=list(remedies),
+        revision=revision,
+        acted=await _acted(call, asked),
+    )
 
 
 async def outgoing(call: Call) -> web.Response:
     asked = call.asked(Viewed)
     dossier = await queries.get_outbound(call, asked)
+    revision = await call.records.read(waiting.revision_of, dossier.outbound["delivery"] or asked.id)
     whole = (one for one in read(dossier.outbound["text"].encode()) if isinstance(one, Received))
     first, specs = next((document for one in whole for document in one.documents), None), call.settings.specs
     lines = first and listing(first, [], specs.get(specs.default_name(first.standard, first.type)), asked.page)
-    return render(call, "outgoing", dossier=dossier, listing=lines, asked=asked, lines_a_page=LINES_A_PAGE)
+    return render(
+        call,
+        "outgoing",
+        dossier=dossier,
+        listing=lines,
+        asked=asked,
+        revision=revision,
+        failed=await call.records.read(failures.with_id, asked.id),
+        acted=await _acted(call, asked),
+        lines_a_page=LINES_A_PAGE,
+    )
 
 
 async def refused(call: Call) -> web.Response:
     asked = call.asked(Viewed)
     dossier = await queries.get_quarantined(call, asked)
-    return render(call, "refused", dossier=dossier, conflict=is_conflict(dossier.message), asked=asked)
+    return render(
+        call, "refused", dossier=dossier, conflict=is_conflict(dossier.message), acted=await _acted(call, asked)
+    )
 
 
 async def any_record(call: Call) -> web.Response:
@@ -87,9 +123,16 @@ async def any_record(call: Call) -> web.Response:
 
 
 def page_of_record(connection: Connection, name: str) -> str | None:
-    finders = {"/deliveries": deliveries.find, "/outbound": outbound.find, "/quarantine": quarantine.find}
+    finders = {
+        "/deliveries": deliveries.find,
+        "/outbound": outbound.find,
+        "/quarantine": quarantine.find,
+        "/acts": acts.find,
+    }
     if documents.by_ids(connection, [name]):
         return url("/documents", name)
+    if send := sends.find(connection, name):
+        name = send.outbound or send.delivery or name
     return next((url(path, name) for path, find in finders.items() if find(connection, name)), None)
 
 

@@ -1,62 +1,53 @@
-"""The review queue, and the forms that act."""
+"""The review queue."""
 
 from aiohttp import web
+from sqlalchemy import Connection
 
-from console.web import acts, queries
-from console.web.calls import Call, converted, handler
-from console.web.pages.records import page_of_record
+from console.web import queries, selections
+from console.web.calls import Call, handler
 from console.web.rendering import render
-from crossdock.errors import CrossdockError
-from crossdock.monitoring.conditions import Kind
-from crossdock.records import documents
+from crossdock.assessment.plan import CAUSES
+from crossdock.lifecycle.waits import REMEDIES, Wait
+from crossdock.monitoring.conditions import WAITS, Alert, Kind
+from crossdock.records import documents, waiting
 from crossdock.records.documents import Filter
-from crossdock.records.schema import now
 
 ROWS_SHOWN = 10
-OUTCOMES_SHOWN = 500
-REMEDIES = {
-    Kind.DISPATCH_FAILED: ("retry",),
-    Kind.SEND_FAILED: ("retry",),
-    Kind.STUCK: ("retry",),
-    Kind.UNREADABLE: ("replay", "reject"),
-    Kind.OWED: ("answer",),
-}
+ALERTS_SHOWN = 50
 
 
 async def queue(call: Call) -> web.Response:
-    seen = now()  # an act on a whole group reaches nothing that was received after it was looked at
-    held = [
-        (group, await call.records.read(documents.brief_page, Filter(cause=group.cause), limit=ROWS_SHOWN))
-        for group in await queries.get_review(call, queries.Asked())
-    ]
     alerts = await queries.list_alerts(call, queries.Asked())
-    others = [(kind, REMEDIES[kind], [alert for alert in alerts if alert.kind is kind]) for kind in REMEDIES]
-    return render(call, "review", held=held, others=[other for other in others if other[2]], seen=seen.isoformat())
+    held = await call.records.read(_held)
+    others = []
+    for kind, wait in WAITS.items():
+        if wait is not Wait.HELD and (its := [alert for alert in alerts if alert.kind is kind]):
+            remedies = (*REMEDIES[wait], *["split"] * (kind is Kind.DISPATCH_FAILED))
+            others.append((kind, remedies, len(its), await call.records.read(_with_revisions, its[:ALERTS_SHOWN])))
+    return render(call, "review", held=held, others=others, remedies=REMEDIES[Wait.HELD])
 
 
-async def act(call: Call) -> web.Response:
-    form = await call.request.post()
-    name, ids = str(form.get("act")), [*dict.fromkeys(map(str, form.getall("id", [])))]
-    chosen: dict[str, object] = {"ids": ids, "note": form.get("note", "")}
-    if form.get("whole"):
-        chosen |= {"ids": [], "filter": {field: form.get(field, "") for field in ("cause", "until")}}
-    elif not ids:
-        raise CrossdockError(f"tick at least one row, then choose {name}")
-    if name == "again":
-        await acts.send_again(call, queries.One(ids[0]))
-        done = []
-    elif name in ("reprocess", "dismiss"):
-        done = await (acts.dismiss if name == "dismiss" else acts.reprocess)(call, converted(chosen, acts.Refused))
-    else:
-        flags = {flag: flag in form for flag in ("force", "redispatch", "all")}
-        done = await acts.review(call, converted(chosen | flags | {"act": name}, acts.Review))
-    # From a record's own page, back to it: its timeline tells the outcome, and a reload does nothing twice.
-    told = all(one.id in ids for one in done) and (name != "reprocess" or done[0].done)
-    if form.get("stay") and told and (page := await call.records.read(page_of_record, ids[0])):
-        raise web.HTTPSeeOther(f"{page}?acted=true")
-    shown = sorted(done, key=lambda one: one.done)[:OUTCOMES_SHOWN]
-    rows = await call.records.read(documents.by_ids, [one.id for one in shown if one.id])
-    return render(call, "outcomes", act=name, done=done, shown=shown, numbers={row.id: row.number for row in rows})
+def _held(connection: Connection) -> list[dict[str, object]]:
+    """In one transaction, so that each group's count, rows and selection agree."""
+    groups: list[dict[str, object]] = []
+    for group in queries.held_groups(connection):
+        which = Filter(cause=group.cause)
+        offered = documents.revisions(connection, which, selections.MOST_CHOSEN) if group.count > ROWS_SHOWN else []
+        groups.append(
+            {
+                "cause": group.cause,
+                "meaning": CAUSES[group.cause],
+                "count": group.count,
+                "rows": documents.brief_page(connection, which, limit=ROWS_SHOWN),
+                "offered": len(offered),
+                "selection": selections.written(offered),
+            }
+        )
+    return groups
 
 
-ROUTES = [web.get("/review", handler(queue)), web.post("/act", handler(act))]
+def _with_revisions(connection: Connection, alerts: list[Alert]) -> list[tuple[Alert, int]]:
+    return [(alert, waiting.revision_of(connection, str(alert.subject))) for alert in alerts]
+
+
+ROUTES = [web.get("/review", handler(queue))]

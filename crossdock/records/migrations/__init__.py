@@ -30,6 +30,20 @@ def upgrade(connection: Connection) -> None:
     command.upgrade(alembic_config(connection), "head")
 
 
+def revision_of(records_format: int | None) -> str:
+    """A format is known by the number of its migration. By default it is this version's."""
+    if records_format is not None and not 1 <= records_format <= len(REVISIONS):
+        raise CrossdockError(f"there is no format {records_format}: the formats are 1 to {len(REVISIONS)}")
+    return REVISIONS[(records_format or 0) - 1]
+
+
+def downgrade(connection: Connection, revision: str) -> None:
+    if revision != REVISIONS[-1]:
+        from alembic import command
+
+        command.downgrade(alembic_config(connection), revision)
+
+
 def alembic_config(connection: Connection) -> "Config":
     from alembic.config import Config
 

@@ -2,8 +2,18 @@
 
 from crossdock.records.schema.accounts import guesses, passes, users
 from crossdock.records.schema.columns import Moment, metadata, now
-from crossdock.records.schema.operations import alerts, events, former_keys, own_id, partner_ids, partner_keys
+from crossdock.records.schema.operations import (
+    act_lines,
+    acts,
+    alerts,
+    events,
+    former_keys,
+    own_id,
+    partner_ids,
+    partner_keys,
+)
 from crossdock.records.schema.received import (
+    claim_specs,
     claims,
     contents,
     deliveries,
@@ -11,14 +21,28 @@ from crossdock.records.schema.received import (
     envelopes,
     identifiers,
     quarantine,
+    spec_versions,
+    versions,
 )
-from crossdock.records.schema.sending import attempts, counters, outbound, pauses, releases, send_bodies, sends
+from crossdock.records.schema.sending import (
+    attempts,
+    counters,
+    outbound,
+    pauses,
+    releases,
+    send_bodies,
+    sends,
+    stoppages,
+)
 from crossdock.records.schema.transports import poll_runs, polls, seen_files, uploads
 
 __all__ = [
     "Moment",
+    "act_lines",
+    "acts",
     "alerts",
     "attempts",
+    "claim_specs",
     "claims",
     "contents",
     "counters",
@@ -44,6 +68,9 @@ __all__ = [
     "seen_files",
     "send_bodies",
     "sends",
+    "spec_versions",
+    "stoppages",
     "uploads",
     "users",
+    "versions",
 ]

@@ -2,13 +2,15 @@
 
 from sqlalchemy import (
     JSON,
+    BigInteger,
     Boolean,
     Column,
+    Integer,
     Table,
     Text,
 )
 
-from crossdock.records.schema.columns import Moment, key, metadata, needed, serial
+from crossdock.records.schema.columns import Moment, key, metadata, needed, partial_index, serial
 
 # Every interchange id that a partner has ever had.
 partner_ids = Table("partner_ids", metadata, key("qualifier"), key("id"), needed("partner"), needed("since", Moment))
@@ -36,6 +38,43 @@ events = Table(
     Column("note", Text),
     Column("command", Text, index=True),
     needed("done", Boolean),  # false: it was asked for and refused
+    Column("override", Text),
+)
+
+# What an operator asked for, once. The same id again finds this row, and does nothing.
+acts = Table(
+    "acts",
+    metadata,
+    key("id"),
+    needed("verb"),
+    needed("actor"),
+    Column("note", Text),
+    needed("force", Boolean),
+    needed("redispatch", Boolean),
+    needed("request"),  # a hash, by which a repeat is told from another act under the same id
+    needed("lines", Integer),
+    needed("made_at", Moment),
+    Column("finished_at", Moment),  # when every line had been dealt with, and its sends were under way
+    partial_index("acts_unfinished", "made_at", where="finished_at IS NULL"),
+)
+
+# Each thing that an act is on, and what came of it.
+act_lines = Table(
+    "act_lines",
+    metadata,
+    key("act"),
+    key("position", Integer),
+    needed("subject"),  # the delivery, or the document of our own
+    needed("target"),
+    needed("named", Boolean),
+    Column("seen", BigInteger),  # the document's revision, or the send's attempts, as the operator saw them
+    Column("send", Text),
+    needed("state"),
+    needed("summary"),
+    needed("detail"),
+    Column("override", Text),
+    partial_index("lines_being_sent", "send", where="state = 'sending'"),
+    sqlite_with_rowid=False,
 )
 
 # What needs a person now. A row goes when its cause does, so that the same trouble can be told again.

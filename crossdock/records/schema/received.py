@@ -47,6 +47,8 @@ envelopes = Table(
     key("group", Integer),
     needed("headers", LargeBinary),
     Column("answered_by", Text),
+    Column("partner", Text),  # who is owed this TA1, since a replay found the sender
+    partial_index("ta1s_owed", "delivery", where="partner IS NOT NULL"),
     partial_index("envelopes_by_answer", "answered_by", where="answered_by IS NOT NULL"),
 )
 
@@ -86,11 +88,12 @@ documents = Table(
     needed("has_claims", Boolean),
     needed("answer"),
     needed("wants_answer", Boolean),
-    needed("ta1_owed", Boolean, server_default="0"),  # since a replay found its sender
     needed("dispatch"),
     needed("acknowledgement"),
     Column("turnaround", Text),  # the type that it is to be answered with
     needed("reply"),  # that answer is none, due by itself, owed until an operator says so, or written
+    needed("data_version", Integer, server_default="1"),  # which of its `versions` the record shows
+    needed("revision", Integer, server_default="0"),  # counts what has been done to it since it arrived
     Index(None, "delivery", "interchange", "group"),
     Index(None, "partner", "received_at"),
     # The order of every list, with all that a list is filtered by, so that a filter which matches little reads no rows.
@@ -98,7 +101,7 @@ documents = Table(
     partial_index("duplicates_by_original", "duplicate_of", where="duplicate_of IS NOT NULL"),
     partial_index("held_by_delivery", "delivery", "cause", "partner", where="status = 'review'"),
     partial_index("replies_waiting", "delivery", where="reply IN ('due', 'owed')"),
-    partial_index("acknowledgements_owed", "delivery", where="acknowledgement = 'none' AND wants_answer OR ta1_owed"),
+    partial_index("acknowledgements_owed", "delivery", where="acknowledgement = 'none' AND wants_answer"),
     partial_index("held_by_fingerprint", "fingerprint", where="status = 'review'"),
     partial_index("held_by_business_key", "business_key", where="status = 'review'"),
 )
@@ -111,6 +114,19 @@ contents = Table(
     needed("text", LargeBinary),
     Column("data", LargeBinary),
     Column("issues", LargeBinary),
+)
+
+# Every mapped object of a document that has had more than one since it was released.
+versions = Table(
+    "versions",
+    metadata,
+    key("document"),
+    key("number", Integer),
+    Column("spec", Text),
+    Column("total", Text),
+    Column("currency", Text),
+    Column("data", LargeBinary),
+    needed("made_at", Moment),
 )
 
 # What a search finds a document by, in lower case.
@@ -128,6 +144,20 @@ claims = Table(
     needed("document"),
     sqlite_with_rowid=False,
 )
+
+# The versions of specs under which a partner's claims were made. Its new documents are checked under them all.
+claim_specs = Table(
+    "claim_specs",
+    metadata,
+    key("partner"),
+    key("standard"),
+    key("type"),
+    key("spec"),
+    key("signature"),  # empty in a site of format 1, until it is first opened
+    key("receiver"),  # our id that stood in the key, where the document named none
+)
+
+spec_versions = Table("spec_versions", metadata, key("signature"), needed("source", LargeBinary))
 
 # Messages that were refused. They claim no key, and are kept with all that is needed to try them again.
 quarantine = Table(

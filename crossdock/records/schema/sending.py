@@ -14,7 +14,7 @@ from sqlalchemy import (
 
 from crossdock.records.schema.columns import Moment, key, metadata, needed, partial_index, serial
 
-# A document let go to a destination. The workflow named as its `driver` packs it into a send.
+# A document released to a destination. The workflow named as its `driver` packs it into a send.
 releases = Table(
     "releases",
     metadata,
@@ -24,6 +24,8 @@ releases = Table(
     Column("send", Text),
     needed("released_at", Moment),
     needed("withdrawn", Boolean),  # from a send that failed, by rejection or by a new release
+    needed("version", Integer, server_default="1"),
+    Column("awaited", Boolean),  # false: the document's turnaround does not wait for this destination
     Index(None, "send", "driver", "destination"),
 )
 
@@ -45,6 +47,7 @@ sends = Table(
     needed("allowed_attempts", Integer),
     Column("due_at", Moment),  # null: at once
     Column("last_error", Text),
+    needed("in_doubt", Boolean, server_default="0"),  # some attempt was not plainly refused
     needed("queued_at", Moment),
     partial_index("sends_not_sent", "driver", "purpose", "endpoint", where="state <> 'sent'"),
 )
@@ -90,6 +93,9 @@ outbound = Table(
 )
 
 counters = Table("counters", metadata, key("partner"), key("name"), needed("last", BigInteger))
+
+# Workflows that have ended at an error which trying again would not cure.
+stoppages = Table("stoppages", metadata, key("driver"), needed("subject"), needed("reason"), needed("at", Moment))
 
 # While it has a row, nothing is numbered or sent.
 pauses = Table("pauses", metadata, key("reason"))

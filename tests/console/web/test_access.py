@@ -69,7 +69,7 @@ async def test_a_session_acts_only_from_our_own_forms(console, site):
     assert (await analyst.ask("POST", "/act", {"Sec-Fetch-Site": "same-site"}, data=ours)).status == 403
     assert (await analyst.ask("POST", "/api/review/reject", json={"ids": [held.id]})).status == 403
     assert (await site.document(held.id)).status == "review"
-    assert "1 done, 0 not done" in (await analyst.ask("POST", "/act", data=ours)).words
+    assert "1 done, 0 not done" in await analyst.get((await analyst.ask("POST", "/act", data=ours)).headers["Location"])
 
 
 async def test_guesses_are_limited_even_when_made_side_by_side(console):

@@ -51,6 +51,8 @@ async def test_every_answer_fits_the_openapi_description_and_has_its_page(consol
     await site.command("submit", "-", "--partner", "abcd", stdin=b"ISA*cut short")
     described, analyst = await console.stranger.get("/api/openapi.json"), console.session("analyst")
     ids = {"documents": document.id, "deliveries": document.delivery, "partners": "abcd", "specs": "x12/210"}
+    await console.api.post("/api/review/replay", id="first", ids=[document.id])
+    ids["acts"] = "first"
     for kind in ("outbound", "quarantine"):
         ids[kind] = (await console.api.get(f"/api/{kind}"))["items"][0]["id"]
 
@@ -61,7 +63,7 @@ async def test_every_answer_fits_the_openapi_description_and_has_its_page(consol
             if content := methods["get"]["responses"]["200"]["content"].get("application/json"):
                 jsonschema.validate(answer, content["schema"] | {"components": described["components"]})
     for kind in ids.keys() - {"specs"}:
-        assert ids[kind] in await analyst.get(f"/{kind}")
+        assert ids[kind] in await analyst.get("/activity" if kind == "acts" else f"/{kind}")
         assert SECRET not in await analyst.get(f"/{kind}/{ids[kind]}")
     for path in ("/deliveries?status=failed", "/outbound?only=failed", "/quarantine?resolved=true", "/report", "/"):
         assert "</main>" in await analyst.get(path)

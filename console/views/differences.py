@@ -1,4 +1,4 @@
-"""How a bill that was sent again differs from the first."""
+"""How one mapped object differs from another: a re-bill from the first bill, or one version from the next."""
 
 from collections.abc import Iterator
 from itertools import islice, zip_longest
@@ -21,9 +21,11 @@ class Difference(Struct):
 
 def against_first(connection: Connection, row: Stored) -> list[Difference]:
     related = by_ids(connection, [row.related_to]) if row.related_to else []
-    if not (related and related[0].data and row.data):
-        return []
-    return list(islice(_walk("", decode(related[0].data), decode(row.data)), MOST))
+    return between(related[0].data, row.data) if related else []
+
+
+def between(first: bytes | None, second: bytes | None) -> list[Difference]:
+    return list(islice(_walk("", decode(first), decode(second)), MOST)) if first and second else []
 
 
 def _walk(path: str, first: Any, second: Any) -> Iterator[Difference]:

@@ -1,12 +1,14 @@
-"""Workflows that owe work, and have done none of it since a time."""
+"""Workflows that owe work and do none: stalled since a time, or stopped at an error."""
 
 from datetime import datetime
 from typing import NamedTuple
 
 from sqlalchemy import Connection, Executable, bindparam, exists, func, select, union
 
+from crossdock.records.bulk import insert_all
+from crossdock.records.database import equalities
 from crossdock.records.deliveries import NOT_DONE, find
-from crossdock.records.schema import deliveries, releases, sends
+from crossdock.records.schema import deliveries, now, releases, sends, stoppages
 from crossdock.records.schema.columns import Moment
 from crossdock.records.sends import ABOUT, PENDING
 from crossdock.runtime import workflow_ids
@@ -42,3 +44,33 @@ def stalled_drivers(connection: Connection, since: datetime, subject: str | None
         if has_stalled:
             found[driver] = delivery
     return {driver: its for driver, its in found.items() if subject in (None, its)}
+
+
+class Stoppage(NamedTuple):
+    driver: str
+    subject: str
+    reason: str
+    at: datetime
+
+
+def stopped(connection: Connection, subject: str | None = None) -> list[Stoppage]:
+    query = select(stoppages).where(*equalities(stoppages, subject=subject)).order_by(stoppages.c.at)
+    return [Stoppage(*row) for row in connection.execute(query)]
+
+
+def stop(connection: Connection, driver: str, reason: str) -> str:
+    """If it is a delivery's own workflow, the delivery has failed. Gives its subject."""
+    row = Stoppage(driver, workflow_ids.subject_of(driver), reason, now())
+    unfinished = deliveries.update().where(deliveries.c.id == row.subject, deliveries.c.workflow_id == driver)
+    is_ours = connection.execute(unfinished.values(status="failed", error=reason)).rowcount
+    if is_ours or workflow_ids.is_send_workflow(driver):
+        insert_all(connection, stoppages, [row._asdict()], unless_there=True)
+    return row.subject
+
+
+def clear(connection: Connection, driver: str, *, status: str) -> None:
+    """Forget that it stopped. If it is a delivery's own workflow, the delivery gets this status."""
+    if connection.execute(stoppages.delete().where(stoppages.c.driver == driver)).rowcount:
+        its = (deliveries.c.id == workflow_ids.subject_of(driver)) & (deliveries.c.workflow_id == driver)
+        error = None if status == "received" else deliveries.c.error
+        connection.execute(deliveries.update().where(its).values(status=status, error=error, progressed_at=now()))

@@ -4,7 +4,7 @@ import pytest
 
 from crossdock.records import sends
 from crossdock.records.schema import now
-from crossdock.review.stalled import stalled_drivers
+from crossdock.records.stalls import stalled_drivers
 from crossdock.runtime import workflow_ids
 
 

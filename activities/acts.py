@@ -1,0 +1,94 @@
+"""The steps that carry out an operator's act, and set going whatever follows from it."""
+
+import asyncio
+from collections.abc import Callable
+from typing import TypeVar
+
+from msgspec import Struct
+from temporalio import activity
+
+from activities.intake import Intake
+from activities.review import Review
+from activities.starting import nudge_review, start_driver
+from activities.workspace import Cores
+from crossdock.acts import opening
+from crossdock.acts.handler import ActHandler, tally
+from crossdock.acts.signals import Command, Tally
+from crossdock.errors import CrossdockError
+from crossdock.records import acts, deliveries, sends
+from crossdock.records.database import in_batches
+from crossdock.records.deliveries import Job
+from crossdock.runtime import workflow_ids
+from crossdock.site import Site
+
+T = TypeVar("T")
+
+SUBJECTS_AT_ONCE = 8
+
+
+class Abandonment(Struct):
+    act: str
+    reason: str
+
+
+class Acts:
+    def __init__(self, site: Site, intake: Intake, review: Review, cores: Cores) -> None:
+        self._site, self._review, self._worker = site, review, _Worker(site, intake, cores)
+
+    @activity.defn(name="carry_out")
+    async def carry_out(self, act: str) -> Tally:
+        handler = await self._handler(act)
+        await handler.run()
+        return await self._finish(act, handler.superseded_in)
+
+    @activity.defn(name="obey")
+    async def handle_command(self, command: Command) -> Tally:
+        """An act that came as a signal."""
+        return await self.carry_out((await self._site.records.write(opening.open_signalled, command)).id)
+
+    @activity.defn(name="abandon")
+    async def abandon(self, asked: Abandonment) -> Tally:
+        """What was done before the error stands, and the rest of the lines say why they were not."""
+        await (await self._handler(asked.act)).give_up(f"the act stopped at an error: {asked.reason}")
+        return await self._finish(asked.act, set())
+
+    async def _handler(self, name: str) -> ActHandler:
+        act = await self._site.records.read_inline(acts.find, name)
+        if act is None:
+            raise CrossdockError(f"these records have no act {name}: does the worker serve this site?")
+        return ActHandler(self._site, await self._site.settings(), act, self._worker)
+
+    async def _finish(self, act: str, others: set[str]) -> Tally:
+        """A subject's sends start only now, so that none is added to a workflow that is just ending."""
+        records = self._site.records
+        subjects = await records.read(acts.subjects_of, act)
+        for some in in_batches([*subjects, *others.difference(subjects)], SUBJECTS_AT_ONCE):
+            await asyncio.gather(*(self._follow_up(subject, act) for subject in some))
+        await records.write(acts.finish, act)
+        return await records.read(tally, act)
+
+    async def _follow_up(self, subject: str, act: str) -> None:
+        driver = workflow_ids.send_workflow(subject, act)
+        if await self._site.records.read_inline(sends.lanes, driver):
+            await start_driver(activity.client(), self._site, driver)
+        if not await self._review.escalate(subject):
+            await nudge_review(activity.client(), subject)
+
+
+class _Worker:
+    def __init__(self, site: Site, intake: Intake, cores: Cores) -> None:
+        self._site, self._intake, self._cores = site, intake, cores
+
+    async def on_another_core(self, work: Callable[[], T]) -> T:
+        return await self._cores.run(work)
+
+    async def read_again(self, job: Job) -> None:
+        await self._intake.record(job)
+
+    async def require_readable(self, subject: str) -> None:
+        delivery = await self._site.records.read_inline(deliveries.find, subject)
+        if delivery and delivery.status == "failed":
+            await self._intake.require_intact(delivery)
+
+    async def start(self, driver: str) -> bool:
+        return await start_driver(activity.client(), self._site, driver)

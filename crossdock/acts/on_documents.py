@@ -1,0 +1,110 @@
+"""Approve, reject and replay, on a batch of documents in one transaction: read, decide, write."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
+
+from msgspec import convert
+from sqlalchemy import Connection
+
+from crossdock.acts import overtaken
+from crossdock.assessment.stages import Assessment
+from crossdock.intake.recording import reconciled
+from crossdock.intake.rivals import OpenLedger
+from crossdock.lifecycle import transitions
+from crossdock.lifecycle.ledger import Ledger
+from crossdock.lifecycle.states import RELEASED, Answer, Authority, Change, OvertakenError, Record, RefusedError, State
+from crossdock.records import changes, claims, deliveries, documents, envelopes, events, releases
+from crossdock.records.acts import Act, Line
+from crossdock.records.changes import ActedOn
+from crossdock.records.documents import Stored, group_from
+from crossdock.records.envelopes import INTERCHANGE
+from crossdock.runtime import workflow_ids
+from crossdock.syntax.envelope import ACKNOWLEDGEMENTS
+from crossdock.syntax.issues import errors
+
+PRUNED = "the content of its delivery has been pruned"
+
+
+def decide(connection: Connection, act: Act, lines: Sequence[Line], assessments: Mapping[str, Assessment]) -> set[str]:
+    """Gives each line its result. `assessments` are by the configuration as it stands now, and `reject` needs none.
+
+    Returns the deliveries in which a held copy has been superseded.
+    """
+    rows = {row.id: row for row in documents.by_ids(connection, [line.target for line in lines])}
+    records, copies = _records(connection, rows), {name: claims.copy_of(row) for name, row in rows.items()}
+    rivals = OpenLedger(connection, assessments.values(), copies.values())
+    pruned = deliveries.pruned_among(connection, {line.subject for line in lines})
+
+    acted_on, late = [], []
+    for line in lines:
+        row, assessment = rows[line.target], assessments.get(line.target)
+        try:
+            if line.subject in pruned:
+                raise RefusedError(PRUNED)
+            if line.seen != row.revision or row.id in rivals.ledger.superseded:
+                raise OvertakenError(overtaken.CHANGED)
+            change = _transition(act, line, records[row.id], assessment, rivals.ledger)
+        except RefusedError as refusal:
+            line.end(False, str(refusal))
+            late += [line] if isinstance(refusal, OvertakenError) else []
+        else:
+            rivals.ledger.enter(row.id, row.delivery, assessment, change, copies[row.id])
+            line.end(change.done, change.summary, change.detail).override = change.override
+            acted_on.append(ActedOn(row, assessment, change, workflow_ids.send_workflow(row.delivery, act.id)))
+
+    changes.update_documents(connection, [_with_reconciliation(connection, one) for one in acted_on])
+    superseded_in = rivals.save(act.id)
+    _explain(connection, act, late)
+    return superseded_in
+
+
+def _transition(act: Act, line: Line, record: Record, assessment: Assessment | None, ledger: Ledger) -> Change:
+    authority = Authority(
+        force=act.force, redispatch=act.redispatch and line.named, named=line.named, alone=act.lines == 1
+    )
+    if assessment is None:
+        return transitions.reject(record, authority)
+    transition = transitions.approve if act.verb == "approve" else transitions.replay
+    return transition(record, assessment, ledger.rivals(line.target, assessment, record.state), authority)
+
+
+def _records(connection: Connection, rows: Mapping[str, Stored]) -> dict[str, Record]:
+    released = releases.of_documents(connection, list(rows))
+    versions = releases.versions_of(connection, list(released))
+    is_answered = cache(partial(envelopes.is_answered, connection))
+
+    def told_rejected(row: Stored) -> bool:
+        if row.answer == Answer.REJECT and row.acknowledgement != "none":
+            return True
+        faulty = errors(group_from(row.headers).interchange.issues)
+        return bool(faulty and is_answered(row.delivery, row.interchange, INTERCHANGE))
+
+    return {
+        name: Record(
+            state=convert(row._mapping, State),
+            fingerprint=row.fingerprint,
+            business_key=row.business_key,
+            data=row.data,
+            was_sound=row.valid and (row.conformant or not row.conformance_checked),
+            told_rejected=told_rejected(row),
+            releases=tuple(released.get(name, ())),
+            version=row.data_version,
+            versions={version.number: version.data for version in versions.get(name, ())},
+        )
+        for name, row in rows.items()
+    }
+
+
+def _with_reconciliation(connection: Connection, one: ActedOn) -> ActedOn:
+    if one.assessment and one.row.type in ACKNOWLEDGEMENTS and one.change.state.status in RELEASED:
+        return one._replace(change=reconciled(connection, one.row.id, one.assessment, one.change))
+    return one
+
+
+def _explain(connection: Connection, act: Act, late: list[Line]) -> None:
+    """A copy that this very act has superseded, by releasing its twin, is dealt with."""
+    latest = events.latest_done(connection, [line.target for line in late]) if late else {}
+    for line in late:
+        if (event := latest.get(line.target)) and event.command == act.id:
+            line.end(True, event.detail.partition(";")[0])
+    overtaken.say_by_whom(connection, act.verb, [line for line in late if not line.is_done])

@@ -1,0 +1,102 @@
+"""Retry, split and giving up: what a person can do about a send that has failed."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection
+
+from crossdock.acts import overtaken
+from crossdock.config.site import Config
+from crossdock.lifecycle import transitions
+from crossdock.lifecycle.states import Authority, RefusedError, SendState
+from crossdock.lifecycle.transitions import SendEvent
+from crossdock.raw import RawStore
+from crossdock.records import changes, releases, sends
+from crossdock.records.acts import Act, Line, Progress
+from crossdock.records.schema import now
+from crossdock.records.sends import Lane, Purpose, Send
+from crossdock.runtime import workflow_ids
+from crossdock.sending import packing
+
+_SINCE = {
+    SendState.PENDING: "its send is being tried already",
+    SendState.SENT: "its send has been delivered",
+    SendState.ABANDONED: "its send has been given up",
+    SendState.FAILED: "its send has been tried since you saw it, and failed again",
+}
+
+
+def decide(connection: Connection, act: Act, lines: Sequence[Line], config: Config, raw: RawStore) -> None:
+    """Gives each line its result, or leaves that to its send. All the lines of one send come together."""
+    by_send: dict[str, list[Line]] = {}
+    for line in lines:
+        by_send.setdefault(str(line.send), []).append(line)
+    found, carried = sends.by_ids(connection, by_send), releases.in_sends(connection, by_send)
+    late, moved = [], []
+    for name, together in by_send.items():
+        send, has_withdrawn = found[name], any(carried[name].values())
+        if send.state != SendState.FAILED or send.attempts != together[0].seen:
+            late += [line.end(False, _SINCE[SendState(send.state)]) for line in together]
+            continue
+        try:
+            if act.verb == "retry":
+                _retry(connection, act, send, together, has_withdrawn)
+            elif act.verb == "split":
+                _split(connection, act, send, together, has_withdrawn, config, raw)
+            else:
+                _give_up(connection, send, together)
+        except RefusedError as refusal:
+            for line in together:
+                line.end(False, str(refusal))
+        else:
+            moved.append(send)
+    if act.verb == "retry":
+        sends.refresh(connection, moved)
+    changes.revise(connection, {name for send in moved for name in carried[send.id]})
+    overtaken.say_by_whom(connection, act.verb, late)
+
+
+def _retry(connection: Connection, act: Act, send: Send, lines: list[Line], has_withdrawn: bool) -> None:
+    authority = Authority(force=act.force, named=any(line.named for line in lines))
+    sends.move(
+        connection,
+        transitions.retry(send, authority, has_withdrawn=has_withdrawn),
+        [send.id],
+        allowed_attempts=send.attempts + 1,
+        due_at=None,
+        queued_at=now(),
+        driver=workflow_ids.send_workflow(lines[0].subject, act.id),
+        # A person has decided, so an intent that was never resolved no longer holds it back.
+        memo={name: value for name, value in send.memo.items() if name != "intent"},
+    )
+    for line in lines:
+        line.state, line.summary = Progress.SENDING, f"the {send.purpose} to {send.endpoint} is being tried once more"
+
+
+def _split(
+    connection: Connection, act: Act, send: Send, lines: list[Line], has_withdrawn: bool, config: Config, raw: RawStore
+) -> None:
+    """Each part is tried once, so that the result says at once which documents the destination refuses."""
+    transitions.split(send, force=act.force, documents=len(lines), has_withdrawn=has_withdrawn)
+    lane = Lane(workflow_ids.send_workflow(lines[0].subject, act.id), send.purpose, send.endpoint)
+    names = [line.target for line in lines]
+    releases.move_out(connection, send.id, names, lane.driver)
+    apart = {line.target for line in lines if line.named} or set(names)
+    rows = packing.to_pack(connection, names)
+    bundles = [[row] for row in rows if row.id in apart] + [[row for row in rows if row.id not in apart]]
+    packed = packing.pack_bundles(connection, lane, [*filter(None, bundles)], config, raw, attempts=1)
+    sends.refresh_dispatch(connection, names)
+    for line in lines:
+        how = "by itself" if line.target in apart else "with the rest"
+        line.state, line.send, line.summary = (
+            Progress.SENDING,
+            packed[line.target],
+            f"it is being sent to {send.endpoint} {how}",
+        )
+
+
+def _give_up(connection: Connection, send: Send, lines: list[Line]) -> None:
+    if send.purpose == Purpose.DISPATCH:
+        raise RefusedError("to give a dispatch up, reject its documents by their ids, with `force`")
+    sends.move(connection, SendEvent.GIVEN_UP, [send.id])
+    for line in lines:
+        line.end(True, f"the {send.purpose} to {send.endpoint} is given up")

@@ -1,0 +1,347 @@
+"""Every transition of a document, and of the sends and answers that follow from it.
+
+A transition takes a state, an event and what the records say of the document's rivals. It gives a `Change`, which is
+the new state with its effects, or raises `RefusedError`. It reads nothing and writes nothing: callers read first, and
+`records` writes the result as it is.
+
+Two things keep a bill from being paid twice. A document is released only while no other holds its claims, and a
+destination gets it only once. Whatever passes either guard is an override, which an operator must ask for.
+"""
+
+from collections.abc import Mapping
+from enum import Enum, StrEnum
+from typing import NamedTuple, Protocol
+
+from msgspec.structs import replace
+
+from crossdock.assessment.plan import CAUSES, Cause
+from crossdock.assessment.stages import Assessment
+from crossdock.lifecycle import releases
+from crossdock.lifecycle.states import (
+    RELEASED,
+    Answer,
+    Authority,
+    Change,
+    OvertakenError,
+    Record,
+    RefusedError,
+    Reply,
+    Rivals,
+    SendState,
+    State,
+    Status,
+)
+from crossdock.lifecycle.verdict import UNMAPPED, answer_for, claims_of, hold_for, turnaround_for
+from crossdock.syntax.issues import errors
+
+
+class Takes(StrEnum):
+    """What an act takes, beyond itself, to be tried on a document."""
+
+    NOTHING = "yes"
+    FORCE = "`force`"
+    REDISPATCH = "`redispatch`"
+    ITS_ID_ALONE = "by its id alone, or `force`"
+    NEVER = "no"
+
+
+class Acts(NamedTuple):
+    approve: Takes
+    reject: Takes
+    replay: Takes
+
+
+ACTS: Mapping[Status, Acts] = {
+    Status.REVIEW: Acts(approve=Takes.NOTHING, reject=Takes.NOTHING, replay=Takes.NOTHING),
+    Status.ACCEPTED: Acts(approve=Takes.REDISPATCH, reject=Takes.FORCE, replay=Takes.NOTHING),
+    Status.APPROVED: Acts(approve=Takes.REDISPATCH, reject=Takes.FORCE, replay=Takes.NOTHING),
+    Status.DUPLICATE: Acts(approve=Takes.FORCE, reject=Takes.NEVER, replay=Takes.ITS_ID_ALONE),
+    Status.REJECTED: Acts(approve=Takes.FORCE, reject=Takes.NEVER, replay=Takes.FORCE),
+    Status.SUPERSEDED: Acts(approve=Takes.FORCE, reject=Takes.NEVER, replay=Takes.FORCE),
+}
+
+
+class SendEvent(Enum):
+    """Each with the states that it applies in, and the one that it leads to. In any other it changes nothing."""
+
+    # The other side's word may come late, as an asynchronous MDN does. A success is final.
+    DELIVERED = (SendState.PENDING, SendState.FAILED, SendState.ABANDONED), SendState.SENT
+    ATTEMPT_FAILED = (SendState.PENDING,), SendState.PENDING
+    LAST_ATTEMPT_FAILED = (SendState.PENDING,), SendState.FAILED
+    REJECTED_LATER = (SendState.PENDING, SendState.FAILED), SendState.FAILED
+    RETRIED = (SendState.FAILED,), SendState.PENDING
+    GIVEN_UP = (SendState.FAILED,), SendState.ABANDONED
+
+    def __init__(self, applies_in: tuple[SendState, ...], leads_to: SendState) -> None:
+        self.applies_in, self.leads_to = applies_in, leads_to
+
+
+# A document's `dispatch` is the worst of its sends. From best to worst:
+DISPATCH = {SendState.SENT: "dispatched", SendState.PENDING: "pending", SendState.FAILED: "failed"}
+
+
+class AnswerEvent(Enum):
+    """Each with what it sets on the documents concerned. Once written, an acknowledgement has its send's state."""
+
+    ACKNOWLEDGEMENT_DEFERRED = {"acknowledgement": "none"}  # until the rest of its group has been replayed
+    ACKNOWLEDGEMENT_DROPPED = {"acknowledgement": "none", "wants_answer": False}  # no true one can be written
+    TURNAROUND_DEFERRED = {"reply": Reply.OWED}
+    TURNAROUND_WRITTEN = {"reply": Reply.WRITTEN}
+
+
+class FailedSend(Protocol):
+    @property
+    def in_doubt(self) -> bool: ...
+
+    @property
+    def may_have_acted(self) -> bool: ...
+
+
+def arrive(assessment: Assessment, rivals: Rivals, *, by_operator: bool = False) -> Change:
+    """The first verdict. When an operator has a file read again, its sender is sent nothing until `answer`."""
+    change = _decide(assessment, rivals)
+    state = change.state
+    if state.turnaround:
+        state = replace(state, reply=Reply.OWED if by_operator else Reply.DUE)
+    if state.wants_answer and not by_operator:
+        state = replace(state, acknowledgement="pending")
+    return replace(change, state=state)
+
+
+def approve(record: Record, assessment: Assessment, rivals: Rivals, authority: Authority) -> Change:
+    state, plan = record.state, assessment.plan
+    _require(ACTS[state.status].approve, state, rivals, authority)
+    if plan.action is None:
+        why = CAUSES[plan.hold.cause] if plan.hold else "it needs none"
+        raise RefusedError(f"there is no route to release it by: {why}")
+    if assessment.mapped.data is None:
+        raise RefusedError("it has no mapped object to release: put its spec right, then replay it")
+    if assessment.mapped.data != record.data or (record.was_sound and not assessment.sound):
+        raise RefusedError("its spec or route has changed since it was held: replay it, then look at it again")
+    if rivals.first and not authority.may_pay_twice:
+        if rivals.same_content and state.status is Status.REVIEW:
+            summary = f"{rivals.same_content} has the same content, so this is now its duplicate"
+            return replace(_keep_back(record, _decide(assessment, rivals)), summary=summary, done=False)
+        raise RefusedError(
+            f"{rivals.first} has the same business key: reject that one, or release both by this one's id, with `force`"
+        )
+    if _must_wait_for_correction(record, assessment, authority):
+        raise _takes_force("the partner has been told that it is rejected, and may send it again", assessment.sound)
+    return _release(record, assessment, Status.APPROVED, authority)
+
+
+def reject(record: Record, authority: Authority) -> Change:
+    state = record.state
+    _require(ACTS[state.status].reject, state, Rivals(), authority)
+    if any(release.state is SendState.PENDING for release in releases.standing(record)):
+        raise RefusedError("it is being sent now")
+    note = f"rejected; it was held for: {state.note}" if state.status is Status.REVIEW else "rejected after its release"
+    return Change(
+        state=replace(state, status=Status.REJECTED, cause=None, note=note, has_claims=False),
+        summary="rejected",
+        takes_mapping=False,
+        version=record.version,
+        frees_claims=True,
+        withdraws=releases.failed(record),
+    )
+
+
+def replay(record: Record, assessment: Assessment, rivals: Rivals, authority: Authority) -> Change:
+    """As if it arrived now, except that what has been sent or said stands."""
+    state = record.state
+    _require(ACTS[state.status].replay, state, rivals, authority)
+    fresh = _decide(assessment, Rivals() if authority.may_pay_twice else rivals)
+    if state.status is Status.APPROVED and fresh.state.cause in (Cause.ROUTED_TO_REVIEW, Cause.TEST_TRAFFIC):
+        return _release(record, assessment, Status.APPROVED, authority)
+    if fresh.state.status is Status.ACCEPTED:
+        if not _must_wait_for_correction(record, assessment, authority):
+            return _release(
+                record, assessment, state.status if state.status in RELEASED else Status.ACCEPTED, authority
+            )
+        note = f"{CAUSES[Cause.REJECTION_SENT]}: wait for its correction, or use `force`"
+        held = replace(fresh.state, status=Status.REVIEW, cause=Cause.REJECTION_SENT, note=note, turnaround=None)
+        fresh = Change(state=held)
+    label = f"held: {CAUSES[fresh.state.cause]}" if fresh.state.cause else "a duplicate"
+    if state.status in RELEASED or record.releases:
+        raise RefusedError(f"it is left as it was, since it has been released and would now be {label}")
+    moved = (fresh.state.status, fresh.state.cause) != (state.status, state.cause)
+    return replace(
+        _keep_back(record, fresh),
+        summary=f"it is {'now' if moved else 'still'} {label}",
+        detail=(fresh.state.note or "").removeprefix(label.removeprefix("held: ")).lstrip(": "),
+        done=moved,
+    )
+
+
+def supersede(state: State, by: str) -> State:
+    note = f"superseded by {by}; it was held for: {state.note}"
+    return replace(state, status=Status.SUPERSEDED, cause=None, note=note, related_to=by, has_claims=False)
+
+
+def gives_way(state: State) -> bool:
+    """Whether it is a held copy that a sound one supersedes: rejected, unattributed or unmapped."""
+    return state.status is Status.REVIEW and (not state.has_claims or state.cause in UNMAPPED)
+
+
+def after_attempt(*, delivered: bool, another_is_due: bool) -> SendEvent:
+    if delivered:
+        return SendEvent.DELIVERED
+    return SendEvent.ATTEMPT_FAILED if another_is_due else SendEvent.LAST_ATTEMPT_FAILED
+
+
+def retry(send: FailedSend, authority: Authority, *, has_withdrawn: bool) -> SendEvent:
+    """The same body under the same key, which is safe unless the other side would act on it twice."""
+    if has_withdrawn:
+        raise RefusedError("its send holds documents that were since withdrawn: `split` it, to send the rest")
+    if send.may_have_acted and not authority.may_pay_twice:
+        raise _takes_force("its send may have been delivered, so check the other side first")
+    return SendEvent.RETRIED
+
+
+def split(send: FailedSend, *, force: bool, documents: int, has_withdrawn: bool) -> None:
+    """The parts have keys of their own, so a destination that took the whole would take them too."""
+    if documents == 1 and not has_withdrawn:
+        raise RefusedError("it is alone in its send already: use `retry`")
+    if (send.in_doubt or send.may_have_acted) and not force:
+        raise RefusedError(
+            "not every attempt was plainly refused, so the destination may have the batch: check that it has not, "
+            "then split it with `force`"
+        )
+
+
+def _decide(assessment: Assessment, rivals: Rivals) -> Change:
+    """What is done and what the sender is told are decided together, so they agree."""
+    action = assessment.plan.action
+    answer, asked = answer_for(assessment.plan, assessment.document, sound=assessment.sound)
+    if (first := rivals.same_content) and assessment.plan.partner:
+        asked = asked and (answer is Answer.REJECT or bool(action and action.acknowledge_duplicates))
+        note = f"the same content as {first}"
+        return Change(
+            state=State(status=Status.DUPLICATE, note=note, duplicate_of=first, answer=answer, wants_answer=asked)
+        )
+    claims = claims_of(assessment) if assessment.plan.partner and assessment.sound else ()
+    if hold := hold_for(assessment, rivals):
+        held = State(
+            status=Status.REVIEW,
+            cause=hold.cause,
+            note=hold.note,
+            related_to=rivals.same_business_key,
+            has_claims=bool(claims),
+            answer=answer,
+            wants_answer=asked,
+        )
+        return Change(state=held, claims=claims[:1] if rivals.same_business_key or hold.cause in UNMAPPED else claims)
+    turnaround = turnaround_for(assessment)
+    accepted = State(
+        status=Status.ACCEPTED,
+        has_claims=bool(claims),
+        answer=answer,
+        wants_answer=asked,
+        turnaround=turnaround,
+    )
+    released = releases.releases_to(action.destinations, action, turnaround) if action else ()
+    return Change(state=accepted, claims=claims, releases=released)
+
+
+def _require(takes: Takes, state: State, rivals: Rivals, authority: Authority) -> None:
+    if takes is Takes.NEVER:
+        raise OvertakenError(f"its status is {state.status}, so there is nothing to reject")
+    if takes is Takes.REDISPATCH and not authority.redispatch:
+        raise OvertakenError(f"it is {state.status} already")
+    if takes is Takes.ITS_ID_ALONE and not (authority.named and (authority.alone or authority.force)):
+        raise RefusedError("it is a duplicate, and would be paid twice: to process it anyway, replay it by itself")
+    if takes is Takes.FORCE and not authority.may_pay_twice:
+        if state.status in RELEASED:
+            raise _takes_force("it has been released, and once rejected it could be paid again")
+        # `force` overrides a claim too, so whoever is asked for it must hear of one.
+        rival = rivals.first or state.duplicate_of
+        raise _takes_force(
+            f"its status is {state.status}" + (f", and it would be released beside {rival}" if rival else "")
+        )
+
+
+def _takes_force(obstacle: str, in_bulk: bool = False) -> RefusedError:
+    return RefusedError(f"{obstacle}: this takes `force`" + ("" if in_bulk else ", with its own id"))
+
+
+def _must_wait_for_correction(record: Record, assessment: Assessment, authority: Authority) -> bool:
+    """To release a sound document makes its claims, which then stop the correction. So that can be forced in bulk."""
+    overridden = authority.may_pay_twice or (authority.force and assessment.sound)
+    return record.told_rejected and record.state.status not in RELEASED and not overridden
+
+
+def _keep_back(record: Record, fresh: Change) -> Change:
+    """A new verdict that does not release it. One that the partner will correct claims nothing."""
+    claims = () if record.told_rejected else fresh.claims
+    return Change(
+        state=_following(record, replace(fresh.state, has_claims=bool(claims))),
+        override="duplicate" if record.state.status is Status.DUPLICATE else None,
+        frees_claims=True,
+        claims=claims,
+        shares_claims=record.state.duplicate_of is not None,
+    )
+
+
+def _release(record: Record, assessment: Assessment, status: Status, authority: Authority) -> Change:
+    """It goes on, whatever would have held it."""
+    action, before = assessment.plan.action, record.state
+    if action and action.dead_end:
+        raise RefusedError("it would go nowhere: give its route an `on_approve`, with a destination or `accept`")
+    wanted, replaced = releases.destinations_for(record, action, authority) if action else ([], ())
+    version = releases.version_of(record, assessment.mapped.data)
+    is_other = version != record.version
+    if is_other and wanted and any(release.send is None for release in releases.standing(record)):
+        raise RefusedError("it is being sent now")
+    # The record goes on showing what was sent, until another version is.
+    kept_aside = is_other and not wanted
+    turnaround = turnaround_for(assessment) if assessment.sound else None
+    answer, asked = _answer_once_taken(assessment)
+    state = State(status=status, has_claims=True, answer=answer, wants_answer=asked, turnaround=turnaround)
+    state = _following(record, replace(state, related_to=before.related_to))
+    if state.reply is Reply.DUE and replaced and not wanted:  # no send is left whose success would have it written
+        state = replace(state, reply=Reply.OWED)
+    return Change(
+        state=state,
+        summary=f"{status}{_whereabouts(record, wanted, bool(replaced), version)}",
+        override="duplicate" if before.duplicate_of and before.status not in RELEASED else None,
+        takes_mapping=not kept_aside,
+        new_version=version if is_other and version not in record.versions else None,
+        version=record.version if kept_aside else version,
+        frees_claims=before.status not in RELEASED,
+        claims=(record.fingerprint, *filter(None, [record.business_key])) if kept_aside else claims_of(assessment),
+        shares_claims=True,
+        releases=releases.releases_to(wanted, action, turnaround, version) if action else (),
+        withdraws=replaced,
+    )
+
+
+def _answer_once_taken(assessment: Assessment) -> tuple[Answer, bool]:
+    group = assessment.document.group
+    if errors(group.issues + group.interchange.issues):  # then no acknowledgement could say that it is taken
+        return Answer.NEVER, False
+    return answer_for(assessment.plan, assessment.document, sound=True)
+
+
+def _following(record: Record, state: State) -> State:
+    """What has been said stays said, and an act leaves the partner's answers owed: it sends none."""
+    before = record.state
+    if before.acknowledgement != "none":
+        state = replace(
+            state, answer=before.answer, wants_answer=before.wants_answer, acknowledgement=before.acknowledgement
+        )
+    stays = before.reply is Reply.WRITTEN or (state.turnaround and before.reply is not Reply.NONE)
+    reply = before.reply if stays else Reply.OWED if state.turnaround else Reply.NONE
+    return replace(state, reply=reply, duplicate_of=state.duplicate_of or before.duplicate_of)
+
+
+def _whereabouts(record: Record, wanted: list[str], has_replaced: bool, version: int) -> str:
+    if wanted:
+        return f", and released to {', '.join(wanted)}" + (f" as version {version}" if version > 1 else "")
+    if version != record.version:
+        return f"; it now maps otherwise, which is kept as version {version} and not sent without `redispatch`"
+    if releases.failed(record):
+        return "; its failed send is given up" if has_replaced else "; its send has failed, and waits for `retry`"
+    unsent = any(release.state is SendState.PENDING for release in releases.standing(record))
+    if releases.standing(record):
+        return "; it is being sent already" if unsent else "; its destinations have it already"
+    return "; its route has no destination for it"

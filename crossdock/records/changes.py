@@ -1,0 +1,158 @@
+"""The lifecycle's changes, written as they are. State, claims and releases are committed together or not at all."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, NamedTuple
+
+from msgspec.json import encode
+from msgspec.structs import asdict
+from sqlalchemy import Connection
+
+from crossdock.assessment.stages import Assessment
+from crossdock.lifecycle.ledger import Copy
+from crossdock.lifecycle.states import Change, SendState
+from crossdock.lifecycle.transitions import DISPATCH
+from crossdock.records import envelopes, events, releases, sends
+from crossdock.records.bulk import among, insert_all, update_all
+from crossdock.records.deliveries import Delivery
+from crossdock.records.documents import Stored, search_form
+from crossdock.records.events import Event
+from crossdock.records.schema import contents, documents, identifiers, now, versions
+
+Values = dict[str, Any]
+
+_REVISE = documents.update().where(among(documents.c.id, "ids")).values(revision=documents.c.revision + 1)
+
+
+class Arrived(NamedTuple):
+    name: str
+    assessment: Assessment
+    change: Change
+
+
+class ActedOn(NamedTuple):
+    row: Stored
+    assessment: Assessment | None  # a rejection needs none
+    change: Change
+    driver: str  # the workflow that is to send what it releases
+
+
+def add_documents(connection: Connection, delivery: Delivery, driver: str, arrived: Sequence[Arrived]) -> None:
+    rows, texts = [], []
+    terms: list[Values] = []
+    for name, assessment, change in arrived:
+        dispatch = DISPATCH[SendState.PENDING] if change.releases else "none"
+        rows.append(
+            _arrival(name, delivery, assessment, dispatch) | assessed_columns(assessment) | asdict(change.state)
+        )
+        texts.append({"document": name, "text": assessment.document.text.encode(), **content_columns(assessment)})
+        terms += _searchable(name, assessment)
+    groups = {id(one.assessment.document.group): one.assessment.document.group for one in arrived}
+    envelopes.keep(connection, delivery.id, groups.values())
+    for table, values in ((documents, rows), (contents, texts), (identifiers, terms)):
+        insert_all(connection, table, values)
+    releases.add(connection, ((name, release, driver) for name, _, change in arrived for release in change.releases))
+
+
+def update_documents(connection: Connection, acted_on: Sequence[ActedOn]) -> None:
+    by_columns: defaultdict[int, list[Values]] = defaultdict(list)
+    remapped: list[Values] = []
+    terms: list[Values] = []
+    kept: list[Values] = []
+    for row, assessment, change, _ in acted_on:
+        values = {"id": row.id, "data_version": change.version, "revision": row.revision + 1} | asdict(change.state)
+        if assessment and change.new_version:
+            kept += _versions(row, assessment, change.new_version)
+        if assessment and change.takes_mapping:
+            values |= assessed_columns(assessment)
+            content = content_columns(assessment)
+            # By the same route and spec, the same content has the same identifiers too.
+            if content != {"data": row.data, "issues": row.issues} or row.basis != assessment.plan.basis:
+                remapped.append({"document": row.id, **content})
+                terms += _searchable(row.id, assessment)
+        by_columns[len(values)].append(values)
+    for rows in by_columns.values():
+        update_all(connection, documents, rows, "id")
+    update_all(connection, contents, remapped, "document")
+    insert_all(connection, identifiers, terms, unless_there=True)
+    insert_all(connection, versions, kept, unless_there=True)
+    releases.withdraw(connection, [(one.row.id, release.send) for one in acted_on for release in one.change.withdraws])
+    releases.add(connection, ((one.row.id, release, one.driver) for one in acted_on for release in one.change.releases))
+    sends.refresh_dispatch(connection, [one.row.id for one in acted_on if one.change.releases or one.change.withdraws])
+
+
+def supersede(connection: Connection, copies: Collection[Copy], act: str | None) -> set[str]:
+    """Each has its new state. Gives their deliveries."""
+    if copies:
+        update_all(connection, documents, [{"id": copy.id} | asdict(copy.state) for copy in copies], "id")
+        revise(connection, (copy.id for copy in copies))
+        happened = [
+            Event(
+                delivery=copy.delivery, document=copy.id, action="supersede", detail=str(copy.state.note), command=act
+            )
+            for copy in copies
+        ]
+        events.add(connection, happened)
+    return {copy.delivery for copy in copies}
+
+
+def revise(connection: Connection, ids: Iterable[str]) -> None:
+    """Something has been done to these, so an act from a page that was shown before no longer applies."""
+    connection.execute(_REVISE, {"ids": list(ids)})
+
+
+def _arrival(name: str, delivery: Delivery, assessment: Assessment, dispatch: str) -> Values:
+    document = assessment.document
+    interchange = document.group.interchange
+    return {
+        "id": name,
+        "delivery": delivery.id,
+        "interchange": interchange.position,
+        "group": document.group.position,
+        "received_at": delivery.received_at,
+        "standard": document.standard,
+        "type": document.type,
+        "control": document.control,
+        "version": document.version,
+        "sender": str(interchange.sender or ""),
+        "test": interchange.test,
+        "fingerprint": assessment.fingerprint,
+        "dispatch": dispatch,
+    }
+
+
+def assessed_columns(assessment: Assessment) -> Values:
+    plan, mapped = assessment.plan, assessment.mapped
+    return {
+        "partner": plan.partner,
+        "spec": plan.spec and plan.spec.name,
+        "basis": plan.basis,
+        "business_key": mapped.business_key,
+        "number": mapped.number,
+        "kind": mapped.kind,
+        "total": mapped.total,
+        "currency": mapped.currency,
+        "valid": assessment.valid,
+        "conformance_checked": assessment.findings is not None,
+        "conformant": assessment.conformant,
+    }
+
+
+def content_columns(assessment: Assessment) -> Values:
+    issues = assessment.issues
+    return {"data": assessment.mapped.data, "issues": encode(issues) if issues else None}
+
+
+def _searchable(name: str, assessment: Assessment) -> list[Values]:
+    document = assessment.document
+    controls = (document.control, document.group.control, document.group.interchange.control)
+    values = {search_form(value) for value in (*assessment.mapped.identifiers, *controls) if value}
+    return [{"value": value, "document": name} for value in values]
+
+
+def _versions(row: Stored, assessment: Assessment, number: int) -> list[Values]:
+    """The one that the record shows, which may be kept already, and the new one."""
+    spec, mapped = assessment.plan.spec, assessment.mapped
+    shown = releases.Version(row.data_version, row.spec, row.total, row.currency, row.data, row.received_at)
+    new = releases.Version(number, spec.name if spec else None, mapped.total, mapped.currency, mapped.data, now())
+    return [{"document": row.id} | asdict(version) for version in (shown, new)]

@@ -1,0 +1,49 @@
+"""What came of a send, put on its row, on its documents, and on the result of any act that waits for it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from sqlalchemy import Connection
+
+from crossdock.lifecycle import transitions
+from crossdock.lifecycle.states import SendState
+from crossdock.lifecycle.transitions import SendEvent
+from crossdock.records import acts, sends
+from crossdock.records.sends import Attempt, Send
+from crossdock.runtime import workflow_ids
+
+
+def record_attempts(connection: Connection, tried: Sequence[Attempt]) -> None:
+    alike = defaultdict(list)
+    for attempt in tried:
+        send = attempt.send
+        event = transitions.after_attempt(delivered=attempt.error is None, another_is_due=bool(attempt.again_at))
+        alike[event, send.attempts + attempt.made, attempt.again_at, attempt.error, attempt.refused].append(send.id)
+    for (event, count, due_at, error, refused), ids in alike.items():
+        doubt = {} if refused else {"in_doubt": True}  # no later refusal ends it
+        sends.move(connection, event, ids, attempts=count, due_at=due_at, last_error=error, **doubt)
+    sends.add_attempts(connection, tried)
+    _after_ending(connection, [attempt.send for attempt in tried if not attempt.again_at])
+
+
+def confirm(connection: Connection, send: Send, error: str | None = None) -> None:
+    """Word from the other side, which came by another way and may have come late."""
+    event = SendEvent.REJECTED_LATER if error else SendEvent.DELIVERED
+    if send.state in event.applies_in:
+        sends.move(connection, event, [send.id], due_at=None, last_error=error)
+        _after_ending(connection, [send])
+
+
+def _after_ending(connection: Connection, ended: Sequence[Send]) -> None:
+    sends.refresh(connection, ended)
+    by_acts = [send.id for send in ended if workflow_ids.is_send_workflow(send.driver)]
+    for name, lines in acts.being_sent(connection, by_acts).items() if by_acts else ():
+        act, latest = acts.find(connection, name), sends.by_ids(connection, by_acts)
+        assert act
+        for line in lines:
+            send = latest[str(line.send)]
+            if send.state == SendState.SENT:
+                line.end(True, f"the {send.purpose} to {send.endpoint} is delivered")
+            else:
+                line.end(False, f"the {send.purpose} to {send.endpoint} failed again", send.last_error or "")
+        acts.save_results(connection, act, lines)
