@@ -37,14 +37,13 @@ class Acts:
 
     @activity.defn(name="carry_out")
     async def carry_out(self, act: str) -> Tally:
-        handler = await self._handler(act)
-        await handler.run()
-        return await self._finish(act, handler.superseded_in)
+        return await self._carry_out(act)
 
     @activity.defn(name="obey")
     async def handle_command(self, command: Command) -> Tally:
         """An act that came as a signal."""
-        return await self.carry_out((await self._site.records.write(opening.open_signalled, command)).id)
+        act = await self._site.records.write(opening.open_signalled, command)
+        return await self._carry_out(act.id, in_review_of=command.subject)
 
     @activity.defn(name="abandon")
     async def abandon(self, asked: Abandonment) -> Tally:
@@ -52,26 +51,32 @@ class Acts:
         await (await self._handler(asked.act)).give_up(f"the act stopped at an error: {asked.reason}")
         return await self._finish(asked.act, set())
 
+    async def _carry_out(self, act: str, in_review_of: str | None = None) -> Tally:
+        handler = await self._handler(act)
+        await handler.run()
+        return await self._finish(act, handler.superseded_in, in_review_of)
+
     async def _handler(self, name: str) -> ActHandler:
         act = await self._site.records.read_inline(acts.find, name)
         if act is None:
             raise CrossdockError(f"these records have no act {name}: does the worker serve this site?")
         return ActHandler(self._site, await self._site.settings(), act, self._worker)
 
-    async def _finish(self, act: str, others: set[str]) -> Tally:
+    async def _finish(self, act: str, others: set[str], in_review_of: str | None = None) -> Tally:
         """A subject's sends start only now, so that none is added to a workflow that is just ending."""
         records = self._site.records
         subjects = await records.read(acts.subjects_of, act)
         for some in in_batches([*subjects, *others.difference(subjects)], SUBJECTS_AT_ONCE):
-            await asyncio.gather(*(self._follow_up(subject, act) for subject in some))
+            await asyncio.gather(*(self._follow_up(subject, act, subject == in_review_of) for subject in some))
         await records.write(acts.finish, act)
         return await records.read(tally, act)
 
-    async def _follow_up(self, subject: str, act: str) -> None:
+    async def _follow_up(self, subject: str, act: str, is_in_its_review: bool) -> None:
         driver = workflow_ids.send_workflow(subject, act)
         if await self._site.records.read_inline(sends.lanes, driver):
             await start_driver(activity.client(), self._site, driver)
-        if not await self._review.escalate(subject):
+        # A review looks again after each signal, and one that is about to close would keep its own activity waiting.
+        if not (is_in_its_review or await self._review.escalate(subject)):
             await nudge_review(activity.client(), subject)
 
 

@@ -57,7 +57,9 @@ async def start_act(temporal: Client, site: Site, act: Act) -> None:
 async def open_review(temporal: Client, subject: str) -> None:
     """Something waits for a person."""
     name = workflow_ids.review_workflow(subject)
-    await temporal.start_workflow("ReviewWorkflow", subject, id=name, task_queue=INTAKE_QUEUE, start_signal=LOOK)
+    await temporal.start_workflow(
+        "ReviewWorkflow", subject, id=name, task_queue=INTAKE_QUEUE, start_signal=LOOK, rpc_timeout=START_TIMEOUT
+    )
 
 
 async def nudge(temporal: Client, workflow_id: str) -> None:

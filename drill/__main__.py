@@ -59,6 +59,13 @@ def _report(result: Result) -> Iterator[str]:
     yield f"Requests that sinks failed: {result.sink_failures:,}"
     for name, seen in (("Dispatches", evidence.calls), ("997s", evidence.answers)):
         yield f"{name}: {len(set(seen)):,}, and {len(seen) - len(set(seen)):,} exact repeats"
+    results = set(filter(None, evidence.results))
+    lines = [told for result in results for told in result]
+    yield (
+        f"Acts: {len(results):,}, and {sum(map(bool, evidence.results)) - len(results):,} asked again; of their lines "
+        f"{sum(told.done for told in lines):,} done, {sum('got there first' in told.outcome for told in lines):,} "
+        f"overtaken, {sum('is a duplicate' in told.outcome for told in lines):,} duplicates refused"
+    )
     yield f"Waited for what was owed after the last restart: {result.recovery_seconds:.0f} s\n"
     for promise, wording in PROMISES.items():
         details = [finding.detail for finding in result.findings if finding.promise == promise]

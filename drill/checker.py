@@ -12,12 +12,13 @@ from typing import NamedTuple
 
 from drill.evidence import Evidence, File
 
-LOST, DOUBLED, UNTRUE, MISNUMBERED = "lost", "doubled", "untrue", "misnumbered"
+LOST, DOUBLED, UNTRUE, MISNUMBERED, MISLED = "lost", "doubled", "untrue", "misnumbered", "misled"
 PROMISES = {
     LOST: "Every receipted document arrived",
     DOUBLED: "None arrived under two idempotency keys",
     UNTRUE: "Every acknowledgement agrees with what was done",
     MISNUMBERED: "Control numbers have no gap or repeat",
+    MISLED: "Every act has one result, and it is true",
 }
 
 Segments = list[list[str]]
@@ -33,9 +34,11 @@ class Finding(NamedTuple):
 def check(evidence: Evidence) -> list[Finding]:
     """A repeat of the very same request or 997 is allowed, since sends are at least once."""
     arrivals: Arrivals = defaultdict(list)
+    arrived: set[str] = set()  # by the site's ids
     for call in dict.fromkeys(evidence.calls):
         for document in json.loads(call.body)["documents"]:
             data = document["data"]
+            arrived.add(document["id"])
             arrivals[call.destination, data["invoiceNumber"]].append((call.key, int(Decimal(data["total"]) * 100)))
     answers = [(carrier, _segments(text)) for carrier, text in dict.fromkeys(evidence.answers)]
     found = {
@@ -43,6 +46,7 @@ def check(evidence: Evidence) -> list[Finding]:
         DOUBLED: _doubled(arrivals),
         UNTRUE: _untrue(evidence, arrivals, answers),
         MISNUMBERED: _misnumbered(answers),
+        MISLED: _misled(evidence, arrived),
     }
     return [Finding(promise, detail) for promise, details in found.items() for detail in details]
 
@@ -105,6 +109,24 @@ def _misnumbered(answers: list[tuple[str, Segments]]) -> Iterator[str]:
             for number in range(1, max(used) + 1):
                 if used[number] != 1:
                     yield f"{carrier} has {used[number]} different 997s with {tag}{position:02} {number}"
+
+
+def _misled(evidence: Evidence, arrived: set[str]) -> Iterator[str]:
+    results = set(filter(None, evidence.results))
+    for act, count in Counter(result[0].act for result in results).items():
+        if count > 1:
+            yield f"act {act} has {count} different results"
+    done = {told for result in results for told in result if told.done}
+    decided = [told for told in done if told.verb != "replay" and not told.outcome.startswith("superseded")]
+    for document, count in Counter(told.document for told in decided).items():
+        if count > 1:
+            yield f"{count} acts each say that they approved or rejected {document}"
+    released = {told.document for told in done if "released to" in told.outcome}
+    for told in decided:
+        if (told.verb == "approve") != (told.document in arrived):
+            yield f"{told.document} is said to be {told.outcome}, and {'arrived' if told.verb == 'reject' else 'never arrived'}"
+    for document in sorted(evidence.reviewed & arrived - released):
+        yield f"{document} was held and has arrived, and no act says that it released it"
 
 
 def _segments(data: bytes) -> Segments:

@@ -23,11 +23,12 @@ SOURCE = Path(__file__).parent.parent
 
 
 class Role(Server):
-    """`crossdock up`, `edge` or `worker`, on a site of its own with a copy of the keys that lie beside it."""
+    """`crossdock up` or one of its parts, on a site of its own with a copy of the keys that lie beside it."""
 
     def __init__(self, folder: Path, role: str, settings: dict[str, Any]) -> None:
         super().__init__(folder)
         self.role, listen, self._logged = role, free_listen(), 0
+        self.console = listen["console"] if role in ("up", "console") else None
         self.door = Door(listen["http"], listen["sftp"], folder)
         shutil.copytree(folder.parent / "keys", folder / "keys")
         (folder / "crossdock.yaml").write_text(json.dumps(settings | {"listen": listen}, indent=2))
@@ -96,7 +97,7 @@ async def deployed(folder: Path, settings: dict[str, Any], *, clustered: bool) -
             victims["minio"] = minio = await stack.enter_async_context(serving(Minio))
             stores = {"records": postgres.new_database(), "raw": minio.new_bucket()}
             settings = settings | {"stores": stores, "temporal": {"address": temporal.address}}
-        names = ("edge-1", "edge-2", "worker-1", "worker-2") if clustered else ("up",)
+        names = ("edge-1", "edge-2", "worker-1", "worker-2", "console") if clustered else ("up",)
         roles = {name: Role(folder / name, name.partition("-")[0], settings) for name in names}
         stack.push_async_callback(lambda: asyncio.gather(*(role.stop() for role in roles.values())))
         await asyncio.gather(*(role.start() for role in roles.values()))
@@ -104,4 +105,4 @@ async def deployed(folder: Path, settings: dict[str, Any], *, clustered: bool) -
 
 
 def doors_of(victims: dict[str, Victim]) -> list[Door]:
-    return [one.door for one in victims.values() if isinstance(one, Role) and one.role != "worker"]
+    return [one.door for one in victims.values() if isinstance(one, Role) and one.role in ("up", "edge")]

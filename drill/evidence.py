@@ -1,4 +1,4 @@
-"""All that the checker is given: what the carriers sent and heard, and what the destinations took."""
+"""All that the checker is given: what the carriers sent and heard, what operators were told, and what the destinations took."""
 
 from dataclasses import dataclass, field
 
@@ -27,6 +27,17 @@ class Call:
     body: bytes
 
 
+@dataclass(frozen=True)
+class Told:
+    """One line of an act's result, as an operator was given it."""
+
+    act: str  # its id
+    verb: str
+    document: str
+    done: bool
+    outcome: str
+
+
 @dataclass
 class Evidence:
     destinations: tuple[str, ...]
@@ -35,3 +46,5 @@ class Evidence:
     refused: list[tuple[File, str]] = field(default_factory=list)  # for good, so that the carrier gave up
     calls: list[Call] = field(default_factory=list)
     answers: list[tuple[str, bytes]] = field(default_factory=list)  # each 997 with its carrier, as often as it came
+    results: list[tuple[Told, ...]] = field(default_factory=list)  # each as often as it was asked for
+    reviewed: set[str] = field(default_factory=set)  # the ids that operators saw held

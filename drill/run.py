@@ -9,10 +9,12 @@ from pathlib import Path
 from random import Random
 
 import structlog
+from aiohttp import ClientSession
 
 from drill.checker import Finding, check
 from drill.deployment import OwnTemporal, Victim
 from drill.evidence import Evidence, File
+from drill.operators import REVIEWED, Operators
 from drill.sinks import Sinks
 from drill.stage import staged
 from drill.traffic import plan
@@ -44,24 +46,30 @@ class Result:
 
 
 async def run(drill: Drill, folder: Path) -> Result:
-    async with staged(folder, clustered=drill.clustered, seed=drill.seed) as stage, asyncio.TaskGroup() as tasks:
+    staging = staged(folder, clustered=drill.clustered, seed=drill.seed, reviewed=[REVIEWED])
+    async with staging as stage, ClientSession() as http, asyncio.TaskGroup() as tasks:
         evidence, sinks, result = stage.evidence, stage.sinks, Result(stage.evidence)
         sending: list[asyncio.Task[None]] = []
 
         def release(file: File) -> None:
             sending.append(tasks.create_task(stage.carriers.send(file)))
 
+        operators = await Operators.at(stage, http, drill.seed)
+        working = tasks.create_task(operators.work())
         sinks.flaky = True
         await _rounds(drill, stage.victims, sinks, release, result)
         sinks.flaky = sinks.down = False
         began = time.monotonic()
         await _settle(evidence, sending, drill.patience)
         result.recovery_seconds = time.monotonic() - began
+        operators.stop()
+        await asyncio.wait([working], timeout=drill.patience)
+        await _settle(evidence, sending, drill.patience)
         await asyncio.sleep(drill.linger)
         heard = {*evidence.receipted, *(file for file, _ in evidence.refused)}
         evidence.refused += [(file, "no receipt ever came") for file in evidence.sent if file not in heard]
         result.crashes += [name for name, role in stage.roles.items() if not role.is_running]
-        for task in sending:
+        for task in (*sending, working):
             task.cancel()
     result.findings, result.retries, result.sink_failures = check(evidence), stage.carriers.retries, sinks.failures
     return result

@@ -99,10 +99,10 @@ class Postgres(Server):
         with closing(signed_in):
             return signed_in.run(statement)
 
-    def new_database(self) -> dict[str, Any]:
+    def new_database(self, template: str | None = None) -> dict[str, Any]:
         """Gives a site's `stores.records`."""
         name = f"site_{token_hex(6)}"
-        self.sql(f"CREATE DATABASE {name}")
+        self.sql(f"CREATE DATABASE {name} TEMPLATE {template or 'template1'}")
         return {"address": self.address, "database": name, "password": self.password, "tls": False}
 
 

@@ -36,7 +36,8 @@ def make_keys(folder: Path, http: ClientSession) -> As2Carrier:
     return As2Carrier(http, "", theirs, ours.certificate, "ASTW")
 
 
-def settings(sinks: str, destinations: Sequence[str]) -> dict[str, Any]:
+def settings(sinks: str, destinations: Sequence[str], reviewed: Sequence[str] = ()) -> dict[str, Any]:
+    """The bills of the `reviewed` carriers wait for an operator."""
     as2 = {"id": "SHIPPER", "keys": ["keys/as2.pem"]}
     return {
         "organization": {"name": "Example Shipper", "ids": [{"qualifier": "ZZ", "id": "SHIPPER"}], "as2": as2},
@@ -45,12 +46,15 @@ def settings(sinks: str, destinations: Sequence[str]) -> dict[str, Any]:
             for name in destinations
         },
         "partners": {
-            carrier: _partner(carrier, transport, sinks, destinations) for carrier, transport in CARRIERS.items()
+            carrier: _partner(carrier, transport, sinks, destinations, carrier in reviewed)
+            for carrier, transport in CARRIERS.items()
         },
     }
 
 
-def _partner(carrier: str, transport: str, sinks: str, destinations: Sequence[str]) -> dict[str, Any]:
+def _partner(
+    carrier: str, transport: str, sinks: str, destinations: Sequence[str], is_reviewed: bool
+) -> dict[str, Any]:
     inbound = {
         "as2": {"id": carrier, "certificates": ["keys/carrier.crt"]},
         "sftp": {"username": carrier, "password": PASSWORD},
@@ -62,5 +66,7 @@ def _partner(carrier: str, transport: str, sinks: str, destinations: Sequence[st
         "inbound": {transport: inbound[transport]},
         "outbound": {"type": "mailbox"} if transport == "sftp" else pushed,
         "acknowledge_duplicates": True,  # so that every file is owed exactly one 997
-        "routes": [{"document": "210", "action": list(destinations), "acknowledge": True}],
+        "routes": [
+            {"document": "210", "on_approve" if is_reviewed else "action": list(destinations), "acknowledge": True}
+        ],
     }

@@ -38,6 +38,7 @@ async def staged(
     clustered: bool = False,
     seed: int = 1,
     destinations: Sequence[str] = (*DESTINATIONS,),
+    reviewed: Sequence[str] = (),
     **sections: Any,
 ) -> AsyncIterator[Stage]:
     """The sinks start out well."""
@@ -47,7 +48,7 @@ async def staged(
         sinks = Sinks(evidence, as2, seed)
         async with (
             loopback_server(sinks.take) as url,
-            deployed(folder, settings(url, destinations) | sections, clustered=clustered) as victims,
+            deployed(folder, settings(url, destinations, reviewed) | sections, clustered=clustered) as victims,
         ):
             carriers = Carriers(evidence, doors_of(victims), as2, seed)
             collecting = asyncio.create_task(carriers.collect("SFTP"))

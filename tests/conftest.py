@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 from contextlib import AsyncExitStack
 from pathlib import Path
@@ -11,7 +12,12 @@ from temporalio.api.workflowservice.v1 import RegisterNamespaceRequest
 from temporalio.client import Client
 from temporalio.testing import WorkflowEnvironment
 
+from crossdock.config.cluster import Postgres as PostgresSettings
 from crossdock.config.site import Config
+from crossdock.files.site_folder import DATA, RECORDS
+from crossdock.records import engines
+from crossdock.records.database import Database
+from crossdock.simulation import ports
 from drill.servers import Minio, Postgres, serving
 from tests.harness import Unattended, base_config, running
 from workers.client import CONVERTER, connect
@@ -19,6 +25,16 @@ from workers.temporal_server import temporal_server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Each process has ports of its own, since one that is found free is not listened on at once."""
+    if worker := getattr(config, "workerinput", None):
+        ports.PORTS = ports.PORTS[int(worker["workerid"].removeprefix("gw")) :: worker["workercount"]]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--both-stores", action="store_true", help="run every test that has a site on PostgreSQL too")
 
 
 @pytest.fixture(scope="session")
@@ -55,18 +71,53 @@ async def temporal(new_temporal):
 
 
 @pytest.fixture(scope="session")
-async def cluster():
-    async with serving(Postgres) as postgres, serving(Minio) as minio:
+async def postgres():
+    async with serving(Postgres) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+async def cluster(postgres):
+    async with serving(Minio) as minio:
         yield postgres, minio
 
 
-@pytest.fixture(params=["embedded", "clustered"])
-def new_stores(request):
-    """Gives a site's `stores` section. Every test that has a site runs on both kinds; `-k embedded` is quicker."""
-    if request.param == "embedded":
-        return dict
-    postgres, minio = request.getfixturevalue("cluster")
-    return lambda: {"records": postgres.new_database(), "raw": minio.new_bucket()}
+def pytest_generate_tests(metafunc):
+    """A test that has a site runs on SQLite. One that is marked `both_stores`, or any with that option, on both."""
+    if "store_kind" in metafunc.fixturenames:
+        both = metafunc.definition.get_closest_marker("both_stores") or metafunc.config.getoption("both_stores")
+        metafunc.parametrize("store_kind", ["embedded", "clustered"] if both else ["embedded"])
+
+
+@pytest.fixture(scope="session")
+def empty_records(tmp_path_factory):
+    """A migrated SQLite file, since it is far quicker to copy one than to make one."""
+    file = tmp_path_factory.mktemp("empty") / RECORDS
+    Database(engines.sqlite(file)).close()
+    return file
+
+
+@pytest.fixture(scope="session")
+def empty_database(postgres):
+    settings = postgres.new_database()
+    Database(engines.postgres(PostgresSettings.model_validate(settings | {"tls": None}))).close()
+    return settings["database"]
+
+
+@pytest.fixture
+def new_stores(request, store_kind, empty_records):
+    """`new_stores(root)` gives a site's `stores` section, with empty records."""
+
+    def embedded(root=None):
+        if root and not (root / DATA).exists():
+            (root / DATA).mkdir(mode=0o700, parents=True)
+            shutil.copy(empty_records, root / DATA)
+        return {}
+
+    if store_kind == "embedded":
+        return embedded
+    (postgres, minio), template = request.getfixturevalue("cluster"), request.getfixturevalue("empty_database")
+    return lambda root=None: {"records": postgres.new_database(template), "raw": minio.new_bucket()}
 
 
 @pytest.fixture
@@ -85,7 +136,7 @@ async def start_site(tmp_path, temporal, new_stores):
     """`await start_site(partners=...)` runs a site on the real server until the test ends."""
     async with AsyncExitStack() as stack:
         yield lambda **sections: stack.enter_async_context(
-            running(tmp_path / "site", temporal, **{"stores": new_stores()} | sections)
+            running(tmp_path / "site", temporal, **{"stores": new_stores(tmp_path / "site")} | sections)
         )
 
 
@@ -103,6 +154,6 @@ async def site(start_site):
 
 @pytest.fixture
 def unattended(tmp_path, new_stores):
-    site = Unattended(tmp_path / "site", stores=new_stores())
+    site = Unattended(tmp_path / "site", stores=new_stores(tmp_path / "site"))
     yield site
     site.site.close()

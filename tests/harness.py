@@ -99,6 +99,11 @@ class Inspected:
         self.settings |= sections
         write_config(self.root, self.settings)
 
+    def write_spec(self, text, name="x12/210"):
+        file = self.root / f"specs/{name}.yaml"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(f"extends: {name}\n{text}\n")
+
     async def deliveries(self):
         return await self.site.records.read(latest.deliveries, limit=100_000, newest_first=False)
 
@@ -238,11 +243,6 @@ class Unattended(Inspected):
             await records.write(outcomes.record_attempts, [Attempt(send, now(), error, refused=refused)])
             tried.append((send, carried, error))
         return tried
-
-    def write_spec(self, text, name="x12/210"):
-        file = self.root / f"specs/{name}.yaml"
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(f"extends: {name}\n{text}\n")
 
     async def released(self):
         """The ids of the documents that have been let go to a destination, once for each time."""

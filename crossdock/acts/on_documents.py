@@ -52,7 +52,7 @@ def decide(connection: Connection, act: Act, lines: Sequence[Line], assessments:
             line.end(change.done, change.summary, change.detail).override = change.override
             acted_on.append(ActedOn(row, assessment, change, workflow_ids.send_workflow(row.delivery, act.id)))
 
-    changes.update_documents(connection, [_with_reconciliation(connection, one) for one in acted_on])
+    changes.update_documents(connection, act.id, [_with_reconciliation(connection, one) for one in acted_on])
     superseded_in = rivals.save(act.id)
     _explain(connection, act, late)
     return superseded_in
@@ -103,7 +103,7 @@ def _with_reconciliation(connection: Connection, one: ActedOn) -> ActedOn:
 
 def _explain(connection: Connection, act: Act, late: list[Line]) -> None:
     """A copy that this very act has superseded, by releasing its twin, is dealt with."""
-    latest = events.latest_done(connection, [line.target for line in late]) if late else {}
+    latest = events.last_changes(connection, [line.target for line in late]) if late else {}
     for line in late:
         if (event := latest.get(line.target)) and event.command == act.id:
             line.end(True, event.detail.partition(";")[0])

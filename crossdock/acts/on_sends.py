@@ -51,7 +51,7 @@ def decide(connection: Connection, act: Act, lines: Sequence[Line], config: Conf
             moved.append(send)
     if act.verb == "retry":
         sends.refresh(connection, moved)
-    changes.revise(connection, {name for send in moved for name in carried[send.id]})
+    changes.revise(connection, {name for send in moved for name in carried[send.id]}, act.id)
     overtaken.say_by_whom(connection, act.verb, late)
 
 

@@ -115,6 +115,7 @@ class Change(Struct, frozen=True, kw_only=True):
     summary: str = ""  # for the operator. It holds nothing of the document, so it may go into a history
     detail: str = ""
     done: bool = True  # False: it did not go as the operator asked
+    revises: bool = True  # False: it is as it was, so what other operators have seen of it still holds
     override: str | None = None  # one that nobody had to spell out
     takes_mapping: bool = True  # the record now shows the document as it was just assessed
     new_version: int | None = None  # the number under which that assessment is kept

@@ -170,6 +170,7 @@ def replay(record: Record, assessment: Assessment, rivals: Rivals, authority: Au
         summary=f"it is {'now' if moved else 'still'} {label}",
         detail=(fresh.state.note or "").removeprefix(label.removeprefix("held: ")).lstrip(": "),
         done=moved,
+        revises=moved or assessment.mapped.data != record.data,
     )
 
 

@@ -54,13 +54,15 @@ def add_documents(connection: Connection, delivery: Delivery, driver: str, arriv
     releases.add(connection, ((name, release, driver) for name, _, change in arrived for release in change.releases))
 
 
-def update_documents(connection: Connection, acted_on: Sequence[ActedOn]) -> None:
+def update_documents(connection: Connection, act: str, acted_on: Sequence[ActedOn]) -> None:
     by_columns: defaultdict[int, list[Values]] = defaultdict(list)
     remapped: list[Values] = []
     terms: list[Values] = []
     kept: list[Values] = []
     for row, assessment, change, _ in acted_on:
-        values = {"id": row.id, "data_version": change.version, "revision": row.revision + 1} | asdict(change.state)
+        values = {"id": row.id, "data_version": change.version} | asdict(change.state)
+        revision = (row.revision + 1, act) if change.revises else (row.revision, row.revised_by)
+        values["revision"], values["revised_by"] = revision
         if assessment and change.new_version:
             kept += _versions(row, assessment, change.new_version)
         if assessment and change.takes_mapping:
@@ -85,7 +87,7 @@ def supersede(connection: Connection, copies: Collection[Copy], act: str | None)
     """Each has its new state. Gives their deliveries."""
     if copies:
         update_all(connection, documents, [{"id": copy.id} | asdict(copy.state) for copy in copies], "id")
-        revise(connection, (copy.id for copy in copies))
+        revise(connection, (copy.id for copy in copies), act)
         happened = [
             Event(
                 delivery=copy.delivery, document=copy.id, action="supersede", detail=str(copy.state.note), command=act
@@ -96,9 +98,9 @@ def supersede(connection: Connection, copies: Collection[Copy], act: str | None)
     return {copy.delivery for copy in copies}
 
 
-def revise(connection: Connection, ids: Iterable[str]) -> None:
+def revise(connection: Connection, ids: Iterable[str], act: str | None) -> None:
     """Something has been done to these, so an act from a page that was shown before no longer applies."""
-    connection.execute(_REVISE, {"ids": list(ids)})
+    connection.execute(_REVISE, {"ids": list(ids), "revised_by": act})
 
 
 def _arrival(name: str, delivery: Delivery, assessment: Assessment, dispatch: str) -> Values:

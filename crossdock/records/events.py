@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 from sqlalchemy import Connection, select
 
 from crossdock.records.bulk import among, insert_all
-from crossdock.records.schema import events, now
+from crossdock.records.schema import documents, events, now
 
 SYSTEM = "crossdock"
 
@@ -37,11 +37,18 @@ def of(connection: Connection, delivery: str, document: str | None = None) -> li
     return convert(rows.all(), list[Event], from_attributes=True)
 
 
-def latest_done(connection: Connection, names: Sequence[str]) -> dict[str, Event]:
-    """By document: the last thing that was done to it."""
-    query = select(events).where(among(events.c.document, "ids"), events.c.done).order_by(events.c.serial)
-    found = convert(connection.execute(query, {"ids": names}).all(), list[Event], from_attributes=True)
-    return {event.document: event for event in found if event.document}
+def last_changes(connection: Connection, names: Sequence[str]) -> dict[str, Event]:
+    """By document: the event of the last act that changed it. An act on a whole send may have none on the document."""
+    revised = select(documents.c.id, documents.c.revised_by).where(among(documents.c.id, "ids"))
+    acts = {name: act for name, act in connection.execute(revised, {"ids": names}) if act}
+    query = select(events).where(among(events.c.document, "ids")).order_by(events.c.serial)
+    found = {
+        event.document: event
+        for event in convert(connection.execute(query, {"ids": names}).all(), list[Event], from_attributes=True)
+        if event.document and (event.command == acts[event.document] if event.document in acts else event.done)
+    }
+    elsewhere = {act: of_command(connection, act)[-1:] for act in {acts[name] for name in acts.keys() - found.keys()}}
+    return {name: event for name, act in acts.items() for event in elsewhere.get(act, ())} | found
 
 
 def latest_in(connection: Connection, delivery: str, actions: Sequence[str]) -> Event | None:

@@ -1,7 +1,8 @@
 import pytest
 
-from tests.acknowledgements.inputs import BILL, gs, isa, message, transaction_set, unb
-from tests.harness import crossdock
+from crossdock.simulation.documents import freight_invoice, interchange
+from tests.acknowledgements.inputs import BILL, body_of, gs, isa, message, transaction_set, unb
+from tests.harness import ROUTE_210, crossdock, partner
 
 MISDATED = isa(gs(transaction_set(body=BILL.replace("20260105", "20260231"))))
 
@@ -26,3 +27,30 @@ def test_ack_fails_a_bad_interchange_that_has_nothing_to_answer(tmp_path):
     done = crossdock("ack", "-", stdin=isa(trailer="IEA*3*000000042~").encode(), cwd=tmp_path)
     assert (done.returncode, done.stdout) == (1, b"")
     assert b"nothing here can be acknowledged" in done.stderr
+
+
+BILLS = [freight_invoice("INV-1"), freight_invoice("INV-2", date="20260231")]
+
+
+@pytest.mark.parametrize(
+    ("data", "route", "why"),
+    [
+        (interchange(BILLS, wants_ta1=True), {}, None),
+        (interchange(BILLS[:1]) + interchange(BILLS[:1], control=2), {}, b"the same content"),
+        (interchange(BILLS, sender="02/WHO", wants_ta1=True), {}, b"no trading partner"),
+        (interchange(BILLS, receiver="ZZ/OTHER", wants_ta1=True), {}, b"not one of our ids"),
+        (interchange(BILLS, wants_ta1=True), {"document": "810"}, b"no route"),
+        (interchange(BILLS), {"acknowledge": False}, b"`acknowledge: true`"),
+        (interchange(BILLS), {"check_conformance": False}, None),
+    ],
+    ids=["known", "twice", "unknown sender", "wrong receiver", "no route", "not asked for", "not checked"],
+)
+async def test_with_a_site_it_prints_just_what_intake_sends(unattended, data, route, why):
+    unattended.reconfigure(partners={"abcd": partner(routes=[ROUTE_210 | route])})
+
+    printed, checked = [await unattended.command(name, "-", stdin=data) for name in ("ack", "check")]
+    first, *_ = await unattended.deliver(data)
+
+    assert list(map(body_of, printed.stdout.splitlines())) == list(map(body_of, await unattended.mailbox()))
+    assert why in printed.stderr if why else printed.stderr == b""
+    assert first.status == "accepted" or f"would hold it: {first.note}".encode() in checked.stdout

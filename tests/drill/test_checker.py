@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import pytest
 
-from drill.checker import DOUBLED, LOST, MISNUMBERED, UNTRUE, check
-from drill.evidence import Bill, Call, Evidence
+from drill.checker import DOUBLED, LOST, MISLED, MISNUMBERED, UNTRUE, check
+from drill.evidence import Bill, Call, Evidence, Told
 from drill.traffic import file_of, plan
 
 PAID, BAD, OTHER = Bill("A", 1000), Bill("B", 2000, sound=False), Bill("C", 3000)
@@ -17,7 +17,10 @@ FILES = [file_of("HOOK", 1, PAID, BAD), file_of("HOOK", 2, PAID, REBILLED, OTHER
 
 
 def call(key, *bills):
-    documents = [{"data": {"invoiceNumber": bill.number, "total": f"{bill.cents / 100:.2f}"}} for bill in bills]
+    documents = [
+        {"id": bill.number, "data": {"invoiceNumber": bill.number, "total": f"{bill.cents / 100:.2f}"}}
+        for bill in bills
+    ]
     return Call("ledger", key, json.dumps({"documents": documents}).encode())
 
 
@@ -80,3 +83,25 @@ def test_a_seed_fixes_the_traffic_which_has_every_kind_of_bill():
 
     assert files == plan(1, 500) != plan(2, 500)
     assert len(bills) >= 500 > len(sound) > len(set(sound)) > len({bill.number for bill in sound})
+
+
+APPROVED = Told("first", "approve", "A", True, "approved, and released to ledger")
+TOO_LATE = Told("second", "approve", "A", False, "it is approved already")
+
+
+@pytest.mark.parametrize(
+    ("results", "is_true"),
+    [
+        ([(APPROVED,), (APPROVED,), (TOO_LATE,)], True),
+        ([(APPROVED,), (replace(TOO_LATE, act="first"),)], False),
+        ([(APPROVED,), (replace(APPROVED, act="second"),)], False),
+        ([(APPROVED, replace(APPROVED, document="B"))], False),
+        ([(APPROVED, Told("first", "reject", "C", True, "rejected"))], False),
+        ([(TOO_LATE,)], False),
+    ],
+    ids=["true", "two results", "two approvals", "never arrived", "rejected and paid", "nobody released it"],
+)
+def test_what_operators_were_told_is_checked(results, is_true):
+    findings = check(replace(TRUE, results=results, reviewed={"A"}))
+
+    assert {finding.promise for finding in findings} == (set() if is_true else {MISLED})

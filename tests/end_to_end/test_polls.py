@@ -4,6 +4,7 @@ import asyncio
 import os
 from datetime import UTC, datetime, timedelta
 
+import asyncssh
 import pytest
 from temporalio.exceptions import ApplicationError
 from temporalio.service import RPCError
@@ -14,6 +15,7 @@ from crossdock.simulation.plex import plex_stand_in
 from edge.gateway import Gateway, UnavailableError
 from edge.polls.activity import Polling
 from tests.harness import eventually, json_lines, partner
+from tests.odd_sftp import odd_server
 from tests.openssh import sshd
 from workers.polling import polling
 from workflows.poll import PollName
@@ -304,3 +306,45 @@ async def test_a_server_without_schedules_still_takes_deliveries(start_skipping_
     async with polling(site.gateway):
         await eventually(lambda: "has no schedules" in "".join(capsys.readouterr()))
         assert [document.status for document in await site.deliver(invoice(1))] == ["accepted"]
+
+
+def read_once(folder, fault):
+    """A mailbox that removes a file as it is read, and then answers for it with a plain failure."""
+
+    class Mailbox(asyncssh.SFTPServer):
+        def read(self, file, offset, size):
+            (folder / "a.edi").unlink(missing_ok=True)
+            if fault == "a short read" and offset:
+                raise asyncssh.SFTPFailure("it has been extracted")
+            return super().read(file, offset, size)
+
+        def close(self, file):
+            super().close(file)
+            if fault == "the close":
+                raise asyncssh.SFTPFailure("it has been extracted")
+
+        def stat(self, path):
+            if not (folder / "a.edi").exists():
+                if fault == "the connection":
+                    self.connection.abort()
+                raise asyncssh.SFTPFailure("it has been extracted")
+            return super().stat(path)
+
+    return Mailbox
+
+
+@pytest.mark.parametrize("fault", ["the stat", "the close", "the connection", "a short read"])
+async def test_the_only_copy_from_a_read_once_mailbox_is_kept(start_site, tmp_path, monkeypatch, fault):
+    monkeypatch.setattr("edge.polls.sftp.CHUNK_BYTES", 400)
+    folder = tmp_path / "mailbox"
+    async with odd_server(folder, read_once(folder, fault)) as account:
+        (folder / "a.edi").write_bytes(invoice(1))
+        site = await start_site(partners=polled(account | {"path": ".", "ready": "renamed"}))
+
+        run = await poll(site)
+
+    if fault == "a short read":
+        [kept] = await site.site.records.read(quarantine.unresolved, "abcd")
+        assert (kept.size, [alert.kind for alert in await site.alerts()]) == (400, ["quarantined"])
+    else:
+        assert (run.error, await dispatched(site)) == (None, [1])

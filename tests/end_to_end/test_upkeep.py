@@ -124,7 +124,7 @@ async def test_a_script_that_may_have_run_since_the_backup_waits_for_a_person(si
         await restored.becomes(document.id, dispatch="failed")
         assert not (tmp_path / "runs").exists()
 
-        await restored.command("retry", document.id)
+        await restored.command("retry", document.id, "--force")
         await restored.becomes(document.id, dispatch="dispatched")
 
 

@@ -1,14 +1,13 @@
 """Uploads to OpenSSH's server, and to one that misbehaves."""
 
 import asyncio
-from contextlib import asynccontextmanager
 
 import asyncssh
 import pytest
-from asyncssh.constants import MSG_USERAUTH_BANNER
-from asyncssh.packet import String
 
-from crossdock.endpoints.transmission import SendError
+from crossdock.endpoints.transmission import FinalSendError, SendError
+from crossdock.records import sends
+from tests.odd_sftp import odd_server
 from tests.openssh import new_key, sshd
 
 
@@ -20,39 +19,6 @@ async def server(tmp_path_factory):
 
 def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
-
-
-@asynccontextmanager
-async def odd_server(folder, files, banner=None):
-    """It takes the password `right`, and answers as the class `files` does."""
-
-    class Door(asyncssh.SSHServer):
-        def connection_made(self, connection):
-            self.connection = connection
-
-        def begin_auth(self, username):
-            if banner:
-                self.connection.send_packet(MSG_USERAUTH_BANNER, String(banner), String(""))
-            return True
-
-        def password_auth_supported(self):
-            return True
-
-        def validate_password(self, username, password):
-            return password == "right"
-
-    folder.mkdir()
-    key = asyncssh.generate_private_key("ssh-ed25519")
-    listener = await asyncssh.listen(
-        "127.0.0.1",
-        0,
-        server_factory=Door,
-        server_host_keys=[key],
-        sftp_factory=lambda channel: files(channel, bytes(folder)),
-    )
-    account = {"type": "sftp", "host": "127.0.0.1", "port": listener.get_port(), "host_key": key.get_fingerprint()}
-    yield account | {"username": "us", "password": "right"}
-    listener.close()
 
 
 async def test_sends_make_their_folders_and_share_a_connection(sender, server, tmp_path):
@@ -178,3 +144,23 @@ async def test_a_worker_whose_uid_has_no_name_can_upload(sender, server, tmp_pat
     await sender.send(server.account | {"concurrency": 1}, b"one", tmp_path / "in/a")
 
     assert contents(tmp_path / "in") == {"a": b"one"}
+
+
+@pytest.mark.parametrize("is_taken", [True, False])
+async def test_a_rename_that_fails_is_tried_again_only_if_the_server_did_not_take_the_file(sender, tmp_path, is_taken):
+    class Mailbox(asyncssh.SFTPServer):
+        def close(self, file):
+            super().close(file)
+            for path in (tmp_path / "in").iterdir() if is_taken else ():
+                path.rename(tmp_path / f"taken{path.name}")
+
+        def rename(self, old, new):
+            raise asyncssh.SFTPFailure("no")
+
+    async with odd_server(tmp_path / "in", Mailbox) as account:
+        name = await sender.new(b"one", "a")
+        with pytest.raises(SendError, match="may have been delivered.*rename: false" if is_taken else "no$") as raised:
+            await sender.attempt(account, name)
+
+    assert (raised.type is FinalSendError, len(list(tmp_path.glob("taken*")))) == (is_taken, is_taken)
+    assert (await sender.site.records.read(sends.find, name)).may_have_acted == is_taken

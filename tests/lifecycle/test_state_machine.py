@@ -7,6 +7,7 @@ told, and what the one system behind every destination name has been sent.
 import os
 import random
 from collections import Counter, defaultdict
+from contextlib import closing
 
 import pytest
 from msgspec.structs import replace
@@ -20,7 +21,7 @@ from crossdock.records import events, schema
 from crossdock.records.documents import Filter
 from crossdock.simulation.documents import freight_invoice, interchange
 from crossdock.site.spec_history import SpecHistory
-from tests.harness import ROUTE_210, partner
+from tests.harness import ROUTE_210, Unattended, partner
 
 STEPS = 150
 SPECS = [
@@ -59,7 +60,7 @@ class Day:
             return {row.id: row for row in rows}, Counter(connection.scalars(select(schema.releases.c.document)))
 
         self.documents, self.releases = await self.site.site.records.read_inline(read)
-        self.pages = [*self.pages[-5:], self.documents]
+        self.pages = [*self.pages[-20:], self.documents]
 
     def judge(self):
         for bill, payments in self.paid.items():
@@ -139,21 +140,19 @@ class Day:
         if verb in ("retry", "split", "answer"):
             assert (new.status, new.total) == (old.status, old.total)
             return
-        assert ("and released to" in line.outcome) == is_released, "a result is untrue of a release"
+        assert ("and released to" in line.outcome.partition(" (")[0]) == is_released, "a result is untrue of a release"
         if request.get("seen", {}).get(old.id, old.revision) != old.revision and new.status != "superseded":
             self.counts["stale"] += 1
-            assert (line.done, new) == (False, old), "an act has applied in a state that was not seen"
-            assert "got there first" in line.outcome
+            is_refused = (line.done, new) == (False, old) and "got there first" in line.outcome
+            assert is_refused, "an act has applied in a state that was not seen"
         if line.done and verb != "replay":
             assert new.status in ({"approve": "approved", "reject": "rejected"}[verb], "superseded")
         if not line.done and (new.status, new.cause) != (old.status, old.cause):
             assert new.status == "superseded" or "now its duplicate" in line.outcome, "it moved on, and is not done"
 
     def choose(self):
-        chance, page = (
-            self.chance,
-            self.chance.choice([self.documents, self.chance.choice(self.pages)]) or self.documents,
-        )
+        chance = self.chance
+        page = chance.choice([self.documents, chance.choice(self.pages)]) or self.documents
         verb = chance.choices(["approve", "reject", "replay", "retry", "split", "answer"], [3, 1, 6, 1, 2, 1])[0]
         releases = verb in ("approve", "replay")
         if verb != "split" and chance.random() < 0.2:
@@ -192,23 +191,29 @@ def whatever_its_state(lines_for):
 
 
 IN_BULK = transitions.ACTS[Status.DUPLICATE]._replace(replay=transitions.Takes.NOTHING)
-# Each guard, what takes its place, a seed whose day meets it, and what the judge then says.
+# Each guard, what takes its place, and what the judge then says.
 GUARDS = {
-    "claims": (Ledger, "rivals", lambda *_: Rivals(), 0, "paid twice"),
-    "duplicates": (transitions, "ACTS", transitions.ACTS | {Status.DUPLICATE: IN_BULK}, 0, "paid twice"),
-    "force in bulk": (Authority, "may_pay_twice", property(lambda self: self.force), 0, "paid twice"),
-    "renamed destinations": (releases, "destinations_for", any_new_name, 0, "paid twice"),
-    "former specs": (SpecHistory, "_add_former_keys", lambda *_: None, 0, "paid twice"),
-    "split": (transitions, "split", lambda *_, **__: None, 0, "paid twice"),
-    "versions": (releases, "version_of", lambda record, _: record.version, 0, "never sent"),
-    "what was seen": (targets, "lines_for", whatever_its_state(targets.lines_for), 0, "not seen"),
+    "claims": (Ledger, "rivals", lambda *_: Rivals(), "paid twice"),
+    "duplicates": (transitions, "ACTS", transitions.ACTS | {Status.DUPLICATE: IN_BULK}, "paid twice"),
+    "force in bulk": (Authority, "may_pay_twice", property(lambda self: self.force), "paid twice"),
+    "renamed destinations": (releases, "destinations_for", any_new_name, "paid twice"),
+    "former specs": (SpecHistory, "_add_former_keys", lambda *_: None, "paid twice"),
+    "split": (transitions, "split", lambda *_, **__: None, "paid twice"),
+    "versions": (releases, "version_of", lambda record, _: record.version, "never sent"),
+    "what was seen": (targets, "lines_for", whatever_its_state(targets.lines_for), "not seen"),
 }
 
 
 @pytest.mark.parametrize("guard", GUARDS)
-async def test_it_fails_when_a_guard_is_taken_out(unattended, monkeypatch, guard):
-    *patch, seed, complaint = GUARDS[guard]
+async def test_it_fails_when_a_guard_is_taken_out(tmp_path, new_stores, monkeypatch, guard):
+    *patch, complaint = GUARDS[guard]
     monkeypatch.setattr(*patch)
 
+    async def days():
+        for seed in range(10):
+            site = Unattended(tmp_path / str(seed), stores=new_stores(tmp_path / str(seed)))
+            with closing(site.site):
+                await Day(site, seed).run()
+
     with pytest.raises(AssertionError, match=complaint):
-        await Day(unattended, seed).run()
+        await days()

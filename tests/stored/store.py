@@ -33,8 +33,12 @@ FILES = {
 }
 
 
-def listings(root):
-    return {words[0]: json_lines(crossdock(*words, "--json", "--site", root)) for words in LISTINGS}
+def listings(root, *only):
+    return {
+        words[0]: json_lines(crossdock(*words, "--json", "--site", root))
+        for words in LISTINGS
+        if not only or words[0] in only
+    }
 
 
 async def play(root):

@@ -72,7 +72,7 @@ async def of_deliveries(site):
         yield "delivery-stopped", "webhook/abcd/event-4"
     site.audit.statuses["/answers"] = 500
     await site.post(bills("woken"))
-    await eventually(lambda: site.audit.calls[-1].status == 500)
+    await eventually(lambda: any(call.status == 500 for call in site.audit.calls))
     await workflow(site, "webhook/abcd/event-5").signal("look")
     await workflow(site, "webhook/abcd/event-5").result()
     yield "delivery-failed-answer", "webhook/abcd/event-5"

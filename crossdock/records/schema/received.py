@@ -94,6 +94,7 @@ documents = Table(
     needed("reply"),  # that answer is none, due by itself, owed until an operator says so, or written
     needed("data_version", Integer, server_default="1"),  # which of its `versions` the record shows
     needed("revision", Integer, server_default="0"),  # counts what has been done to it since it arrived
+    Column("revised_by", Text),  # the act that did the last of that
     Index(None, "delivery", "interchange", "group"),
     Index(None, "partner", "received_at"),
     # The order of every list, with all that a list is filtered by, so that a filter which matches little reads no rows.

@@ -9,11 +9,6 @@ REVIEWED = partner("02/WXYZ", routes=[{"document": "210", "on_approve": "audit"}
 LISTS = ("", "documents", "review", "deliveries", "outbound", "quarantine", "partners", "mapping", "report", "activity")
 
 
-@pytest.fixture
-def new_stores():
-    return dict
-
-
 async def sign_in(page):
     await page.goto("/")
     await page.get_by_label("Name").fill("analyst")
@@ -130,3 +125,90 @@ async def test_a_finding_deep_in_a_10000_line_document_is_one_click_away(page, s
     await expect(page.locator("mark")).to_have_text("1.00")
     await expect(page.locator("mark")).to_be_in_viewport()
     assert await page.locator("*").count() < 15_000
+
+
+async def test_choosing_all_reaches_none_that_has_joined_the_group_and_a_reload_does_nothing(page, site):
+    site.reconfigure(partners={"wxyz": REVIEWED})
+    strangers = await site.deliver(invoices(*"abcde", sender="02/NEW"), "wxyz")
+    group = await site.deliver(invoices(*map(str, range(1, 13)), sender="02/WXYZ", control=2), "wxyz")
+    await sign_in(page)
+    await page.goto("/review")
+    site.reconfigure(partners={"wxyz": REVIEWED | {"ids": [*REVIEWED["ids"], {"qualifier": "02", "id": "NEW"}]}})
+    assert all(line.done for line in await site.operate("replay", *(one.id for one in strangers)))
+    await site.operate("reject", group[0].id, actor="colleague")
+
+    page.on("dialog", lambda dialog: dialog.accept())
+    await page.get_by_label("Choose all 12").check()
+    await page.get_by_label("The route's action is review").get_by_role("button", name="Approve").click()
+
+    for _ in range(2):
+        await expect(page.get_by_role("status")).to_have_text("11 done, 1 not done")
+        await expect(page.get_by_role("row").nth(1)).to_contain_text("colleague got there first")
+        await page.reload()
+    assert [one.id for one in await site.documents(status="review")] == [one.id for one in strangers]
+
+
+async def test_duplicates_are_replayed_only_one_at_a_time_with_a_reason_and_as_an_override(page, site):
+    for control in (1, 2):
+        await site.deliver(invoices("A", "B", control=control))
+    await sign_in(page)
+    page.on("dialog", lambda dialog: dialog.accept())
+
+    await page.goto("/documents?status=duplicate")
+    await page.get_by_label("Choose all of these").check()
+    await page.get_by_role("button", name="Replay").click()
+    await expect(page.get_by_role("status")).to_have_text("0 done, 2 not done")
+
+    await page.goto("/documents?status=duplicate")
+    await page.get_by_label("Choose A", exact=True).check()
+    await page.get_by_role("button", name="Replay").click()
+    await page.get_by_label("Reason").fill("the first was lost in the ERP")
+    assert len(site.audit.documents()) == 2
+    await page.keyboard.press("Enter")
+    await expect(page.get_by_role("status")).to_have_text("1 done, 0 not done")
+
+    await page.get_by_role("link", name="Activity").click()
+    await expect(page.get_by_role("row").nth(1)).to_contain_text("override: duplicate")
+    await expect(page.get_by_role("row").nth(1)).to_contain_text("lost in the ERP")
+
+
+async def test_a_retry_that_fails_again_says_so(page, site):
+    site.reconfigure(destinations={"audit": {"type": "webhook", "url": site.audit.url, "attempts": 1}})
+    site.audit.statuses["/"] = 500
+    [failed] = await site.deliver(invoices("A"))
+    await sign_in(page)
+
+    await page.goto(f"/documents/{failed.id}")
+    await page.get_by_role("button", name="Retry").click()
+
+    await expect(page.get_by_role("status")).to_contain_text("Not done. Retry by analyst: the dispatch to audit failed")
+
+
+async def test_a_delivery_with_a_held_bill_and_a_cut_interchange_offers_an_act_for_each(page, site):
+    [held] = await site.deliver(invoices("A", test=True) + b"ISA*00*cut")
+    await sign_in(page)
+    await page.goto(f"/deliveries/{held.delivery}")
+
+    await page.get_by_label("What it waits for").get_by_role("button", name="Reject").click()
+    await expect(page.get_by_role("status").first).to_contain_text("Done. Reject by analyst: the failed delivery is")
+    await page.get_by_label("Choose A", exact=True).check()
+    await page.get_by_role("button", name="Approve").click()
+
+    await expect(page.get_by_role("status")).to_have_text("1 done, 0 not done")
+
+
+async def test_what_our_997_rejected_is_released_as_a_group_once_the_spec_is_fixed(page, site):
+    site.write_spec("rules: {require: [ITD06]}")
+    await site.deliver(invoices(*map(str, range(1, 13))))
+    site.write_spec("")
+    await site.command("replay", "--cause", "not_conformant")
+    await sign_in(page)
+    await page.goto("/review")
+
+    page.on("dialog", lambda dialog: dialog.accept())
+    await page.get_by_label("Choose all 12").check()
+    await page.get_by_label("Note").fill("our spec was wrong")
+    await page.get_by_role("button", name="Approve anyway").click()
+
+    await expect(page.get_by_role("status")).to_have_text("12 done, 0 not done")
+    await expect(page.get_by_role("heading", level=1)).to_contain_text("override: force")

@@ -1,18 +1,11 @@
 import html
 import re
 
-import pytest
-
 from console.workbench import spec_editing
 from crossdock.records import outbound
 from crossdock.records.schema import now
 from crossdock.upkeep import retention
 from tests.console.web.visiting import STRICT_SPEC, invoices
-
-
-@pytest.fixture
-def new_stores():
-    return dict
 
 
 async def save(console, name, text, version=None):
