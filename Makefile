@@ -8,7 +8,7 @@ demo: .venv/.runtime  ## Play a carrier and an audit system against a throwaway 
 	$(BIN)/crossdock demo $(ARGS)
 
 test: .venv/.dev  ## Run the tests
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses=4 --dist=worksteal $(ARGS)
 
 lint: .venv/.dev  ## Check style, types and the direction of imports
 	$(BIN)/ruff check .

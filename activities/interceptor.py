@@ -7,6 +7,7 @@ from datetime import timedelta
 from typing import Any
 
 import structlog
+from cachetools import TTLCache
 from sqlalchemy.exc import DataError, DBAPIError, IntegrityError
 from temporalio import activity
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
@@ -24,6 +25,9 @@ BEAT = timedelta(seconds=2)
 LONGEST_WAIT_SECONDS = 30
 OUTAGES = (OSError, DBAPIError, RPCError, BrokenExecutor, RenamedError)
 MOST_UNEXPECTED_FAILURES = 8  # which take most of a minute
+
+# By step. Temporal's own count of attempts includes those of an outage.
+_unexpected: TTLCache[tuple[str | None, str], int] = TTLCache(maxsize=10_000, ttl=3600)
 
 
 class ActivityInterceptor(Interceptor):
@@ -66,7 +70,9 @@ def _reported(error: Exception, info: activity.Info) -> ApplicationError:
         log.error("a step has failed", step=info.activity_type, error=reason)
         return ApplicationError(reason, type=kind, non_retryable=True)
     is_outage = isinstance(error, OUTAGES) and not isinstance(error, IntegrityError)
-    if not is_outage and info.attempt >= MOST_UNEXPECTED_FAILURES:
+    step = (info.workflow_run_id, info.activity_id)
+    _unexpected[step] = _unexpected.get(step, 0) + (not is_outage)
+    if _unexpected[step] >= MOST_UNEXPECTED_FAILURES:
         log.error("a step has failed", step=info.activity_type, exc_info=error)
         reason = f"the step `{info.activity_type}` keeps failing with {kind}: see the worker's log"
         return ApplicationError(reason, type=kind, non_retryable=True)

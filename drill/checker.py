@@ -124,7 +124,7 @@ def _misled(evidence: Evidence, arrived: set[str]) -> Iterator[str]:
     released = {told.document for told in done if "released to" in told.outcome}
     for told in decided:
         if (told.verb == "approve") != (told.document in arrived):
-            yield f"{told.document} is said to be {told.outcome}, and {'arrived' if told.verb == 'reject' else 'never arrived'}"
+            yield f"{told.document} is said to be {told.outcome}, and the destinations show otherwise"
     for document in sorted(evidence.reviewed & arrived - released):
         yield f"{document} was held and has arrived, and no act says that it released it"
 

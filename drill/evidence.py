@@ -1,4 +1,4 @@
-"""All that the checker is given: what the carriers sent and heard, what operators were told, and what the destinations took."""
+"""All that the checker is given: what carriers sent and heard, operators were told, and destinations took."""
 
 from dataclasses import dataclass, field
 

@@ -3,9 +3,6 @@
 import asyncio
 import inspect
 import json
-import os
-import subprocess
-import sys
 from contextlib import asynccontextmanager, closing
 from datetime import timedelta
 from itertools import count
@@ -35,6 +32,7 @@ from crossdock.simulation.ports import free_listen
 from crossdock.site import Site
 from edge.gateway import Gateway
 from edge.receivers import receiving
+from tests.command import crossdock
 from workers.worker import working
 
 SECRET = "whsec_dGVzdHMtb25seS1zZWNyZXQtMDEyMzQ1Njc4OQ=="
@@ -67,14 +65,6 @@ def base_config(audit_url="http://127.0.0.1:9"):
         "destinations": {"audit": {"type": "webhook", "url": audit_url}},
         "partners": {"abcd": partner()},
     }
-
-
-def crossdock(*arguments, stdin=None, cwd=None, env=None):
-    """Runs the command in a process of its own. Its output is in bytes."""
-    command = [sys.executable, "-m", "console", *map(str, arguments)]
-    done = subprocess.run(command, input=stdin, capture_output=True, cwd=cwd, env=os.environ | (env or {}), timeout=200)
-    assert b"Traceback" not in done.stderr, done.stderr.decode()
-    return done
 
 
 def json_lines(done):

@@ -126,7 +126,7 @@ class ActHandler:
         for line in lines:
             by_subject.setdefault(line.subject, []).append(line)
         for subject, its in by_subject.items():
-            answerer = on_answers.Answerer(self._settings, self._job(subject))
+            answerer = on_answers.Answerer(self._settings, self._act.id, self._job(subject))
             for some in in_batches(its, BATCH):
                 rows = await self._records.read(documents.by_ids, [line.target for line in some])
                 drafted = await asyncio.to_thread(turnarounds.drafts, rows, self._settings)
@@ -141,7 +141,7 @@ class ActHandler:
                 case "retry":
                     work = await self._resume(line.subject)
                 case _:
-                    work = on_deliveries.dismiss
+                    work = partial(on_deliveries.dismiss, force=self._act.force)
         except CrossdockError as error:
             line.end(False, str(error))
             await self._commit([line], lambda _, lines: None)

@@ -11,9 +11,9 @@ from crossdock.config.site import Config
 from crossdock.intake import acknowledging, turnarounds
 from crossdock.lifecycle.answers import late_answer, ta1_for
 from crossdock.lifecycle.releases import holding_up_turnaround
-from crossdock.lifecycle.states import RELEASED, Reply, Status
+from crossdock.lifecycle.states import RELEASED, Reply, SendState, Status
 from crossdock.lifecycle.transitions import AnswerEvent
-from crossdock.records import deliveries, documents, envelopes, pause, releases
+from crossdock.records import deliveries, documents, envelopes, events, pause, releases
 from crossdock.records.acts import Line
 from crossdock.records.deliveries import Delivery, Job
 from crossdock.records.documents import Stored
@@ -21,8 +21,6 @@ from crossdock.records.envelopes import INTERCHANGE, Unit
 from crossdock.site import Settings
 from crossdock.syntax.envelope import Group
 from crossdock.syntax.issues import errors
-
-OWED_NOTHING = "its sender is owed nothing"
 
 Place = tuple[int, int]  # the positions of an interchange, and of a group in it
 
@@ -36,8 +34,8 @@ class Said(NamedTuple):
 class Answerer:
     """For one act on one delivery. It outlasts a batch, since one acknowledgement serves a whole group."""
 
-    def __init__(self, settings: Settings, job: Job) -> None:
-        self._settings, self._job = settings, job
+    def __init__(self, settings: Settings, act: str, job: Job) -> None:
+        self._settings, self._act, self._job = settings, act, job
         self._said: dict[Place, Said] = {}
 
     def answer(self, connection: Connection, lines: Sequence[Line], drafted: turnarounds.Drafts) -> None:
@@ -51,6 +49,7 @@ class Answerer:
             return
         units = {_place(group): unit for unit in envelopes.unanswered(connection, delivery.id) for group in unit}
         rows = {row.id: row for row in documents.by_ids(connection, [line.target for line in lines])}
+        latest, late = events.latest_in(connection, delivery.id, ["answer"]), []
         for line in lines:
             row = rows.get(line.target)
             if row is None:
@@ -58,7 +57,7 @@ class Answerer:
             elif line.seen == row.revision:
                 places = [(row.interchange, INTERCHANGE), *([(row.interchange, row.group)] if row.wants_answer else [])]
             else:
-                line.end(False, overtaken.CHANGED)
+                late.append(line.end(False, overtaken.CHANGED))
                 continue
             said = [*filter(None, (self._acknowledge(connection, delivery, place, units) for place in places))]
             if (
@@ -68,9 +67,12 @@ class Answerer:
                 and all(one.done for one in said)
             ):
                 said.append(self._turn_around(connection, delivery, row, drafted, after_another=bool(said)))
-            last = said[-1] if said else Said(False, OWED_NOTHING)
-            line.end(last.done, "; ".join(dict.fromkeys(one.summary for one in said or [last])), last.detail)
-        late = [line for line in lines if line.summary in (OWED_NOTHING, overtaken.CHANGED)]
+            if said:
+                line.end(said[-1].done, "; ".join(dict.fromkeys(one.summary for one in said)), said[-1].detail)
+            elif latest and latest.command == self._act and not line.named:  # by this act, before an interruption
+                line.end(True, "acknowledged with its group")
+            else:
+                late.append(line.end(False, "its sender is owed nothing"))
         overtaken.say_by_whom(connection, "answer", late)
 
     def _acknowledge(
@@ -79,8 +81,8 @@ class Answerer:
         if place not in self._said and (unit := units.get(place)):
             if place[1] != INTERCHANGE:
                 self._said |= dict.fromkeys(map(_place, unit), self._of_groups(connection, delivery, unit))
-            elif _is_true(connection, delivery.id, unit) and self._write(connection, delivery, unit):
-                self._said[place] = Said(True, "its TA1 is sent")
+            elif _is_true(connection, delivery.id, unit) and (state := self._write(connection, delivery, unit)):
+                self._said[place] = _written(state, "TA1", "its TA1 is sent")
         return self._said.get(place)
 
     def _of_groups(self, connection: Connection, delivery: Delivery, unit: Unit) -> Said:
@@ -91,12 +93,12 @@ class Answerer:
         if count := sum(row.status == Status.REVIEW for row in unknown):
             return Said(False, f"its acknowledgement must also speak of {count} held documents: replay those first")
         envelopes.set_answers(connection, {row.id: late_answer(row.status, valid=row.valid) for row in unknown})
-        if self._write(connection, delivery, unit):
-            return Said(True, "acknowledged")
+        if state := self._write(connection, delivery, unit):
+            return _written(state, "acknowledgement", "acknowledged")
         return Said(False, "its headers are too broken for an acknowledgement to name it")
 
-    def _write(self, connection: Connection, delivery: Delivery, unit: Unit) -> bool:
-        return bool(acknowledging.answer(connection, delivery, [unit], self._settings.config, self._job))
+    def _write(self, connection: Connection, delivery: Delivery, unit: Unit) -> str | None:
+        return next(iter(acknowledging.answer(connection, delivery, [unit], self._settings.config, self._job)), None)
 
     def _turn_around(
         self, connection: Connection, delivery: Delivery, row: Stored, drafted: turnarounds.Drafts, after_another: bool
@@ -107,8 +109,13 @@ class Answerer:
         draft = drafted.get(row.id, "it became owed only just now: answer again")
         if isinstance(draft, str):
             return Said(False, f"its {row.turnaround} cannot be written", draft)
-        turnarounds.reply(connection, row, draft, self._settings.config, self._job)
-        return Said(True, f"answered with a {row.turnaround}")
+        state = turnarounds.reply(connection, row, draft, self._settings.config, self._job)
+        return _written(state, row.turnaround, f"answered with a {row.turnaround}")
+
+
+def _written(state: str, what: str, once_sent: str) -> Said:
+    """What goes to a mailbox is sent at once. Anything else is tried for a day, which no operator waits for."""
+    return Said(True, once_sent if state == SendState.SENT else f"its {what} is written, and queued for the partner")
 
 
 def list_ta1s(connection: Connection, subject: str, config: Config) -> bool:

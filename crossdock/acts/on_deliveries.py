@@ -10,13 +10,13 @@ from crossdock.records.acts import Line
 from crossdock.records.schema import now
 
 
-def dismiss(connection: Connection, line: Line) -> None:
+def dismiss(connection: Connection, line: Line, *, force: bool) -> None:
     """Its bytes stay, and so does whatever was read of them."""
     delivery = deliveries.get(connection, line.subject)
     if delivery.status != "failed":
         overtaken.say_by_whom(connection, "reject", [line.end(False, f"the delivery is {delivery.status} already")])
-    elif delivery.documents is not None and _has_stopped(connection, delivery.workflow_id, delivery.id):
-        line.end(False, "its documents are recorded, and may be owed sends: put the cause right, then `retry` it")
+    elif delivery.documents is not None and not force and _has_stopped(connection, delivery.workflow_id, delivery.id):
+        line.end(False, "its documents are recorded, and may be owed sends: `retry` it, or use `force`")
     else:
         stalls.clear(connection, delivery.workflow_id, status="failed")
         deliveries.dismiss(connection, delivery.id)

@@ -52,9 +52,12 @@ def decide(connection: Connection, act: Act, lines: Sequence[Line], assessments:
             line.end(change.done, change.summary, change.detail).override = change.override
             acted_on.append(ActedOn(row, assessment, change, workflow_ids.send_workflow(row.delivery, act.id)))
 
+    for line in lines:  # one that was still held at its turn may have given way to a later one
+        if copy := rivals.ledger.superseded.get(line.target):
+            line.end(True, f"superseded by {copy.state.related_to}")
     changes.update_documents(connection, act.id, [_with_reconciliation(connection, one) for one in acted_on])
     superseded_in = rivals.save(act.id)
-    _explain(connection, act, late)
+    _explain(connection, act, [line for line in late if not line.is_done])
     return superseded_in
 
 
@@ -62,8 +65,9 @@ def _transition(act: Act, line: Line, record: Record, assessment: Assessment | N
     authority = Authority(
         force=act.force, redispatch=act.redispatch and line.named, named=line.named, alone=act.lines == 1
     )
-    if assessment is None:
+    if act.verb == "reject":
         return transitions.reject(record, authority)
+    assert assessment, "only what is pruned has none"
     transition = transitions.approve if act.verb == "approve" else transitions.replay
     return transition(record, assessment, ledger.rivals(line.target, assessment, record.state), authority)
 
@@ -79,6 +83,8 @@ def _records(connection: Connection, rows: Mapping[str, Stored]) -> dict[str, Re
         faulty = errors(group_from(row.headers).interchange.issues)
         return bool(faulty and is_answered(row.delivery, row.interchange, INTERCHANGE))
 
+    rejected = {name: row for name, row in rows.items() if told_rejected(row)}
+    corrections = documents.later_namesakes(connection, list(rejected.values())) if rejected else {}
     return {
         name: Record(
             state=convert(row._mapping, State),
@@ -86,7 +92,8 @@ def _records(connection: Connection, rows: Mapping[str, Stored]) -> dict[str, Re
             business_key=row.business_key,
             data=row.data,
             was_sound=row.valid and (row.conformant or not row.conformance_checked),
-            told_rejected=told_rejected(row),
+            told_rejected=name in rejected,
+            correction=corrections.get(name),
             releases=tuple(released.get(name, ())),
             version=row.data_version,
             versions={version.number: version.data for version in versions.get(name, ())},
@@ -102,7 +109,7 @@ def _with_reconciliation(connection: Connection, one: ActedOn) -> ActedOn:
 
 
 def _explain(connection: Connection, act: Act, late: list[Line]) -> None:
-    """A copy that this very act has superseded, by releasing its twin, is dealt with."""
+    """A copy that an earlier batch of this very act has superseded is dealt with."""
     latest = events.last_changes(connection, [line.target for line in late]) if late else {}
     for line in late:
         if (event := latest.get(line.target)) and event.command == act.id:

@@ -8,7 +8,6 @@ from crossdock.acts import overtaken
 from crossdock.config.site import Config
 from crossdock.lifecycle import transitions
 from crossdock.lifecycle.states import Authority, RefusedError, SendState
-from crossdock.lifecycle.transitions import SendEvent
 from crossdock.raw import RawStore
 from crossdock.records import changes, releases, sends
 from crossdock.records.acts import Act, Line, Progress
@@ -76,7 +75,10 @@ def _split(
     connection: Connection, act: Act, send: Send, lines: list[Line], has_withdrawn: bool, config: Config, raw: RawStore
 ) -> None:
     """Each part is tried once, so that the result says at once which documents the destination refuses."""
-    transitions.split(send, force=act.force, documents=len(lines), has_withdrawn=has_withdrawn)
+    is_outdated = releases.has_new_versions(connection, send.id)
+    transitions.split(
+        send, force=act.force, documents=len(lines), has_withdrawn=has_withdrawn, has_new_versions=is_outdated
+    )
     lane = Lane(workflow_ids.send_workflow(lines[0].subject, act.id), send.purpose, send.endpoint)
     names = [line.target for line in lines]
     releases.move_out(connection, send.id, names, lane.driver)
@@ -95,8 +97,6 @@ def _split(
 
 
 def _give_up(connection: Connection, send: Send, lines: list[Line]) -> None:
-    if send.purpose == Purpose.DISPATCH:
-        raise RefusedError("to give a dispatch up, reject its documents by their ids, with `force`")
-    sends.move(connection, SendEvent.GIVEN_UP, [send.id])
+    sends.move(connection, transitions.give_up(is_dispatch=send.purpose == Purpose.DISPATCH), [send.id])
     for line in lines:
         line.end(True, f"the {send.purpose} to {send.endpoint} is given up")

@@ -100,7 +100,7 @@ def _on_other(connection: Connection, request: ActRequest, name: str) -> list[Li
         return [line.end(False, f"`{request.verb}` is for a document that was received, and this was sent")]
     if failed := _to_act_on(request.verb, failures.with_id(connection, name)):
         return [_on_send(send, name, named=request.verb != "split") for send in failed]
-    if request.verb == "retry" and _has_stopped(connection, subject):
+    if request.verb == "retry" and _may_need_resuming(connection, subject):
         return [Line(subject=subject, target=subject)]
     return overtaken.say_by_whom(connection, request.verb, [line.end(False, _none_failed(request.verb))])
 
@@ -111,14 +111,16 @@ def _in_subject(connection: Connection, request: ActRequest, subject: str) -> li
     if verb in _ON_SENDS:
         failed = sends.by_ids(connection, waiting.failed_sends(connection, subject)).values()
         lines = [_on_send(send, send.outbound or send.id) for send in _to_act_on(verb, failed)]
-        lines += [whole] if verb == "retry" and _has_stopped(connection, subject) else []
+        lines += [whole] if verb == "retry" and _may_need_resuming(connection, subject) else []
     else:
         rows = documents.places_where(connection, *Filter(delivery=subject).conditions(), _waiting_for(verb))
         lines = _on_documents(connection, request, rows, named=False)
         if verb == "answer":
             lines += [whole] if waiting.owing_ta1(connection, None, subject) else []
-        elif verb != "approve" and _has_failed(connection, subject):
-            lines = [whole] if request.ids and not request.all else [*lines, whole]
+        elif verb != "approve" and (delivery := deliveries.find(connection, subject)) and delivery.error:
+            if request.ids and not request.all:  # even once it is dismissed, or a repeat would reach its documents
+                return [whole]
+            lines += [whole] if delivery.status == "failed" else []
     if not lines:
         return overtaken.say_by_whom(connection, verb, [whole.end(False, f"nothing here waits for `{verb}`")])
     is_plain = request.ids and verb in (*_ON_SENDS, "answer")
@@ -159,12 +161,7 @@ def _none_failed(verb: str) -> str:
     return f"it has no {'dispatch' if verb == 'split' else 'send'} that has failed"
 
 
-def _has_failed(connection: Connection, name: str) -> bool:
-    delivery = deliveries.find(connection, name)
-    return delivery is not None and delivery.status == "failed"
-
-
-def _has_stopped(connection: Connection, subject: str) -> bool:
+def _may_need_resuming(connection: Connection, subject: str) -> bool:
     return bool(stalls.stopped(connection, subject) or stalls.stalled_drivers(connection, now(), subject))
 
 

@@ -17,7 +17,7 @@ class Assessment(Struct):
     fingerprint: str
     mapped: Mapped
     findings: Findings
-    former_keys: tuple[str, ...] = ()  # its business key by earlier versions of its partner's specs
+    earlier_keys: tuple[str, ...] = ()  # its business key by earlier versions of its partner's specs
 
     @property
     def valid(self) -> bool:

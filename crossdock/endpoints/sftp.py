@@ -6,10 +6,11 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from secrets import token_hex
+from typing import Any
 
 from asyncssh import ConnectionLost, SFTPClient, SFTPConnectionLost, SFTPError, SFTPNoConnection
 
-from crossdock.clients import UncertainError
+from crossdock.clients import CallError, UncertainError
 from crossdock.clients.sftp import Session, connect, explained, opened
 from crossdock.config.sftp import Sftp
 from crossdock.endpoints.once import may_have_been_delivered
@@ -17,34 +18,45 @@ from crossdock.endpoints.transmission import Transmission
 from crossdock.records.sends import BEGUN
 
 LINGER_SECONDS = 2
-_TAKES_ON_CLOSE = "If it takes each file as it closes, set `rename: false`"
 LOST = (ConnectionError, ConnectionLost, SFTPConnectionLost, SFTPNoConnection)
 
 
 async def deliver(endpoint: Sftp, transmission: Transmission) -> None:
-    with explained(endpoint, f"upload {transmission.path}"):
-        async with asyncio.timeout(endpoint.timeout.total_seconds()):
-            try:
-                await _upload(endpoint, transmission)
-            except LOST:
-                # Some servers reset the connection as an upload ends. A new one finds the file there, or sends it.
-                await _upload(endpoint, transmission)
+    memo = transmission.send.memo
+    try:
+        with explained(endpoint, f"upload {transmission.path}"):
+            async with asyncio.timeout(endpoint.timeout.total_seconds()):
+                try:
+                    await _upload(endpoint, transmission)
+                except LOST:
+                    # Some servers reset the connection as an upload ends. A new one finds out how far it came.
+                    await _upload(endpoint, transmission)
+    except UncertainError as error:
+        await transmission.remember(intent=BEGUN, written=None)
+        raise may_have_been_delivered(str(error)) from None
+    except CallError:
+        if "written" in memo:
+            await transmission.remember()
+        raise
 
 
 async def _upload(endpoint: Sftp, transmission: Transmission) -> None:
     async with _session(endpoint) as sftp:
-        try:
-            while not await _place(sftp, transmission.path, transmission.body, endpoint.rename):
-                await transmission.step_aside()
-        except UncertainError as error:
-            await transmission.remember(intent=BEGUN)
-            raise may_have_been_delivered(str(error)) from None
+        while not await _place(sftp, transmission, endpoint.rename):
+            await transmission.step_aside()
 
 
-async def _place(sftp: SFTPClient, path: str, body: bytes, rename: bool) -> bool:
-    """Whether the path now holds this body, from this attempt or an earlier one."""
-    if (found := await _holds(sftp, path, body)) is not None:
-        return found
+async def _place(sftp: SFTPClient, transmission: Transmission, rename: bool) -> bool:
+    """Whether the path now holds this body, from this attempt or an earlier one.
+
+    The memo's `written` is a file that has had the whole body, and that we have not yet renamed or removed.
+    """
+    path, body, memo = transmission.path, transmission.body, transmission.send.memo
+    if found := await _holds(sftp, path, body):
+        return True
+    await _take_back(sftp, memo, path)
+    if found is not None:
+        return False
     folder = posixpath.dirname(path)
     draft = posixpath.join(folder, f".{token_hex(8)}.part") if rename else path
     if await _size(sftp, folder) is None:
@@ -55,27 +67,40 @@ async def _place(sftp: SFTPClient, path: str, body: bytes, rename: bool) -> bool
     try:
         async with opened(sftp, draft, "wb" if rename else "xb") as file:
             await file.write(body)
+            memo["written"] = draft
         is_closed = True
         if rename:
             await sftp.rename(draft, path)  # unlike posix-rename, this never replaces
     except LOST:
         raise
     except SFTPError:
-        # Some servers take a file as it closes, whatever its name. Only a draft that we remove was not taken.
-        is_taken = rename and not await _remove(sftp, draft) and is_closed
-        if is_taken:
-            raise UncertainError(f"the server let us neither rename nor remove {draft}. {_TAKES_ON_CLOSE}") from None
+        if is_closed:
+            await _take_back(sftp, memo, path)
+        else:  # the server has said that it did not take it
+            memo.pop("written", None)
+            if rename:
+                with suppress(SFTPError):
+                    await sftp.remove(draft)
         if (found := await _holds(sftp, path, body)) is None:
             raise
         return found
     return True
 
 
-async def _remove(sftp: SFTPClient, path: str) -> bool:
-    with suppress(SFTPError, *LOST):
-        await sftp.remove(path)
-        return True
-    return False
+async def _take_back(sftp: SFTPClient, memo: dict[str, Any], path: str) -> None:
+    """Some servers take a file as it closes, whatever its name. Only a draft that we remove was not taken."""
+    if not (written := memo.get("written")):
+        return
+    if written == path:
+        raise UncertainError(f"the server did not answer as {path} was closed, and does not show it")
+    try:
+        await sftp.remove(written)
+    except LOST:
+        raise
+    except SFTPError:
+        advice = "If the server takes each file as it closes, set `rename: false`"
+        raise UncertainError(f"{written} was written, and can be neither renamed nor removed. {advice}") from None
+    memo["written"] = None
 
 
 async def _holds(sftp: SFTPClient, path: str, body: bytes) -> bool | None:

@@ -19,9 +19,9 @@ from crossdock.sending.issuing import SendRequest
 from crossdock.syntax.outgoing import OutboundDocument
 
 
-def answer(connection: Connection, delivery: Delivery, units: Sequence[Unit], config: Config, job: Job) -> int:
-    """Write what these units are owed. Gives the number of acknowledgements written."""
-    written = 0
+def answer(connection: Connection, delivery: Delivery, units: Sequence[Unit], config: Config, job: Job) -> list[str]:
+    """Write what these units are owed. Gives the state of each acknowledgement that is written."""
+    written = []
     for unit in units:
         first = unit[0]
         if envelopes.is_answered(connection, delivery.id, first.interchange.position, first.position):
@@ -31,8 +31,7 @@ def answer(connection: Connection, delivery: Delivery, units: Sequence[Unit], co
         else:
             found = _of_groups(connection, delivery, unit, config, job)
         if found:
-            _issue(connection, config, job, unit, *found)
-            written += 1
+            written.append(_issue(connection, config, job, unit, *found))
     return written
 
 
@@ -59,7 +58,7 @@ def _of_groups(
 
 def _issue(
     connection: Connection, config: Config, job: Job, unit: Unit, partner: str, unsealed: OutboundDocument
-) -> None:
+) -> str:
     name = "{}-ack-{}-{}".format(job.delivery, *unit_of(unit[0]))
     request = SendRequest(
         id=name, partner=partner, purpose=Purpose.ACKNOWLEDGEMENT, driver=job.driver, delivery=job.delivery
@@ -68,3 +67,4 @@ def _issue(
     envelopes.mark_answered(connection, job.delivery, unit, name)
     if unit[0].position != INTERCHANGE:
         envelopes.mark_documents(connection, job.delivery, unit, {"acknowledgement": state})
+    return state

@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterable
 from sqlalchemy import Connection
 
 from crossdock.assessment.stages import Assessment
-from crossdock.lifecycle.ledger import Copy, Ledger, Scope, keys_of, scope_of
+from crossdock.lifecycle.ledger import Copy, Ledger, Scope, scope_of
+from crossdock.lifecycle.verdict import claims_of
 from crossdock.records import changes, claims
 from crossdock.site import identities
 from crossdock.site.spec_history import SpecHistory
@@ -20,12 +21,13 @@ class OpenLedger:
     ) -> None:
         identities.require_current(connection, {one.plan.partner for one in assessments if one.plan.partner})
         self._connection, self._specs = connection, SpecHistory(connection, assessments)
+        self._specs.add_earlier_keys()
         keys: defaultdict[Scope, list[str]] = defaultdict(list)
         for assessment in assessments:
-            keys[scope_of(assessment)] += keys_of(assessment)
+            keys[scope_of(assessment)] += claims_of(assessment)
         held = claims.held_with(connection, [key for some in keys.values() for key in some]) if keys else []
         for copy in (*recorded, *held):  # whose own claims may be freed
-            keys[copy.scope] += copy.keys
+            keys[copy.scope] += copy.all_keys
         self.ledger = Ledger(claims.on(connection, keys), held)
 
     def save(self, act: str | None = None) -> set[str]:

@@ -61,13 +61,14 @@ def reply_to_all(connection: Connection, drafted: Drafts, config: Config, job: J
             )
 
 
-def reply(connection: Connection, row: Stored, unsealed: OutboundDocument, config: Config, job: Job) -> None:
+def reply(connection: Connection, row: Stored, unsealed: OutboundDocument, config: Config, job: Job) -> str:
+    """Gives its state."""
     name = outbound.turnaround_id(row.id)
     request = SendRequest(
         id=name, partner=row.partner, purpose=Purpose.TURNAROUND, driver=job.driver, delivery=row.delivery
     )
-    issuing.issue(connection, config, request, unsealed)
     mark(connection, row.id, AnswerEvent.TURNAROUND_WRITTEN)
+    return issuing.issue(connection, config, request, unsealed)
 
 
 def _compose_reply(row: Stored, settings: Settings) -> OutboundDocument:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from crossdock.assessment.stages import Assessment
 from crossdock.lifecycle import transitions
 from crossdock.lifecycle.states import RELEASED, Change, Rivals, State
-from crossdock.lifecycle.verdict import claims_of
+from crossdock.lifecycle.verdict import UNMAPPED, claims_of
 
 # Claims are apart for each partner, and for test traffic.
 Scope = tuple[str, bool]
@@ -37,6 +37,7 @@ class Copy(Struct, kw_only=True):
     test: bool
     fingerprint: str
     business_key: str | None
+    other_claims: str | None = None  # keys that it holds beside those two, with spaces between
     state: State
 
     @property
@@ -47,14 +48,13 @@ class Copy(Struct, kw_only=True):
     def keys(self) -> tuple[str, ...]:
         return (self.fingerprint, self.business_key) if self.business_key else (self.fingerprint,)
 
+    @property
+    def all_keys(self) -> tuple[str, ...]:
+        return (*self.keys, *(self.other_claims or "").split())
+
 
 def scope_of(assessment: Assessment) -> Scope:
     return assessment.plan.partner or "", assessment.document.group.interchange.test
-
-
-def keys_of(assessment: Assessment) -> tuple[str, ...]:
-    """Its fingerprint, then its business key by every version of a spec that its partner has made claims under."""
-    return claims_of(assessment) + assessment.former_keys
 
 
 class Ledger:
@@ -75,7 +75,7 @@ class Ledger:
     def rivals(self, name: str, assessment: Assessment, state: State | None = None) -> Rivals:
         """`state` is its own, if it has been recorded. A document never finds itself."""
         scope = scope_of(assessment)
-        twins, *others = [self._holders.get((scope, key), ()) for key in keys_of(assessment)]
+        twins, *others = [self._holders.get((scope, key), ()) for key in claims_of(assessment)]
         if not (twins or any(others)):
             return Rivals()
         ignored = {name}
@@ -101,7 +101,8 @@ class Ledger:
         free = [key for key in change.claims if change.shares_claims or self._is_free(scope, key)]
         if self._giving_way or change.state.cause:
             copy = _copy_of(name, delivery, before.serial if before else next(self._arrivals), assessment, change.state)
-            self._supersede(copy, [*free, *assessment.former_keys] if assessment.mapped.business_key in free else free)
+            # By its own keys alone: one that only an earlier spec takes for the same bill is for a person to judge.
+            self._supersede(copy, [key for key in copy.keys if key in free], is_arriving=before is None)
             self._follow(copy)
         for key in free:
             holders = self._holders.setdefault((scope, key), {})
@@ -123,7 +124,7 @@ class Ledger:
         return not holders or holders.keys() <= self._giving_way.keys()
 
     def _free(self, copy: Copy) -> None:
-        for key in copy.keys:
+        for key in copy.all_keys:
             self._holders.get((copy.scope, key), {}).pop(copy.id, None)
 
     def _follow(self, copy: Copy) -> None:
@@ -132,20 +133,25 @@ class Ledger:
             for key in copy.keys:
                 self._by_key[key].append(copy.id)
 
-    def _supersede(self, taker: Copy, keys: Iterable[str]) -> None:
+    def _supersede(self, taker: Copy, keys: Iterable[str], *, is_arriving: bool) -> None:
         for key in keys:
             for name in self._by_key.get(key, ()):
                 held = self._giving_way.get(name)
-                if held and key in held.keys and _takes_place_of(taker, held):
+                if held and key in held.keys and _takes_place_of(taker, held, is_arriving):
                     self._free(self._giving_way.pop(name))
                     held.state = transitions.supersede(held.state, taker.id)
                     self.superseded[name] = held
 
 
-def _takes_place_of(taker: Copy, held: Copy) -> bool:
-    """A twin does whenever it came. Other content is a correction only if it came later."""
+def _takes_place_of(taker: Copy, held: Copy, is_arriving: bool) -> bool:
+    """A twin does whenever it came. Other content is a correction only if it came later.
+
+    When an operator releases a bill after mending a spec, an unmapped one beside it may now be sound too, and stays.
+    """
     same_sender = held.partner == taker.partner if held.partner else held.sender == taker.sender
-    is_copy = held.fingerprint == taker.fingerprint or held.serial < taker.serial
+    is_copy = held.fingerprint == taker.fingerprint or (
+        held.serial < taker.serial and (is_arriving or held.state.cause not in UNMAPPED)
+    )
     return same_sender and held.test == taker.test and is_copy
 
 

@@ -126,6 +126,10 @@ def approve(record: Record, assessment: Assessment, rivals: Rivals, authority: A
             f"{rivals.first} has the same business key: reject that one, or release both by this one's id, with `force`"
         )
     if _must_wait_for_correction(record, assessment, authority):
+        if record.correction:
+            raise _takes_force(
+                f"the partner was told that it is rejected, and {record.correction} may be its correction"
+            )
         raise _takes_force("the partner has been told that it is rejected, and may send it again", assessment.sound)
     return _release(record, assessment, Status.APPROVED, authority)
 
@@ -199,15 +203,23 @@ def retry(send: FailedSend, authority: Authority, *, has_withdrawn: bool) -> Sen
     return SendEvent.RETRIED
 
 
-def split(send: FailedSend, *, force: bool, documents: int, has_withdrawn: bool) -> None:
+def split(send: FailedSend, *, force: bool, documents: int, has_withdrawn: bool, has_new_versions: bool) -> None:
     """The parts have keys of their own, so a destination that took the whole would take them too."""
     if documents == 1 and not has_withdrawn:
         raise RefusedError("it is alone in its send already: use `retry`")
+    if has_new_versions:
+        raise RefusedError("some of its documents have a new version: `redispatch` those, then split the rest")
     if (send.in_doubt or send.may_have_acted) and not force:
         raise RefusedError(
             "not every attempt was plainly refused, so the destination may have the batch: check that it has not, "
             "then split it with `force`"
         )
+
+
+def give_up(*, is_dispatch: bool) -> SendEvent:
+    if is_dispatch:
+        raise RefusedError("to give a dispatch up, reject its documents by their ids, with `force`")
+    return SendEvent.GIVEN_UP
 
 
 def _decide(assessment: Assessment, rivals: Rivals) -> Change:
@@ -267,7 +279,7 @@ def _takes_force(obstacle: str, in_bulk: bool = False) -> RefusedError:
 
 def _must_wait_for_correction(record: Record, assessment: Assessment, authority: Authority) -> bool:
     """To release a sound document makes its claims, which then stop the correction. So that can be forced in bulk."""
-    overridden = authority.may_pay_twice or (authority.force and assessment.sound)
+    overridden = authority.may_pay_twice or (authority.force and assessment.sound and not record.correction)
     return record.told_rejected and record.state.status not in RELEASED and not overridden
 
 

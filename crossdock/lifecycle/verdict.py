@@ -32,9 +32,13 @@ def hold_for(assessment: Assessment, rivals: Rivals) -> Hold | None:
 
 
 def claims_of(assessment: Assessment) -> tuple[str, ...]:
-    """With no route, the spec that gave the business key is only a guess, so that is not claimed."""
+    """Its fingerprint, then its business key by every version of a spec that its partner has made claims under.
+
+    With no route, the spec that gave the business key is only a guess, so that is not claimed.
+    """
     key = assessment.mapped.business_key
-    return (assessment.fingerprint, key) if key and assessment.plan.action else (assessment.fingerprint,)
+    own = (assessment.fingerprint, key) if key and assessment.plan.action else (assessment.fingerprint,)
+    return own + assessment.earlier_keys
 
 
 def answer_for(plan: Plan, document: Document, *, sound: bool) -> tuple[Answer, bool]:

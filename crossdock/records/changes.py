@@ -21,6 +21,8 @@ from crossdock.records.schema import contents, documents, identifiers, now, vers
 
 Values = dict[str, Any]
 
+# Only these, since a send of the other delivery may be changing the rest meanwhile.
+_SUPERSEDING = ("status", "cause", "note", "related_to", "has_claims")
 _REVISE = documents.update().where(among(documents.c.id, "ids")).values(revision=documents.c.revision + 1)
 
 
@@ -42,9 +44,11 @@ def add_documents(connection: Connection, delivery: Delivery, driver: str, arriv
     terms: list[Values] = []
     for name, assessment, change in arrived:
         dispatch = DISPATCH[SendState.PENDING] if change.releases else "none"
-        rows.append(
-            _arrival(name, delivery, assessment, dispatch) | assessed_columns(assessment) | asdict(change.state)
+        row = _arrival(name, delivery, assessment, dispatch) | assessed_columns(assessment) | asdict(change.state)
+        row["other_claims"] = (
+            _others(change.claims, row["fingerprint"], row["business_key"]) if assessment.earlier_keys else None
         )
+        rows.append(row)
         texts.append({"document": name, "text": assessment.document.text.encode(), **content_columns(assessment)})
         terms += _searchable(name, assessment)
     groups = {id(one.assessment.document.group): one.assessment.document.group for one in arrived}
@@ -72,6 +76,10 @@ def update_documents(connection: Connection, act: str, acted_on: Sequence[ActedO
             if content != {"data": row.data, "issues": row.issues} or row.basis != assessment.plan.basis:
                 remapped.append({"document": row.id, **content})
                 terms += _searchable(row.id, assessment)
+        held = () if change.frees_claims else (row.business_key, *(row.other_claims or "").split())
+        values["other_claims"] = _others(
+            (*held, *change.claims), row.fingerprint, values.get("business_key", row.business_key)
+        )
         by_columns[len(values)].append(values)
     for rows in by_columns.values():
         update_all(connection, documents, rows, "id")
@@ -86,7 +94,12 @@ def update_documents(connection: Connection, act: str, acted_on: Sequence[ActedO
 def supersede(connection: Connection, copies: Collection[Copy], act: str | None) -> set[str]:
     """Each has its new state. Gives their deliveries."""
     if copies:
-        update_all(connection, documents, [{"id": copy.id} | asdict(copy.state) for copy in copies], "id")
+        update_all(
+            connection,
+            documents,
+            [{"id": copy.id} | {name: getattr(copy.state, name) for name in _SUPERSEDING} for copy in copies],
+            "id",
+        )
         revise(connection, (copy.id for copy in copies), act)
         happened = [
             Event(
@@ -143,6 +156,10 @@ def assessed_columns(assessment: Assessment) -> Values:
 def content_columns(assessment: Assessment) -> Values:
     issues = assessment.issues
     return {"data": assessment.mapped.data, "issues": encode(issues) if issues else None}
+
+
+def _others(keys: Iterable[str | None], *own: str | None) -> str | None:
+    return " ".join(sorted({key for key in keys if key and key not in own})) or None
 
 
 def _searchable(name: str, assessment: Assessment) -> list[Values]:

@@ -155,6 +155,27 @@ def revisions(connection: Connection, which: Filter, limit: int) -> list[tuple[i
     return [(serial, revision) for serial, revision in connection.execute(query.order_by(*_BY_RECEIPT).limit(limit))]
 
 
+def later_namesakes(connection: Connection, rows: Sequence[Stored]) -> dict[str, str]:
+    """By document: one from a later delivery of its partner that has its type and number, and has claims."""
+    found = documents.c.id.in_(select(identifiers.c.document).where(among(identifiers.c.value, "numbers")))
+    query = select(*documents.c["id", "serial", "delivery", "partner", "type", "test", "number"]).where(
+        found, documents.c.has_claims
+    )
+    numbered = [row for row in rows if row.number]
+
+    def name_of(row: Stored) -> tuple[object, ...]:
+        return row.partner, row.type, row.test, search_form(row.number or "")
+
+    others = connection.execute(query.order_by("serial"), {"numbers": [search_form(row.number) for row in numbered]})
+    latest = {name_of(other): other for other in others}
+    pairs = ((row, latest.get(name_of(row))) for row in numbered)
+    return {
+        row.id: other.id
+        for row, other in pairs
+        if other and other.serial > row.serial and other.delivery != row.delivery
+    }
+
+
 def ids_by_serial(connection: Connection, serials: Sequence[int]) -> dict[int, str]:
     query = select(documents.c.serial, documents.c.id).where(among(documents.c.serial, "serials")).order_by("serial")
     return dict(connection.execute(query, {"serials": serials}).all())

@@ -47,7 +47,9 @@ def last_changes(connection: Connection, names: Sequence[str]) -> dict[str, Even
         for event in convert(connection.execute(query, {"ids": names}).all(), list[Event], from_attributes=True)
         if event.document and (event.command == acts[event.document] if event.document in acts else event.done)
     }
-    elsewhere = {act: of_command(connection, act)[-1:] for act in {acts[name] for name in acts.keys() - found.keys()}}
+    elsewhere = {
+        act: of_command(connection, act, limit=1) for act in {acts[name] for name in acts.keys() - found.keys()}
+    }
     return {name: event for name, act in acts.items() for event in elsewhere.get(act, ())} | found
 
 
@@ -58,6 +60,6 @@ def latest_in(connection: Connection, delivery: str, actions: Sequence[str]) -> 
     return convert(row, Event, from_attributes=True) if row else None
 
 
-def of_command(connection: Connection, command: str) -> list[Event]:
-    rows = connection.execute(select(events).where(events.c.command == command).order_by(events.c.serial))
+def of_command(connection: Connection, command: str, limit: int | None = None) -> list[Event]:
+    rows = connection.execute(select(events).where(events.c.command == command).order_by(events.c.serial).limit(limit))
     return convert(rows.all(), list[Event], from_attributes=True)

@@ -82,6 +82,12 @@ def withdraw(connection: Connection, taken_out: Sequence[tuple[str, str | None]]
         sends.move(connection, SendEvent.GIVEN_UP, emptied.all())
 
 
+def has_new_versions(connection: Connection, send: str) -> bool:
+    """Whether the record of any document in a send shows another version than the send holds."""
+    differs = (documents.c.id == releases.c.document) & (documents.c.data_version != releases.c.version)
+    return bool(connection.scalar(select(exists().where(releases.c.send == send, ~releases.c.withdrawn, differs))))
+
+
 def move_out(connection: Connection, send: str, ids: Sequence[str], driver: str) -> None:
     """Release documents of a failed send anew, to the same destination."""
     moved = [

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Executable, bindparam, exists, func, select, 
 from crossdock.records.bulk import insert_all
 from crossdock.records.database import equalities
 from crossdock.records.deliveries import NOT_DONE, find
-from crossdock.records.schema import deliveries, now, releases, sends, stoppages
+from crossdock.records.schema import deliveries, documents, now, releases, sends, stoppages
 from crossdock.records.schema.columns import Moment
 from crossdock.records.sends import ABOUT, PENDING
 from crossdock.runtime import workflow_ids
@@ -20,6 +20,9 @@ _UNFINISHED = select(*deliveries.c["workflow_id", "id"], _HAS_STALLED).where(del
 _LAST_DUE = func.max(func.coalesce(sends.c.due_at, sends.c.queued_at))
 _OVERDUE = select(sends.c.driver).group_by(sends.c.driver).having(_LAST_DUE < _SINCE)
 _UNPACKED = select(releases.c.driver).where(releases.c.send.is_(None), releases.c.released_at < _SINCE)
+_BEING_SENT = select(documents.c.id).where(
+    documents.c.delivery == bindparam("of"), documents.c.dispatch != "dispatched"
+)
 
 
 class _Queries(NamedTuple):
@@ -30,7 +33,7 @@ class _Queries(NamedTuple):
 _EVERYWHERE = _Queries(_UNFINISHED.where(NOT_DONE), union(_OVERDUE.where(PENDING), _UNPACKED))
 _IN_DELIVERY = _Queries(
     _UNFINISHED.where(deliveries.c.id == bindparam("of")),
-    union(_OVERDUE.where(ABOUT, sends.c.state == "pending"), _UNPACKED),
+    union(_OVERDUE.where(ABOUT, sends.c.state == "pending"), _UNPACKED.where(releases.c.document.in_(_BEING_SENT))),
 )
 
 

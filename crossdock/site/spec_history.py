@@ -19,7 +19,7 @@ _compiled: dict[str, Spec] = {}  # by signature
 
 
 class SpecHistory:
-    """For one batch, within its transaction. Making it gives each assessment its `former_keys`."""
+    """For one batch, within its transaction."""
 
     def __init__(self, connection: Connection, assessments: Iterable[Assessment]) -> None:
         self._connection = connection
@@ -32,8 +32,11 @@ class SpecHistory:
                 self._alike[used].append(assessment)
         partners = {used.partner for used in self._alike}
         self._known = claim_specs.of_partners(connection, partners) if partners else set()
+
+    def add_earlier_keys(self) -> None:
+        """To each of the batch's assessments."""
         for used, some in self._alike.items():
-            self._add_former_keys(used, some)
+            self._add_earlier_keys(used, some)
 
     def keep(self, claimed: set[str]) -> None:
         """Remember the specs that gave any of these business keys."""
@@ -42,7 +45,7 @@ class SpecHistory:
             if spec and used not in self._known and any(one.mapped.business_key in claimed for one in some):
                 claim_specs.add(self._connection, used, encode(spec.table))
 
-    def _add_former_keys(self, used: ClaimSpec, assessments: list[Assessment]) -> None:
+    def _add_earlier_keys(self, used: ClaimSpec, assessments: list[Assessment]) -> None:
         versions = {
             (other.signature, used.receiver and (other.receiver or used.receiver))
             for other in self._known
@@ -57,8 +60,8 @@ class SpecHistory:
             for one in (one for one in assessments if one.mapped.data is not None):
                 circumstances = one.plan.circumstances
                 key = spec.business_key(spec.open(one.document, circumstances), receiver or circumstances.receiver)
-                if key and key != one.mapped.business_key and key not in one.former_keys:
-                    one.former_keys += (key,)
+                if key and key != one.mapped.business_key and key not in one.earlier_keys:
+                    one.earlier_keys += (key,)
 
 
 def adopt(connection: Connection, specs: Catalog) -> None:

@@ -123,9 +123,7 @@ class _Remote:
         if is_whole:
             return after is None or _version(after) == _version(before)
         if after is None and payload.size:
-            reason = (
-                f"only {payload.size:,} bytes were read, and the server no longer shows the file: have it sent again"
-            )
+            reason = f"only {payload.size:,} bytes could be read: unless a later run takes it whole, have it sent again"
             await visit.gateway.quarantine("sftp", visit.partner, self._seen.item, payload, reason, {})
         if failure and not isinstance(failure, SFTPNoSuchFile):
             raise failure

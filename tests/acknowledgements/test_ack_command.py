@@ -2,7 +2,8 @@ import pytest
 
 from crossdock.simulation.documents import freight_invoice, interchange
 from tests.acknowledgements.inputs import BILL, body_of, gs, isa, message, transaction_set, unb
-from tests.harness import ROUTE_210, crossdock, partner
+from tests.command import crossdock
+from tests.harness import ROUTE_210, partner
 
 MISDATED = isa(gs(transaction_set(body=BILL.replace("20260105", "20260231"))))
 

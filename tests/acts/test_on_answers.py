@@ -10,6 +10,8 @@ from crossdock.records.documents import Filter
 from crossdock.simulation.documents import freight_invoice, interchange, purchase_order
 from tests.harness import ROUTE_210, partner
 
+pytestmark = pytest.mark.both_stores
+
 INVOICES = [freight_invoice(f"INV-{number}") for number in range(3)]
 FROM_A_STRANGER = interchange(INVOICES, sender="02/NEW", wants_ta1=True)
 

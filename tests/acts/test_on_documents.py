@@ -233,6 +233,7 @@ async def test_a_new_id_of_ours_lets_no_rebill_through_that_names_no_receiver(un
 
 
 @pytest.mark.parametrize("files", [1, 2])
+@pytest.mark.both_stores
 async def test_a_correction_supersedes_the_copy_that_could_not_be_mapped(unattended, files):
     bills = [[INVOICE[0], f"C3*{currency}", *INVOICE[1:]] for currency in ("US", "USD")]
     for some in [bills] if files == 1 else [bills[:1], bills[1:]]:
@@ -348,6 +349,7 @@ async def test_whoever_is_told_to_force_a_superseded_copy_hears_of_the_one_that_
     assert f"released beside {correction.id}" in (await unattended.act(act, rejected)).outcome
 
 
+@pytest.mark.both_stores
 async def test_a_replay_that_maps_otherwise_makes_a_version_and_changes_nothing_that_was_sent(unattended):
     async def versions():
         site = unattended.site
@@ -368,3 +370,76 @@ async def test_a_replay_that_maps_otherwise_makes_a_version_and_changes_nothing_
     assert await versions() == [("1245.00", ["audit"], False), ("1120.50", ["audit"], True)]
     [(_, [document], _)] = await unattended.attempt_sends()
     assert document["data"]["total"] == "1120.50"
+
+
+LOOSER = "business_key: [invoiceNumber, total]"
+
+
+async def test_a_held_bill_keeps_its_claim_when_it_is_approved_under_an_edited_spec(unattended):
+    unattended.reconfigure(partners=REVIEWED)
+    first, _ = await unattended.deliver(interchange([INVOICE, REBILL]))
+    unattended.write_spec(LOOSER)
+
+    await unattended.operate("approve", which=Filter())
+
+    assert await unattended.released() == [first.id]
+
+
+async def test_a_bill_that_came_under_an_edit_claims_by_the_spec_before_it_too(unattended):
+    await unattended.deliver(interchange([freight_invoice("INV-0")]))
+    unattended.write_spec(LOOSER)
+    [first] = await unattended.deliver(interchange([INVOICE]))
+    unattended.write_spec("")
+
+    [rebill] = await unattended.deliver(interchange([REBILL]))
+
+    assert (rebill.cause, rebill.related_to) == ("sent_again", first.id)
+
+
+@pytest.mark.both_stores
+async def test_a_rejection_frees_the_claims_made_under_every_spec(unattended):
+    unattended.reconfigure(partners={"abcd": partner(routes=[ROUTE_210 | {"action": "accept"}])})
+    [first] = await unattended.deliver(interchange([INVOICE]))
+    unattended.write_spec(LOOSER)
+    await unattended.act("replay", first)
+    [rebill] = await unattended.deliver(interchange([REBILL]))
+
+    await unattended.act("reject", first, force=True)
+
+    assert (rebill.cause, (await unattended.act("approve", rebill)).done) == ("sent_again", True)
+
+
+@pytest.mark.both_stores
+async def test_force_in_bulk_leaves_a_bill_whose_correction_has_another_key(unattended):
+    unattended.write_spec("rules: {require: [B303]}")
+    [rejected] = await unattended.deliver(interchange([[INVOICE[0].replace("*SINV-1*", "**"), *INVOICE[1:]]]))
+    [correction] = await unattended.deliver(interchange([INVOICE], control=2))
+    unattended.write_spec("")
+
+    await unattended.operate("replay", which=Filter(), force=True)
+    [line] = await unattended.operate("approve", which=Filter(), force=True)
+
+    assert (line.id, f"{correction.id} may be its correction" in line.outcome) == (rejected.id, True)
+    assert await unattended.released() == [correction.id]
+
+
+async def test_rejecting_a_failed_delivery_twice_does_not_reach_what_is_held_in_it(unattended):
+    [held] = await unattended.deliver(interchange([INVOICE], test=True) + b"ISA*00*cut")
+
+    lines = [(await unattended.operate("reject", held.delivery))[0] for _ in range(2)]
+
+    assert ([line.done for line in lines], (await unattended.document(held.id)).status) == ([True, False], "review")
+
+
+async def test_an_unmapped_bill_is_not_superseded_by_one_that_is_replayed_or_that_only_an_old_key_matches(unattended):
+    unattended.write_spec("business_key: [invoiceNumber]")
+    await unattended.deliver(interchange([freight_invoice("INV-0")]))
+    unattended.write_spec("business_key: [invoiceNumber]\nfields: {dueDate: {from: ITD06, required: true}}")
+    first, rebill, other = await unattended.deliver(interchange([INVOICE, REBILL, freight_invoice("INV-2")]))
+
+    unattended.write_spec("business_key: [invoiceNumber]")
+    await unattended.act("replay", rebill)
+    unattended.write_spec("")
+    await unattended.deliver(interchange([freight_invoice("INV-2", shipment="ANOTHER")]))
+
+    assert [one.id for one in await unattended.documents(status="review")] == [first.id, other.id]

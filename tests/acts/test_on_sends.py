@@ -7,6 +7,8 @@ from crossdock.records.documents import Filter
 from crossdock.simulation.documents import freight_invoice, interchange
 from tests.harness import ROUTE_210, partner
 
+pytestmark = pytest.mark.both_stores
+
 
 @pytest.fixture
 async def half_sent(unattended):
@@ -114,3 +116,15 @@ async def test_the_rest_of_a_batch_goes_on_without_a_bill_that_is_rejected(unatt
 
     sent = [document["id"] for _, carried, _ in await unattended.attempt_sends(refuse) for document in carried]
     assert (sent, await unattended.alerts()) == ([bills[0].id, bills[2].id], [])
+
+
+async def test_a_batch_is_not_split_into_parts_that_would_hold_other_values(unattended):
+    bills, _ = await failed_batch(unattended)
+    unattended.write_spec("fields: {total: {from: LX/L104}}")
+    unattended.reconfigure(
+        destinations=unattended.settings["destinations"] | {"archive": {"type": "folder", "path": "archive"}},
+        partners={"abcd": partner(routes=[ROUTE_210 | {"action": ["audit", "archive"]}])},
+    )
+    await unattended.act("replay", bills[0], force=True)
+
+    assert "a new version" in (await unattended.act("split", bills[1])).outcome

@@ -5,7 +5,8 @@ from crossdock.config.loading import load_config
 from crossdock.credentials import certificates
 from crossdock.errors import CrossdockError
 from tests.as2.parties import NOW, key, sections
-from tests.harness import base_config, crossdock, json_lines, partner, write_config
+from tests.command import crossdock
+from tests.harness import base_config, json_lines, partner, write_config
 
 
 @pytest.fixture

@@ -11,7 +11,8 @@ from console.cli import MODULES, commands
 from console.cli.first_operator import announce_on_a_terminal
 from crossdock.records import accounts
 from crossdock.simulation.documents import freight_invoice, interchange
-from tests.harness import crossdock, json_lines
+from tests.command import crossdock
+from tests.harness import json_lines
 
 GOOD = interchange([freight_invoice("INV-1")])
 CHECK_KEYS = "file standard type control envelope test valid conformance_checked conformant fingerprint issues data"
@@ -90,6 +91,7 @@ def test_offline_commands_import_no_server_code(tmp_path):
     assert [name for name in heavy if f" {name}\n" in imported] == []
 
 
+@pytest.mark.both_stores
 async def test_documents_are_found_by_any_of_their_numbers_and_a_rebill_shows_its_differences(unattended):
     first, _ = await unattended.deliver(interchange([freight_invoice("0042"), freight_invoice("43")]))
     [rebill] = await unattended.deliver(interchange([freight_invoice("0042", date="20261001")], control=2))
@@ -116,6 +118,7 @@ def test_a_file_that_is_checked_on_several_cores_is_reported_in_order():
     assert ("truncated" in last["error"], done.returncode) == (True, 1)
 
 
+@pytest.mark.both_stores
 def test_a_server_prints_no_first_password_into_a_log(unattended, capsys):
     announce_on_a_terminal(unattended.site)
 

@@ -1,12 +1,16 @@
+import pytest
+
 from crossdock.credentials import certificates
 from tests.as2.parties import key, sections
-from tests.harness import base_config, crossdock, json_lines, partner, write_config
+from tests.command import crossdock
+from tests.harness import base_config, json_lines, partner, write_config
 
 
 def by_subject(done):
     return {finding["subject"]: finding for finding in json_lines(done)}
 
 
+@pytest.mark.both_stores
 async def test_a_sound_site_passes_and_nothing_is_sent(site):
     site.reconfigure(**sections(site.root), alerts={"webhook": {"url": f"{site.audit.url}/alerts"}})
     await site.deliver(b"not EDI")

@@ -10,8 +10,8 @@ from crossdock.config.loading import parse_config
 from crossdock.errors import CrossdockError
 from crossdock.files import yaml_file
 from crossdock.mapping.catalog import BUILT_IN, Catalog, spec_files
+from tests.command import crossdock
 from tests.config.test_loading import EXAMPLE
-from tests.harness import crossdock
 from tests.manual import SURROUNDINGS, examples
 
 CONFIG, SPEC = Draft7Validator(editor_schemas.of_config()), Draft7Validator(editor_schemas.of_spec())

@@ -9,8 +9,9 @@ from aiohttp import ClientSession
 from crossdock.simulation.documents import freight_invoice, interchange
 from crossdock.simulation.ports import free_listen
 from tests.as2.parties import key
+from tests.command import crossdock
 from tests.end_to_end.test_processes import process
-from tests.harness import crossdock, eventually, json_lines
+from tests.harness import eventually, json_lines
 from tests.manual import blocks
 
 
@@ -25,7 +26,7 @@ async def test_every_command_of_getting_started_works_in_order(tmp_path):
     lines = [line for block in blocks("docs/getting-started.md", "sh") for line in block.splitlines()]
     init, *commands = [shlex.split(line, comments=True)[1:] for line in lines]
     (root := tmp_path / "site").mkdir()
-    assert crossdock(*init, cwd=root).returncode == 0
+    assert crossdock(*init, cwd=root, cold=True).returncode == 0
     config = yaml.safe_load((root / "crossdock.yaml").read_text()) | {"listen": free_listen()}
     (root / "crossdock.yaml").write_text(yaml.safe_dump(config))
     write_samples(root)

@@ -2,7 +2,7 @@ import pytest
 from typer.main import get_command
 
 from console.cli import application
-from tests.harness import crossdock
+from tests.command import crossdock
 from tests.manual import parse
 
 

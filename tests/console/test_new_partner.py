@@ -7,7 +7,8 @@ from crossdock.config.loading import load_config
 from crossdock.credentials import certificates
 from crossdock.simulation.documents import freight_invoice, interchange, purchase_order
 from tests.as2.parties import key
-from tests.harness import crossdock, json_lines
+from tests.command import crossdock
+from tests.harness import json_lines
 
 INVOICE = interchange([freight_invoice("W-1")], sender="02/WXYZ")
 ORDER = interchange([purchase_order("P-1")], kind="850", sender="02/WXYZ")

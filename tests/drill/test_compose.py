@@ -17,7 +17,8 @@ from crossdock.simulation.ports import free_listen
 from crossdock.simulation.sftp_carrier import SftpCarrier
 from drill.deployment import SOURCE
 from drill.servers import Postgres, Server, serving
-from tests.harness import SECRET, crossdock, eventually
+from tests.command import crossdock
+from tests.harness import SECRET, eventually
 from workers.programs import TEMPORAL, find_or_install
 
 CHOSEN = {"CROSSDOCK_USER": "1000:1000", "POSTGRES_PASSWORD": "one-of-our-own", "MINIO_PASSWORD": "another-of-ours"}

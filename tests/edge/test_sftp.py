@@ -128,6 +128,7 @@ async def test_a_name_that_is_not_utf8_is_taken(site):
     assert [delivery.filename for delivery in await site.deliveries()] == [r"r\xe9sum\xe9.edi"]
 
 
+@pytest.mark.both_stores
 async def test_files_that_wait_under_temporary_names_are_limited(site, monkeypatch):
     monkeypatch.setattr(inbound, "MOST_WAITING", 1)
     async with carrier(site).session() as sftp:
@@ -138,6 +139,7 @@ async def test_files_that_wait_under_temporary_names_are_limited(site, monkeypat
         await put(sftp, "/inbound/b.tmp")
 
 
+@pytest.mark.both_stores
 async def test_where_a_download_collects_only_a_whole_one_that_the_client_closes_does(start_site):
     site = await start_site(partners=account(collected_when="downloaded"))
     await answered(site)

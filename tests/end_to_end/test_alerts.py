@@ -116,6 +116,7 @@ async def test_each_kind_of_trouble_is_told(start_site):
     assert later == {("not collected", "abcd"), ("partner silent", "wxyz"), ("configuration not applied", None)}
 
 
+@pytest.mark.both_stores
 async def test_the_sweeper_starts_a_delivery_whose_workflow_never_began(start_site):
     site = await start_site(partners={"abcd": partner(routes=[ROUTE_210])})
     config = await site.site.config()

@@ -201,6 +201,7 @@ async def test_a_webhook_conflict_is_listed_and_is_not_let_in_by_a_reprocess(sit
     assert (refused["transport"], outcome.accepted) == ("webhook", False)
 
 
+@pytest.mark.both_stores
 async def test_a_full_quarantine_says_try_again_and_holds_up_no_good_message(site):
     carrier = connect(site)
     site.reconfigure(limits={"quarantine_messages": 2})

@@ -116,6 +116,7 @@ async def test_an_asynchronous_mdn_is_awaited_on_a_timer_and_may_come_late_and_t
     assert ((await settled(site)).memo["proven"], await acknowledgement(site)) == (True, "sent")
 
 
+@pytest.mark.both_stores
 async def test_an_asynchronous_mdn_that_does_not_verify_settles_nothing_until_it_does(site, acknowledge):
     carrier = await acknowledge(site, lambda *_: 200, mdn_url=f"{site.url}/as2")
     [message] = carrier.messages

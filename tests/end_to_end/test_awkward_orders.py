@@ -76,6 +76,7 @@ async def test_approving_a_bill_does_not_supersede_a_rejected_correction_that_ca
     assert (await unattended.document(later.id)).status == "review"
 
 
+@pytest.mark.both_stores
 async def test_a_superseded_copy_with_a_bad_envelope_is_not_accepted_in_the_997(unattended):
     both = interchange([INVOICE, freight_invoice("INV-2")], sender="02/NEW")
     _, sound = await unattended.deliver(both.replace(b"SE*25", b"SE*24", 1))
@@ -127,6 +128,7 @@ async def test_a_bill_recorded_while_its_partner_is_renamed_is_not_paid_again(un
     assert again.status == "duplicate"
 
 
+@pytest.mark.both_stores
 async def test_a_document_of_ours_is_not_sent_twice_across_a_rename(unattended):
     async def send(key):
         order = Order(key, "x12/204", TENDER, "load-1", test=False)
@@ -254,6 +256,7 @@ async def test_a_997_that_its_route_holds_settles_what_it_names(unattended):
     assert [sent.verdict for sent in await unattended.site.records.read(outbound.where)] == ["rejected"]
 
 
+@pytest.mark.both_stores
 async def test_a_document_that_is_sent_again_is_awaited_again(unattended):
     records, settings = unattended.site.records, await unattended.site.settings()
     queued = await operating.send(unattended.site, None, Order("abcd", "x12/204", TENDER, None, False), "ap")

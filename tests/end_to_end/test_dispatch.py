@@ -95,6 +95,7 @@ async def test_an_endpoint_that_hangs_holds_up_nobody_else(start_site):
             writer.close()
 
 
+@pytest.mark.both_stores
 async def test_control_numbers_have_no_gap_or_repeat_under_load_and_failure(start_site):
     def partners(url):
         return {"abcd": partner(outbound={"type": "webhook", "url": f"{url}/acks", "retry_every": "1s"})}
@@ -135,6 +136,7 @@ async def test_an_acknowledgement_is_tried_for_a_day_and_dispatch_does_not_wait(
     assert [call.body for call in site.audit.calls if call.path == "/acks"] == [answer.data] * 5
 
 
+@pytest.mark.both_stores
 async def test_the_original_is_the_file_itself_only_when_all_of_it_goes(start_site):
     site = await start_site(destinations=with_audit(content="both"))
     whole = interchange([INVOICE], terminator="~\r\n")
@@ -177,6 +179,7 @@ async def test_a_failed_send_is_replaced_by_a_redispatch_and_never_retried_besid
     assert [document["id"] for document in site.audit.documents()] == [first.id]
 
 
+@pytest.mark.both_stores
 async def test_a_terminated_delivery_is_stuck_until_retry_resumes_it_and_does_nothing_twice(start_site):
     site = await start_site(destinations=with_audit(retry_every="2s"))
     site.audit.statuses["/"] = 500

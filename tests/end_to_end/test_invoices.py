@@ -3,6 +3,8 @@
 import asyncio
 import json
 
+import pytest
+
 from crossdock.records import quarantine
 from crossdock.simulation.documents import freight_invoice, interchange
 from tests.harness import ROUTE_210, eventually, partner
@@ -58,6 +60,7 @@ async def test_test_traffic_takes_the_test_action(start_site, samples):
     assert [document["data"]["currency"] for document in site.audit.documents()] == ["USD", "USD", "USD", "CAD"]
 
 
+@pytest.mark.both_stores
 async def test_one_event_posted_twenty_times_at_once_is_processed_once(site):
     replies = await asyncio.gather(*(site.carrier().post("same", interchange([INVOICE])) for _ in range(20)))
 

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from tests.harness import crossdock, partner
+from tests.command import crossdock
+from tests.harness import partner
 from tests.syntax.bills import SECRET, bill, cii, cxml, ubl
 from tests.syntax.wire import x12
 

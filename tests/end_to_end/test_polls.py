@@ -129,6 +129,7 @@ async def test_the_archive_keeps_each_file_of_a_reused_name(start_sftp, remote):
 
 
 @pytest.mark.parametrize("after", ["leave", "archive", "delete"])
+@pytest.mark.both_stores
 async def test_pollers_that_race_ingest_each_file_once(start_sftp, remote, after):
     site = await start_sftp(ready="renamed", after=after)
     for number in range(1, 7):
@@ -140,6 +141,7 @@ async def test_pollers_that_race_ingest_each_file_once(start_sftp, remote, after
     assert len(names(remote)) == (0 if after == "delete" else 6)
 
 
+@pytest.mark.both_stores
 async def test_what_lands_or_changes_during_a_run_is_neither_missed_nor_deleted(start_sftp, remote, monkeypatch):
     site, emit = await start_sftp(ready="renamed", after="delete"), Gateway.emit
     (remote / "a.edi").write_bytes(invoice(1))
@@ -201,6 +203,7 @@ async def test_plex_logs_are_taken_once_each_however_often_they_are_listed(start
     assert (await dispatched(site), plex.calls.count("get_document")) == ([1, 2], 4)
 
 
+@pytest.mark.both_stores
 async def test_a_plex_log_is_awaited_after_the_window_has_passed_it_and_never_dropped_in_silence(
     start_site, plex, monkeypatch
 ):
@@ -264,6 +267,7 @@ async def test_a_file_that_a_script_fetched_just_before_an_outage_is_not_lost(st
     assert await dispatched(site) == [1]
 
 
+@pytest.mark.both_stores
 async def test_schedules_follow_the_configuration_and_the_command_runs_one(start_site):
     text = 'mv *.edi "$CROSSDOCK_DIR"'
     site = await start_site()
@@ -334,6 +338,7 @@ def read_once(folder, fault):
 
 
 @pytest.mark.parametrize("fault", ["the stat", "the close", "the connection", "a short read"])
+@pytest.mark.both_stores
 async def test_the_only_copy_from_a_read_once_mailbox_is_kept(start_site, tmp_path, monkeypatch, fault):
     monkeypatch.setattr("edge.polls.sftp.CHUNK_BYTES", 400)
     folder = tmp_path / "mailbox"

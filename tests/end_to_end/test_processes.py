@@ -13,7 +13,8 @@ from crossdock.config.loading import load_config
 from crossdock.simulation.audit import audit_system
 from crossdock.simulation.carrier import WebhookCarrier
 from crossdock.simulation.documents import freight_invoice, interchange
-from tests.harness import SECRET, base_config, crossdock, eventually, json_lines, write_config
+from tests.command import crossdock
+from tests.harness import SECRET, base_config, eventually, json_lines, write_config
 from workers.temporal_server import temporal_server
 
 
@@ -52,7 +53,7 @@ def carrier_for(root, http):
 
 
 def test_the_demo_checks_its_own_outcomes(tmp_path):
-    done = crossdock("demo", "--exit", cwd=tmp_path)
+    done = crossdock("demo", "--exit", cwd=tmp_path, cold=True)
 
     assert done.returncode == 0, done.stderr
     assert b"Every outcome is as it should be" in done.stdout

@@ -62,6 +62,7 @@ async def test_an_unknown_sender_is_added_and_replayed_and_answered_only_when_to
     assert "AK9*A*1*1*1" in answer
 
 
+@pytest.mark.both_stores
 async def test_racing_bare_approvals_release_once(start_site):
     site = await start_site(partners=REVIEWED)
     [held] = await site.deliver(interchange([INVOICE]))

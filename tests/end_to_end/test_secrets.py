@@ -187,6 +187,7 @@ async def test_destinations_keep_their_secrets_whether_they_work_or_fail(site, p
     assert ("bad ****" in found.records, "bad ****" in found.pages) == (True, True)
 
 
+@pytest.mark.both_stores
 async def test_ways_to_a_partner_and_alert_channels_keep_their_secrets(site, peers, log):
     site.audit.statuses["/closed"] = 401
     carrier = connect(site)
@@ -263,6 +264,7 @@ async def test_temporals_key_shows_nowhere_whether_it_connects_or_not(tmp_path, 
     assert [done.returncode for done in said] == [0, 1, 1, 1]
 
 
+@pytest.mark.both_stores
 async def test_what_is_held_and_acted_on_leaves_no_content_in_a_history(site, log):
     [held] = await site.deliver(invoice(1, date=CONTENT))
     unreadable = await site.finished(await site.post(f"{CONTENT} is no EDI".encode()))

@@ -221,6 +221,7 @@ async def test_a_file_dropped_again_is_one_delivery_and_a_reused_name_is_another
     assert sorted(document["number"] for document in site.audit.documents()) == ["INV-1", "INV-2"]
 
 
+@pytest.mark.both_stores
 async def test_a_partner_cannot_reach_the_files_of_another(site, key):
     await run_sftp(site, key, "put invoice.edi /inbound/", "put long.edi /inbound/long.tmp")
     await only_delivery(site)

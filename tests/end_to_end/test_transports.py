@@ -4,6 +4,8 @@ import asyncio
 import json
 from collections import Counter
 
+import pytest
+
 from crossdock.simulation.documents import freight_invoice, interchange
 from crossdock.simulation.plex import plex_stand_in
 from crossdock.simulation.sftp_carrier import SftpCarrier
@@ -14,6 +16,7 @@ from tests.openssh import sshd
 INVOICES = [freight_invoice("INV-1"), freight_invoice("INV-2")]
 
 
+@pytest.mark.both_stores
 async def test_one_invoice_sent_over_as2_sftp_and_webhook_at_once_is_dispatched_once(site):
     as2 = parties.connect(site)
     site.settings["partners"]["abcd"]["inbound"]["sftp"] = {"username": "abcd", "password": "right"}

@@ -94,6 +94,7 @@ async def test_the_defaults_override_what_the_order_said(start_site):
     assert "~BAK*00*AC*PO-1*20260914" in reply
 
 
+@pytest.mark.both_stores
 async def test_a_turnaround_that_cannot_be_written_is_owed_and_takes_no_number(start_site):
     site = await start_site(partners=routed("850", "x12/nothing"))
 

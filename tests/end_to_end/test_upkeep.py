@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import closing
 
+import pytest
 from temporalio.api.common.v1 import WorkflowExecution
 from temporalio.api.workflowservice.v1 import DeleteWorkflowExecutionRequest
 from temporalio.service import RPCError
@@ -13,7 +14,8 @@ from crossdock.records.database import Database
 from crossdock.records.schema import now
 from crossdock.simulation.documents import freight_invoice, interchange
 from crossdock.upkeep import backup, retention
-from tests.harness import crossdock, eventually, partner, running, write_config
+from tests.command import crossdock
+from tests.harness import eventually, partner, running, write_config
 from workers.sweeper import Sweeper
 
 
@@ -21,6 +23,7 @@ def invoice(number, **changes):
     return interchange([freight_invoice(f"INV-{number}", **changes)], control=number)
 
 
+@pytest.mark.both_stores
 async def test_a_backup_under_load_restores_to_a_site_that_resumes_once_its_numbers_are_confirmed(
     site, tmp_path, new_temporal, new_stores
 ):
@@ -69,6 +72,7 @@ async def test_a_backup_under_load_restores_to_a_site_that_resumes_once_its_numb
         assert b"never overwrites" in (await restored.command("restore", tmp_path / "backup")).stderr
 
 
+@pytest.mark.both_stores
 async def test_a_backup_has_the_records_as_of_one_instant(unattended, tmp_path):
     await unattended.deliver(invoice(1))
     written = []
@@ -85,6 +89,7 @@ async def test_a_backup_has_the_records_as_of_one_instant(unattended, tmp_path):
         assert copy.read_now(counters.upcoming, "abcd") == {"interchange": 2, "group": 2}
 
 
+@pytest.mark.both_stores
 async def test_a_backup_does_not_depend_on_the_order_of_a_tables_columns(unattended, tmp_path):
     def reorder(connection):
         connection.exec_driver_sql("DROP TABLE counters")
@@ -108,6 +113,7 @@ def test_pruning_takes_a_large_delivery_alone_and_small_ones_together():
     assert [name for turn in turns for name in turn] == ["first", "large", *small]
 
 
+@pytest.mark.both_stores
 async def test_a_script_that_may_have_run_since_the_backup_waits_for_a_person(site, tmp_path, new_temporal):
     loader = {"audit": {"type": "script", "command": ["sh", "-c", f"echo >> {tmp_path}/runs"]}}
     site.reconfigure(destinations=loader)
@@ -128,6 +134,7 @@ async def test_a_script_that_may_have_run_since_the_backup_waits_for_a_person(si
         await restored.becomes(document.id, dispatch="dispatched")
 
 
+@pytest.mark.both_stores
 async def test_pruning_removes_content_and_still_catches_duplicates(start_site):
     site = await start_site(partners=lambda url: {"abcd": partner(outbound={"type": "webhook", "url": f"{url}/acks"})})
     [old], [held] = await site.deliver(invoice(1)), await site.deliver(invoice(2, date="20260931"))

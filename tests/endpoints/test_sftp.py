@@ -164,3 +164,19 @@ async def test_a_rename_that_fails_is_tried_again_only_if_the_server_did_not_tak
 
     assert (raised.type is FinalSendError, len(list(tmp_path.glob("taken*")))) == (is_taken, is_taken)
     assert (await sender.site.records.read(sends.find, name)).may_have_acted == is_taken
+
+
+@pytest.mark.parametrize("rename", ["true", "false"])
+async def test_a_file_that_is_taken_as_the_connection_drops_is_not_sent_again(sender, tmp_path, rename):
+    class Mailbox(asyncssh.SFTPServer):
+        def close(self, file):
+            super().close(file)
+            for path in (tmp_path / "in").iterdir():
+                path.rename(tmp_path / f"taken{len(list(tmp_path.glob('taken*')))}")
+            self.connection.abort()
+
+    async with odd_server(tmp_path / "in", Mailbox) as account:
+        with pytest.raises(FinalSendError, match="may have been delivered"):
+            await sender.send(account | {"rename": rename}, b"one", "a")
+
+    assert [path.read_bytes() for path in tmp_path.glob("taken*")] == [b"one"]

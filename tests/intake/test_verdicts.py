@@ -194,6 +194,7 @@ async def test_what_was_not_checked_is_never_called_conformant(unattended):
     assert [(one.status, one.conformance_checked, one.conformant) for one in found] == [("accepted", False, False)] * 2
 
 
+@pytest.mark.both_stores
 async def test_our_ids_cannot_be_put_in_an_order_that_would_let_a_rebill_through(unattended):
     def ours(*names):
         return {"name": "Example Shipper", "ids": [{"qualifier": "ZZ", "id": name} for name in names]}

@@ -197,7 +197,7 @@ GUARDS = {
     "duplicates": (transitions, "ACTS", transitions.ACTS | {Status.DUPLICATE: IN_BULK}, "paid twice"),
     "force in bulk": (Authority, "may_pay_twice", property(lambda self: self.force), "paid twice"),
     "renamed destinations": (releases, "destinations_for", any_new_name, "paid twice"),
-    "former specs": (SpecHistory, "_add_former_keys", lambda *_: None, "paid twice"),
+    "former specs": (SpecHistory, "add_earlier_keys", lambda *_: None, "paid twice"),
     "split": (transitions, "split", lambda *_, **__: None, "paid twice"),
     "versions": (releases, "version_of", lambda record, _: record.version, "never sent"),
     "what was seen": (targets, "lines_for", whatever_its_state(targets.lines_for), "not seen"),

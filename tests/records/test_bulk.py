@@ -8,6 +8,8 @@ from sqlalchemy.exc import DBAPIError
 from crossdock.records.bulk import among, insert_all, update_all
 from crossdock.records.schema import attempts, now, quarantine, send_bodies
 
+pytestmark = pytest.mark.both_stores
+
 AWKWARD = ["", "'; --", '"\\', "\\u0000", "\\\\u0000", "é東😀", "\x1c\n%s :ids $1"]
 
 

@@ -6,6 +6,8 @@ from crossdock.errors import CrossdockError
 from crossdock.records.migrations import alembic_config, is_current
 from crossdock.site import Site
 
+pytestmark = pytest.mark.both_stores
+
 
 def test_the_migrations_give_the_schema(unattended):
     unattended.site.records.write_now(lambda connection: command.check(alembic_config(connection)))

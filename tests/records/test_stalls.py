@@ -7,6 +7,8 @@ from crossdock.records.schema import now
 from crossdock.records.stalls import stalled_drivers
 from crossdock.runtime import workflow_ids
 
+pytestmark = pytest.mark.both_stores
+
 
 @pytest.mark.parametrize("refused", [True, False])
 async def test_a_late_receipt_that_has_stalled_is_found_by_its_subject(unattended, refused):

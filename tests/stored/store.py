@@ -14,8 +14,9 @@ from aiohttp import ClientSession
 
 from crossdock.simulation.audit import audit_system
 from crossdock.simulation.documents import freight_invoice, interchange
+from tests.command import crossdock
 from tests.end_to_end.test_processes import carrier_for, process
-from tests.harness import ROUTE_210, base_config, crossdock, eventually, json_lines, partner, write_config
+from tests.harness import ROUTE_210, base_config, eventually, json_lines, partner, write_config
 from tests.syntax.bills import ubl
 
 SITES = Path(__file__).with_name("sites")

@@ -17,8 +17,9 @@ from aiohttp import ClientSession
 from crossdock.simulation.audit import audit_system
 from crossdock.simulation.documents import freight_invoice, interchange, purchase_order
 from drill.servers import Postgres, serving
+from tests.command import crossdock
 from tests.end_to_end.test_processes import carrier_for, process
-from tests.harness import ROUTE_210, base_config, crossdock, eventually, json_lines, partner, write_config
+from tests.harness import ROUTE_210, base_config, eventually, json_lines, partner, write_config
 from tests.stored.store import KEPT, anonymous, listings
 
 BUSY_SITES = Path(__file__).with_name("busy")

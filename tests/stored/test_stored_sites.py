@@ -13,8 +13,9 @@ from crossdock.config.loading import load_config
 from crossdock.simulation.audit import audit_system
 from crossdock.simulation.documents import freight_invoice, interchange
 from crossdock.simulation.ports import free_listen
+from tests.command import crossdock
 from tests.end_to_end.test_processes import carrier_for, process
-from tests.harness import crossdock, eventually, json_lines, write_config
+from tests.harness import eventually, json_lines, write_config
 from tests.stored.store import SITES, listings
 from workers.client import connect
 

@@ -73,6 +73,7 @@ documents = Table(
     Column("spec", Text),
     needed("basis"),
     Column("business_key", Text),
+    Column("other_claims", Text),  # its business keys by other versions of its spec, with spaces between
     Column("number", Text),
     Column("kind", Text),
     Column("total", Text),

@@ -72,6 +72,7 @@ async def test_a_session_acts_only_from_our_own_forms(console, site):
     assert "1 done, 0 not done" in await analyst.get((await analyst.ask("POST", "/act", data=ours)).headers["Location"])
 
 
+@pytest.mark.both_stores
 async def test_guesses_are_limited_even_when_made_side_by_side(console):
     replies = await asyncio.gather(*(console.sign_in("analyst", f"guess {number}") for number in range(8)))
 
@@ -90,6 +91,7 @@ async def test_sign_in_leads_only_to_our_own_pages(console):
     assert "default-src 'none'" in reply.headers["Content-Security-Policy"]
 
 
+@pytest.mark.both_stores
 async def test_sessions_and_tokens_end(console):
     signed_out, expired, changing, other = (
         console.session(name) for name in ("analyst", "analyst", "auditor", "auditor")
@@ -116,7 +118,6 @@ def test_the_first_password_is_given_once(unattended):
     assert passwords.first_operator(records) is None
 
 
-@pytest.mark.parametrize("new_stores", [dict])
 async def test_users_and_tokens_are_made_at_the_command_line(console, site):
     added = await site.command("users", "add", "bo", "--role", "operator")
     assert (await console.sign_in("bo", added.stdout.split()[-1].decode())).status == 303

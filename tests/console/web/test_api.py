@@ -3,6 +3,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 import jsonschema
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from console.web import api
@@ -17,6 +18,7 @@ def numbers(page):
     return [document["number"] for document in page["items"]]
 
 
+@pytest.mark.both_stores
 async def test_documents_are_found_filtered_and_paged(console, site, monkeypatch):
     get = console.api.get
     await site.deliver(invoices("A", "B", "C"))
@@ -44,6 +46,7 @@ async def test_documents_are_found_filtered_and_paged(console, site, monkeypatch
         assert (await console.api.ask("GET", f"/api/documents?{query}")).status == 400, query
 
 
+@pytest.mark.both_stores
 async def test_every_answer_fits_the_openapi_description_and_has_its_page(console, site):
     carrier = connect(site)
     await carrier.post(carrier.prepare(invoices("X"), signer=key("STRANGER")).message)
@@ -75,6 +78,7 @@ async def test_every_answer_fits_the_openapi_description_and_has_its_page(consol
     assert key("SHIPPER").certificate.fingerprint in sheet["AS2"]["Our certificate"]
 
 
+@pytest.mark.both_stores
 async def test_acts_are_recorded_under_their_user(console, site):
     site.reconfigure(partners={"abcd": partner(routes=[{"document": "210", "on_approve": "audit"}])})
     first, second, third = await site.deliver(invoices("A", "B", "C"))
@@ -119,6 +123,7 @@ async def test_partner_text_stays_text_in_an_export(console, site):
     ]
 
 
+@pytest.mark.both_stores
 async def test_control_totals_add_up_exactly_with_test_traffic_and_currencies_apart(console, site):
     bills = [freight_invoice(f"N{cents}", cents=cents) for cents in (10, 20, 999_999_999_999)]
     in_euros = freight_invoice("E", cents=500)

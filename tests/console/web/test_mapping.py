@@ -1,6 +1,8 @@
 import html
 import re
 
+import pytest
+
 from console.workbench import spec_editing
 from crossdock.records import outbound
 from crossdock.records.schema import now
@@ -75,6 +77,7 @@ async def test_a_document_of_any_syntax_opens_in_test_mapping_as_it_was_read(con
         assert tried["number"] == document.number == "O'NÉIL?"
 
 
+@pytest.mark.both_stores
 async def test_a_pruned_document_says_so(console, site):
     [document] = await site.deliver(invoices("A"))
     await console.records.write(outbound.mark_collected, f"{document.delivery}-ack-1-1")

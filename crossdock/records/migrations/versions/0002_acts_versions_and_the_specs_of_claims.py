@@ -114,6 +114,7 @@ def upgrade() -> None:
     op.add_column("documents", sa.Column("data_version", sa.Integer(), server_default="1", nullable=False))
     op.add_column("documents", sa.Column("revision", sa.Integer(), server_default="0", nullable=False))
     op.add_column("documents", sa.Column("revised_by", sa.Text(), nullable=True))
+    op.add_column("documents", sa.Column("other_claims", sa.Text(), nullable=True))
     op.add_column("envelopes", sa.Column("partner", sa.Text(), nullable=True))
     op.create_index(
         "ta1s_owed",
@@ -144,6 +145,7 @@ def downgrade() -> None:
     for table, column in (
         ("documents", "data_version"),
         ("documents", "revision"),
+        ("documents", "other_claims"),
         ("documents", "revised_by"),
         ("envelopes", "partner"),
         ("events", "override"),
