@@ -117,7 +117,7 @@ def _misled(evidence: Evidence, arrived: set[str]) -> Iterator[str]:
         if count > 1:
             yield f"act {act} has {count} different results"
     done = {told for result in results for told in result if told.done}
-    decided = [told for told in done if told.verb != "replay" and not told.outcome.startswith("superseded")]
+    decided = [told for told in done if told.verb != "replay"]
     for document, count in Counter(told.document for told in decided).items():
         if count > 1:
             yield f"{count} acts each say that they approved or rejected {document}"

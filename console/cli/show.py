@@ -99,6 +99,7 @@ def _show_document(site: Site, row: documents.Stored, form: Form) -> None:
     for version in report.versions:
         sent = f"released to {', '.join(version.released_to)}" if version.released_to else "not sent"
         output.say(f"Version {version.number}{', shown below' if version.shown else ''}: {version.total or ''} {sent}")
+        output.say(*(f"  {one.path}: {encode(one.second).decode()}" for one in version.differences))
     if changed:
         output.say("", f"It differs from {row.related_to} in:")
     for change in changed:
@@ -122,5 +123,8 @@ def _show(facts: dict[str, Any], form: Form, story: list[Entry] | None = None) -
 
 
 def _copy(site: Site, sha256: str) -> None:
-    with site.raw.open(sha256) as file:
-        shutil.copyfileobj(file, sys.stdout.buffer)
+    try:
+        with site.raw.open(sha256) as file:
+            shutil.copyfileobj(file, sys.stdout.buffer)
+    except FileNotFoundError:
+        raise CrossdockError(f"the stored bytes are gone: restore {sha256} to the raw store") from None

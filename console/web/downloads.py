@@ -9,7 +9,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from console.views.spreadsheet import as_csv
 from console.web import queries
-from console.web.calls import Call, ForbiddenError, found, require_content
+from console.web.calls import Call, ForbiddenError, NotFoundError, found, require_content
 from console.web.queries import Asked, InPeriod, One, Which
 from crossdock.credentials import certificates
 from crossdock.monitoring import metrics
@@ -87,7 +87,11 @@ async def get_metrics(call: Call, _: Asked) -> web.StreamResponse:
 async def _raw(call: Call, sha256: str, name: str) -> web.StreamResponse:
     if not call.visitor.may_act:
         raise ForbiddenError("a file as it came may hold its sender's password, so this takes the operator role")
-    with await asyncio.to_thread(call.site.raw.open, sha256) as file:
+    try:
+        file = await asyncio.to_thread(call.site.raw.open, sha256)
+    except FileNotFoundError:
+        raise NotFoundError(f"the stored bytes of {name} are gone: restore {sha256} to the raw store") from None
+    with file:
         response = web.StreamResponse(headers=_saved_as(f"{name}.txt"))
         await response.prepare(call.request)
         while chunk := await asyncio.to_thread(file.read, 1 << 20):

@@ -54,10 +54,10 @@ def decide(connection: Connection, act: Act, lines: Sequence[Line], assessments:
 
     for line in lines:  # one that was still held at its turn may have given way to a later one
         if copy := rivals.ledger.superseded.get(line.target):
-            line.end(True, f"superseded by {copy.state.related_to}")
+            line.end(act.verb == "replay", f"superseded by {copy.state.related_to}")
     changes.update_documents(connection, act.id, [_with_reconciliation(connection, one) for one in acted_on])
     superseded_in = rivals.save(act.id)
-    _explain(connection, act, [line for line in late if not line.is_done])
+    _explain(connection, act, [line for line in late if line.target not in rivals.ledger.superseded])
     return superseded_in
 
 
@@ -109,9 +109,12 @@ def _with_reconciliation(connection: Connection, one: ActedOn) -> ActedOn:
 
 
 def _explain(connection: Connection, act: Act, late: list[Line]) -> None:
-    """A copy that an earlier batch of this very act has superseded is dealt with."""
+    """A copy that an earlier batch of this very act has superseded was overtaken by nobody."""
     latest = events.last_changes(connection, [line.target for line in late]) if late else {}
+    by_others = []
     for line in late:
         if (event := latest.get(line.target)) and event.command == act.id:
-            line.end(True, event.detail.partition(";")[0])
-    overtaken.say_by_whom(connection, act.verb, [line for line in late if not line.is_done])
+            line.end(act.verb == "replay", event.detail.partition(";")[0])
+        else:
+            by_others.append(line)
+    overtaken.say_by_whom(connection, act.verb, by_others)

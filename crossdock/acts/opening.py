@@ -6,7 +6,7 @@ from crossdock.acts import targets
 from crossdock.acts.requests import ActRequest, first_with_id
 from crossdock.acts.signals import Command
 from crossdock.errors import CrossdockError
-from crossdock.records import acts, events
+from crossdock.records import acts, deliveries, documents, events
 from crossdock.records.acts import Act, Line
 
 
@@ -16,6 +16,8 @@ def open_act(connection: Connection, request: ActRequest) -> Act:
         raise CrossdockError(request.problem)
     if first := first_with_id(connection, request):
         return first
+    if documents.existing(connection, [request.id]) or deliveries.find(connection, request.id):
+        raise CrossdockError(f"{request.id} is a record's id: an act needs one of its own")
     act = request.new_act()
     acts.add(connection, act, targets.lines_for(connection, request))
     return act

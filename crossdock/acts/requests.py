@@ -97,5 +97,5 @@ def first_with_id(connection: Connection, request: ActRequest) -> Act | None:
     """The act that this request repeats."""
     first = acts.find(connection, request.id)
     if first and first.request != request.digest:
-        raise ReusedIdError(f"the id {request.id} belongs to another act, a `{first.verb}` by {first.actor}")
+        raise ReusedIdError(f"the id {request.id} belongs to another act: `{first.verb}` by {first.actor}")
     return first

@@ -79,7 +79,7 @@ class Record(Struct, frozen=True, kw_only=True):
     data: bytes | None = None  # its mapped object
     was_sound: bool = True
     told_rejected: bool = False  # in its group's acknowledgement, or with its whole interchange in a TA1
-    correction: str | None = None  # of one that we rejected: a later document with its number, which has claims
+    correction: str | None = None  # of one that we rejected: a later document with its number
     releases: tuple[Release, ...] = ()
     version: int = 1  # the one that `data` is
     versions: dict[int, bytes | None] = {}  # all of them, once there is more than one

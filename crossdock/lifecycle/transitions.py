@@ -197,7 +197,9 @@ def after_attempt(*, delivered: bool, another_is_due: bool) -> SendEvent:
 def retry(send: FailedSend, authority: Authority, *, has_withdrawn: bool) -> SendEvent:
     """The same body under the same key, which is safe unless the other side would act on it twice."""
     if has_withdrawn:
-        raise RefusedError("its send holds documents that were since withdrawn: `split` it, to send the rest")
+        raise RefusedError(
+            "its send holds documents that were since withdrawn, by `reject` or `redispatch`: `split` it"
+        )
     if send.may_have_acted and not authority.may_pay_twice:
         raise _takes_force("its send may have been delivered, so check the other side first")
     return SendEvent.RETRIED
@@ -262,7 +264,7 @@ def _require(takes: Takes, state: State, rivals: Rivals, authority: Authority) -
     if takes is Takes.REDISPATCH and not authority.redispatch:
         raise OvertakenError(f"it is {state.status} already")
     if takes is Takes.ITS_ID_ALONE and not (authority.named and (authority.alone or authority.force)):
-        raise RefusedError("it is a duplicate, and would be paid twice: to process it anyway, replay it by itself")
+        raise RefusedError("it is a duplicate, and would be paid twice: replay it by itself, or by its id with `force`")
     if takes is Takes.FORCE and not authority.may_pay_twice:
         if state.status in RELEASED:
             raise _takes_force("it has been released, and once rejected it could be paid again")

@@ -96,9 +96,9 @@ def _owed(connection: Connection, config: Config, moment: datetime) -> Iterator[
     )
     for what, owed in (("an acknowledgement", OWED_ACKNOWLEDGEMENT), ("a turnaround", OWED_REPLY)):
         for delivery, partner, count in connection.execute(query.where(owed)):
-            yield Alert(Kind.OWED, partner, delivery, f"{count:,} wait for `crossdock answer` to send {what}", what)
+            yield Alert(Kind.OWED, partner, delivery, f"{count:,} owed {what}, which `crossdock answer` sends", what)
     for delivery, partner in connection.execute(select(*envelopes.c["delivery", "partner"]).where(OWED_TA1).distinct()):
-        yield Alert(Kind.OWED, partner, delivery, "it waits for `crossdock answer` to send a TA1", "a TA1")
+        yield Alert(Kind.OWED, partner, delivery, "a TA1 is owed, which `crossdock answer` sends", "a TA1")
 
 
 def _failed_sends(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:

@@ -9,10 +9,11 @@ from typing import Any
 from msgspec import Raw, Struct
 from msgspec.json import Decoder
 from msgspec.structs import replace
-from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, func, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, func, or_, select
 
 from crossdock.assessment.reports import NO_DATA, Recorded
 from crossdock.errors import CrossdockError
+from crossdock.lifecycle.states import Status
 from crossdock.lifecycle.transitions import AnswerEvent
 from crossdock.records.bulk import among
 from crossdock.records.database import equalities, paged
@@ -156,10 +157,10 @@ def revisions(connection: Connection, which: Filter, limit: int) -> list[tuple[i
 
 
 def later_namesakes(connection: Connection, rows: Sequence[Stored]) -> dict[str, str]:
-    """By document: one from a later delivery of its partner that has its type and number, and has claims."""
+    """By document: one from a later delivery of its partner that has its type and number, and is held or released."""
     found = documents.c.id.in_(select(identifiers.c.document).where(among(identifiers.c.value, "numbers")))
     query = select(*documents.c["id", "serial", "delivery", "partner", "type", "test", "number"]).where(
-        found, documents.c.has_claims
+        found, or_(documents.c.has_claims, documents.c.status == Status.REVIEW)
     )
     numbered = [row for row in rows if row.number]
 

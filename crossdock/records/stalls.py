@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, Executable, bindparam, exists, func, select, union
 
+from crossdock.records import events
 from crossdock.records.bulk import insert_all
 from crossdock.records.database import equalities
 from crossdock.records.deliveries import NOT_DONE, find
+from crossdock.records.events import Event
 from crossdock.records.schema import deliveries, documents, now, releases, sends, stoppages
 from crossdock.records.schema.columns import Moment
 from crossdock.records.sends import ABOUT, PENDING
@@ -68,6 +70,7 @@ def stop(connection: Connection, driver: str, reason: str) -> str:
     is_ours = connection.execute(unfinished.values(status="failed", error=reason)).rowcount
     if is_ours or workflow_ids.is_send_workflow(driver):
         insert_all(connection, stoppages, [row._asdict()], unless_there=True)
+        events.add(connection, [Event(delivery=row.subject, action="stop", detail=reason, done=False)])
     return row.subject
 
 

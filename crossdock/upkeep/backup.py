@@ -27,6 +27,7 @@ from crossdock.records.database import Database, paged
 from crossdock.records.references import raw_references
 from crossdock.records.schema import alerts, deliveries, metadata, now, releases, sends
 from crossdock.site import Site
+from crossdock.upkeep import going_back
 
 # Written last, so a folder that has it holds a whole backup.
 SEAL = "backup-taken-at"
@@ -47,6 +48,8 @@ def back_up(site: Site, folder: Path, progress: Progress = _unwatched, records_f
     With an earlier `records_format`, the release that had that format can restore it.
     """
     revision = migrations.revision_of(records_format)
+    if records_format == 1:
+        going_back.require_loadable(site.loaded.config)
     if folder.exists() and any(folder.iterdir()):
         raise CrossdockError(f"{folder} is not empty: name a new folder")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -57,6 +60,8 @@ def back_up(site: Site, folder: Path, progress: Progress = _unwatched, records_f
         site.records.read_now(lambda source: copy.write_now(_copy_rows, source, progress))
         _copy_raw(copy.read_now(raw_references), site.raw, RawFolder(folder / DATA / RAW), progress)
         count = copy.read_now(_count, deliveries)
+        if records_format == 1:
+            copy.write_now(going_back.claim_by_current_specs, site.loaded)
         copy.write_now(migrations.downgrade, revision)
     os.sync()
     durable.create(folder / SEAL, BytesIO(f"{moment:%Y-%m-%d %H:%M:%S}Z\n".encode()))

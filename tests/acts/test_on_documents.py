@@ -443,3 +443,15 @@ async def test_an_unmapped_bill_is_not_superseded_by_one_that_is_replayed_or_tha
     await unattended.deliver(interchange([freight_invoice("INV-2", shipment="ANOTHER")]))
 
     assert [one.id for one in await unattended.documents(status="review")] == [first.id, other.id]
+
+
+async def test_of_a_rejected_bill_and_its_rejected_correction_force_in_bulk_releases_the_correction(unattended):
+    unattended.write_spec("rules: {require: [ITD06]}")
+    [first], [correction] = [await unattended.deliver(interchange([bill])) for bill in (INVOICE, REBILL)]
+    unattended.write_spec("")
+    await unattended.operate("replay", which=Filter())
+
+    lines = await unattended.operate("approve", which=Filter(), force=True)
+
+    assert [(line.id, line.done) for line in lines] == [(first.id, False), (correction.id, True)]
+    assert (lines[0].outcome, await unattended.released()) == (f"superseded by {correction.id}", [correction.id])

@@ -80,6 +80,11 @@ class Day:
 
     async def edit_spec(self):
         self.site.write_spec(self.chance.choices(SPECS, [3, 3, 3, 3, 1, 1])[0])
+        await self.try_the_edit()
+
+    async def try_the_edit(self):
+        if sent := [row.id for row in self.documents.values() if row.dispatch == "dispatched"]:
+            await self.act({"verb": "replay", "ids": sent[-3:]})
 
     async def edit_route(self):
         name = self.chance.choice(["audit", "erp", "ledger"])
@@ -89,6 +94,7 @@ class Day:
             destinations={name: {"type": "webhook", "url": "http://127.0.0.1:9"}},
             partners={"abcd": partner(ids=ids, routes=[ROUTE_210 | route])},
         )
+        await self.try_the_edit()
 
     async def send(self):
         mood = self.chance.choices(["takes", "refuses", "takes, and its answer is lost"], [4, 2, 2])[0]
@@ -112,10 +118,15 @@ class Day:
             await self.look()
             assert (self.documents, self.releases) == before, "the same id has done something"
 
-    async def act(self):
+    async def act(self, request=None):
         if not self.documents:
             return
-        request, name, before, released = self.choose(), f"act{len(self.asked)}", self.documents, self.releases
+        request, name, before, released = (
+            request or self.choose(),
+            f"act{len(self.asked)}",
+            self.documents,
+            self.releases,
+        )
         lines = await self.site.operate(**request, id=name)
         self.asked[name] = request, lines
         await self.look()
@@ -146,7 +157,7 @@ class Day:
             is_refused = (line.done, new) == (False, old) and "got there first" in line.outcome
             assert is_refused, "an act has applied in a state that was not seen"
         if line.done and verb != "replay":
-            assert new.status in ({"approve": "approved", "reject": "rejected"}[verb], "superseded")
+            assert new.status == {"approve": "approved", "reject": "rejected"}[verb]
         if not line.done and (new.status, new.cause) != (old.status, old.cause):
             assert new.status == "superseded" or "now its duplicate" in line.outcome, "it moved on, and is not done"
 
@@ -170,15 +181,25 @@ class Day:
         return request
 
 
+async def days(folder, new_stores, seeds):
+    """Gives how often each kind of result was met."""
+    counts = Counter()
+    for seed in range(seeds):
+        site = Unattended(folder / str(seed), stores=new_stores(folder / str(seed)))
+        with closing(site.site):
+            day = Day(site, seed)
+            await day.run()
+        counts += day.counts + Counter(paid=len(day.paid))
+    return counts
+
+
 @pytest.mark.both_stores
-@pytest.mark.parametrize("seed", range(int(os.environ.get("CROSSDOCK_SEEDS", "2"))))
-async def test_no_bill_is_paid_twice_without_an_override_and_every_result_is_true(unattended, seed):
-    day = Day(unattended, seed)
+@pytest.mark.timeout(0 if "CROSSDOCK_SEEDS" in os.environ else 300)
+async def test_no_bill_is_paid_twice_without_an_override_and_every_result_is_true(tmp_path, new_stores):
+    counts = await days(tmp_path, new_stores, int(os.environ.get("CROSSDOCK_SEEDS", "2")))
 
-    await day.run()
-
-    assert len(day.paid) >= 5
-    assert {("approve", False), ("replay", True), ("replay", False), "stale"} <= day.counts.keys()
+    assert counts["paid"] >= 10
+    assert {("approve", False), ("replay", True), ("replay", False), ("split", True), "stale"} <= counts.keys()
 
 
 def any_new_name(record, action, authority):
@@ -209,11 +230,5 @@ async def test_it_fails_when_a_guard_is_taken_out(tmp_path, new_stores, monkeypa
     *patch, complaint = GUARDS[guard]
     monkeypatch.setattr(*patch)
 
-    async def days():
-        for seed in range(10):
-            site = Unattended(tmp_path / str(seed), stores=new_stores(tmp_path / str(seed)))
-            with closing(site.site):
-                await Day(site, seed).run()
-
     with pytest.raises(AssertionError, match=complaint):
-        await days()
+        await days(tmp_path, new_stores, seeds=10)

@@ -106,3 +106,15 @@ def test_a_backup_in_the_earlier_format_has_the_records_as_that_release_kept_the
     backup.restore(tmp_path / "backup", tmp_path / "restored")
 
     assert rows(tmp_path / "backup") == before != rows(tmp_path / "restored")
+
+
+async def test_going_back_keeps_a_paid_bill_claimed_under_its_edited_spec(unattended, tmp_path):
+    [paid] = await unattended.deliver(bills("PAID"))
+    unattended.write_spec("fields: {shipmentId: N902(01=BM)}")
+    [rebill] = await unattended.deliver(bills("PAID", cents=900))
+
+    backup.back_up(unattended.site, tmp_path / "backup", records_format=1)
+
+    with closing(sqlite3.connect(tmp_path / "backup/data/records.db")) as records:
+        holders = "SELECT document FROM claims JOIN documents ON key = business_key WHERE id = ?"
+        assert records.execute(holders, [rebill.id]).fetchall() == [(paid.id,)]

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from console.cli import output, progress
-from console.cli.options import HERE, ActId, AsJson, By, Note, PartnerKey, SiteFolder, opened
+from console.cli.options import HERE, ActId, AsJson, By, Note, PartnerKey, SiteFolder, opened, require_partner
+from crossdock.assessment.plan import Cause
 from crossdock.lifecycle.waits import Verb
 
 if TYPE_CHECKING:
@@ -50,7 +51,9 @@ def _add(verb: Verb) -> None:
         ] = False,
         partner: PartnerKey = None,
         kind: Annotated[str | None, typer.Option("--type", help="Such as 210 or INVOIC.")] = None,
-        cause: Annotated[str | None, typer.Option(help="Why they are held, such as no_route.")] = None,
+        cause: Annotated[
+            Cause | None, typer.Option("--cause", help="Why they are held, such as no_route.", metavar="CAUSE")
+        ] = None,
         delivery: Annotated[str | None, typer.Option(help="A delivery's id.")] = None,
         force: Annotated[
             bool, typer.Option("--force", help="Override a safeguard. One against paying twice needs ids.")
@@ -109,6 +112,7 @@ async def _report(site: "Site", request: "ActRequest", as_json: bool) -> bool:
         raise
     print_lines(result, as_json)
     if not result.lines:
+        require_partner(site.loaded.config, request.which.partner if request.which else None)
         output.complain(f"Nothing that matches waits for `{act.verb}`.")
     elif not result.finished:
         output.complain(f"Some sends are still under way: {where}.")

@@ -19,6 +19,7 @@ from crossdock.lifecycle.states import Status
 from crossdock.records import documents
 
 LINES_SHOWN = 500
+ROWS_TO_CONFIRM = 10
 PATIENCE_SECONDS = 3  # after which the result's page shows the progress
 
 Form = MultiDictProxy[object]
@@ -29,7 +30,8 @@ async def act(call: Call) -> web.Response:
     request = await _request(call, form)
     if not request.note and await _is_override(call, request):
         kept = [(name, str(value)) for name, value in form.items() if name != "note"]
-        return render(call, "reason", request=request, kept=kept)
+        rows = await call.records.read(documents.by_ids, request.ids[:ROWS_TO_CONFIRM])
+        return render(call, "reason", request=request, kept=kept, rows=rows)
     if request.verb == "send":
         await operating.send_again(call.site, call.gateway.temporal, request)
     else:
@@ -61,6 +63,7 @@ async def _begin(call: Call, request: ActRequest) -> asyncio.Task[None]:
 
 async def _request(call: Call, form: Form) -> ActRequest:
     """Its id comes from the showing of the page and from what was chosen on it, so a second click is the same act."""
+    # A button may add `force` or `redispatch` to its act, or `anyway`: force that cannot pay twice.
     verb, _, manner = str(form.get("act")).partition(" ")
     ids = [*dict.fromkeys(map(str, form.getall("id", [])))]
     asked = converted({"act": verb, "ids": ids, "note": form.get("note", "")}, acts.Submitted)
@@ -76,8 +79,8 @@ async def _request(call: Call, form: Form) -> ActRequest:
         verb="send" if verb == "again" else verb,
         actor=call.operator,
         note=asked.note,
-        force="force" in form or manner == "anyway",
-        redispatch="redispatch" in form,
+        force="force" in form or manner in ("force", "anyway"),
+        redispatch="redispatch" in form or manner == "redispatch",
         ids=ids[:1] if verb == "again" else ids,
         named=not (form.get("whole") or manner == "anyway"),
         seen=seen,

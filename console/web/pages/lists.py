@@ -22,6 +22,12 @@ async def list_documents(call: Call) -> web.Response:
     return render(call, "documents", page=page, asked=asked, filtered=asked.filter != documents.Filter())
 
 
+async def list_activity(call: Call) -> web.Response:
+    page = await queries.list_events(call, call.asked(queries.Events))
+    numbers = await call.records.read(documents.numbers, [event.document for event in page.items if event.document])
+    return render(call, "activity", page=page, numbers=numbers)
+
+
 def _list(template: str, kind: type, query: Callable[[Call, Any], Awaitable[object]]) -> web.RouteDef:
     async def serve(call: Call) -> web.Response:
         asked: object = call.asked(kind)
@@ -35,5 +41,5 @@ ROUTES = [
     _list("deliveries", queries.Deliveries, queries.list_deliveries),
     _list("outbound", queries.Outbound, queries.list_outbound),
     _list("quarantine", queries.Quarantine, queries.list_quarantine),
-    _list("activity", queries.Events, queries.list_events),
+    web.get("/activity", handler(list_activity)),
 ]

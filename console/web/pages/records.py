@@ -16,7 +16,7 @@ from console.web.queries import One
 from console.web.rendering import render, url
 from console.web.summary import summarise
 from crossdock.lifecycle.waits import REMEDIES, Wait
-from crossdock.records import acts, deliveries, documents, failures, outbound, quarantine, sends, waiting
+from crossdock.records import acts, deliveries, documents, failures, outbound, quarantine, releases, sends, waiting
 from crossdock.records.documents import Filter
 from crossdock.syntax.envelope import Received
 from crossdock.syntax.reader import read
@@ -43,6 +43,7 @@ async def document(call: Call) -> web.Response:
     delivery = await call.records.read(deliveries.get, row.delivery)
     owed = await call.records.read(waiting.owed_answers, row.delivery)
     failed = (await call.records.read(failures.of_documents, [row.id]))[row.id]
+    batches = await call.records.read(releases.in_sends, [send.id for send in failed])
     acted = await _acted(call, asked)
 
     def lay_out() -> web.Response:
@@ -56,6 +57,7 @@ async def document(call: Call) -> web.Response:
             delivery=delivery,
             owed=row.id in owed or bool(failed and dossiers.is_unanswered(row) and not dossier.turnaround_waits_for),
             failed=failed,
+            is_batched=any(len(batch) > 1 for batch in batches.values()),
             acted=acted,
             title=spec.file.title if spec else None,
             asked=asked,

@@ -212,3 +212,20 @@ async def test_what_our_997_rejected_is_released_as_a_group_once_the_spec_is_fix
 
     await expect(page.get_by_role("status")).to_have_text("12 done, 0 not done")
     await expect(page.get_by_role("heading", level=1)).to_contain_text("override: force")
+
+
+async def test_a_rebill_is_released_by_force_from_its_page_once_a_reason_is_given(page, site):
+    await site.deliver(invoices("A"))
+    [rebill] = await site.deliver(interchange([freight_invoice("A", cents=900)], control=2))
+    await sign_in(page)
+    await page.goto(f"/documents/{rebill.id}")
+
+    page.on("dialog", lambda dialog: dialog.accept())
+    await page.get_by_text("Overrides").click()
+    await page.get_by_role("button", name="Approve with force").click()
+    await expect(page.get_by_role("row").nth(1)).to_contain_text("9.00")
+    await page.get_by_label("Reason").fill("a second load")
+    await page.keyboard.press("Enter")
+
+    await expect(page.get_by_role("status")).to_contain_text("(a second load) override: force")
+    await site.becomes(rebill.id, dispatch="dispatched")

@@ -1,0 +1,38 @@
+"""Records made fit for the release of format 1, which knows a bill only by the key that its spec gives now."""
+
+from sqlalchemy import Connection, select
+
+from crossdock.config.site import Config
+from crossdock.errors import CrossdockError
+from crossdock.lifecycle.ledger import Claim
+from crossdock.records import claim_specs, deliveries, documents, schema
+from crossdock.records.bulk import insert_all
+from crossdock.records.database import in_batches
+from crossdock.site import Settings
+
+AT_A_TIME = 500
+
+
+def require_loadable(config: Config) -> None:
+    for key, partner in config.partners.items():
+        if any(route.turnaround_after is not None for route in partner.routes):
+            raise CrossdockError(f"format 1 has no `turnaround_after`: take it out of {key}'s routes first")
+
+
+def claim_by_current_specs(connection: Connection, settings: Settings) -> None:
+    """Or a re-bill of what was paid before a spec's edit would go through. What is pruned cannot be read again."""
+    used = claim_specs.of_partners(connection, settings.config.partners)
+    table = schema.documents
+    for partner, kind in sorted({(one.partner, one.type) for one in used}):
+        signatures = {one.signature for one in used if (one.partner, one.type) == (partner, kind)}
+        theirs = select(table.c.id).where(table.c.partner == partner, table.c.type == kind, table.c.has_claims)
+        for ids in in_batches(connection.scalars(theirs.where(table.c.business_key.is_not(None))).all(), AT_A_TIME):
+            claims = []
+            for row in filter(lambda row: row.text, documents.by_ids(connection, ids)):
+                document = documents.document_of(row)
+                plan = settings.plan(deliveries.get(connection, row.delivery), document)
+                if plan.spec and signatures != {plan.spec.key_signature}:
+                    opened = plan.spec.open(document, plan.circumstances)
+                    if key := plan.spec.business_key(opened, plan.circumstances.receiver):
+                        claims.append(Claim(key, partner, row.test, 0, row.id)._asdict())
+            insert_all(connection, schema.claims, claims, unless_there=True)
