@@ -7,8 +7,8 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 demo: .venv/.runtime  ## Play a carrier and an audit system against a throwaway site
 	$(BIN)/crossdock demo $(ARGS)
 
-test: .venv/.dev  ## Run the tests
-	$(BIN)/python -m pytest --numprocesses=4 --dist=worksteal $(ARGS)
+test: .venv/.dev  ## Run the tests. They start hundreds of processes, which should not each compile the source
+	PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest --numprocesses=4 --dist=worksteal $(ARGS)
 
 lint: .venv/.dev  ## Check style, types and the direction of imports
 	$(BIN)/ruff check .

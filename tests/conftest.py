@@ -1,13 +1,16 @@
+import gc
 import os
 import shutil
 import sys
 from contextlib import AsyncExitStack
 from pathlib import Path
 from secrets import token_hex
+from unittest.mock import patch
 
 import pytest
 from google.protobuf.duration_pb2 import Duration
 from hypothesis import HealthCheck, settings
+from sqlalchemy import create_engine
 from temporalio.api.workflowservice.v1 import RegisterNamespaceRequest
 from temporalio.client import Client
 from temporalio.testing import WorkflowEnvironment
@@ -17,6 +20,7 @@ from crossdock.config.site import Config
 from crossdock.files.site_folder import DATA, RECORDS
 from crossdock.records import engines
 from crossdock.records.database import Database
+from crossdock.runtime.processes import FEW_COLLECTIONS
 from crossdock.simulation import ports
 from drill.servers import Minio, Postgres, serving
 from tests.harness import Unattended, base_config, running
@@ -35,6 +39,23 @@ def pytest_configure(config):
 
 def pytest_addoption(parser):
     parser.addoption("--both-stores", action="store_true", help="run every test that has a site on PostgreSQL too")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _warm_process():
+    """Each site has engines of its own, which would compile every statement anew: a third of a short test's time."""
+    dialects, compiled = {}, {}
+
+    def sharing(url, **options):
+        engine = create_engine(url, execution_options={"compiled_cache": compiled}, **options)
+        if engine.name == "sqlite":
+            engine.dialect = dialects.setdefault(engine.name, engine.dialect)
+        return engine
+
+    gc.freeze()
+    gc.set_threshold(*FEW_COLLECTIONS)  # as the command does
+    with patch.object(engines, "create_engine", sharing):
+        yield
 
 
 @pytest.fixture(scope="session")
