@@ -13,8 +13,8 @@ from crossdock.assessment.plan import Plan, with_plans
 from crossdock.assessment.reports import checked
 from crossdock.assessment.stages import Assessment, assess
 from crossdock.intake.offline import Examiner
-from crossdock.lifecycle import transitions
 from crossdock.lifecycle.states import Rivals
+from crossdock.lifecycle.verdict import hold_for
 from crossdock.runtime.processes import on_every_core
 from crossdock.syntax.envelope import Document, Received, UnreadableError
 from crossdock.syntax.issues import errors
@@ -84,6 +84,5 @@ def _describe(file: str, assessment: Assessment, has_site: bool) -> Iterator[str
     name = " ".join(filter(None, (document.type, document.control, about and f"({about})")))
     yield f"{file}: {name}: {', '.join(verdict)}"
     yield from explanation(document, assessment.issues)
-    state = transitions.arrive(assessment, Rivals()).state
-    if state.cause and has_site:
-        yield f"  this site would hold it: {state.note}"
+    if has_site and (hold := hold_for(assessment, Rivals())):
+        yield f"  this site would hold it: {hold.note}"

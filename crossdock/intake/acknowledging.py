@@ -5,9 +5,10 @@ from sys import intern
 
 from sqlalchemy import Connection
 
-from crossdock.acknowledgements import unit_of
+from crossdock.acknowledgements import Judged, unit_of
 from crossdock.config.site import Config
 from crossdock.lifecycle.answers import Acknowledgement, ta1_for
+from crossdock.lifecycle.states import Answer
 from crossdock.lifecycle.transitions import AnswerEvent
 from crossdock.records import envelopes
 from crossdock.records.deliveries import Delivery, Job
@@ -45,7 +46,8 @@ def _of_groups(
         ):
             # What a replay has left owing waits for an operator's word, even if the delivery's workflow runs again.
             asks = wanted and (job.by_operator or state == "pending")
-            said.add(group, (intern(kind), control, version), issues_of(issues), verdict, partner, asks=asks)
+            judged = Judged(intern(kind), control, version, verdict == Answer.ACCEPT, issues_of(issues))
+            said.add(group, judged, verdict, partner, asks)
     if said.partner is None:
         return None
     if said.complete and (unsealed := said.written(config)):

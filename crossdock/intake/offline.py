@@ -1,27 +1,27 @@
 """A file taken through intake's own assessment and verdicts with no store or server, as `check` and `ack` do it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from functools import cached_property
 from itertools import count, groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
-from crossdock.acknowledgements import ta1, unit_of
+from crossdock.acknowledgements import Judged, ta1, unit_of
 from crossdock.assessment.plan import Action, Plan, plan, with_plans
 from crossdock.assessment.stages import assess, check_document, is_sound
-from crossdock.lifecycle import transitions
 from crossdock.lifecycle.answers import Acknowledgement, asking_for_ta1, ta1_for
-from crossdock.lifecycle.ledger import Ledger
 from crossdock.lifecycle.states import Answer
 from crossdock.lifecycle.verdict import answer_for
 from crossdock.mapping.catalog import Catalog
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Document, ReadOptions, Received, UnreadableError
-from crossdock.syntax.issues import Issue, errors
+from crossdock.syntax.issues import errors
 from crossdock.syntax.outgoing import OutboundDocument, seal
 
 if TYPE_CHECKING:
     from crossdock.config.site import Config
+    from crossdock.lifecycle.ledger import Ledger
 
 # With no site, every sender is taken for a partner that wants everything acknowledged.
 _ANYONE = Plan(
@@ -36,6 +36,11 @@ class Answered(NamedTuple):
     why_not: str = ""
 
 
+class _Holds(NamedTuple):
+    by_plan: bool = False  # for its sender, its receiver or its route
+    why_not: str = ""  # why no document asks for an answer, if none does
+
+
 class Examiner:
     """One file's documents, as a site would take them if it had seen no others."""
 
@@ -43,7 +48,6 @@ class Examiner:
         self.specs, self.config, self.partner = specs, config, partner
         self.read_options = config.read_options(partner) if config else ReadOptions()
         self._numbers, self._group_numbers, self._documents = count(1), count(1), count(1)
-        self._ledger = Ledger()
 
     def plan(self, document: Document) -> Plan:
         """Where the site has no route for it, it is checked all the same, by the spec for its type."""
@@ -61,14 +65,17 @@ class Examiner:
         planned = with_plans(found.documents, lambda document: self._plan_as_intake(document, conformance))
         answerable = (pair for pair in planned if pair[1].type not in ACKNOWLEDGEMENTS)
         for _, together in groupby(answerable, lambda pair: unit_of(pair[1].group)):
-            said, clean, why_not = Acknowledgement(), True, ""
-            for its_plan, document in together:
-                answer, asks, issues, obstacle = self._verdict(its_plan, document)
-                names = (document.type, document.control, document.version)
-                said.add(document.group, names, issues, answer, its_plan.partner, asks=asks)
-                clean, why_not = clean and answer is not Answer.REJECT and not its_plan.hold, why_not or obstacle
+            said = Acknowledgement()
+            holds = (self._judge_as_site if self.config else _judge_for_anyone)(together, said)
+            accepts_all = not holds.by_plan and all(group.accepted == len(group.documents) for group in said.groups)
             unsealed = said.written(self.config) if said.partner else None
-            yield Answered(self._sealed(unsealed), clean, "" if said.partner else why_not)
+            yield Answered(self._sealed(unsealed), accepts_all, "" if said.partner else holds.why_not)
+
+    @cached_property
+    def _ledger(self) -> "Ledger":
+        from crossdock.lifecycle.ledger import Ledger  # with no site, a command starts sooner without it
+
+        return Ledger()
 
     def _plan_as_intake(self, document: Document, conformance: bool) -> Plan:
         found = plan(self.config, self.specs, self.partner, document) if self.config else None
@@ -76,18 +83,22 @@ class Examiner:
             return found or self.plan(document)
         return replace(found or _ANYONE, check_conformance=False)
 
-    def _verdict(self, its_plan: Plan, document: Document) -> tuple[Answer, bool, list[Issue], str]:
-        """What it is told, whether it asks to be, its findings, and why it does not ask."""
-        if not self.config:  # nothing can then be held or be a duplicate, so it need not be mapped
-            findings = check_document(its_plan, document) or []
-            answer, asks = answer_for(its_plan, document, sound=is_sound(document, findings))
-            return answer, asks, document.issues + findings, ""
-        name, assessment = f"document {next(self._documents)}", assess(its_plan, document)
-        change = transitions.arrive(assessment, self._ledger.rivals(name, assessment))
-        self._ledger.enter(name, "", assessment, change)
-        state, action = change.state, its_plan.action
-        obstacle = "its route does not say `acknowledge: true`" if action and not action.acknowledge else state.note
-        return state.answer, state.wants_answer, assessment.issues, obstacle or ""
+    def _judge_as_site(self, planned: Iterable[tuple[Plan, Document]], said: Acknowledgement) -> _Holds:
+        from crossdock.lifecycle import transitions
+
+        by_plan, why_not = False, ""
+        for its_plan, document in planned:
+            name, assessment = f"document {next(self._documents)}", assess(its_plan, document)
+            change = transitions.arrive(assessment, self._ledger.rivals(name, assessment))
+            self._ledger.enter(name, "", assessment, change)
+            state, action = change.state, its_plan.action
+            judged = Judged(
+                document.type, document.control, document.version, state.answer is Answer.ACCEPT, assessment.issues
+            )
+            said.add(document.group, judged, state.answer, its_plan.partner, state.wants_answer)
+            obstacle = "its route does not say `acknowledge: true`" if action and not action.acknowledge else state.note
+            by_plan, why_not = by_plan or bool(its_plan.hold), why_not or obstacle or ""
+        return _Holds(by_plan, why_not)
 
     def _ta1(self, found: Received | UnreadableError) -> Iterator[Answered]:
         unsealed = None
@@ -102,3 +113,14 @@ class Examiner:
             return b""
         group_number = next(self._group_numbers) if unsealed.group_type else 0
         return seal(unsealed, next(self._numbers), group_number, datetime.now(UTC))
+
+
+def _judge_for_anyone(planned: Iterable[tuple[Plan, Document]], said: Acknowledgement) -> _Holds:
+    """With no site nothing is held or is a duplicate, so nothing need be mapped."""
+    for its_plan, document in planned:
+        findings = check_document(its_plan, document) if its_plan.check_conformance else None
+        answer, asks = answer_for(its_plan, document, sound=is_sound(document, findings))
+        issues = document.issues + findings if findings else document.issues
+        judged = Judged(document.type, document.control, document.version, answer is Answer.ACCEPT, issues)
+        said.add(document.group, judged, answer, its_plan.partner, asks)
+    return _Holds()

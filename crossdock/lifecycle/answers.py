@@ -6,7 +6,6 @@ from crossdock.acknowledgements import Judged, JudgedGroup, acknowledge, ta1
 from crossdock.assessment.plan import attribute
 from crossdock.lifecycle.states import Answer, Status
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Group, Interchange, Received, TruncatedError, UnreadableError
-from crossdock.syntax.issues import Issue
 from crossdock.syntax.outgoing import OutboundDocument
 
 if TYPE_CHECKING:
@@ -21,23 +20,14 @@ class Acknowledgement:
         self.partner: str | None = None  # None: no document asks for it to be sent
         self.complete = True  # False: it would have to speak of a document whose sender is not known yet
 
-    def add(
-        self,
-        group: Group,
-        names: tuple[str, str, str],
-        issues: list[Issue],
-        answer: Answer,
-        partner: str | None,
-        *,
-        asks: bool,
-    ) -> None:
-        """`names` are the document's type, control number and version."""
+    def add(self, group: Group, judged: Judged, answer: Answer, partner: str | None, asks: bool) -> None:
+        """`asks`: whether it is to be sent for this document's sake."""
         if answer == Answer.NEVER:
-            self.complete = self.complete and (partner is not None or names[0] in ACKNOWLEDGEMENTS)
+            self.complete = self.complete and (partner is not None or judged.type in ACKNOWLEDGEMENTS)
             return
         if not self.groups or self.groups[-1].group is not group:
             self.groups.append(JudgedGroup(group, []))
-        self.groups[-1].documents.append(Judged(*names, answer == Answer.ACCEPT, issues))
+        self.groups[-1].documents.append(judged)
         if asks and not self.partner:
             self.partner = partner
 

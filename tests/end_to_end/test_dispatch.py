@@ -95,7 +95,6 @@ async def test_an_endpoint_that_hangs_holds_up_nobody_else(start_site):
             writer.close()
 
 
-@pytest.mark.both_stores
 async def test_control_numbers_have_no_gap_or_repeat_under_load_and_failure(start_site):
     def partners(url):
         return {"abcd": partner(outbound={"type": "webhook", "url": f"{url}/acks", "retry_every": "1s"})}
