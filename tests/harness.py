@@ -173,6 +173,11 @@ async def running(root, temporal, **sections):
                 yield stack
 
 
+class SameCore:
+    async def run(self, work, *arguments):
+        return work(*arguments)
+
+
 class Unattended(Inspected):
     """A site's records and decisions with no Temporal and no sockets, for tests that make many of them."""
 
@@ -217,7 +222,7 @@ class Unattended(Inspected):
 
     async def read_again(self, job):
         with patch("activities.intake.nudge_review"), patch("temporalio.activity.client"):
-            await Intake(self.site, None).record(job)
+            await Intake(self.site, SameCore()).record(job)
 
     async def attempt_sends(self, error_for=lambda send, ids: None, *, refused=True):
         """Packs all that is released, and makes a last attempt at every pending send. Gives each with its documents."""

@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from msgspec.json import encode
+from msgspec.structs import replace
 
 from console.cli import output, progress
 from console.cli.findings import explanation
@@ -49,9 +50,15 @@ def _items(files: Iterable[tuple[str, Iterable[Received | UnreadableError]]], ex
             elif found.documents:
                 many = len(found.documents) > MANY_DOCUMENTS
                 documents = progress.through(found.documents, "Checking") if many else found.documents
-                yield from (Item(file, planned) for planned in with_plans(documents, examiner.plan))
+                yield from (Item(file, planned) for planned in with_plans(documents, partial(_plan, examiner)))
             else:
                 output.complain(f"{file}: interchange {found.interchange.control} holds no document")
+
+
+def _plan(examiner: Examiner, document: Document) -> Plan:
+    """No bill is compared with another."""
+    plan = examiner.plan(document)
+    return replace(plan, circumstances=replace(plan.circumstances, tuning=None))
 
 
 def _render(batch: list[Item], as_json: bool, has_site: bool) -> tuple[bytes, bool]:

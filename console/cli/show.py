@@ -12,7 +12,9 @@ from console.cli import output
 from console.cli.findings import explain
 from console.views.act_results import ActResult, result_of
 from console.views.advice import ADVICE
-from console.views.dossiers import delivery_report, of_document, outgoing_report
+from console.views.bills import Link
+from console.views.dossiers import DocumentDossier, delivery_report, of_document, outgoing_report
+from crossdock.assessment.reports import Recorded
 from crossdock.errors import CrossdockError
 from crossdock.records import acts, deliveries, documents, outbound, quarantine, timeline
 from crossdock.records.deliveries import Delivery
@@ -88,10 +90,14 @@ def _show_document(site: Site, row: documents.Stored, form: Form) -> None:
     if form == "json":
         _show(asdict(report), form)
         return
-    apart = ("issues", "data", "envelope", "differences", "timeline", "versions", "revision", "turnaround_waits_for")
-    _show({name: value for name, value in asdict(report).items() if name not in apart} | report.envelope, form, story)
+    plain = [name for name in Recorded.__struct_fields__ if name not in ("issues", "data", "envelope")]
+    _show({name: getattr(report, name) for name in plain} | report.envelope, form, story)
+    _show_among_bills(report)
     if row.status == "review" and row.cause in ADVICE:
         output.say("", f"To do: {ADVICE[row.cause]}")
+    for choice in report.choices:
+        command = f"crossdock {choice.act} {row.id}{' --force' if choice.force else ''}"
+        output.say(f"  `{command}` changes what is owed by {choice.net_change}")
     if report.turnaround_waits_for:
         output.say("", f"Its {row.turnaround} waits until it has reached {', '.join(report.turnaround_waits_for)}.")
     if report.versions:
@@ -101,7 +107,7 @@ def _show_document(site: Site, row: documents.Stored, form: Form) -> None:
         output.say(f"Version {version.number}{', shown below' if version.shown else ''}: {version.total or ''} {sent}")
         output.say(*(f"  {one.path}: {encode(one.second).decode()}" for one in version.differences))
     if changed:
-        output.say("", f"It differs from {row.related_to} in:")
+        output.say("", f"It differs from {row.related_to or row.adjusts} in:")
     for change in changed:
         output.say(f"  {change.path}: {encode(change.first).decode()} -> {encode(change.second).decode()}")
     if report.issues:
@@ -109,6 +115,20 @@ def _show_document(site: Site, row: documents.Stored, form: Form) -> None:
         explain(document, report.issues)
     if row.data:
         output.say("", *indented(row.data.decode()).split("\n"))
+
+
+def _show_among_bills(report: DocumentDossier) -> None:
+    if report.beside:
+        other, own = report.beside
+        output.say("")
+        rows = [(name, text, own.facts[name]) for name, text in other.facts.items() if text or own.facts[name]]
+        output.table(
+            ("", "the other", "this one"), [("id", other.id, own.id), ("status", other.status, own.status), *rows], ""
+        )
+    if report.chain:
+        output.say("")
+        output.columns(Link.__struct_fields__, report.chain.bills, "")
+        output.say(f"Owed on those that are released: {report.chain.owed}")
 
 
 def _show(facts: dict[str, Any], form: Form, story: list[Entry] | None = None) -> None:

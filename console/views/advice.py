@@ -2,6 +2,8 @@
 
 from crossdock.assessment.plan import Cause
 
+_LOOK_ALIKE = "Reject it if it repeats the other, and replace if it corrects it. If both count, approve it with force."
+
 ADVICE: dict[str | None, str] = {
     Cause.UNKNOWN_SENDER: "If you know it, add its id to a partner, or use `crossdock partner add`. Then replay.",
     Cause.SENDER_NOT_ALLOWED: "If it came through a VAN, list the sender under the VAN's `carries`. Then replay.",
@@ -11,7 +13,10 @@ ADVICE: dict[str | None, str] = {
     Cause.SPEC_MISSING: "Name a spec on the route that `crossdock specs` lists. Then replay.",
     Cause.NOT_CONFORMANT: "Wait for the partner's correction. If it always writes so, adapt its spec, and replay.",
     Cause.MAPPING_FAILED: "Adapt the partner's spec, and replay.",
-    Cause.SENT_AGAIN: "Reject the one that should not count. If both should, approve this one with force.",
+    Cause.SENT_AGAIN: _LOOK_ALIKE,
+    Cause.SUSPECTED_DUPLICATE: _LOOK_ALIKE,
+    Cause.ADJUSTS_EARLIER: "Approve it if the change is right. If not, or if it is only a reminder, reject it.",
+    Cause.REPEATS_EARLIER: "Approve it if the partner has gone back to this. Reject it if it was only sent again.",
     Cause.REJECTION_SENT: "Wait for the partner's correction or, if your spec was at fault, approve with force.",
     Cause.TEST_TRAFFIC: "Approve or reject it. Neither sends it to a production destination.",
     Cause.ROUTED_TO_REVIEW: "Approve or reject it.",

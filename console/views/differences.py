@@ -6,9 +6,6 @@ from typing import Any
 
 from msgspec import Struct
 from msgspec.json import decode
-from sqlalchemy import Connection
-
-from crossdock.records.documents import Stored, by_ids
 
 MOST = 50
 
@@ -17,11 +14,6 @@ class Difference(Struct):
     path: str
     first: Any
     second: Any
-
-
-def against_first(connection: Connection, row: Stored) -> list[Difference]:
-    related = by_ids(connection, [row.related_to]) if row.related_to else []
-    return between(related[0].data, row.data) if related else []
 
 
 def between(first: bytes | None, second: bytes | None) -> list[Difference]:

@@ -8,10 +8,15 @@ from msgspec.json import schema
 from msgspec.structs import asdict, fields
 from sqlalchemy import Connection
 
-from console.views.differences import Difference, against_first, between
+from console.views.bills import Chain, Side, chain_of, side_of
+from console.views.differences import Difference, between
+from crossdock.acts import choices
+from crossdock.acts.choices import Choice
+from crossdock.assessment.plan import Cause
 from crossdock.assessment.reports import NO_DATA, Recorded
+from crossdock.assessment.stages import assess
 from crossdock.lifecycle.releases import holding_up_turnaround
-from crossdock.lifecycle.states import RELEASED, Release, Reply
+from crossdock.lifecycle.states import LOOK_ALIKES, RELEASED, Release, Reply
 from crossdock.records import deliveries, documents, releases, timeline
 from crossdock.records.deliveries import Delivery
 from crossdock.records.outbound import Outgoing
@@ -45,7 +50,10 @@ class DocumentDossier(Recorded, kw_only=True):
     revision: int
     turnaround_waits_for: list[str]  # destinations
     versions: list[VersionReport]  # none unless it has had several
-    differences: list[Difference]
+    differences: list[Difference]  # from the one that it is related to, or adjusts
+    beside: list[Side]  # for a bill: that other one, and itself
+    chain: Chain | None
+    choices: list[Choice]  # the ways to release a bill that is held for another's sake
     timeline: list[Entry]
 
 
@@ -60,13 +68,19 @@ def outgoing_report(outgoing: Outgoing) -> OutgoingReport:
 
 def of_document(connection: Connection, row: documents.Stored, settings: Settings) -> DocumentDossier:
     released = releases.of_documents(connection, [row.id])[row.id]
-    action = settings.plan(deliveries.get(connection, row.delivery), documents.document_of(row)).action
+    document = documents.document_of(row)
+    plan = settings.plan(deliveries.get(connection, row.delivery), document)
+    other = next(iter(documents.by_ids(connection, [row.related_to or row.adjusts or ""])), None)
+    is_contested = row.effect and row.cause in (*LOOK_ALIKES, Cause.ADJUSTS_EARLIER)
     return DocumentDossier(
         **asdict(documents.report_of(row)),
         revision=row.revision,
-        turnaround_waits_for=holding_up_turnaround(released, action) if is_unanswered(row) else [],
+        turnaround_waits_for=holding_up_turnaround(released, plan.action) if is_unanswered(row) else [],
         versions=[_version(one, row, released) for one in releases.versions_of(connection, [row.id])[row.id]],
-        differences=against_first(connection, row),
+        differences=between(other.data, row.data) if other else [],
+        beside=[side_of(other), side_of(row)] if other and other.effect and row.effect else [],
+        chain=chain_of(connection, row) if row.effect else None,
+        choices=choices.for_bill(connection, row, assess(plan, document)) if is_contested else [],
         timeline=timeline.of_document(connection, row),
     )
 

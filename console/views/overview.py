@@ -10,10 +10,11 @@ from crossdock.config.site import Config
 from crossdock.credentials import certificates
 from crossdock.monitoring import conditions
 from crossdock.monitoring.conditions import Alert, Kind
-from crossdock.records import polls, traffic
+from crossdock.records import polls, stopped, traffic
 from crossdock.records.traffic import Bucket, Span
 
 NEAR_EXPIRY = timedelta(days=60)
+STOPPED_WITHIN = timedelta(days=365)
 
 
 class Need(Struct):
@@ -48,6 +49,7 @@ class Certificate(Struct):
 class Overview(Struct):
     needs: list[Need]
     held: int
+    stopped: list[stopped.Stopped]  # of the bills received in the last year
     traffic: list[Bucket]
     partners: list[Health]
     certificates: list[Certificate]
@@ -63,6 +65,7 @@ def of_site(connection: Connection, config: Config, span: Span, moment: datetime
             if some
         ],
         held=sum(sum(counts.values()) for counts in held.values()),
+        stopped=stopped.since(connection, moment - STOPPED_WITHIN),
         traffic=traffic.over_time(connection, span, moment),
         partners=_health(connection, config, alerts, held, moment),
         certificates=certificates_of(config, moment),

@@ -51,7 +51,7 @@ class Review(Asked, frozen=True, kw_only=True):
 
 
 async def review(call: Call, asked: Review) -> list[Done]:
-    """Approve, reject, replay, retry, split or answer. What is refused for one document does not stop the rest."""
+    """Approve, replace, reject, replay, retry, split or answer. What is refused for one does not stop the rest."""
     request = ActRequest(
         id=asked.id or new_id(),
         verb=asked.act,

@@ -12,6 +12,7 @@ from console.web import queries
 from console.web.calls import Call, ForbiddenError, NotFoundError, found, require_content
 from console.web.queries import Asked, InPeriod, One, Which
 from crossdock.credentials import certificates
+from crossdock.lifecycle.states import RELEASED
 from crossdock.monitoring import metrics
 from crossdock.records import deliveries, documents, outbound, quarantine, totals
 from crossdock.records.schema import now
@@ -22,7 +23,9 @@ BYTE_ORDER_MARK = "\ufeff"  # without it Excel does not read UTF-8
 COLUMNS = (
     *("id", "received_at", "partner", "standard", "type", "number", "kind", "total", "currency", "test", "status"),
     *("dispatch", "acknowledgement", "cause", "note", "duplicate_of", "sender", "control", "delivery"),
+    *("rule", "adjusts", "effect", "net_change"),
 )
+_CELLS = attrgetter(*COLUMNS)
 
 
 async def documents_csv(call: Call, asked: Which) -> web.StreamResponse:
@@ -30,9 +33,9 @@ async def documents_csv(call: Call, asked: Which) -> web.StreamResponse:
     which, after = asked.filter, None
     response = web.StreamResponse(headers=_saved_as("documents.csv", "text/csv; charset=utf-8"))
     await response.prepare(call.request)
-    await response.write((BYTE_ORDER_MARK + as_csv([COLUMNS])).encode())
+    await response.write((BYTE_ORDER_MARK + as_csv([(*COLUMNS, "owed")])).encode())
     while rows := await call.records.read(documents.brief_page, which, after=after, limit=BATCH):
-        await response.write((await asyncio.to_thread(as_csv, map(attrgetter(*COLUMNS), rows))).encode())
+        await response.write((await asyncio.to_thread(as_csv, map(_exported, rows))).encode())
         after = rows[-1].serial
     return response
 
@@ -82,6 +85,11 @@ async def get_metrics(call: Call, _: Asked) -> web.StreamResponse:
     """Prometheus metrics."""
     body = await call.records.read(metrics.exposition, call.site, now())
     return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})
+
+
+def _exported(row: documents.Stored) -> tuple[object, ...]:
+    """The last column can be summed as it is: a held bill has a `net_change`, but nothing is owed on it yet."""
+    return *_CELLS(row), row.net_change if row.status in RELEASED else None
 
 
 async def _raw(call: Call, sha256: str, name: str) -> web.StreamResponse:

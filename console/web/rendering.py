@@ -16,6 +16,7 @@ from console.web.calls import Call
 from console.web.summary import spaced
 from crossdock.acts.requests import new_id
 from crossdock.assessment.plan import CAUSES
+from crossdock.bills.rules import SAYS
 from crossdock.config.values import Address
 from crossdock.monitoring.conditions import Kind
 from crossdock.records.schema import now
@@ -105,9 +106,10 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals.update(new_id=new_id, url=url, workflow_url=_workflow_url, causes=CAUSES, advice=ADVICE)
+_TEMPLATES.globals.update(new_id=new_id, url=url, workflow_url=_workflow_url, causes=CAUSES, advice=ADVICE, rules=SAYS)
 _TEMPLATES.filters.update(
     amount=_amount,
+    change=lambda value: f"{Decimal(value):+,f}" if Decimal(value) else value,
     ago=_ago,
     counted=_counted,
     words=lambda name: spaced(name).capitalize(),

@@ -69,7 +69,7 @@ class ActHandler:
             for line in (line for line in lines if line.target == line.subject):
                 await self._on_delivery(line)
             await self._on_documents([*in_batches([line for line in lines if line.target != line.subject], BATCH)])
-        if verb in ("approve", "replay", "answer"):
+        if verb in ("approve", "replace", "replay", "answer"):
             await self._records.write(self._list_ta1s)
 
     async def give_up(self, reason: str) -> None:

@@ -1,9 +1,10 @@
-"""Approve, reject and replay, on a batch of documents in one transaction: read, decide, write."""
+"""Approve, replace, reject and replay, on a batch of documents in one transaction: read, decide, write."""
 
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
 
 from msgspec import convert
+from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from crossdock.acts import overtaken
@@ -11,9 +12,10 @@ from crossdock.assessment.stages import Assessment
 from crossdock.intake.recording import reconciled
 from crossdock.intake.rivals import OpenLedger
 from crossdock.lifecycle import transitions
+from crossdock.lifecycle.copies import Copy
 from crossdock.lifecycle.ledger import Ledger
 from crossdock.lifecycle.states import RELEASED, Answer, Authority, Change, OvertakenError, Record, RefusedError, State
-from crossdock.records import changes, claims, deliveries, documents, envelopes, events, releases
+from crossdock.records import changes, copies, deliveries, documents, envelopes, events, releases
 from crossdock.records.acts import Act, Line
 from crossdock.records.changes import ActedOn
 from crossdock.records.documents import Stored, group_from
@@ -31,8 +33,8 @@ def decide(connection: Connection, act: Act, lines: Sequence[Line], assessments:
     Returns the deliveries in which a held copy has been superseded.
     """
     rows = {row.id: row for row in documents.by_ids(connection, [line.target for line in lines])}
-    records, copies = _records(connection, rows), {name: claims.copy_of(row) for name, row in rows.items()}
-    rivals = OpenLedger(connection, assessments.values(), copies.values())
+    records, recorded = records_of(connection, rows), {name: copies.copy_of(row) for name, row in rows.items()}
+    rivals = OpenLedger(connection, assessments.values(), recorded.values())
     pruned = deliveries.pruned_among(connection, {line.subject for line in lines})
 
     acted_on, late = [], []
@@ -43,12 +45,17 @@ def decide(connection: Connection, act: Act, lines: Sequence[Line], assessments:
                 raise RefusedError(PRUNED)
             if line.seen != row.revision or row.id in rivals.ledger.superseded:
                 raise OvertakenError(overtaken.CHANGED)
-            change = _transition(act, line, records[row.id], assessment, rivals.ledger)
+            before = rivals.ledger.bills.relinked.get(row.id, recorded[row.id])
+            authority = Authority(
+                force=act.force, redispatch=act.redispatch and line.named, named=line.named, alone=act.lines == 1
+            )
+            record = replace(records[row.id], state=before.state)
+            change = transition(act.verb, authority, record, before, assessment, rivals.ledger)
         except RefusedError as refusal:
             line.end(False, str(refusal))
             late += [line] if isinstance(refusal, OvertakenError) else []
         else:
-            rivals.ledger.enter(row.id, row.delivery, assessment, change, copies[row.id])
+            rivals.ledger.enter(row.id, row.delivery, assessment, change, before)
             line.end(change.done, change.summary, change.detail).override = change.override
             acted_on.append(ActedOn(row, assessment, change, workflow_ids.send_workflow(row.delivery, act.id)))
 
@@ -61,18 +68,22 @@ def decide(connection: Connection, act: Act, lines: Sequence[Line], assessments:
     return superseded_in
 
 
-def _transition(act: Act, line: Line, record: Record, assessment: Assessment | None, ledger: Ledger) -> Change:
-    authority = Authority(
-        force=act.force, redispatch=act.redispatch and line.named, named=line.named, alone=act.lines == 1
-    )
-    if act.verb == "reject":
-        return transitions.reject(record, authority)
+def transition(
+    verb: str, authority: Authority, record: Record, before: Copy, assessment: Assessment | None, ledger: Ledger
+) -> Change:
+    if verb == "reject":
+        return transitions.reject(record, authority, ledger.bills.resting_on(before.id))
     assert assessment, "only what is pruned has none"
-    transition = transitions.approve if act.verb == "approve" else transitions.replay
-    return transition(record, assessment, ledger.rivals(line.target, assessment, record.state), authority)
+    rivals = ledger.rivals(before.id, assessment, before)
+    if verb == "replay":
+        return transitions.replay(record, assessment, rivals, authority)
+    if verb == "replace":
+        transitions.require(verb, record.state, rivals, authority)
+        rivals = ledger.rivals(before.id, assessment, before, replacing=True)
+    return transitions.approve(record, assessment, rivals, authority)
 
 
-def _records(connection: Connection, rows: Mapping[str, Stored]) -> dict[str, Record]:
+def records_of(connection: Connection, rows: Mapping[str, Stored]) -> dict[str, Record]:
     released = releases.of_documents(connection, list(rows))
     versions = releases.versions_of(connection, list(released))
     is_answered = cache(partial(envelopes.is_answered, connection))

@@ -117,7 +117,9 @@ def _in_subject(connection: Connection, request: ActRequest, subject: str) -> li
         lines = _on_documents(connection, request, rows, named=False)
         if verb == "answer":
             lines += [whole] if waiting.owing_ta1(connection, None, subject) else []
-        elif verb != "approve" and (delivery := deliveries.find(connection, subject)) and delivery.error:
+        elif (
+            verb not in ("approve", "replace") and (delivery := deliveries.find(connection, subject)) and delivery.error
+        ):
             if request.ids and not request.all:  # even once it is dismissed, or a repeat would reach its documents
                 return [whole]
             lines += [whole] if delivery.status == "failed" else []

@@ -30,6 +30,9 @@ class Cause(StrEnum):
     NOT_CONFORMANT = "not_conformant"
     MAPPING_FAILED = "mapping_failed"
     SENT_AGAIN = "sent_again"
+    SUSPECTED_DUPLICATE = "suspected_duplicate"
+    ADJUSTS_EARLIER = "adjusts_earlier"
+    REPEATS_EARLIER = "repeats_earlier"
     REJECTION_SENT = "rejection_sent"
     TEST_TRAFFIC = "test_traffic"
     ROUTED_TO_REVIEW = "routed_to_review"
@@ -45,6 +48,9 @@ CAUSES = {
     Cause.NOT_CONFORMANT: "not conformant",
     Cause.MAPPING_FAILED: "mapping failed",
     Cause.SENT_AGAIN: "sent again with other content",
+    Cause.SUSPECTED_DUPLICATE: "looks like an earlier bill",
+    Cause.ADJUSTS_EARLIER: "adjusts another bill",
+    Cause.REPEATS_EARLIER: "goes back to what the partner said earlier",
     Cause.REJECTION_SENT: "clean now, but the partner has been told that it is rejected",
     Cause.TEST_TRAFFIC: "test traffic",
     Cause.ROUTED_TO_REVIEW: "the route's action is review",
@@ -66,9 +72,16 @@ class Action(Struct, frozen=True):
     turnaround: str | None
     dead_end: bool = False  # it holds documents for review, and does not say what an approval does with them
     turnaround_after: tuple[str, ...] | None = None  # None: every destination
+    dispatches_adjustments: bool = False  # its destinations read `effect` and `net_change`
+    is_history: bool = False  # another system has paid it
 
     def turnaround_waits_for(self, destination: str) -> bool:
         return self.turnaround_after is None or destination in self.turnaround_after
+
+
+HISTORY = Action(
+    review=False, destinations=(), acknowledge=False, acknowledge_duplicates=False, turnaround=None, is_history=True
+)
 
 
 class Plan(Struct, frozen=True, kw_only=True):
@@ -106,14 +119,14 @@ def plan(config: "Config", specs: Catalog, connection: str | None, document: Doc
     spec = specs.get(name)
     hold = partner if isinstance(partner, Hold) else _obstacle(partner, route, name, spec, document)
     spec = spec if spec and spec.fits(document) else None
-    receiver = interchange.receiver or config.organization.ids[0]
+    usual = Circumstances((interchange.receiver or config.organization.ids[0]).id, nesting=config.limits.nesting)
     # A document with no partner or route is mapped all the same, so that a search finds it.
     return Plan(
         partner=None if isinstance(partner, Hold) else partner,
         hold=hold,
         action=_action(route, known.acknowledge_duplicates, interchange.test) if route and known else None,
         spec=spec,
-        circumstances=Circumstances(receiver.id, known.currency if known else None, config.limits.nesting),
+        circumstances=replace(usual, currency=known.currency, tuning=known.tuning) if known else usual,
         check_conformance=bool(route and route.check_conformance),
         basis=sha256(f"{route and route.model_dump_json()}{spec and spec.digest}".encode()).hexdigest()[:16],
     )
@@ -121,8 +134,7 @@ def plan(config: "Config", specs: Catalog, connection: str | None, document: Doc
 
 def recording_only(made: Plan) -> Plan:
     """For what another system has paid, conformant or not: it makes its claims, and goes nowhere."""
-    nothing = Action(review=False, destinations=(), acknowledge=False, acknowledge_duplicates=False, turnaround=None)
-    return replace(made, action=made.action and nothing, check_conformance=False)
+    return replace(made, action=made.action and HISTORY, check_conformance=False)
 
 
 def with_plans(documents: Iterable[Document], make_plan: Callable[[Document], Plan]) -> Iterator[tuple[Plan, Document]]:
@@ -158,4 +170,5 @@ def _action(route: "Route", acknowledge_duplicates: bool, test: bool) -> Action:
         turnaround=route.turnaround,
         turnaround_after=route.turnaround_after,
         dead_end=destinations is None and on_approve is None,
+        dispatches_adjustments=route.adjustments == "dispatch",
     )

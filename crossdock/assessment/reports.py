@@ -40,6 +40,10 @@ class Recorded(Checked, kw_only=True):
     related_to: str | None
     cause: str | None
     number: str | None
+    rule: str | None
+    adjusts: str | None
+    effect: str | None
+    net_change: str | None
 
 
 def checked(file: str | None, assessment: Assessment) -> Checked:

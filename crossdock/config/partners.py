@@ -2,10 +2,15 @@
 
 import codecs
 from datetime import timedelta
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
 
+from crossdock.bills import numbers
+from crossdock.bills.facts import IN_WORDS, charge_code
+from crossdock.bills.rules import RULES
+from crossdock.bills.tuning import MONTHS, Tuning
 from crossdock.config.alerts import MailAddresses
 from crossdock.config.envelope import Envelope, Id
 from crossdock.config.transports import Inbound, Outbound
@@ -46,6 +51,20 @@ Action = Annotated[
 ]
 
 
+def _rule_name(name: str) -> str:
+    names = [rule.name for rule in RULES]
+    if name not in names:
+        raise ValueError(f"there is no rule {name!r}: use {', '.join(names)}")
+    return name
+
+
+class LookAlikes(Section):
+    months: Annotated[int, Field(ge=1, le=1200)] = MONTHS
+    placeholders: Annotated[tuple[str, ...], OneOrMore] = ()
+    recurring_charges: Annotated[tuple[str, ...], OneOrMore] = ()
+    ignore: Annotated[tuple[Annotated[str, AfterValidator(_rule_name)], ...], OneOrMore] = ()
+
+
 class Route(Section):
     document: str
     receiver: str | None = None
@@ -54,6 +73,7 @@ class Route(Section):
     action: Action = None
     on_approve: Action = None
     test_action: Action = None
+    adjustments: Literal["review", "dispatch"] = "review"
     acknowledge: bool = False
     check_conformance: bool = True
     turnaround: str | None = None
@@ -87,6 +107,7 @@ class Partner(Section):
     expect_every: Duration | None = None
     approver: MailAddresses = ()
     envelope: Envelope = Field(default_factory=Envelope)
+    look_alikes: LookAlikes = Field(default_factory=LookAlikes)
     routes: tuple[Route, ...] = ()
 
     @model_validator(mode="after")
@@ -94,6 +115,17 @@ class Partner(Section):
         if self.outbound and {"per", "content"} & self.outbound.model_fields_set:
             raise ValueError("`per` and `content` are settings of a destination, not of `outbound`")
         return self
+
+    @cached_property
+    def tuning(self) -> Tuning:
+        charges = [*map(charge_code, self.look_alikes.recurring_charges)]
+        return Tuning(
+            months=self.look_alikes.months,
+            scacs=numbers.scacs_among([self.scac or "", *(one.id for one in self.ids)]),
+            placeholders=frozenset(map(numbers.plain, self.look_alikes.placeholders)),
+            recurring_charges=frozenset([*charges, *(IN_WORDS + charge for charge in charges)]),
+            ignored_rules=frozenset(self.look_alikes.ignore),
+        )
 
     def route_for(self, document: Document) -> Route | None:
         return next((route for route in self.routes if route.fits(document)), None)

@@ -1,21 +1,26 @@
 """Who holds each claim, followed through a batch of documents so that each sees what those before it did."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import count
+from collections.abc import Collection, Iterable, Mapping
+from itertools import count, takewhile
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec.structs import replace
 
 from crossdock.assessment.stages import Assessment
+from crossdock.bills import rules
+from crossdock.bills.rules import Pair
+from crossdock.bills.tuning import Tuning
 from crossdock.lifecycle import transitions
-from crossdock.lifecycle.states import RELEASED, Change, Rivals, State
-from crossdock.lifecycle.verdict import UNMAPPED, claims_of
-
-# Claims are apart for each partner, and for test traffic.
-Scope = tuple[str, bool]
+from crossdock.lifecycle.bill_ledger import BillLedger
+from crossdock.lifecycle.comparing import Comparer
+from crossdock.lifecycle.copies import UNMAPPED, Copy, Scope, copy_of, scope_of
+from crossdock.lifecycle.positions import Positions, states_of
+from crossdock.lifecycle.states import NOTHING_OWED, Change, Comparison, RefusedError, Rivals, State, Status
+from crossdock.lifecycle.verdict import claims_of
 
 _AFTER_EVERY_ROW = 2**62
+_ARRIVING = State(status=Status.REVIEW)
 
 
 class Claim(NamedTuple):
@@ -26,41 +31,16 @@ class Claim(NamedTuple):
     document: str
 
 
-class Copy(Struct, kw_only=True):
-    """A document, as far as it takes to free its claims and to tell whether another takes its place."""
-
-    id: str
-    delivery: str
-    serial: int  # its place in the order of arrival
-    partner: str | None
-    sender: str
-    test: bool
-    fingerprint: str
-    business_key: str | None
-    other_claims: str | None = None  # keys that it holds beside those two, with spaces between
-    state: State
-
-    @property
-    def scope(self) -> Scope:
-        return self.partner or "", self.test
-
-    @property
-    def keys(self) -> tuple[str, ...]:
-        return (self.fingerprint, self.business_key) if self.business_key else (self.fingerprint,)
-
-    @property
-    def all_keys(self) -> tuple[str, ...]:
-        return (*self.keys, *(self.other_claims or "").split())
-
-
-def scope_of(assessment: Assessment) -> Scope:
-    return assessment.plan.partner or "", assessment.document.group.interchange.test
-
-
 class Ledger:
-    """Made from the claims on a batch's keys, and the held documents that have those keys."""
+    """Made from the claims on a batch's keys, and the held copies that have those keys and would give way."""
 
-    def __init__(self, claims: Iterable[Claim] = (), held: Iterable[Copy] = ()) -> None:
+    def __init__(
+        self,
+        claims: Iterable[Claim] = (),
+        held: Iterable[Copy] = (),
+        bills: Iterable[Copy] = (),
+        positions: Positions | None = None,
+    ) -> None:
         self._before = set(claims)
         self._holders: dict[tuple[Scope, str], dict[str, int]] = {}  # each holder's rank, the lowest first
         for key, partner, test, rank, document in sorted(self._before):
@@ -68,24 +48,41 @@ class Ledger:
         self._giving_way: dict[str, Copy] = {}
         self._by_key: defaultdict[str, list[str]] = defaultdict(list)
         self._arrivals = count(_AFTER_EVERY_ROW)
+        self._positions = positions or Positions()
+        self.bills = BillLedger(bills)
         self.superseded: dict[str, Copy] = {}  # each in its new state
         for copy in held:
             self._follow(copy)
 
-    def rivals(self, name: str, assessment: Assessment, state: State | None = None) -> Rivals:
-        """`state` is its own, if it has been recorded. A document never finds itself."""
+    def rivals(
+        self, name: str, assessment: Assessment, before: Copy | None = None, *, replacing: bool = False
+    ) -> Rivals:
+        """`before` is the document as recorded, if it is. A document never finds itself."""
         scope = scope_of(assessment)
-        twins, *others = [self._holders.get((scope, key), ()) for key in claims_of(assessment)]
-        if not (twins or any(others)):
-            return Rivals()
-        ignored = {name}
-        if assessment.mapped.data is not None:
-            ignored |= {one for holders in (twins, *others) for one in holders if one in self._giving_way}
-        if state and state.duplicate_of:  # to replay a duplicate is to say that it should be processed anyway
-            ignored.update(twins)
-        if state and state.status in RELEASED:  # whoever shares one of its claims was let through beside it
-            ignored.update(one for holders in (twins, *others) if name in holders for one in holders)
-        return Rivals(_first([twins], ignored), _first(others, ignored))
+        twins, *others = [self._holders.get((scope, key), {}) for key in claims_of(assessment)]
+        rivals, ignored, holders = Rivals(), set(), []
+        if twins or any(others):
+            ignored = self._ignored(name, assessment, before, twins, others)
+            rivals = self._by_content(name, assessment, twins, ignored)
+            ignored.update(twins if rivals.shares_content else ())
+            holders = [holder for some in others for holder in some if holder not in ignored]
+        if not (assessment.mapped.bill and (tuning := assessment.plan.circumstances.tuning)):
+            if replacing:
+                raise RefusedError("it is not a bill that could be paid, so it replaces none")
+            return replace(rivals, same_business_key=holders[0]) if holders else rivals
+        if rivals.same_content and not before:
+            return replace(rivals, bill=Comparison(assessment.mapped.bill.purpose, NOTHING_OWED))
+        bill = copy_of(name, "", before.serial if before else _AFTER_EVERY_ROW * 2, assessment, _ARRIVING)
+        holder = next((holder for holder in holders if not self._is_another_bill(bill, holder, tuning)), None)
+        standing = self.bills.index.bills.get(name)
+        comparer = Comparer(
+            self.bills.index, replace(bill, state=standing.state) if standing else bill, tuning, ignored, holder
+        )
+        if standing and standing.is_released:
+            comparison = comparer.as_released(standing)
+        else:
+            comparison = comparer.as_replacement() if replacing else comparer.as_it_says()
+        return Rivals(rivals.same_content, holder, passes_key=bool(holders) and not holder, bill=comparison)
 
     def enter(
         self, name: str, delivery: str, assessment: Assessment | None, change: Change, before: Copy | None = None
@@ -95,18 +92,18 @@ class Ledger:
             self._giving_way.pop(name, None)
             if change.frees_claims:
                 self._free(before)
-        if assessment is None:
-            return
-        scope = scope_of(assessment)
-        free = [key for key in change.claims if change.shares_claims or self._is_free(scope, key)]
-        if self._giving_way or change.state.cause:
-            copy = _copy_of(name, delivery, before.serial if before else next(self._arrivals), assessment, change.state)
-            # By its own keys alone: one that only an earlier spec takes for the same bill is for a person to judge.
-            self._supersede(copy, [key for key in copy.keys if key in free], is_arriving=before is None)
-            self._follow(copy)
-        for key in free:
-            holders = self._holders.setdefault((scope, key), {})
-            holders.setdefault(name, max(holders.values()) + 1 if holders else 0)
+        if before and not (assessment and change.takes_mapping):
+            copy = replace(before, state=change.state)
+        else:
+            assert assessment
+            copy = copy_of(name, delivery, before.serial if before else next(self._arrivals), assessment, change.state)
+        if assessment:
+            self._claim(copy, change, is_arriving=before is None)
+            if change.claims and states_of(assessment):
+                self._positions.enter(name, assessment, is_arriving=before is None)
+        if copy.bill or (before and before.bill):
+            for held in self.bills.enter(copy, change.adopts):
+                self._supersede(held, name)
 
     def changes(self) -> tuple[list[Claim], list[Claim]]:
         """The claims that have been freed, and those that have been made."""
@@ -119,6 +116,48 @@ class Ledger:
             return [], now
         return list(self._before.difference(now)), [claim for claim in now if claim not in self._before]
 
+    def _ignored(
+        self,
+        name: str,
+        assessment: Assessment,
+        before: Copy | None,
+        twins: Collection[str],
+        others: Iterable[Collection[str]],
+    ) -> set[str]:
+        ignored, claims = {name}, [twins, *others]
+        if assessment.mapped.data is not None:
+            ignored |= {one for holders in claims for one in holders if one in self._giving_way}
+        if before and before.state.duplicate_of:  # to replay a duplicate is to say that it should be processed anyway
+            ignored.update(twins)
+        if before and before.is_released:  # whoever shares one of its claims was let through beside it
+            ignored.update(one for holders in claims if name in holders for one in holders)
+        return ignored
+
+    def _by_content(self, name: str, assessment: Assessment, twins: Mapping[str, int], ignored: set[str]) -> Rivals:
+        if not states_of(assessment):
+            return Rivals(next((twin for twin in twins if twin not in ignored), None))
+        earlier = [twin for twin in takewhile(name.__ne__, twins) if twin not in ignored]
+        rivals = self._positions.rivals(assessment, earlier, is_no_duplicate=name in twins)
+        return replace(rivals, shares_content=True) if name in twins else rivals
+
+    def _is_another_bill(self, bill: Copy, holder: str, tuning: Tuning) -> bool:
+        other = self.bills.index.bills.get(holder)
+        return other is not None and rules.are_two_despite_key(Pair(bill.facts, other.facts, tuning))
+
+    def _claim(self, copy: Copy, change: Change, *, is_arriving: bool) -> None:
+        scope = copy.scope
+        free = [key for key in change.claims if change.shares_claims or self._is_free(scope, key)]
+        # By its own keys alone: one that only an earlier spec takes for the same bill is for a person to judge.
+        for key in (key for key in copy.keys if key in free) if self._giving_way else ():
+            for name in self._by_key.get(key, ()):
+                held = self._giving_way.get(name)
+                if held and key in held.keys and _takes_place_of(copy, held, is_arriving):
+                    self._supersede(self._giving_way.pop(name), copy.id)
+        self._follow(copy)
+        for key in free:
+            holders = self._holders.setdefault((scope, key), {})
+            holders.setdefault(copy.id, max(holders.values()) + 1 if holders else 0)
+
     def _is_free(self, scope: Scope, key: str) -> bool:
         holders = self._holders.get((scope, key))
         return not holders or holders.keys() <= self._giving_way.keys()
@@ -128,19 +167,15 @@ class Ledger:
             self._holders.get((copy.scope, key), {}).pop(copy.id, None)
 
     def _follow(self, copy: Copy) -> None:
-        if transitions.gives_way(copy.state):
+        if copy.gives_way:
             self._giving_way[copy.id] = copy
             for key in copy.keys:
                 self._by_key[key].append(copy.id)
 
-    def _supersede(self, taker: Copy, keys: Iterable[str], *, is_arriving: bool) -> None:
-        for key in keys:
-            for name in self._by_key.get(key, ()):
-                held = self._giving_way.get(name)
-                if held and key in held.keys and _takes_place_of(taker, held, is_arriving):
-                    self._free(self._giving_way.pop(name))
-                    held.state = transitions.supersede(held.state, taker.id)
-                    self.superseded[name] = held
+    def _supersede(self, held: Copy, by: str) -> None:
+        self._free(held)
+        self.superseded[held.id] = replace(held, state=transitions.supersede(held.state, by))
+        self.bills.enter(self.superseded[held.id])
 
 
 def _takes_place_of(taker: Copy, held: Copy, is_arriving: bool) -> bool:
@@ -150,26 +185,15 @@ def _takes_place_of(taker: Copy, held: Copy, is_arriving: bool) -> bool:
     """
     same_sender = held.partner == taker.partner if held.partner else held.sender == taker.sender
     is_copy = held.fingerprint == taker.fingerprint or (
-        held.serial < taker.serial and (is_arriving or held.state.cause not in UNMAPPED)
+        held.serial < taker.serial
+        and (is_arriving or held.state.cause not in UNMAPPED)
+        and not _may_be_another_shipment(taker, held)
     )
     return same_sender and held.test == taker.test and is_copy
 
 
-def _first(claims: Iterable[Iterable[str]], ignored: set[str]) -> str | None:
-    found: Iterator[str] = (one for holders in claims for one in holders if one not in ignored)
-    return next(found, None)
-
-
-def _copy_of(name: str, delivery: str, serial: int, assessment: Assessment, state: State) -> Copy:
-    interchange = assessment.document.group.interchange
-    return Copy(
-        id=name,
-        delivery=delivery,
-        serial=serial,
-        partner=assessment.plan.partner,
-        sender=str(interchange.sender or ""),
-        test=interchange.test,
-        fingerprint=assessment.fingerprint,
-        business_key=assessment.mapped.business_key,
-        state=state,
-    )
+def _may_be_another_shipment(taker: Copy, held: Copy) -> bool:
+    """Of one parcel invoice, whose business key is no more than its number."""
+    if not (taker.bill and taker.bill.keyed_by_number and taker.bill.shipments):
+        return False
+    return rules.different_shipments(Pair(taker.bill, held.bill, Tuning())) if held.bill else held.partner is not None

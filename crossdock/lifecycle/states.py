@@ -1,10 +1,16 @@
 """What the lifecycle is given, and what it gives back."""
 
 from enum import StrEnum
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from crossdock.assessment.plan import Cause
+from crossdock.bills.facts import Purpose
+from crossdock.bills.rules import Rule
+
+NOTHING_OWED = "0.00"
+LOOK_ALIKES = (Cause.SENT_AGAIN, Cause.SUSPECTED_DUPLICATE)
 
 
 class Status(StrEnum):
@@ -17,6 +23,16 @@ class Status(StrEnum):
 
 
 RELEASED = (Status.ACCEPTED, Status.APPROVED)
+
+
+class Takes(StrEnum):
+    """What an act takes, beyond itself, to be tried on a document."""
+
+    NOTHING = "yes"
+    FORCE = "`force`"
+    REDISPATCH = "`redispatch`"
+    ITS_ID_ALONE = "by its id alone, or `force`"
+    NEVER = "no"
 
 
 class Answer(StrEnum):
@@ -57,6 +73,16 @@ class State(Struct, frozen=True, kw_only=True):
     acknowledgement: str = "none"  # pending until it is written, and from then on the state of its send
     turnaround: str | None = None
     reply: Reply = Reply.NONE
+    # Only a bill has the rest.
+    rule: str | None = None  # by which it was stopped from being paid twice
+    purpose: Purpose | None = None
+    effect: str | None = None
+    adjusts: str | None = None
+    chain: str | None = None  # the id that a bill and its adjustments share, where that is not its own
+    net_change: str | None = None  # while it is held: what its release would change
+
+
+POSTING = ("purpose", "effect", "adjusts", "chain", "net_change")
 
 
 class Release(Struct, frozen=True):
@@ -85,15 +111,67 @@ class Record(Struct, frozen=True, kw_only=True):
     versions: dict[int, bytes | None] = {}  # all of them, once there is more than one
 
 
+class Match(NamedTuple):
+    rival: str
+    rule: Rule
+    pays_twice: bool = True  # False: the bill takes its rival's place, as a second correction does
+
+
+class Concern(NamedTuple):
+    """Why a person must look at a bill, whatever its route says, and what it then takes to release it."""
+
+    says: str
+    takes: Takes = Takes.NOTHING
+    rule: str | None = None  # by which it would be paid twice
+    rival: str | None = None  # beside this one
+
+
+class Comparison(Struct, frozen=True):
+    """A bill beside the others that stand."""
+
+    purpose: Purpose
+    net_change: str
+    adjusts: str | None = None
+    chain: str | None = None
+    look_alike: Match | None = None
+    concern: Concern | None = None
+    companion: str | None = None  # an earlier bill for its shipment, with other charges
+    has_gone: str | None = None  # a released bill that it would take the place of
+    adopts: tuple[str, ...] = ()  # adjustments that came before it
+    is_settled: bool = False  # it has been released already
+
+
 class Rivals(Struct, frozen=True):
-    """The other documents that hold the claims which this one would make."""
+    """The other documents that hold the claims which this one would make, or that it looks like."""
 
     same_content: str | None = None
     same_business_key: str | None = None
+    repeats: str | None = None  # one with its content, after which the partner said something else
+    shares_content: bool = False  # with one that it is no duplicate of
+    passes_key: bool = False  # its business key is held by what is plainly another bill
+    bill: Comparison | None = None
+
+    @property
+    def look_alike(self) -> Match | None:
+        return self.bill.look_alike if self.bill else None
+
+    @property
+    def stopped_by(self) -> tuple[str | None, str | None]:
+        """The one to look at beside it if it is held, and for a bill the rule by which it would be paid twice."""
+        if not self.bill:
+            return self.repeats or self.same_business_key, None
+        match, concern = self.bill.look_alike, self.bill.concern
+        if match:
+            return match.rival, match.rule.name if match.pays_twice else None
+        return (concern.rival, concern.rule) if concern else (None, None)
 
     @property
     def first(self) -> str | None:
-        return self.same_content or self.same_business_key
+        """Of those that it would be paid beside."""
+        if self.same_content or not self.bill:
+            return self.same_content or self.same_business_key
+        match = self.bill.look_alike
+        return match.rival if match and match.pays_twice else None
 
 
 class Authority(Struct, frozen=True, kw_only=True):
@@ -124,6 +202,7 @@ class Change(Struct, frozen=True, kw_only=True):
     frees_claims: bool = False
     claims: tuple[str, ...] = ()
     shares_claims: bool = False  # taken beside another's, so that they outlast the first holder's
+    adopts: tuple[str, ...] = ()  # bills that join its chain
     releases: tuple[Release, ...] = ()
     withdraws: tuple[Release, ...] = ()  # from sends that have failed
 

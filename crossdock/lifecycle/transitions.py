@@ -4,24 +4,30 @@ A transition takes a state, an event and what the records say of the document's 
 the new state with its effects, or raises `RefusedError`. It reads nothing and writes nothing: callers read first, and
 `records` writes the result as it is.
 
-Two things keep a bill from being paid twice. A document is released only while no other holds its claims, and a
-destination gets it only once. Whatever passes either guard is an override, which an operator must ask for.
+Two things keep a bill from being paid twice. A document is released only while no other holds its claims or looks
+like it, and a destination gets it only once. Whatever passes either guard is an override, which an operator must ask
+for.
 """
 
 from collections.abc import Mapping
-from enum import Enum, StrEnum
+from enum import Enum
 from typing import NamedTuple, Protocol
 
 from msgspec.structs import replace
 
-from crossdock.assessment.plan import CAUSES, Cause
+from crossdock.assessment.plan import CAUSES, Action, Cause
 from crossdock.assessment.stages import Assessment
+from crossdock.bills import rules
 from crossdock.lifecycle import releases
+from crossdock.lifecycle.copies import UNMAPPED
 from crossdock.lifecycle.states import (
+    NOTHING_OWED,
+    POSTING,
     RELEASED,
     Answer,
     Authority,
     Change,
+    Comparison,
     OvertakenError,
     Record,
     RefusedError,
@@ -30,34 +36,26 @@ from crossdock.lifecycle.states import (
     SendState,
     State,
     Status,
+    Takes,
 )
-from crossdock.lifecycle.verdict import UNMAPPED, answer_for, claims_of, hold_for, turnaround_for
+from crossdock.lifecycle.verdict import answer_for, claims_of, hold_for, turnaround_for
 from crossdock.syntax.issues import errors
-
-
-class Takes(StrEnum):
-    """What an act takes, beyond itself, to be tried on a document."""
-
-    NOTHING = "yes"
-    FORCE = "`force`"
-    REDISPATCH = "`redispatch`"
-    ITS_ID_ALONE = "by its id alone, or `force`"
-    NEVER = "no"
 
 
 class Acts(NamedTuple):
     approve: Takes
+    replace: Takes
     reject: Takes
     replay: Takes
 
 
 ACTS: Mapping[Status, Acts] = {
-    Status.REVIEW: Acts(approve=Takes.NOTHING, reject=Takes.NOTHING, replay=Takes.NOTHING),
-    Status.ACCEPTED: Acts(approve=Takes.REDISPATCH, reject=Takes.FORCE, replay=Takes.NOTHING),
-    Status.APPROVED: Acts(approve=Takes.REDISPATCH, reject=Takes.FORCE, replay=Takes.NOTHING),
-    Status.DUPLICATE: Acts(approve=Takes.FORCE, reject=Takes.NEVER, replay=Takes.ITS_ID_ALONE),
-    Status.REJECTED: Acts(approve=Takes.FORCE, reject=Takes.NEVER, replay=Takes.FORCE),
-    Status.SUPERSEDED: Acts(approve=Takes.FORCE, reject=Takes.NEVER, replay=Takes.FORCE),
+    Status.REVIEW: Acts(approve=Takes.NOTHING, replace=Takes.NOTHING, reject=Takes.NOTHING, replay=Takes.NOTHING),
+    Status.ACCEPTED: Acts(approve=Takes.REDISPATCH, replace=Takes.NEVER, reject=Takes.FORCE, replay=Takes.NOTHING),
+    Status.APPROVED: Acts(approve=Takes.REDISPATCH, replace=Takes.NEVER, reject=Takes.FORCE, replay=Takes.NOTHING),
+    Status.DUPLICATE: Acts(approve=Takes.FORCE, replace=Takes.NEVER, reject=Takes.NEVER, replay=Takes.ITS_ID_ALONE),
+    Status.REJECTED: Acts(approve=Takes.FORCE, replace=Takes.FORCE, reject=Takes.NEVER, replay=Takes.FORCE),
+    Status.SUPERSEDED: Acts(approve=Takes.FORCE, replace=Takes.FORCE, reject=Takes.NEVER, replay=Takes.FORCE),
 }
 
 
@@ -109,8 +107,9 @@ def arrive(assessment: Assessment, rivals: Rivals, *, by_operator: bool = False)
 
 
 def approve(record: Record, assessment: Assessment, rivals: Rivals, authority: Authority) -> Change:
+    """To `replace` is to approve, with rivals that take the bill for a replacement."""
     state, plan = record.state, assessment.plan
-    _require(ACTS[state.status].approve, state, rivals, authority)
+    require("approve", state, rivals, authority)
     if plan.action is None:
         why = CAUSES[plan.hold.cause] if plan.hold else "it needs none"
         raise RefusedError(f"there is no route to release it by: {why}")
@@ -122,26 +121,32 @@ def approve(record: Record, assessment: Assessment, rivals: Rivals, authority: A
         if rivals.same_content and state.status is Status.REVIEW:
             summary = f"{rivals.same_content} has the same content, so this is now its duplicate"
             return replace(_keep_back(record, _decide(assessment, rivals)), summary=summary, done=False)
+        match = None if rivals.same_content else rivals.look_alike
         raise RefusedError(
-            f"{rivals.first} has the same business key: reject that one, or release both by this one's id, with `force`"
+            f"{rivals.first} has {(match.rule if match else rules.BUSINESS_KEY).says}: reject one of them, "
+            f"{'use `replace`, ' if match else ''}or release both by this one's id, with `force`"
         )
+    _require_for_chain(rivals, plan.action, authority)
     if _must_wait_for_correction(record, assessment, authority):
         if record.correction:
             raise _takes_force(
                 f"the partner was told that it is rejected, and {record.correction} may be its correction"
             )
         raise _takes_force("the partner has been told that it is rejected, and may send it again", assessment.sound)
-    return _release(record, assessment, Status.APPROVED, authority)
+    return _release(record, assessment, rivals, Status.APPROVED, authority)
 
 
-def reject(record: Record, authority: Authority) -> Change:
+def reject(record: Record, authority: Authority, adjusted_by: str | None = None) -> Change:
+    """`adjusted_by` is a released bill whose `net_change` counts on this one's."""
     state = record.state
-    _require(ACTS[state.status].reject, state, Rivals(), authority)
+    require("reject", state, Rivals(), authority)
+    if adjusted_by:
+        raise RefusedError(f"{adjusted_by} has been released as a change to it: reject that one first")
     if any(release.state is SendState.PENDING for release in releases.standing(record)):
         raise RefusedError("it is being sent now")
     note = f"rejected; it was held for: {state.note}" if state.status is Status.REVIEW else "rejected after its release"
     return Change(
-        state=replace(state, status=Status.REJECTED, cause=None, note=note, has_claims=False),
+        state=_closed(state, Status.REJECTED, note),
         summary="rejected",
         takes_mapping=False,
         version=record.version,
@@ -153,14 +158,15 @@ def reject(record: Record, authority: Authority) -> Change:
 def replay(record: Record, assessment: Assessment, rivals: Rivals, authority: Authority) -> Change:
     """As if it arrived now, except that what has been sent or said stands."""
     state = record.state
-    _require(ACTS[state.status].replay, state, rivals, authority)
-    fresh = _decide(assessment, Rivals() if authority.may_pay_twice else rivals)
+    require("replay", state, rivals, authority)
+    unopposed = Rivals(bill=rivals.bill and replace(rivals.bill, look_alike=None))
+    fresh = _decide(assessment, unopposed if authority.may_pay_twice else rivals)
     if state.status is Status.APPROVED and fresh.state.cause in (Cause.ROUTED_TO_REVIEW, Cause.TEST_TRAFFIC):
-        return _release(record, assessment, Status.APPROVED, authority)
+        return _release(record, assessment, rivals, Status.APPROVED, authority)
     if fresh.state.status is Status.ACCEPTED:
         if not _must_wait_for_correction(record, assessment, authority):
             return _release(
-                record, assessment, state.status if state.status in RELEASED else Status.ACCEPTED, authority
+                record, assessment, rivals, state.status if state.status in RELEASED else Status.ACCEPTED, authority
             )
         note = f"{CAUSES[Cause.REJECTION_SENT]}: wait for its correction, or use `force`"
         held = replace(fresh.state, status=Status.REVIEW, cause=Cause.REJECTION_SENT, note=note, turnaround=None)
@@ -179,13 +185,9 @@ def replay(record: Record, assessment: Assessment, rivals: Rivals, authority: Au
 
 
 def supersede(state: State, by: str) -> State:
-    note = f"superseded by {by}; it was held for: {state.note}"
-    return replace(state, status=Status.SUPERSEDED, cause=None, note=note, related_to=by, has_claims=False)
-
-
-def gives_way(state: State) -> bool:
-    """Whether it is a held copy that a sound one supersedes: rejected, unattributed or unmapped."""
-    return state.status is Status.REVIEW and (not state.has_claims or state.cause in UNMAPPED)
+    return replace(
+        _closed(state, Status.SUPERSEDED, f"superseded by {by}; it was held for: {state.note}"), related_to=by
+    )
 
 
 def after_attempt(*, delivered: bool, another_is_due: bool) -> SendEvent:
@@ -224,43 +226,11 @@ def give_up(*, is_dispatch: bool) -> SendEvent:
     return SendEvent.GIVEN_UP
 
 
-def _decide(assessment: Assessment, rivals: Rivals) -> Change:
-    """What is done and what the sender is told are decided together, so they agree."""
-    action = assessment.plan.action
-    answer, asked = answer_for(assessment.plan, assessment.document, sound=assessment.sound)
-    if (first := rivals.same_content) and assessment.plan.partner:
-        asked = asked and (answer is Answer.REJECT or bool(action and action.acknowledge_duplicates))
-        note = f"the same content as {first}"
-        return Change(
-            state=State(status=Status.DUPLICATE, note=note, duplicate_of=first, answer=answer, wants_answer=asked)
-        )
-    claims = claims_of(assessment) if assessment.plan.partner and assessment.sound else ()
-    if hold := hold_for(assessment, rivals):
-        held = State(
-            status=Status.REVIEW,
-            cause=hold.cause,
-            note=hold.note,
-            related_to=rivals.same_business_key,
-            has_claims=bool(claims),
-            answer=answer,
-            wants_answer=asked,
-        )
-        return Change(state=held, claims=claims[:1] if rivals.same_business_key or hold.cause in UNMAPPED else claims)
-    turnaround = turnaround_for(assessment)
-    accepted = State(
-        status=Status.ACCEPTED,
-        has_claims=bool(claims),
-        answer=answer,
-        wants_answer=asked,
-        turnaround=turnaround,
-    )
-    released = releases.releases_to(action.destinations, action, turnaround) if action else ()
-    return Change(state=accepted, claims=claims, releases=released)
-
-
-def _require(takes: Takes, state: State, rivals: Rivals, authority: Authority) -> None:
+def require(verb: str, state: State, rivals: Rivals, authority: Authority) -> None:
+    """What `ACTS` says."""
+    takes: Takes = getattr(ACTS[state.status], verb)
     if takes is Takes.NEVER:
-        raise OvertakenError(f"its status is {state.status}, so there is nothing to reject")
+        raise OvertakenError(f"its status is {state.status}, so there is nothing to {verb}")
     if takes is Takes.REDISPATCH and not authority.redispatch:
         raise OvertakenError(f"it is {state.status} already")
     if takes is Takes.ITS_ID_ALONE and not (authority.named and (authority.alone or authority.force)):
@@ -272,6 +242,76 @@ def _require(takes: Takes, state: State, rivals: Rivals, authority: Authority) -
         rival = rivals.first or state.duplicate_of
         raise _takes_force(
             f"its status is {state.status}" + (f", and it would be released beside {rival}" if rival else "")
+        )
+
+
+def _decide(assessment: Assessment, rivals: Rivals) -> Change:
+    """What is done and what the sender is told are decided together, so they agree."""
+    action, bill = assessment.plan.action, rivals.bill
+    answer, asked = answer_for(assessment.plan, assessment.document, sound=assessment.sound)
+    if (first := rivals.same_content) and assessment.plan.partner:
+        asked = asked and (answer is Answer.REJECT or bool(action and action.acknowledge_duplicates))
+        state = State(status=Status.DUPLICATE, duplicate_of=first, answer=answer, wants_answer=asked)
+        if bill:
+            state = replace(posted(state, bill), rule=rules.SAME_CONTENT)
+        return Change(state=_closed(state, Status.DUPLICATE, f"the same content as {first}"))
+    claims = claims_of(assessment) if assessment.plan.partner and assessment.sound else ()
+    if hold := hold_for(assessment, rivals):
+        rival, rule = rivals.stopped_by
+        state = State(
+            status=Status.REVIEW,
+            cause=hold.cause,
+            note=hold.note,
+            related_to=rival,
+            has_claims=bool(claims),
+            answer=answer,
+            wants_answer=asked,
+            rule=rule if claims else None,
+        )
+        claims = claims[:1] if rivals.same_business_key or hold.cause in UNMAPPED else claims
+    else:
+        turnaround = turnaround_for(assessment)
+        state = State(
+            status=Status.ACCEPTED, has_claims=bool(claims), answer=answer, wants_answer=asked, turnaround=turnaround
+        )
+    return Change(
+        state=posted(state, bill) if bill else state,
+        claims=claims,
+        shares_claims=rivals.shares_content,
+        adopts=bill.adopts if bill else (),
+        releases=releases.releases_to(action.destinations, action, state.turnaround) if action and not hold else (),
+    )
+
+
+def posted(state: State, bill: Comparison) -> State:
+    """With a bill's place in its chain."""
+    return replace(
+        state,
+        related_to=state.related_to or bill.companion,
+        purpose=bill.purpose,
+        effect=rules.EFFECTS[bill.purpose],
+        adjusts=bill.adjusts,
+        chain=bill.chain,
+        net_change=bill.net_change,
+    )
+
+
+def _closed(state: State, status: Status, note: str) -> State:
+    net_change = state.net_change and NOTHING_OWED
+    return replace(state, status=status, cause=None, note=note, has_claims=False, net_change=net_change)
+
+
+def _require_for_chain(rivals: Rivals, action: Action, authority: Authority) -> None:
+    concern, gone = (rivals.bill.concern, rivals.bill.has_gone) if rivals.bill else (None, None)
+    if concern and concern.takes is Takes.NEVER:
+        raise RefusedError(concern.says)
+    if authority.may_pay_twice:
+        return
+    if concern and concern.takes is Takes.FORCE:
+        raise _takes_force(concern.says)
+    if gone and not (action.dispatches_adjustments or action.is_history):
+        raise _takes_force(
+            f"{gone} has been released, and a destination that does not read `net_change` would pay both"
         )
 
 
@@ -293,11 +333,12 @@ def _keep_back(record: Record, fresh: Change) -> Change:
         override="duplicate" if record.state.status is Status.DUPLICATE else None,
         frees_claims=True,
         claims=claims,
-        shares_claims=record.state.duplicate_of is not None,
+        shares_claims=fresh.shares_claims or record.state.duplicate_of is not None,
+        adopts=fresh.adopts,
     )
 
 
-def _release(record: Record, assessment: Assessment, status: Status, authority: Authority) -> Change:
+def _release(record: Record, assessment: Assessment, rivals: Rivals, status: Status, authority: Authority) -> Change:
     """It goes on, whatever would have held it."""
     action, before = assessment.plan.action, record.state
     if action and action.dead_end:
@@ -313,6 +354,11 @@ def _release(record: Record, assessment: Assessment, status: Status, authority: 
     answer, asked = _answer_once_taken(assessment)
     state = State(status=status, has_claims=True, answer=answer, wants_answer=asked, turnaround=turnaround)
     state = _following(record, replace(state, related_to=before.related_to))
+    if kept_aside:
+        state = replace(state, **{name: getattr(before, name) for name in POSTING})
+    elif rivals.bill:
+        state = posted(state, rivals.bill)
+    claims = claims_of(assessment)[: 1 if rivals.passes_key else None]
     if state.reply is Reply.DUE and replaced and not wanted:  # no send is left whose success would have it written
         state = replace(state, reply=Reply.OWED)
     return Change(
@@ -323,8 +369,9 @@ def _release(record: Record, assessment: Assessment, status: Status, authority: 
         new_version=version if is_other and version not in record.versions else None,
         version=record.version if kept_aside else version,
         frees_claims=before.status not in RELEASED,
-        claims=(record.fingerprint, *filter(None, [record.business_key])) if kept_aside else claims_of(assessment),
+        claims=(record.fingerprint, *filter(None, [record.business_key])) if kept_aside else claims,
         shares_claims=True,
+        adopts=rivals.bill.adopts if rivals.bill else (),
         releases=releases.releases_to(wanted, action, turnaround, version) if action else (),
         withdraws=replaced,
     )

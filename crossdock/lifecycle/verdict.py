@@ -1,13 +1,12 @@
-"""Why a document is held, what it claims, and what its sender is told. These follow from its assessment alone."""
+"""Why a document is held, what it claims, and what its sender is told. These follow from its assessment and rivals."""
 
-from crossdock.assessment.plan import Cause, Hold, Plan
+from crossdock.assessment.plan import Action, Cause, Hold, Plan
 from crossdock.assessment.stages import Assessment
-from crossdock.lifecycle.states import Answer, Rivals
+from crossdock.bills.facts import Purpose
+from crossdock.lifecycle.concerns import DOES
+from crossdock.lifecycle.states import Answer, Comparison, Rivals
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Document
 from crossdock.syntax.issues import errors, summary
-
-# Nothing in such a document could be paid, so it is no rival of a copy that can be read.
-UNMAPPED = (Cause.SPEC_MISSING, Cause.MAPPING_FAILED)
 
 
 def hold_for(assessment: Assessment, rivals: Rivals) -> Hold | None:
@@ -23,12 +22,33 @@ def hold_for(assessment: Assessment, rivals: Rivals) -> Hold | None:
         return Hold(Cause.NOT_CONFORMANT, f"not conformant: {summary(errors(assessment.findings or ()))}")
     if faults := errors(assessment.mapped.issues + (assessment.findings or [])):
         return Hold(Cause.MAPPING_FAILED, f"mapping failed: {summary(faults)}")
-    if first := rivals.same_business_key:
-        what = "re-bill" if plan.spec and plan.spec.file.shape == "invoice" else "re-send"
-        return Hold(Cause.SENT_AGAIN, f"a {what} of {first}: the same business key, with other content")
+    if hold := _hold_of_bill(rivals.bill, plan.action) if rivals.bill else _hold_of_other(rivals, plan.action):
+        return hold
     if plan.action.review and document.group.interchange.test:
         return Hold(Cause.TEST_TRAFFIC, "test traffic, and the route's test_action is review")
     return Hold(Cause.ROUTED_TO_REVIEW, "the route's action is review") if plan.action.review else None
+
+
+def _hold_of_bill(bill: Comparison, action: Action) -> Hold | None:
+    if action.is_history:  # it has been paid, whatever it looks like
+        return None
+    if match := bill.look_alike:
+        if match.rule.cause == Cause.SENT_AGAIN:
+            return Hold(Cause.SENT_AGAIN, f"a re-bill of {match.rival}: {match.rule.says}, with other content")
+        return Hold(Cause.SUSPECTED_DUPLICATE, f"it looks like {match.rival}: {match.rule.says}")
+    flows = bill.is_settled or bill.purpose in (Purpose.NEW, Purpose.CREDITS) or action.dispatches_adjustments
+    if flows and not bill.concern:
+        return None
+    does = f"it {DOES[bill.purpose]} {bill.adjusts or 'another bill'}" if bill.purpose in DOES else None
+    return Hold(Cause.ADJUSTS_EARLIER, ": ".join(filter(None, [does, bill.concern and bill.concern.says])))
+
+
+def _hold_of_other(rivals: Rivals, action: Action) -> Hold | None:
+    if first := rivals.same_business_key:
+        return Hold(Cause.SENT_AGAIN, f"a re-send of {first}: the same business key, with other content")
+    if rivals.repeats and not action.is_history:
+        return Hold(Cause.REPEATS_EARLIER, f"the same content as {rivals.repeats}, but another came between")
+    return None
 
 
 def claims_of(assessment: Assessment) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from enum import StrEnum
 from typing import Literal, get_args
 
-Verb = Literal["approve", "reject", "replay", "retry", "split", "answer"]
+Verb = Literal["approve", "replace", "reject", "replay", "retry", "split", "answer"]
 VERBS: tuple[Verb, ...] = get_args(Verb)
 
 

@@ -49,6 +49,8 @@ class SpecFile(Struct, forbid_unknown_fields=True, kw_only=True):
     identifiers: list[str] = []
     business_key: list[str] = []
     recurring: list[str] = []  # kinds that may come again, and so have no business key
+    adjustment: dict[str, Any] = {}
+    states: Literal["event", "position", "answer"] | None = None  # what it means when its content comes again
     rules: Rules = field(default_factory=Rules)
     counts: dict[str, str] = {}
     write: Writing = field(default_factory=Writing)
@@ -110,6 +112,12 @@ class Field(Struct, frozen=True, kw_only=True, eq=False):
     @property
     def is_value(self) -> bool:
         return self.fields is None and self.take == "first"
+
+    @property
+    def meanings(self) -> set[str]:
+        """The values that its code tables and its default can give."""
+        coded = [meaning for source in self.sources for meaning in (source.codes or {}).values()]
+        return set(filter(None, [self.default, *coded]))
 
     @property
     def paths(self) -> tuple[str, ...]:

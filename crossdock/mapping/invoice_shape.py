@@ -17,7 +17,7 @@ def require(fields: tuple[Field, ...], place: Place) -> None:
             raise PlacedError(place, f"{name!r} is not a value under `fields`")
         if field.is_list or field.type == "integer":
             raise PlacedError(field.place, "an invoice needs one value here, as text")
-        if name == "kind" and (odd := _meanings(field) - {*KINDS}):
+        if name == "kind" and (odd := field.meanings - {*KINDS}):
             raise PlacedError(field.place, f"{min(odd)!r} is not a kind of invoice: use {', '.join(KINDS)}")
     for field in _given(fields, LISTS):
         if not field.is_list or field.sources:
@@ -31,8 +31,3 @@ def require(fields: tuple[Field, ...], place: Place) -> None:
 
 def _given(fields: tuple[Field, ...], names: tuple[str, ...]) -> list[Field]:
     return [field for name in names if (field := field_at(fields, name))]
-
-
-def _meanings(field: Field) -> set[str]:
-    coded = [meaning for source in field.sources for meaning in (source.codes or {}).values()]
-    return set(filter(None, [field.default, *coded]))

@@ -12,8 +12,11 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from crossdock.bills.facts import Bill, Said, bill_of
+from crossdock.bills.tuning import Tuning
 from crossdock.files.yaml_file import PlacedError, Table
 from crossdock.mapping import invoice, invoice_shape
+from crossdock.mapping.adjustment import compile_adjustment
 from crossdock.mapping.definition import SpecFile, field_at, resolve_fields
 from crossdock.mapping.fields import Data, MappingError, compile_alone, compile_object
 from crossdock.mapping.forms import Form, form_for
@@ -26,7 +29,7 @@ from crossdock.syntax.issues import Issue
 MOST_ISSUES = 100  # of each severity, for one document
 RECEIVER = "$receiver"
 # The sections that have no say in a business key.
-_BESIDE_THE_KEY = ("title", "identifiers", "rules", "counts", "write", "turnaroundDefaults")
+_BESIDE_THE_KEY = ("title", "identifiers", "rules", "counts", "write", "turnaroundDefaults", "adjustment", "states")
 _TOTALS = ("total", "grossTotal")
 
 
@@ -36,6 +39,7 @@ class Circumstances(Struct, frozen=True):
     receiver: str = ""
     currency: str | None = None
     nesting: int = 64
+    tuning: Tuning | None = None  # None: bills are not to be compared
 
 
 class Mapped(Struct):
@@ -49,6 +53,7 @@ class Mapped(Struct):
     kind: str | None = None
     total: str | None = None
     currency: str | None = None
+    bill: Bill | None = None
 
 
 class Spec:
@@ -59,6 +64,7 @@ class Spec:
         self.fields = resolve_fields(table["fields"], table) if self.file.fields else ()
         self.form = form_for(self.file, self.fields, table)
         self._read = compile_object(self.fields, self.form.scope) if self.form else None
+        self._read_adjustment = compile_adjustment(table, self.form.scope) if self.form else None
         if self.file.shape:
             invoice_shape.require(self.fields, table.place_of("shape"))
         self._identifiers = [self._path(name, "identifiers") for name in self.file.identifiers]
@@ -97,6 +103,8 @@ class Spec:
             return Mapped(msgspec.json.encode(content_of(opened)))
         try:
             data, issues = self.read(opened, circumstances.currency)
+            tuning = circumstances.tuning
+            bill = self.bill(data, opened, tuning) if tuning and self.file.shape else None
         except MappingError as error:
             number, identifiers = self._identified(self._salvaged(self.form, opened))
             issue = Issue("error", "mapping", error.fault, str(error))
@@ -111,7 +119,15 @@ class Spec:
             kind=_text(data.get("kind")),
             total=_text(data.get("total")),
             currency=_text(data.get("currency")),
+            bill=bill,
         )
+
+    def bill(self, data: Data, opened: Any, tuning: Tuning) -> Bill:
+        """What it is compared with other bills by. With nothing `opened`, its `kind` alone gives its purpose."""
+        assert self.form
+        assert self._read_adjustment
+        said = Said() if opened is None else self._read_adjustment(self.form.root(opened))
+        return bill_of(data, said, tuning, key_has_shipment=("shipmentId",) in self._key)
 
     def business_key(self, opened: Any, receiver: str) -> str | None:
         """Read by itself, so that a fault in another field does not hide it."""

@@ -16,6 +16,7 @@ from sqlalchemy import (
     FromClause,
     LargeBinary,
     Table,
+    TableValuedAlias,
     Text,
     TypeDecorator,
     UpdateBase,
@@ -56,6 +57,11 @@ def update_all(connection: Connection, table: Table, rows: Rows, *by: str) -> No
 def among(value: ColumnElement[Any], parameter: str) -> ColumnElement[bool]:
     """Like IN, for a list of any length that is given under this name when the statement runs."""
     return _Among(value, bindparam(parameter, type_=_Json)).as_comparison(1, 2)
+
+
+def each_of(parameter: str) -> TableValuedAlias:
+    """A list of texts that is given under this name, as a table with the column `value`."""
+    return _EachOf(bindparam(parameter, type_=_Json)).table_valued(column("value", Text), name="given")
 
 
 def _insert(table: Table, given: FromClause, _: tuple[str, ...]) -> postgresql.Insert:
@@ -134,6 +140,20 @@ def _among_in_postgresql(element: _Among, compiler: SQLCompiler, **options: Any)
     value, values = (compiler.process(clause, **options) for clause in element.clauses)
     kind = next(iter(element.clauses)).type.compile(compiler.dialect)
     return f"{value} = ANY(ARRAY(SELECT json_array_elements_text({values}::json)::{kind}))"
+
+
+class _EachOf(FunctionElement[str]):
+    inherit_cache = True
+
+
+@compiles(_EachOf, "sqlite")
+def _each_in_sqlite(element: _EachOf, compiler: SQLCompiler, **options: Any) -> str:
+    return f"json_each({compiler.process(element.clauses, **options)})"
+
+
+@compiles(_EachOf, "postgresql")
+def _each_in_postgresql(element: _EachOf, compiler: SQLCompiler, **options: Any) -> str:
+    return f"json_array_elements_text({compiler.process(element.clauses, **options)}::json)"
 
 
 class _Json(TypeDecorator[Sequence[Any]]):

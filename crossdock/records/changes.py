@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 from sqlalchemy import Connection
 
 from crossdock.assessment.stages import Assessment
-from crossdock.lifecycle.ledger import Copy
+from crossdock.lifecycle.copies import Copy
 from crossdock.lifecycle.states import Change, SendState
 from crossdock.lifecycle.transitions import DISPATCH
 from crossdock.records import envelopes, events, releases, sends
@@ -22,7 +22,8 @@ from crossdock.records.schema import contents, documents, identifiers, now, vers
 Values = dict[str, Any]
 
 # Only these, since a send of the other delivery may be changing the rest meanwhile.
-_SUPERSEDING = ("status", "cause", "note", "related_to", "has_claims")
+_SUPERSEDING = ("status", "cause", "note", "related_to", "has_claims", "net_change")
+_RELINKING = ("note", "adjusts", "chain", "net_change")
 _REVISE = documents.update().where(among(documents.c.id, "ids")).values(revision=documents.c.revision + 1)
 
 
@@ -73,7 +74,10 @@ def update_documents(connection: Connection, act: str, acted_on: Sequence[ActedO
             values |= assessed_columns(assessment)
             content = content_columns(assessment)
             # By the same route and spec, the same content has the same identifiers too.
-            if content != {"data": row.data, "issues": row.issues} or row.basis != assessment.plan.basis:
+            if (
+                content != {"data": row.data, "issues": row.issues, "bill": row.bill}
+                or row.basis != assessment.plan.basis
+            ):
                 remapped.append({"document": row.id, **content})
                 terms += _searchable(row.id, assessment)
         held = () if change.frees_claims else (row.business_key, *(row.other_claims or "").split())
@@ -94,12 +98,7 @@ def update_documents(connection: Connection, act: str, acted_on: Sequence[ActedO
 def supersede(connection: Connection, copies: Collection[Copy], act: str | None) -> set[str]:
     """Each has its new state. Gives their deliveries."""
     if copies:
-        update_all(
-            connection,
-            documents,
-            [{"id": copy.id} | {name: getattr(copy.state, name) for name in _SUPERSEDING} for copy in copies],
-            "id",
-        )
+        set_state(connection, copies, _SUPERSEDING)
         revise(connection, (copy.id for copy in copies), act)
         happened = [
             Event(
@@ -109,6 +108,15 @@ def supersede(connection: Connection, copies: Collection[Copy], act: str | None)
         ]
         events.add(connection, happened)
     return {copy.delivery for copy in copies}
+
+
+def relink(connection: Connection, bills: Iterable[Copy]) -> None:
+    set_state(connection, bills, _RELINKING)
+
+
+def set_state(connection: Connection, copies: Iterable[Copy], columns: Sequence[str]) -> None:
+    rows = [{"id": copy.id} | {name: getattr(copy.state, name) for name in columns} for copy in copies]
+    update_all(connection, documents, rows, "id")
 
 
 def revise(connection: Connection, ids: Iterable[str], act: str | None) -> None:
@@ -154,8 +162,12 @@ def assessed_columns(assessment: Assessment) -> Values:
 
 
 def content_columns(assessment: Assessment) -> Values:
-    issues = assessment.issues
-    return {"data": assessment.mapped.data, "issues": encode(issues) if issues else None}
+    issues, mapped = assessment.issues, assessment.mapped
+    return {
+        "data": mapped.data,
+        "issues": encode(issues) if issues else None,
+        "bill": mapped.bill and encode(mapped.bill),
+    }
 
 
 def _others(keys: Iterable[str | None], *own: str | None) -> str | None:

@@ -1,25 +1,18 @@
-"""The claims on some keys, and the held documents that have those keys."""
+"""The claims on some keys."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from msgspec import convert
-from sqlalchemy import Connection, bindparam, or_, select
+from sqlalchemy import Connection, bindparam, select
 
-from crossdock.lifecycle.ledger import Claim, Copy, Scope
-from crossdock.lifecycle.states import State
+from crossdock.lifecycle.copies import Scope
+from crossdock.lifecycle.ledger import Claim
 from crossdock.records.bulk import among, insert_all
-from crossdock.records.documents import Stored
-from crossdock.records.schema import claims, documents
-from crossdock.records.waiting import HELD
+from crossdock.records.schema import claims
 
 _KEYS = (claims.c.partner == bindparam("partner"), claims.c.test == bindparam("test"), among(claims.c.key, "keys"))
 _HOLDERS = select(*claims.c[Claim._fields]).where(*_KEYS)
 _FREE = claims.delete().where(*_KEYS, among(claims.c.key + claims.c.document, "pairs"))
-_COPY = tuple(name for name in Copy.__struct_fields__ if name != "state")
-_HELD = select(*documents.c[_COPY + State.__struct_fields__]).where(
-    or_(HELD & among(documents.c.fingerprint, "keys"), HELD & among(documents.c.business_key, "keys"))
-)
 
 
 def on(connection: Connection, keys: Mapping[Scope, Sequence[str]]) -> list[Claim]:
@@ -28,16 +21,6 @@ def on(connection: Connection, keys: Mapping[Scope, Sequence[str]]) -> list[Clai
         for (partner, test), some in keys.items()
         for row in connection.execute(_HOLDERS, {"partner": partner, "test": test, "keys": some})
     ]
-
-
-def held_with(connection: Connection, keys: Sequence[str]) -> list[Copy]:
-    """Of any partner or none, since a document from an unknown sender has none yet."""
-    return list(map(copy_of, connection.execute(_HELD, {"keys": keys})))
-
-
-def copy_of(row: Stored) -> Copy:
-    values = row._mapping
-    return Copy(**{name: values[name] for name in _COPY}, state=convert(values, State))
 
 
 def save(connection: Connection, freed: Iterable[Claim], made: Iterable[Claim]) -> None:

@@ -42,7 +42,7 @@ REPORTED = (
     .join(envelopes, IN_ENVELOPE)
     .join(deliveries, deliveries.c.id == documents.c.delivery)
 )
-_WHOLE = REPORTED.add_columns(contents.c.text, *(one for one in documents.c if one.name not in _PLAIN))
+_WHOLE = REPORTED.add_columns(contents.c.text, contents.c.bill, *(one for one in documents.c if one.name not in _PLAIN))
 
 _BY_IDS = _WHOLE.where(among(documents.c.id, "ids"))
 # No index has this order, so the few that are asked for are found first, and then sorted.

@@ -2,7 +2,7 @@
 
 import socket
 import ssl
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,6 +20,7 @@ _ERROR_CLASSES: dict[str, type[DBAPIError]] = {"22": DataError, "23": IntegrityE
 
 _LOCK_ALL = text("SELECT pg_advisory_xact_lock(0)")
 _LOCK_ONE = text("SELECT pg_advisory_xact_lock_shared(0), pg_advisory_xact_lock(1, hashtext(:scope))")
+_LOCK_ALSO = text("SELECT pg_advisory_xact_lock(2, number) FROM unnest(CAST(:numbers AS integer[])) AS number")
 _QUICK_COMPRESSION = (
     "SELECT set_config(name, 'lz4', false) FROM pg_settings "
     "WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)"
@@ -46,6 +47,12 @@ def postgres(settings: Postgres) -> Engines:
         connection.execute(_LOCK_ALL) if scope is None else connection.execute(_LOCK_ONE, {"scope": scope})
 
     return Engines(_postgres(settings, "READ COMMITTED"), _postgres(settings, "REPEATABLE READ"), 4, lock)
+
+
+def lock_also(connection: Connection, numbers: Iterable[int]) -> None:
+    """For what writers with different scopes share. Once in a transaction, and in order, so that none can deadlock."""
+    if connection.dialect.name == "postgresql" and (ordered := sorted(set(numbers))):
+        connection.execute(_LOCK_ALSO, {"numbers": ordered})
 
 
 def _postgres(settings: Postgres, isolation: str) -> Engine:

@@ -2,7 +2,7 @@
 
 import re
 from datetime import datetime
-from decimal import MAX_PREC, Context, Decimal
+from decimal import Decimal
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
@@ -10,15 +10,16 @@ from typing import Any
 from msgspec import Struct
 from sqlalchemy import Connection, func, select
 
+from crossdock.lifecycle.chains import EXACT
+from crossdock.lifecycle.states import NOTHING_OWED, RELEASED
 from crossdock.records.database import equalities
 from crossdock.records.period import Period
 from crossdock.records.schema import deliveries, documents
 
 AMOUNT = re.compile(r"-?[0-9]+(\.[0-9]+)?")
-COLUMNS = ("test", "type", "currency", "partner", "status", "dispatch", "count", "without_amount", "amount")
+COLUMNS = ("test", "type", "currency", "partner", "status", "dispatch", "count", "without_amount", "amount", "owed")
 
 _KIND = attrgetter("test", "type", "currency")
-_EXACT = Context(prec=MAX_PREC)
 
 
 class Sum(Struct, kw_only=True):
@@ -29,7 +30,8 @@ class Sum(Struct, kw_only=True):
     currency: str | None
     count: int = 0
     without_amount: int = 0
-    amount: Decimal = Decimal(0)
+    amount: Decimal = Decimal(0)  # a released bill counts by its `net_change`, and all else by its total
+    owed: Decimal | None = None  # on the bills that are released. None: these are not bills
 
 
 class Line(Sum, kw_only=True):
@@ -62,16 +64,20 @@ class Totals(Struct):
 
 def of_period(connection: Connection, period: Period, partner: str | None = None) -> Totals:
     names = COLUMNS[: COLUMNS.index("count")]
-    query = select(*documents.c[names], documents.c.total).where(
+    query = select(*documents.c[names], documents.c.total, documents.c.net_change).where(
         *period.on(documents.c.received_at), *equalities(documents, partner=partner)
     )
     found: dict[tuple[Any, ...], Line] = {}
     for row in connection.execute(query.execution_options(yield_per=5000)):
-        key, total = row[:-1], row[-1]
+        key, (total, net_change) = row[:-2], row[-2:]
         line = found.get(key) or found.setdefault(key, Line(**dict(zip(names, key, strict=True))))
         line.count += 1
+        if net_change:
+            is_owed = line.status in RELEASED
+            line.owed = EXACT.add(line.owed or Decimal(NOTHING_OWED), Decimal(net_change if is_owed else NOTHING_OWED))
+            total = net_change if is_owed and total else total
         if total and AMOUNT.fullmatch(total):
-            line.amount = _EXACT.add(line.amount, Decimal(total))
+            line.amount = EXACT.add(line.amount, Decimal(total))
         else:
             line.without_amount += 1
     lines = [found[key] for key in sorted(found, key=lambda key: [str(part or "") for part in key])]
@@ -85,7 +91,9 @@ def _sum(lines: list[Line]) -> Sum:
     for line in lines:
         whole.count += line.count
         whole.without_amount += line.without_amount
-        whole.amount = _EXACT.add(whole.amount, line.amount)
+        whole.amount = EXACT.add(whole.amount, line.amount)
+        if line.owed is not None:
+            whole.owed = EXACT.add(whole.owed or Decimal(NOTHING_OWED), line.owed)
     return whole
 
 

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 GROUPS = {"210": "IM", "810": "IN", "850": "PO", "204": "SM", "214": "QM", "997": "FA"}
 
 
-def freight_invoice(number: str, *, cents: int = 124_500, date: str = "20260914", shipment: str = "") -> list[str]:
+def freight_invoice(
+    number: str, *, cents: int = 124_500, date: str = "20260914", shipment: str = "", carrier: str = "ABCD"
+) -> list[str]:
     """A 210's content, a segment an item."""
     fuel = cents // 10
     return [
-        f"B3**{number}*{shipment or 'S' + number}*PP*L*{date}*{cents}**20260915*035*ABCD",
+        f"B3**{number}*{shipment or 'S' + number}*PP*L*{date}*{cents}**20260915*035*{carrier}",
         f"N9*PO*PO-{number}",
         f"N9*BM*BOL-{number}",
         f"N9*CN*PRO-{number}",

@@ -21,7 +21,7 @@ from crossdock.raw.folder import RawFolder
 from crossdock.records import engines
 from crossdock.records.database import Database
 from crossdock.records.deliveries import Delivery
-from crossdock.site import identities, spec_history
+from crossdock.site import earlier_bills, identities, spec_history
 from crossdock.syntax.envelope import Document
 
 log = structlog.get_logger()
@@ -108,6 +108,7 @@ class Site:
 def _adopt(connection: Connection, settings: Settings) -> None:
     identities.adopt(connection, settings.config)
     spec_history.adopt(connection, settings.specs)
+    earlier_bills.adopt(connection, settings.config, settings.specs)
 
 
 def _bucket(settings: Bucket) -> RawStore:

@@ -15,8 +15,11 @@ AT_A_TIME = 500
 
 def require_loadable(config: Config) -> None:
     for key, partner in config.partners.items():
-        if any(route.turnaround_after is not None for route in partner.routes):
-            raise CrossdockError(f"format 1 has no `turnaround_after`: take it out of {key}'s routes first")
+        if "look_alikes" in partner.model_fields_set:
+            raise CrossdockError(f"format 1 has no `look_alikes`: take it out of {key} first")
+        for name in ("turnaround_after", "adjustments"):
+            if any(name in route.model_fields_set for route in partner.routes):
+                raise CrossdockError(f"format 1 has no `{name}`: take it out of {key}'s routes first")
 
 
 def claim_by_current_specs(connection: Connection, settings: Settings) -> None:

@@ -12,6 +12,13 @@ namespaces:
 identifiers: [invoiceNumber, purchaseOrder, shipmentId, references.value]
 business_key: [$receiver, kind, invoiceNumber, shipmentId]
 
+adjustment:
+  purpose:
+    from:
+      - {path: rsm:ExchangedDocument/ram:PurposeCode, codes: {"7": reminds, "31": reminds}}
+      - {path: rsm:ExchangedDocument/ram:TypeCode, codes: debitNote}
+    unknown: ignore
+
 rules:
   unsigned_credits: true
   require:

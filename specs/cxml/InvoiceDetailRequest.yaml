@@ -7,6 +7,12 @@ shape: invoice
 identifiers: [invoiceNumber, purchaseOrder, shipmentId, references.value]
 business_key: [$receiver, kind, invoiceNumber, shipmentId]
 
+adjustment:
+  purpose:
+    from: Request/*/InvoiceDetailRequestHeader/@purpose
+    codes: {debitMemo: adds, lineLevelDebitMemo: adds}
+    unknown: ignore
+
 rules:
   require:
     - Request/*/InvoiceDetailRequestHeader/@invoiceID

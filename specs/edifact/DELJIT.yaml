@@ -11,6 +11,7 @@ layout: >-
   FTX
 
 identifiers: [scheduleNumber, purchaseOrder, lines.purchaseOrder, references.value]
+states: position
 rules: {lines: [LIN]}
 
 parts:

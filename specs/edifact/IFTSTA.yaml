@@ -13,6 +13,7 @@ layout: >-
       (GID HAN SGP DGS FTX GDS LOC QTY (MEA EQN) (DIM EQN) (RFF DTM) (PCI GIN) (RFF DTM))))
 
 identifiers: [shipmentId, consignments.shipmentId, reportNumber, references.value, events.references.value]
+states: event
 rules: {lines: [STS]}
 
 parts:

@@ -26,20 +26,29 @@ write:
   always: {UNS01: S}
   fill: {BGM01.1: "380", BGM03: "9"}
 
+adjustment:
+  # A duplicate, a copy or a reminder asks for nothing new. A change to one section may not state the whole.
+  purpose:
+    from:
+      - path: BGM03
+        codes: {"2": adds, "7": reminds, "15": reminds, "31": reminds, "20": unclear, "33": unclear, "36": unclear}
+      - {path: BGM01.1, codes: debitNote}
+    unknown: ignore
+
 codes:
   # Any other function, such as 46 for provisional or 53 for a test, fails the mapping, as an unknown name does.
   invoiceCancelled:
     {"1": cancellation, "3": cancellation, "17": cancellation, "37": cancellation, "38": cancellation,
      "39": cancellation, "40": cancellation, "50": cancellation,
      "9": "", "6": "", "7": "", "18": "", "22": "", "31": "", "35": "", "42": "", "43": "", "47": "",
-     "2": "", "4": "", "5": "", "20": "", "21": "", "33": "", "36": ""}
+     "2": "", "15": "", "4": "", "5": "", "20": "", "21": "", "33": "", "36": ""}
   # A credit note that replaces another is still a credit, so that its total keeps its sign.
   invoiceCredited:
     {"381": credit, "81": credit, "83": credit, "261": credit, "262": credit, "296": credit, "308": credit,
      "396": credit, "532": credit, "*": ""}
   invoiceCorrected:
     {"5": correction, "2": correction, "4": correction, "20": correction, "21": correction, "33": correction,
-     "36": correction, "*": ""}
+     "36": correction, "15": correction, "*": ""}
 
 fields:
   invoiceNumber: {from: BGM02.1, required: true}

@@ -7,6 +7,13 @@ shape: invoice
 identifiers: [invoiceNumber, purchaseOrder, shipmentId, references.value]
 business_key: [$receiver, kind, invoiceNumber, shipmentId]
 
+adjustment:
+  purpose:
+    from: [effect, correctionCode]
+    codes: {adds: adds, reminds: reminds, BD: adds, AR: adds, MB: adds, PD: reminds, AI: reminds, AD: unclear}
+    unknown: ignore
+  original: [originalInvoice, original_invoice]
+
 rules:
   require:
     - invoiceNumber | invoice_number

@@ -10,4 +10,5 @@ codes:
      "396": credit, "532": credit,
      "384": correction,
      "457": cancellation}
+  debitNote: {"80": adds, "84": adds, "383": adds}
   chargeIndicator: {"true": charge, "1": charge, "false": allowance, "0": allowance}

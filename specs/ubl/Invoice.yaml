@@ -6,6 +6,9 @@ shape: invoice
 identifiers: [invoiceNumber, purchaseOrder, shipmentId, references.value]
 business_key: [$receiver, kind, invoiceNumber, shipmentId]
 
+adjustment:
+  purpose: {from: cbc:InvoiceTypeCode, codes: debitNote, unknown: ignore}
+
 rules:
   unsigned_credits: true
   require:

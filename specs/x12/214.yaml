@@ -15,6 +15,7 @@ layout: >-
     (SPO SDQ) (OID SDQ) (EFI BIN))
 
 identifiers: [shipmentId, proNumber, references.value, details.references.value]
+states: event
 rules: {lines: [AT7, Q5]}
 write: {before: {N9: "004010", Q5: "004010"}, last: [L11, MAN, K1, AT8]}
 

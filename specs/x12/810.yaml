@@ -20,6 +20,15 @@ counts: {CTT01: IT1}
 rules: {lines: [PO1]}
 write: {before: {ITA: "004010"}, fill: {CUR01: SE}}
 
+adjustment:
+  # A duplicate or a copy asks for nothing new. A debit memo or a back bill adds to the invoice that it names.
+  purpose:
+    from:
+      - {path: BIG08, codes: {"07": reminds, "22": reminds, "45": reminds, "02": adds}}
+      - {path: BIG07, codes: {DU: reminds, DR: adds, CF: adds, BA: adds}}
+    unknown: ignore
+  original: BIG10
+
 codes:
   # Read in this order, so that a corrected credit note is still a credit.
   cancelling: {"01": cancellation, "03": cancellation, "17": cancellation, "46": cancellation}
@@ -27,7 +36,7 @@ codes:
   # A code in neither table fails the mapping, so that nothing unknown is taken for an invoice to pay.
   invoicePurpose:
     {"00": "", "06": "", "07": "", "15": "", "18": "", "22": "", "31": "", "53": "",
-     "04": correction, "05": correction, CO: correction}
+     "02": correction, "04": correction, "05": correction, "45": correction, CO: correction}
   invoiceType:
     {DI: invoice, DR: invoice, DC: invoice, CI: invoice, FB: invoice, PB: invoice, PP: invoice, PR: invoice,
      BA: invoice, BH: invoice, MM: invoice, MS: invoice, SM: invoice, SS: invoice, "20": invoice, "21": invoice,

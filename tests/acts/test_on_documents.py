@@ -411,8 +411,9 @@ async def test_a_rejection_frees_the_claims_made_under_every_spec(unattended):
 
 @pytest.mark.both_stores
 async def test_force_in_bulk_leaves_a_bill_whose_correction_has_another_key(unattended):
-    unattended.write_spec("rules: {require: [B303]}")
-    [rejected] = await unattended.deliver(interchange([[INVOICE[0].replace("*SINV-1*", "**"), *INVOICE[1:]]]))
+    unattended.write_spec("rules: {require: [B309]}")
+    mistaken = [segment.replace("20260915", "") for segment in freight_invoice("INV-1", shipment="S9")]
+    [rejected] = await unattended.deliver(interchange([[one for one in mistaken if not one.startswith("N9")]]))
     [correction] = await unattended.deliver(interchange([INVOICE], control=2))
     unattended.write_spec("")
 

@@ -101,7 +101,7 @@ async def test_each_kind_of_trouble_is_told(start_site):
     site.audit.statuses["/"] = 500
     await site.deliver(interchange([freight_invoice("INV-1")]))
     await site.carrier().post("event-1", b"other bytes")
-    await site.deliver(interchange([freight_invoice("INV-1")], sender="02/WXYZ"), "wxyz")
+    await site.deliver(interchange([freight_invoice("INV-1", carrier="WXYZ")], sender="02/WXYZ"), "wxyz")
     await sweep(site)
     site.reconfigure(destinations={"audit": {"type": "pigeon"}})
     await sweep(site, timedelta(days=3))

@@ -57,7 +57,7 @@ async def test_a_dead_endpoint_is_tried_four_times_five_minutes_apart_and_once_m
         await skipping.sleep(timedelta(seconds=30))
         await eventually(lambda made=made: len(attempts()) == made + 1)
         if made == 1:
-            [other] = await site.deliver(interchange([INVOICE], sender="02/WXYZ"), "wxyz")
+            [other] = await site.deliver(interchange([freight_invoice("W-1")], sender="02/WXYZ"), "wxyz")
             assert other.dispatch == "dispatched"
     await site.finished(delivery)
     [document] = await site.documents(delivery=delivery)

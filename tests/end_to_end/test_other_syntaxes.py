@@ -20,6 +20,7 @@ async def site(start_site):
 
 async def test_each_syntax_is_dispatched_in_one_shape_and_no_secret_with_it(site):
     texts = [ubl(number="A"), cii(number="B"), cxml(number="C"), json.dumps(bill("D"))]
+    texts = [text.replace("PO-9", f"PO-{order}") for order, text in enumerate(texts)]
 
     found = [document for text in texts for document in await site.deliver(text.encode())]
 

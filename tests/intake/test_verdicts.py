@@ -100,7 +100,9 @@ async def test_claims_are_apart_for_each_partner_and_for_test_traffic(unattended
     unattended.reconfigure(partners={"abcd": partner(carries="wxyz"), "wxyz": partner("02/WXYZ", outbound="")})
 
     found = await unattended.deliver(
-        interchange([INVOICE], test=True) + PLAIN + interchange([INVOICE], sender="02/WXYZ")
+        interchange([INVOICE], test=True)
+        + PLAIN
+        + interchange([freight_invoice("INV-1", carrier="WXYZ")], sender="02/WXYZ")
     )
 
     assert [(document.partner, document.status) for document in found] == [
@@ -131,13 +133,13 @@ async def test_control_numbers_can_be_set_forward_and_wrap(unattended):
     assert await unattended.site.records.read(counters.upcoming, "abcd") == {"interchange": 2, "group": 3}
 
 
-async def test_a_route_is_chosen_by_receiver_and_one_number_may_be_billed_to_each(unattended):
+async def test_a_route_is_chosen_by_receiver(unattended):
     unattended.reconfigure(
         organization={"name": "Auditors", "ids": [{"qualifier": "ZZ", "id": name} for name in ("SHIPPER", "OTHER")]},
         partners={"abcd": partner(routes=[{"document": "210", "receiver": "OTHER"}, ROUTE_210])},
     )
 
-    found = await unattended.deliver(PLAIN + interchange([freight_invoice("INV-1", cents=5)], receiver="ZZ/OTHER"))
+    found = await unattended.deliver(PLAIN + interchange([freight_invoice("INV-2")], receiver="ZZ/OTHER"))
 
     assert [(document.status, document.cause) for document in found] == [
         ("accepted", None),

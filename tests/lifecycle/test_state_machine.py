@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from sqlalchemy import select
 
 from crossdock.acts import targets
+from crossdock.bills.rules import RULES
 from crossdock.lifecycle import releases, transitions
 from crossdock.lifecycle.ledger import Ledger
 from crossdock.lifecycle.states import Authority, Rivals, Status
@@ -39,6 +40,7 @@ class Day:
     def __init__(self, site, seed):
         self.site, self.chance = site, random.Random(seed)
         self.bills = 0
+        self.ignored = [rule.name for rule in RULES] if seed % 2 else []  # so that the claims alone must do
         self.documents, self.releases = {}, Counter()
         self.pages = []  # what operators have looked at, some of it long ago
         self.asked = {}  # by act id: the request, and the lines that it gave
@@ -92,7 +94,7 @@ class Day:
         ids = [{"qualifier": "02", "id": one} for one in ("ABCD", "LATE")[: self.chance.choice([1, 2])]]
         self.site.reconfigure(
             destinations={name: {"type": "webhook", "url": "http://127.0.0.1:9"}},
-            partners={"abcd": partner(ids=ids, routes=[ROUTE_210 | route])},
+            partners={"abcd": partner(ids=ids, routes=[ROUTE_210 | route], look_alikes={"ignore": self.ignored})},
         )
         await self.try_the_edit()
 
@@ -157,14 +159,16 @@ class Day:
             is_refused = (line.done, new) == (False, old) and "got there first" in line.outcome
             assert is_refused, "an act has applied in a state that was not seen"
         if line.done and verb != "replay":
-            assert new.status == {"approve": "approved", "reject": "rejected"}[verb]
+            assert new.status == {"approve": "approved", "replace": "approved", "reject": "rejected"}[verb]
         if not line.done and (new.status, new.cause) != (old.status, old.cause):
             assert new.status == "superseded" or "now its duplicate" in line.outcome, "it moved on, and is not done"
 
     def choose(self):
         chance = self.chance
         page = chance.choice([self.documents, chance.choice(self.pages)]) or self.documents
-        verb = chance.choices(["approve", "reject", "replay", "retry", "split", "answer"], [3, 1, 6, 1, 2, 1])[0]
+        verb = chance.choices(
+            ["approve", "replace", "reject", "replay", "retry", "split", "answer"], [3, 1, 1, 6, 1, 2, 1]
+        )[0]
         releases = verb in ("approve", "replay")
         if verb != "split" and chance.random() < 0.2:
             return {"verb": verb, "which": Filter(), "force": releases and chance.random() < 0.5}

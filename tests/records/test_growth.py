@@ -9,6 +9,7 @@ from sqlalchemy import Engine, event
 from crossdock.records import mailboxes, sends, waiting
 from crossdock.sending import packing
 from crossdock.simulation.documents import freight_invoice, interchange
+from tests.bills.billing import bill
 from tests.harness import ROUTE_210, Unattended, partner
 
 HELD = ROUTE_210 | {"test_action": "review"}
@@ -47,6 +48,8 @@ async def costs(site, name):
         return result
 
     [sent] = await cost("deliver", site.deliver(interchange([freight_invoice(name)])))
+    await cost("correct", site.deliver(interchange([bill(name, f"S{name}", "CO")])))
+    await cost("parcel", site.deliver(interchange([bill("WEEKLY", "", CN=name)])))
     await cost("pack", pack(site, sent.delivery))
     await cost("finish", records.read(waiting.anything_in, sent.delivery))
     await cost("collect", records.read(mailboxes.find, "abcd", "abcd-997-000000001.edi"))
@@ -65,6 +68,7 @@ async def test_no_step_goes_through_the_rows_of_other_deliveries(tmp_path):
         empty = await costs(site, "SECOND")
         for batch in range(10):  # some are held, and the sends of the rest are pending
             files = [interchange([freight_invoice(f"X{batch}-{number}")], test=number > 19) for number in range(40)]
+            files.append(interchange([bill("WEEKLY", "", CN=f"P{batch}N{number}") for number in range(40)]))
             [other, *_] = await site.deliver(b"".join(files))
             await pack(site, other.delivery)
 

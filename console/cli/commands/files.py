@@ -1,4 +1,4 @@
-"""`parse`, `check` and `ack`: a file looked at offline. They store nothing and send nothing."""
+"""`parse`, `check`, `ack` and `audit`: files looked at offline. They store nothing and send nothing."""
 
 import os
 import sys
@@ -87,6 +87,35 @@ def ack(
     if not said:
         output.complain(f"{file}: nothing here can be acknowledged")
     raise typer.Exit(0 if clean else 1)
+
+
+@app.command(rich_help_panel=PANEL, epilog="Example: crossdock audit archive/2026 --csv > paid-twice.csv")
+def audit(
+    files: Annotated[list[Path], typer.Argument(help="Files or folders, or - for standard input.", allow_dash=True)],
+    partner: PartnerKey = None,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+    as_json: AsJson = False,
+    site: SiteFolder = HERE,
+) -> None:
+    """List the old bills that were probably paid twice, and for how much."""
+    from console.cli.auditing import report
+
+    if as_csv and as_json:
+        raise typer.BadParameter("choose --csv or --json")
+    examiner = _examiner(site, partner)
+    contents = ((output.plain(file), _read(file, examiner.read_options)) for file in _files_in(files))
+    raise typer.Exit(0 if report(contents, examiner, "csv" if as_csv else "json" if as_json else "table") else 1)
+
+
+def _files_in(paths: list[Path]) -> list[Path]:
+    """Each once, and of a folder all that are not hidden, at any depth."""
+    found: dict[Path, Path] = {}
+    for path in paths:
+        within = sorted(one for one in path.rglob("*") if not one.is_dir()) if path.is_dir() else [path]
+        for file in within:
+            if not any(part.startswith(".") for part in file.parts[len(path.parts) :]):
+                found.setdefault(file.absolute(), file)
+    return list(found.values())
 
 
 def _config(site: Path, partner: str | None) -> "Config | None":

@@ -23,7 +23,7 @@ def report(
     as_json: AsJson = False,
     site: SiteFolder = HERE,
 ) -> None:
-    """Count documents and add up their amounts, by type, currency, partner and state."""
+    """Count documents and add up their amounts and what is owed, by type, currency, partner and state."""
     from console.views import spreadsheet
     from crossdock.records.period import Period
     from crossdock.records.totals import COLUMNS, of_period
@@ -45,8 +45,9 @@ def _print(totals: "Totals") -> None:
         kind = (f"{whole.type} (test)" if whole.test else whole.type, whole.currency)
         named = [(line, (line.partner, line.status, line.dispatch)) for line in totals.lines_of(whole)]
         for line, names in (*named, (whole, ("(all)", "", ""))):
-            rows.append((*kind, *names, line.count, line.without_amount, f"{line.amount:f}"))
-    headings = ("type", "currency", "partner", "status", "dispatch", "count", "no amount", "amount")
+            owed = None if line.owed is None else f"{line.owed:f}"
+            rows.append((*kind, *names, line.count, line.without_amount, f"{line.amount:f}", owed))
+    headings = ("type", "currency", "partner", "status", "dispatch", "count", "no amount", "amount", "owed")
     output.table(headings, rows, "No documents in this period.")
     if intake := totals.intake:
         output.say(

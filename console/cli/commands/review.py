@@ -19,6 +19,10 @@ app = typer.Typer()
 
 HELP: dict[Verb, tuple[str, str]] = {
     "approve": ("Release held documents to their routes' destinations.", "--partner abcd --cause routed_to_review"),
+    "replace": (
+        "Release a held re-bill in the place of the earlier bill, so that only the difference is owed.",
+        "3f9a1c0b7e2d44aa01c5-1-2 --force --note 'reweighed'",
+    ),
     "reject": (
         "Refuse held documents for good, or dismiss an unreadable delivery.",
         "3f9a1c0b7e2d44aa01c5-1-2 --note 'not our load'",

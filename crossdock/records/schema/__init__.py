@@ -13,6 +13,7 @@ from crossdock.records.schema.operations import (
     partner_keys,
 )
 from crossdock.records.schema.received import (
+    bill_keys,
     claim_specs,
     claims,
     contents,
@@ -22,6 +23,7 @@ from crossdock.records.schema.received import (
     identifiers,
     quarantine,
     spec_versions,
+    unfiled,
     versions,
 )
 from crossdock.records.schema.sending import (
@@ -42,6 +44,7 @@ __all__ = [
     "acts",
     "alerts",
     "attempts",
+    "bill_keys",
     "claim_specs",
     "claims",
     "contents",
@@ -70,6 +73,7 @@ __all__ = [
     "sends",
     "spec_versions",
     "stoppages",
+    "unfiled",
     "uploads",
     "users",
     "versions",

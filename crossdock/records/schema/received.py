@@ -96,6 +96,12 @@ documents = Table(
     needed("data_version", Integer, server_default="1"),  # which of its `versions` the record shows
     needed("revision", Integer, server_default="0"),  # counts what has been done to it since it arrived
     Column("revised_by", Text),  # the act that did the last of that
+    Column("rule", Text),
+    Column("purpose", Text),
+    Column("effect", Text),
+    Column("adjusts", Text),
+    Column("chain", Text),
+    Column("net_change", Text),
     Index(None, "delivery", "interchange", "group"),
     Index(None, "partner", "received_at"),
     # The order of every list, with all that a list is filtered by, so that a filter which matches little reads no rows.
@@ -106,6 +112,10 @@ documents = Table(
     partial_index("acknowledgements_owed", "delivery", where="acknowledgement = 'none' AND wants_answer"),
     partial_index("held_by_fingerprint", "fingerprint", where="status = 'review'"),
     partial_index("held_by_business_key", "business_key", where="status = 'review'"),
+    partial_index("bills_by_chain", "chain", where="chain IS NOT NULL"),
+    partial_index(
+        "bills_stopped", "received_at", "test", "effect", "currency", "status", "total", where="rule IS NOT NULL"
+    ),
 )
 
 # Apart from `documents`, so that lists and totals read narrow rows.
@@ -116,6 +126,7 @@ contents = Table(
     needed("text", LargeBinary),
     Column("data", LargeBinary),
     Column("issues", LargeBinary),
+    Column("bill", LargeBinary),  # what it is compared with other bills by, which pruning leaves
 )
 
 # Every mapped object of a document that has had more than one since it was released.
@@ -146,6 +157,21 @@ claims = Table(
     needed("document"),
     sqlite_with_rowid=False,
 )
+
+# Where look-alikes and originals are sought. Only a bill that is released, or held and payable, has rows.
+bill_keys = Table(
+    "bill_keys",
+    metadata,
+    key("key"),
+    key("partner"),  # empty for a key that is sought across partners
+    key("test", Boolean),
+    key("precedence", Integer),  # under a crowded key, only the highest are read
+    key("document"),
+    sqlite_with_rowid=False,
+)
+
+# Documents that a site of format 1 stored, up to this serial, whose bills have yet to be filed.
+unfiled = Table("unfiled", metadata, key("through", BigInteger))
 
 # The versions of specs under which a partner's claims were made. Its new documents are checked under them all.
 claim_specs = Table(

@@ -42,6 +42,7 @@ segments:
     04: AN 22 purchase order number
     07: ID 2 type of invoice
     08: ID 2 purpose
+    10: AN 22 original invoice number
   C3:
     name: currency
     01: ID 3 ! billing currency

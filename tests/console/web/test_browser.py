@@ -1,7 +1,10 @@
+import csv
+
 import pytest
 from playwright.async_api import expect
 
 from crossdock.simulation.documents import freight_invoice, interchange
+from tests.bills.billing import bill
 from tests.console.web.visiting import MARKUP, PASSWORD, STRICT_SPEC, invoices, misdated
 from tests.harness import ROUTE_210, partner
 
@@ -229,3 +232,26 @@ async def test_a_rebill_is_released_by_force_from_its_page_once_a_reason_is_give
 
     await expect(page.get_by_role("status")).to_contain_text("(a second load) override: force")
     await site.becomes(rebill.id, dispatch="dispatched")
+
+
+async def test_a_clerk_sees_a_re_bill_beside_its_rival_and_replaces_that(page, site):
+    first, second, _ = await site.deliver(interchange([bill(), bill("1001A", LHS=1080), bill("2002")]))
+    await sign_in(page)
+    await expect(page.locator(".card", has_text="Stopped from being paid twice")).to_contain_text("2,080.00")
+
+    await page.goto(f"/documents/{second.id}")
+    await expect(page.get_by_role("heading", name="Side by side")).to_contain_text("the same shipment")
+    await expect(page.locator(".differs th")).to_have_text(["Number differs", "Charges differs", "Total differs"])
+    await expect(page.get_by_role("button", name="Count both +1,080.00")).to_be_visible()
+    await page.get_by_label("What it waits for").get_by_label("Note").fill("reweighed")
+    await page.get_by_role("button", name="Replace the other +80.00").click()
+
+    await expect(page.get_by_role("status")).to_contain_text("Replace by analyst: approved")
+    await expect(page.locator("tfoot")).to_have_text("Owed1,080.00")
+    assert (await site.becomes(second.id, dispatch="dispatched")).adjusts == first.id
+    exported = csv.DictReader((await (await page.request.get("/api/documents.csv")).text()).splitlines())
+    assert [(row["net_change"], row["owed"]) for row in exported] == [
+        ("1000.00", ""),
+        ("80.00", "80.00"),
+        ("1000.00", "1000.00"),
+    ]

@@ -1,4 +1,4 @@
-"""Acts, versions and the specs of claims."""
+"""Acts, versions, the specs of claims, and what bills are compared by."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -25,9 +25,17 @@ FROM documents WHERE has_claims AND business_key IS NOT NULL AND partner IS NOT 
 """
 # An attempt that a crash cut short left no row, so nothing shows that every one was refused.
 _SENDS_IN_DOUBT = "UPDATE sends SET in_doubt = true WHERE state <> 'sent'"
+# Their keys come from their specs, so the site files them when it is opened.
+_UNFILED = "INSERT INTO unfiled (through) SELECT serial FROM documents ORDER BY serial DESC LIMIT 1"
+_CAUSES_OF_FORMAT_1 = """
+UPDATE documents SET cause = 'sent_again'
+WHERE status = 'review' AND cause IN ('suspected_duplicate', 'adjusts_earlier', 'repeats_earlier')
+"""
+_OF_A_BILL = ("rule", "purpose", "effect", "adjusts", "chain", "net_change")
 
 
 def upgrade() -> None:
+    _add_bills()
     op.create_table(
         "act_lines",
         sa.Column("act", sa.Text(), autoincrement=False, nullable=False),
@@ -137,6 +145,7 @@ def upgrade() -> None:
 
 
 def downgrade() -> None:
+    _drop_bills()
     op.drop_index("acknowledgements_owed", "documents")
     op.add_column("documents", sa.Column("ta1_owed", sa.Boolean(), server_default="0", nullable=False))
     _index_owed("acknowledgement = 'none' AND wants_answer OR ta1_owed")
@@ -159,6 +168,43 @@ def downgrade() -> None:
 
 
 def _index_owed(where: str) -> None:
-    op.create_index(
-        "acknowledgements_owed", "documents", ["delivery"], sqlite_where=sa.text(where), postgresql_where=sa.text(where)
+    _index("acknowledgements_owed", ["delivery"], where)
+
+
+def _add_bills() -> None:
+    op.create_table(
+        "bill_keys",
+        sa.Column("key", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("partner", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("test", sa.Boolean(), autoincrement=False, nullable=False),
+        sa.Column("precedence", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("document", sa.Text(), autoincrement=False, nullable=False),
+        sa.PrimaryKeyConstraint("key", "partner", "test", "precedence", "document", name=op.f("bill_keys_key")),
+        sqlite_with_rowid=False,
     )
+    op.create_table(
+        "unfiled",
+        sa.Column("through", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.PrimaryKeyConstraint("through", name=op.f("unfiled_key")),
+    )
+    for name in _OF_A_BILL:
+        op.add_column("documents", sa.Column(name, sa.Text(), nullable=True))
+    op.add_column("contents", sa.Column("bill", sa.LargeBinary(), nullable=True))
+    _index("bills_by_chain", ["chain"], "chain IS NOT NULL")
+    _index("bills_stopped", ["received_at", "test", "effect", "currency", "status", "total"], "rule IS NOT NULL")
+    op.execute(_UNFILED)
+
+
+def _drop_bills() -> None:
+    op.execute(_CAUSES_OF_FORMAT_1)
+    op.drop_index("bills_by_chain", "documents")
+    op.drop_index("bills_stopped", "documents")
+    for name in _OF_A_BILL:
+        op.drop_column("documents", name)
+    op.drop_column("contents", "bill")
+    op.drop_table("bill_keys")
+    op.drop_table("unfiled")
+
+
+def _index(name: str, columns: list[str], where: str) -> None:
+    op.create_index(name, "documents", columns, sqlite_where=sa.text(where), postgresql_where=sa.text(where))

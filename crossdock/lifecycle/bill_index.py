@@ -1,0 +1,52 @@
+"""The bills that stand, by their keys and by their chains: those that a batch could meet, and then its own."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from crossdock.bills.index_keys import MOST_UNDER_A_KEY, across_partners, filed_under, sought_under
+from crossdock.lifecycle.copies import Copy, Scope
+
+ANY_PARTNER = ""
+
+
+class BillIndex:
+    def __init__(self, bills: Iterable[Copy] = ()) -> None:
+        self.bills: dict[str, Copy] = {}
+        self._filed: defaultdict[Scope, dict[str, list[str]]] = defaultdict(dict)
+        self._chains: defaultdict[str, set[str]] = defaultdict(set)  # but for the bill that gives each its id
+        for bill in sorted(bills, key=lambda bill: (not bill.is_released, bill.serial)):
+            self.put(bill)
+
+    def put(self, bill: Copy) -> None:
+        """In the place of what was known of it."""
+        before = self.bills.pop(bill.id, None)
+        if not bill.stands:
+            return
+        self.bills[bill.id] = bill
+        if bill.state.chain:
+            self._chains[bill.state.chain].add(bill.id)
+        if before is None or before.bill != bill.bill or before.is_released != bill.is_released:
+            self._file(bill.id, bill.scope, filed_under(bill.facts))
+            self._file(bill.id, (ANY_PARTNER, bill.test), across_partners(bill.facts))
+
+    def candidates(self, bill: Copy) -> list[Copy]:
+        names = self._under(bill.scope, sought_under(bill.facts))
+        names += self._under((ANY_PARTNER, bill.test), across_partners(bill.facts))
+        return [self.bills[name] for name in dict.fromkeys(names) if name != bill.id and name in self.bills]
+
+    def chain(self, name: str) -> list[Copy]:
+        known = (self.bills.get(member) for member in sorted({name, *self._chains.get(name, ())}))
+        return [bill for bill in known if bill and bill.chain == name]
+
+    def _file(self, name: str, scope: Scope, keys: Iterable[str]) -> None:
+        filed = self._filed[scope]
+        for key in keys:
+            filed.setdefault(key, []).append(name)
+
+    def _under(self, scope: Scope, keys: Iterable[str]) -> list[str]:
+        """Under a crowded key, the first few and the latest few."""
+        filed, names = self._filed[scope], []
+        for key in keys:
+            if found := filed.get(key):
+                names += found[:MOST_UNDER_A_KEY] + found[-MOST_UNDER_A_KEY:]
+        return names

@@ -1,0 +1,93 @@
+"""A bill with its adjustments, and what is owed on them together.
+
+A released bill's `net_change` is never altered, since a destination has it. Each release changes the chain's sum by
+whatever brings it to what is owed then. So the sum is right in any order of arrival and release.
+"""
+
+from collections.abc import Iterable
+from decimal import MAX_PREC, Context, Decimal
+from functools import reduce
+
+from crossdock.bills.facts import Purpose
+from crossdock.lifecycle.copies import Copy
+from crossdock.lifecycle.states import NOTHING_OWED
+
+WHOLE = (Purpose.NEW, Purpose.REPLACES, Purpose.UNCLEAR, Purpose.REMINDS)  # each asks for the whole amount
+PARTS = (Purpose.ADDS, Purpose.CREDITS, Purpose.AMENDS)
+RESTATING = (Purpose.REPLACES, Purpose.UNCLEAR, Purpose.CANCELS)  # all that is dated before it
+RESTATING_A_PART = (Purpose.AMENDS, Purpose.WITHDRAWS)
+
+EXACT = Context(prec=MAX_PREC)
+_FIRST: dict[Purpose | None, int] = {Purpose.NEW: 0, Purpose.REMINDS: 1}
+
+
+def place(bill: Copy) -> tuple[int, int, int]:
+    """In the order in which the carrier meant them: the original, then by date, then by arrival."""
+    return _FIRST.get(bill.state.purpose, 2), bill.facts.day or 0, bill.serial
+
+
+def owed(bills: Iterable[Copy]) -> Decimal:
+    parts: dict[str, Decimal] = {}
+    part_of: dict[str | None, str] = {}
+    has_whole = False
+    for bill in sorted(bills, key=place):
+        purpose, name = bill.state.purpose, bill.id
+        if purpose is Purpose.REMINDS and has_whole:
+            continue
+        has_whole = has_whole or purpose in WHOLE
+        if purpose in RESTATING:
+            parts.clear()
+        elif purpose in RESTATING_A_PART:
+            name = part_of[bill.id] = part_of.get(bill.state.adjusts) or bill.state.adjusts or name
+        parts[name] = Decimal(0 if purpose in (Purpose.CANCELS, Purpose.WITHDRAWS) else bill.facts.total)
+    return _sum(parts.values())
+
+
+def net_change(bill: Copy, chain: Iterable[Copy]) -> str:
+    """What the release of this bill changes."""
+    released = [other for other in chain if other.is_released and other.id != bill.id]
+    return f"{EXACT.subtract(owed([bill, *released]), _sent(released)):f}"
+
+
+def resting_on(bill: Copy, chain: Iterable[Copy]) -> Copy | None:
+    """A released adjustment whose `net_change` would be wrong without this released bill."""
+    others = [other for other in chain if other.is_released and other.id != bill.id]
+    if _adds_up([bill, *others]) and not _adds_up(others):
+        return max(others, key=place)
+    return None
+
+
+def replaced_by(bill: Copy, chain: Iterable[Copy]) -> list[Copy]:
+    """The bills that must not be paid beside it."""
+    if bill.state.purpose in RESTATING_A_PART:
+        return [other for other in chain if other.id == bill.state.adjusts]
+    if bill.state.purpose not in RESTATING:
+        return []
+    return [other for other in chain if other.state.purpose in WHOLE and place(other) < place(bill)]
+
+
+def overtaking(bill: Copy, chain: Iterable[Copy]) -> Copy | None:
+    """A released bill that has restated this one already."""
+    later = (other for other in chain if other.is_released and place(other) > place(bill))
+    same_part = (bill.id, bill.state.adjusts) if bill.state.purpose in RESTATING_A_PART else (bill.id,)
+    return next(
+        (
+            other
+            for other in later
+            if other.state.purpose in RESTATING
+            or (other.state.purpose in RESTATING_A_PART and other.state.adjusts in same_part)
+        ),
+        None,
+    )
+
+
+def _adds_up(released: list[Copy]) -> bool:
+    return owed(released) == _sent(released)
+
+
+def _sent(released: Iterable[Copy]) -> Decimal:
+    return _sum(Decimal(bill.state.net_change or 0) for bill in released)
+
+
+def _sum(amounts: Iterable[Decimal]) -> Decimal:
+    return reduce(EXACT.add, amounts, Decimal(NOTHING_OWED))

@@ -1,0 +1,103 @@
+"""Which bill an adjustment means, whichever of the two comes first."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from crossdock.bills import rules
+from crossdock.bills.facts import Bill, Purpose
+from crossdock.bills.rules import Pair
+from crossdock.bills.tuning import Tuning
+from crossdock.lifecycle.chains import PARTS, WHOLE, place
+from crossdock.lifecycle.copies import Copy
+
+
+class Fit(NamedTuple):
+    """Of two, the greater fits better."""
+
+    is_close: bool
+    is_named: bool  # the adjustment gives its number as the original's
+    is_not_apart: bool  # they do not name different shipments
+    shares_number: bool
+    shares_shipment: bool
+    is_whole: bool
+    is_alike: bool  # in its total, or in what it charges for
+    is_released: bool
+
+
+class Original(NamedTuple):
+    bill: Copy | None
+    doubt: str | None = None
+    means_a_part: bool = False  # a credit or an addition, by a number which is that one's alone
+
+
+def original_of(adjustment: Copy, candidates: Sequence[Copy], tuning: Tuning) -> Original:
+    """`candidates` are of its own partner."""
+    facts = adjustment.facts
+    fits = [(fit, other) for other in candidates if (fit := _fit(Pair(facts, other.facts, tuning), other))]
+    if not fits:
+        return Original(None)
+    best = max(fit for fit, _ in fits)
+    tied = sorted((other for fit, other in fits if fit == best), key=place)
+    chosen = next((other for other in reversed(tied) if place(other) < place(adjustment)), tied[0])
+    if rival := next((other for other in tied if other.chain != chosen.chain), None):
+        doubt = f"it could mean {chosen.id} or {rival.id}"
+        is_guess = any(rules.different_shipments(Pair(chosen.facts, other.facts, tuning)) for other in tied)
+        return Original(None if is_guess else chosen, doubt)
+    means_a_part = chosen.state.purpose in PARTS and _is_meant_by_number(facts, chosen.facts)
+    return Original(chosen, _doubt(facts, best, chosen), means_a_part)
+
+
+def is_original_of(bill: Copy, adjustment: Copy, tuning: Tuning) -> bool:
+    """Whether a new bill is beyond doubt the one that an earlier adjustment lacks."""
+    pair = Pair(adjustment.facts, bill.facts, tuning)
+    fit = _fit(pair, bill)
+    if not fit or _doubt(adjustment.facts, fit, bill) or rules.different_currencies(bill.facts, adjustment.facts):
+        return False
+    purpose = adjustment.state.purpose
+    if fit.is_named or fit.shares_number or purpose in PARTS:
+        return True
+    # By its shipment alone, it could be for other charges, or the new bill that follows a cancellation.
+    since = (adjustment.facts.day or 0) - (bill.facts.day or 0)
+    is_cancelled = since > 0 or (since == 0 and adjustment.facts.total.lstrip("-") == bill.facts.total)
+    return (purpose in WHOLE and fit.is_alike) or (purpose not in WHOLE and is_cancelled)
+
+
+def _fit(pair: Pair, other: Copy) -> Fit | None:
+    new, earlier = pair.new, pair.earlier
+    is_apart, is_close = rules.different_shipments(pair), rules.are_close(pair)
+    is_named = earlier.number in new.originals
+    if earlier.purpose is Purpose.NEW:
+        shares_number = earlier.number is not None and earlier.number in (new.number, new.stem)
+    else:
+        shares_number = not new.names.isdisjoint(earlier.names)
+    if new.purpose in PARTS and not is_named and (is_apart or not is_close):
+        return None  # it has a series of numbers of its own, or its number is a parcel invoice's
+    shares_shipment = is_close and rules.same_shipment(pair)
+    same_total = new.total.lstrip("-") == earlier.total.lstrip("-")
+    shares_cargo = (
+        same_total and is_close and not is_apart and (rules.same_goods(pair) or rules.same_bill_of_lading(pair))
+    )
+    if not (is_named or shares_number or shares_shipment or shares_cargo):
+        return None
+    is_alike = same_total or rules.charged_before(pair)
+    is_whole = other.state.purpose in WHOLE
+    return Fit(is_close, is_named, not is_apart, shares_number, shares_shipment, is_whole, is_alike, other.is_released)
+
+
+def _is_meant_by_number(adjustment: Bill, part: Bill) -> bool:
+    """An addition often bears the number of its invoice, and a correction with that number then means the invoice."""
+    is_its_own = part.number not in part.originals and (bool(part.originals) or part.purpose is Purpose.CREDITS)
+    return part.number in adjustment.names and (is_its_own or part.number in adjustment.originals or bool(part.stem))
+
+
+def _doubt(adjustment: Bill, fit: Fit, original: Copy) -> str | None:
+    if not fit.is_close:
+        return f"{original.id} has its number, but is dated too far from it"
+    if not fit.is_not_apart:
+        return f"{original.id} has its number, but is for another shipment"
+    if not (fit.is_named or fit.shares_number or fit.shares_shipment):
+        return f"{original.id} has its total and cargo, but neither its number nor its shipment"
+    if adjustment.originals and not fit.is_named and (adjustment.purpose in PARTS or not fit.shares_number):
+        is_sibling = not set(adjustment.originals).isdisjoint(original.facts.originals)
+        return None if is_sibling else f"it may mean {original.id}, but gives another number as its original's"
+    return None

@@ -1,0 +1,76 @@
+"""The index in which a bill's look-alikes and its original are sought."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from zlib import crc32
+
+from sqlalchemy import Connection, bindparam, exists, func, select
+
+from crossdock.bills.facts import Bill, Purpose
+from crossdock.bills.index_keys import MOST_UNDER_A_KEY, across_partners, filed_under, sought_under
+from crossdock.lifecycle.bill_index import ANY_PARTNER
+from crossdock.lifecycle.copies import Copy, Scope
+from crossdock.records import engines
+from crossdock.records.bulk import among, each_of, insert_all
+from crossdock.records.schema import bill_keys
+
+LOCKS = 64
+_IF_RELEASED = 10_000_000  # more than the number of any day
+
+_SOUGHT = each_of("keys")
+_UNDER_IT = (
+    bill_keys.c.key == _SOUGHT.c.value,
+    bill_keys.c.partner == bindparam("partner"),
+    bill_keys.c.test == bindparam("test"),
+)
+_FIRST = (
+    select(bill_keys.c.document)
+    .where(*_UNDER_IT)
+    .order_by(bill_keys.c.precedence.desc())
+    .limit(MOST_UNDER_A_KEY)
+    .correlate(_SOUGHT)
+    .subquery()
+)
+_CANDIDATES = (
+    select(select(func.aggregate_strings(_FIRST.c.document, " ")).scalar_subquery())
+    .select_from(_SOUGHT)
+    .where(exists().where(*_UNDER_IT))
+)
+_REMOVE = bill_keys.delete().where(among(bill_keys.c.key, "keys"), among(bill_keys.c.document + "", "ids"))
+
+
+def lock(connection: Connection, bills: Collection[Bill]) -> None:
+    """A writer has its own partners to itself. It meets others by a bill of lading, or in a chain that spans two."""
+    shared = (crc32(key.encode()) % LOCKS for bill in bills for key in across_partners(bill))
+    adjusts = any(bill.purpose is not Purpose.NEW for bill in bills)
+    engines.lock_also(connection, range(LOCKS) if adjusts else shared)
+
+
+def candidates(connection: Connection, bills: Iterable[tuple[Scope, Bill]]) -> set[str]:
+    keys: defaultdict[Scope, set[str]] = defaultdict(set)
+    for scope, bill in bills:
+        keys[scope].update(sought_under(bill))
+        keys[ANY_PARTNER, scope[1]].update(across_partners(bill))
+    return {
+        name
+        for (partner, test), some in keys.items()
+        if some
+        for names in connection.scalars(_CANDIDATES, {"partner": partner, "test": test, "keys": sorted(some)})
+        for name in names.split()
+    }
+
+
+def save(connection: Connection, removed: Collection[Copy], added: Iterable[Copy]) -> None:
+    if removed:
+        keys = {key for bill in removed for key in (*filed_under(bill.facts), *across_partners(bill.facts))}
+        connection.execute(_REMOVE, {"keys": list(keys), "ids": [bill.id for bill in removed]})
+    rows = []
+    for bill in added:
+        facts = bill.facts
+        precedence = (facts.day or 0) + _IF_RELEASED * bill.is_released
+        for partner, some in ((bill.partner, filed_under(facts)), (ANY_PARTNER, across_partners(facts))):
+            rows += [
+                {"key": key, "partner": partner, "test": bill.test, "precedence": precedence, "document": bill.id}
+                for key in some
+            ]
+    insert_all(connection, bill_keys, rows, unless_there=True)
