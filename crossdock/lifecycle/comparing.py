@@ -32,14 +32,16 @@ class Comparer:
             return (
                 self._as_original() if self._candidates or self._key_holder else Comparison(facts.purpose, facts.total)
             )
-        found = originals.original_of(self._bill, self._of_its_partner(), self._tuning)
-        original, doubt, purpose = found.bill, found.doubt, facts.purpose
+        original, doubt = originals.original_of(self._bill, self._of_its_partner(), self._tuning)
+        purpose: Purpose = facts.purpose
         if purpose is Purpose.CREDITS and doubt:  # it flows, and a wrong link would change what a correction nets
             original, doubt = None, None
         if original and purpose in PARTS and rules.different_currencies(facts, original.facts):
             doubt = None if purpose is Purpose.CREDITS else f"{original.id} is in another currency"
             return replace(self._as_adjustment(purpose, None, doubt), adjusts=original.id)
-        return self._as_adjustment(_OF_A_PART.get(purpose, purpose) if found.means_a_part else purpose, original, doubt)
+        if original and originals.means_only(original, facts, self._rest_of([original.chain]), self._tuning):
+            purpose = _OF_A_PART.get(purpose, purpose)
+        return self._as_adjustment(purpose, original, doubt)
 
     def as_replacement(self) -> Comparison:
         """Of the bill that it looks like or adjusts, as an operator has said."""
@@ -100,8 +102,9 @@ class Comparer:
         # Those that were linked to it while it had no original come along.
         its_own = [self._bill.chain] if is_told or self._lacks_original(self._bill.chain) else []
         chain = self._rest_of([name, *its_own])
-        precedes = original and chains.place(original) < chains.place(self._posted(purpose, None))
-        adjusts = original.id if original and (precedes or purpose in RESTATING_A_PART) else None
+        adjusts = (
+            original.id if original and purpose in RESTATING_A_PART else self._whole_before(purpose, original, chain)
+        )
         bill = self._posted(purpose, adjusts)
         if is_told and (later := chains.overtaking(bill, chain)):
             raise RefusedError(f"the later {later.id} has been released in its place")
@@ -122,6 +125,14 @@ class Comparer:
             has_gone=next(gone, None) if rules.EFFECTS[purpose] == "replaces" else None,
             adopts=tuple(other.id for other in chain if other.chain != name),
         )
+
+    def _whole_before(self, purpose: Purpose, original: Copy | None, chain: Sequence[Copy]) -> str | None:
+        """It may have been led to its chain by a credit or a later correction, neither of which it adjusts."""
+        own = chains.place(self._posted(purpose, None))
+        before = [other for other in chain if other.state.purpose in WHOLE and chains.place(other) < own]
+        if original and any(other.id == original.id for other in before):
+            return original.id
+        return max(before, key=lambda other: (other.is_released, chains.place(other))).id if before else None
 
     def _match(self, facts: Bill, others: Iterable[Copy]) -> Match | None:
         """With a released rival if there is one, and of those by the first rule that fits."""

@@ -72,12 +72,10 @@ class Ledger:
             return replace(rivals, same_business_key=holders[0]) if holders else rivals
         if rivals.same_content and not before:
             return replace(rivals, bill=Comparison(assessment.mapped.bill.purpose, NOTHING_OWED))
-        bill = copy_of(name, "", before.serial if before else _AFTER_EVERY_ROW * 2, assessment, _ARRIVING)
+        serial, state = (before.serial, before.state) if before else (_AFTER_EVERY_ROW * 2, _ARRIVING)
+        bill, standing = copy_of(name, "", serial, assessment, state), self.bills.index.bills.get(name)
         holder = next((holder for holder in holders if not self._is_another_bill(bill, holder, tuning)), None)
-        standing = self.bills.index.bills.get(name)
-        comparer = Comparer(
-            self.bills.index, replace(bill, state=standing.state) if standing else bill, tuning, ignored, holder
-        )
+        comparer = Comparer(self.bills.index, bill, tuning, ignored, holder)
         if standing and standing.is_released:
             comparison = comparer.as_released(standing)
         else:

@@ -9,6 +9,7 @@ from crossdock.bills.rules import Pair
 from crossdock.bills.tuning import Tuning
 from crossdock.lifecycle.chains import PARTS, WHOLE, place
 from crossdock.lifecycle.copies import Copy
+from crossdock.lifecycle.states import NOTHING_OWED
 
 
 class Fit(NamedTuple):
@@ -27,7 +28,6 @@ class Fit(NamedTuple):
 class Original(NamedTuple):
     bill: Copy | None
     doubt: str | None = None
-    means_a_part: bool = False  # a credit or an addition, by a number which is that one's alone
 
 
 def original_of(adjustment: Copy, candidates: Sequence[Copy], tuning: Tuning) -> Original:
@@ -43,8 +43,7 @@ def original_of(adjustment: Copy, candidates: Sequence[Copy], tuning: Tuning) ->
         doubt = f"it could mean {chosen.id} or {rival.id}"
         is_guess = any(rules.different_shipments(Pair(chosen.facts, other.facts, tuning)) for other in tied)
         return Original(None if is_guess else chosen, doubt)
-    means_a_part = chosen.state.purpose in PARTS and _is_meant_by_number(facts, chosen.facts)
-    return Original(chosen, _doubt(facts, best, chosen), means_a_part)
+    return Original(chosen, _doubt(facts, best, chosen))
 
 
 def is_original_of(bill: Copy, adjustment: Copy, tuning: Tuning) -> bool:
@@ -56,10 +55,26 @@ def is_original_of(bill: Copy, adjustment: Copy, tuning: Tuning) -> bool:
     purpose = adjustment.state.purpose
     if fit.is_named or fit.shares_number or purpose in PARTS:
         return True
-    # By its shipment alone, it could be for other charges, or the new bill that follows a cancellation.
+    # By its shipment alone, a later bill could be for other charges, or be the new one that follows a cancellation.
     since = (adjustment.facts.day or 0) - (bill.facts.day or 0)
-    is_cancelled = since > 0 or (since == 0 and adjustment.facts.total.lstrip("-") == bill.facts.total)
-    return (purpose in WHOLE and fit.is_alike) or (purpose not in WHOLE and is_cancelled)
+    if purpose in WHOLE:
+        return since >= 0 or fit.is_alike
+    return since > 0 or (since == 0 and _same_amount(adjustment.facts, bill.facts))
+
+
+def means_only(part: Copy, adjustment: Bill, chain: Sequence[Copy], tuning: Tuning) -> bool:
+    """Whether a correction or cancellation is of a credit or an addition, and not of the bill that this belongs to."""
+    number = part.facts.number
+    if part.state.purpose not in PARTS or number not in (adjustment.originals or (adjustment.number,)):
+        return False
+    wholes = [other.facts for other in chain if other.state.purpose in WHOLE]
+    is_its_own = any(whole.purpose is Purpose.NEW for whole in wholes) and all(
+        whole.number != number for whole in wholes
+    )
+    if adjustment.purpose is Purpose.CANCELS:
+        return _same_amount(adjustment, part.facts) or (is_its_own and adjustment.total == NOTHING_OWED)
+    bills_the_whole = any(rules.charged_before(Pair(adjustment, whole, tuning)) for whole in wholes)
+    return is_its_own and (part.facts.purpose is Purpose.CREDITS or not bills_the_whole)
 
 
 def _fit(pair: Pair, other: Copy) -> Fit | None:
@@ -69,11 +84,12 @@ def _fit(pair: Pair, other: Copy) -> Fit | None:
     if earlier.purpose is Purpose.NEW:
         shares_number = earlier.number is not None and earlier.number in (new.number, new.stem)
     else:
-        shares_number = not new.names.isdisjoint(earlier.names)
+        # Two stems alone say nothing: 2026-1 and 2026-2 may be the first of a series.
+        shares_number = _gives_a_name_of(new, earlier) or _gives_a_name_of(earlier, new)
     if new.purpose in PARTS and not is_named and (is_apart or not is_close):
         return None  # it has a series of numbers of its own, or its number is a parcel invoice's
     shares_shipment = is_close and rules.same_shipment(pair)
-    same_total = new.total.lstrip("-") == earlier.total.lstrip("-")
+    same_total = _same_amount(new, earlier)
     shares_cargo = (
         same_total and is_close and not is_apart and (rules.same_goods(pair) or rules.same_bill_of_lading(pair))
     )
@@ -84,10 +100,12 @@ def _fit(pair: Pair, other: Copy) -> Fit | None:
     return Fit(is_close, is_named, not is_apart, shares_number, shares_shipment, is_whole, is_alike, other.is_released)
 
 
-def _is_meant_by_number(adjustment: Bill, part: Bill) -> bool:
-    """An addition often bears the number of its invoice, and a correction with that number then means the invoice."""
-    is_its_own = part.number not in part.originals and (bool(part.originals) or part.purpose is Purpose.CREDITS)
-    return part.number in adjustment.names and (is_its_own or part.number in adjustment.originals or bool(part.stem))
+def _gives_a_name_of(one: Bill, other: Bill) -> bool:
+    return not other.names.isdisjoint((one.number, *one.originals))
+
+
+def _same_amount(one: Bill, other: Bill) -> bool:
+    return one.total.lstrip("-") == other.total.lstrip("-")
 
 
 def _doubt(adjustment: Bill, fit: Fit, original: Copy) -> str | None:

@@ -31,7 +31,8 @@ def story(chance, load):
         number = chance.choice([load, f"{load}-{day}", f"X{load}N{day}"])
         names = chance.choice(["", load])
         shipment = "" if names and chance.random() < 0.3 else load
-        segments = bill(number, shipment, INDICATORS[kind], date=f"202609{day:02}", of=names, **{f"C{day:02}": dollars})
+        charges = {f"C{day:02}" if kind in ("credit", "balance") else "LHS": dollars}
+        segments = bill(number, shipment, INDICATORS[kind], date=f"202609{day:02}", of=names, **charges)
         made[Made(kind, day, dollars)] = segments
     return made
 
@@ -56,19 +57,21 @@ async def test_net_change_sums_to_what_is_owed(office, route):
     office.configure(route)
     met = Counter()
     for seed in range(LOADS):
-        chance, known, sent = random.Random(f"{seed}{route}"), {}, {}
+        chance, known, sent, happened = random.Random(f"{seed}{route}"), {}, {}, []
         coming = list(story(chance, str(5000 + seed)).items())
         chance.shuffle(coming)
         for _ in range(14):
             if coming and (not known or chance.random() < 0.6):
                 made, segments = coming.pop()
                 known[made] = await office.receive(segments)
+                happened.append((known[made].id, *segments[:3], known[made].note))
             else:
                 verb = chance.choices(["approve", "reject", "replay", "replace"], [6, 1, 1, 1])[0]
                 made = chance.choice([one for one in known if verb != "replace" or one.kind == "correction"] or [None])
                 if made:
                     line = await office.site.act(verb, known[made], force=chance.random() < 0.6 and verb != "reject")
                     met[verb] += line.done
+                    happened.append((line.id, verb, line.outcome))
             before = len(sent)
             for _, documents, _ in await office.site.attempt_sends():
                 sent |= {document["id"]: Decimal(document["net_change"]) for document in documents}
@@ -78,6 +81,6 @@ async def test_net_change_sums_to_what_is_owed(office, route):
             # Until the original has come, nothing may show that two of its adjustments belong together.
             if len(sent) > before and any(made.kind == "original" for made in known):
                 met["sums"] += 1
-                assert sum(sent.values()) == owed(released), f"with seed {seed}: {known.keys()}"
+                assert sum(sent.values()) == owed(released), f"with seed {seed}: {happened}"
 
     assert all(met[verb] for verb in ("approve", "reject", "replay", "sums"))
