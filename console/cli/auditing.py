@@ -1,38 +1,54 @@
 """`audit`: files to a list of what was probably paid twice. They are mapped a batch at a time, on every core."""
 
+import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
-from typing import Literal
+from functools import partial
+from operator import call
+from pathlib import Path
+from typing import Literal, NamedTuple
 
 from msgspec.structs import astuple
 
 from console.cli import output, progress
-from crossdock.assessment.batches import batched
+from console.cli.reading import examiner_at, read_file
+from crossdock.assessment.batches import MOST_CHARACTERS, batched
 from crossdock.assessment.plan import Plan, with_plans
 from crossdock.intake.auditing import OldBill, PaidTwice, old_bill, paid_twice, without_copies
-from crossdock.intake.offline import Examiner
 from crossdock.runtime.processes import on_every_core
-from crossdock.syntax.envelope import Document, Received, UnreadableError
+from crossdock.syntax.envelope import Document, UnreadableError
 
 Form = Literal["table", "json", "csv"]
-Item = tuple[str, Plan, Document]
 
 _FAULTY = "unreadable"
 _HEADINGS = ("partner", "number", "date", "total", "paid twice", "earlier", "dated", "its total", "why", "file")
 
 
-def report(files: Iterable[tuple[str, Iterable[Received | UnreadableError]]], examiner: Examiner, form: Form) -> bool:
-    """Print it, and say whether everything could be read."""
+class Unmapped(NamedTuple):
+    file: str
+    plan: Plan
+    document: Document
+
+
+class LeftOut(NamedTuple):
+    kind: str
+    complaint: str = ""
+
+
+def report(paths: list[Path], site: Path, partner: str | None, form: Form) -> bool:
+    """Print it, and say whether there were bills and everything could be read."""
+    examiner_at(site, partner)  # before the other processes start, which then have it too
     left_out: Counter[str] = Counter()
-    bills: list[OldBill] = []
-    for some in on_every_core(_map, batched(_items(files, examiner, left_out), lambda item: len(item[2].text))):
+    bills = []
+    for some in on_every_core(call, _jobs(_files_in(paths), site, partner)):
         for one in some:
-            if isinstance(one, str):
-                output.complain(one)
-                left_out[_FAULTY] += 1
-            else:
+            if isinstance(one, OldBill):
                 bills.append(one)
+                continue
+            left_out[one.kind] += 1
+            if one.complaint:
+                output.complain(one.complaint)
     distinct = without_copies(bills)
     left_out["saved twice"] = len(bills) - len(distinct)
     progress.note(f"Comparing {len(distinct):,} bills")
@@ -43,30 +59,64 @@ def report(files: Iterable[tuple[str, Iterable[Received | UnreadableError]]], ex
     return bool(distinct) and not left_out[_FAULTY]
 
 
-def _items(
-    files: Iterable[tuple[str, Iterable[Received | UnreadableError]]], examiner: Examiner, left_out: Counter[str]
-) -> Iterator[Item]:
-    for file, contents in files:
-        for found in contents:
+def _files_in(paths: list[Path]) -> dict[str, int]:
+    """Each once, with its size. Of a folder, all that are not hidden, at any depth."""
+    found: dict[object, tuple[str, int]] = {}
+    for path in paths:
+        for file in _within(str(path)) if path.is_dir() else [str(path)]:
+            try:
+                status = os.stat(file)  # noqa: PTH116 (a Path for each of 100,000 files takes seconds)
+                found.setdefault((status.st_dev, status.st_ino), (file, status.st_size or MOST_CHARACTERS))
+            except OSError:  # standard input, or else it is reported when it is read
+                found[file] = file, MOST_CHARACTERS
+    return dict(found.values())
+
+
+def _within(folder: str) -> Iterator[str]:
+    for parent, folders, files in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        yield from (f"{parent}{os.sep}{name}".removeprefix("./") for name in sorted(files) if not name.startswith("."))
+
+
+def _jobs(files: dict[str, int], site: Path, partner: str | None) -> Iterator[Callable[[], list[OldBill | LeftOut]]]:
+    """Small files are read by the process that maps them. A large one is read here, and shared out."""
+    small = [file for file, size in files.items() if size < MOST_CHARACTERS]
+    for position, some in enumerate(batches := list(batched(small, files.__getitem__))):
+        progress.note("Reading", position, len(batches))
+        yield partial(_read_and_map, some, site, partner)
+    large = _read([file for file, size in files.items() if size >= MOST_CHARACTERS], site, partner)
+    for batch in batched(large, lambda one: len(one.document.text) if isinstance(one, Unmapped) else 0):
+        yield partial(_map, batch)
+
+
+def _read_and_map(files: list[str], site: Path, partner: str | None) -> list[OldBill | LeftOut]:
+    return _map(_read(files, site, partner))
+
+
+def _read(files: list[str], site: Path, partner: str | None) -> Iterator[Unmapped | LeftOut]:
+    examiner = examiner_at(site, partner)
+    for file in files:
+        name = output.plain(file)
+        for found in read_file(Path(file), examiner.read_options):
             if isinstance(found, UnreadableError):
-                output.complain(f"{file}: not compared: {found}")
-                left_out[_FAULTY] += 1
+                yield LeftOut(_FAULTY, f"{name}: not compared: {found}")
                 continue
             for plan, document in with_plans(found.documents, examiner.plan):
                 if not (plan.spec and plan.spec.file.shape):
-                    left_out["not bills"] += 1
-                elif found.interchange.test:
-                    left_out["test traffic"] += 1
+                    yield LeftOut("not bills")
                 else:
-                    yield file, plan, document
+                    yield LeftOut("test traffic") if found.interchange.test else Unmapped(name, plan, document)
 
 
-def _map(batch: list[Item]) -> list[OldBill | str]:
-    results = ((file, document, old_bill(file, plan, document)) for file, plan, document in batch)
-    return [
-        f"{file}: {document.type} {document.control}: not compared: {result}" if isinstance(result, str) else result
-        for file, document, result in results
-    ]
+def _map(found: Iterable[Unmapped | LeftOut]) -> list[OldBill | LeftOut]:
+    return [_mapped(one) if isinstance(one, Unmapped) else one for one in found]
+
+
+def _mapped(one: Unmapped) -> OldBill | LeftOut:
+    bill = old_bill(*one)
+    if isinstance(bill, OldBill):
+        return bill
+    return LeftOut(_FAULTY, f"{one.file}: {one.document.type} {one.document.control}: not compared: {bill}")
 
 
 def _print(found: list[PaidTwice], form: Form) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
 from enum import StrEnum
+from functools import lru_cache
 from hashlib import sha256
 from typing import Any, NamedTuple
 
@@ -61,7 +62,7 @@ class Said(NamedTuple):
     original: str | None = None
 
 
-class Bill(Struct, frozen=True, array_like=True, gc=False, kw_only=True):
+class Bill(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
     """Numbers are as `numbers.comparable` gives them. Records hold these in this order, so add only at the end."""
 
     purpose: Purpose
@@ -98,7 +99,7 @@ def bill_of(data: Data, said: Said, tuning: Tuning, *, key_has_shipment: bool) -
     found = _references((data, *lines, *_objects(data, "stops")))
     number, stem = numbers.comparable(written, scacs), numbers.without_suffix(written)
     own_shipment, total = compared([data.get("shipmentId")]), data["total"] or "0.00"
-    originals = compared((said.original, *found[_ORIGINAL]))
+    originals = compared((said.original, *found[_ORIGINAL])) if said.original or found[_ORIGINAL] else set()
     is_plain = data["kind"] not in _BY_KIND and not said.purpose
     if not is_plain:
         originals |= compared(found[_INVOICE]) - {number}
@@ -113,7 +114,7 @@ def bill_of(data: Data, said: Said, tuning: Tuning, *, key_has_shipment: bool) -
         originals=tuple(sorted(originals)),
         shipments=frozenset(own_shipment | compared(found[_SHIPMENT])),
         # Another partner may not know the SCAC in front for one.
-        ladings=frozenset(compared(found[_LADING]) | compared(found[_LADING], ())),
+        ladings=frozenset(compared(found[_LADING]) | compared(found[_LADING], ()) if found[_LADING] else ()),
         charges=frozenset(_charges(data, lines, order or "")),
         goods=_goods(order, lines) if order else None,
         carrier=carrier or None,
@@ -129,6 +130,7 @@ def pruned_bill(row: Data, identifiers: Iterable[str], received: date, tuning: T
     return replace(bill, untyped=True)
 
 
+@lru_cache(maxsize=1024)
 def charge_code(text: str) -> str:
     """The carriage itself has several."""
     code = numbers.plain(text)
@@ -174,7 +176,8 @@ def _charges(data: Data, lines: list[Data], order: str) -> set[str]:
         elif line.get("unitPrice") or not line.get("charges"):
             found.add(_charge(None, line))
     for holder in (data, *lines):
-        found.update(_charge(charge.get("code"), charge) for charge in _objects(holder, "charges"))
+        for charge in _objects(holder, "charges"):
+            found.add(_charge(charge.get("code"), charge))
     return found - _TAXES - {""}
 
 

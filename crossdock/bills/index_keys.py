@@ -8,6 +8,9 @@ seeks only the second form, since it finds the rest by the shipment. So the thou
 invoice, which share a number and perhaps a total, are never read for each other.
 """
 
+from functools import lru_cache
+from typing import NamedTuple
+
 from crossdock.bills.facts import Bill, Purpose
 from crossdock.bills.rules import NOT_PAYABLE
 
@@ -16,36 +19,29 @@ MOST_UNDER_A_KEY = 25
 _LONGEST_TOTAL = 40
 
 
-def filed_under(bill: Bill) -> list[str]:
-    """Within its partner."""
-    form = "+" if bill.shipments and not bill.untyped else "-"
-    keys = [f"S {shipment}" for shipment in bill.shipments] + _with_total(bill, form)
-    if bill.number and bill.purpose not in NOT_PAYABLE:
-        keys.append(f"N{form}{bill.number}")
+class Keys(NamedTuple):
+    filed: list[str]  # within its partner
+    sought: list[str]
+    across_partners: list[str]  # both filed and sought
+
+
+@lru_cache(maxsize=1024)  # a batch's, which are asked for several times
+def keys_of(bill: Bill) -> Keys:
+    total, names, number = bill.total[:_LONGEST_TOTAL], bill.names, bill.number
+    shipments = [f"S {shipment}" for shipment in bill.shipments]
+
+    def with_total(form: str) -> list[str]:
+        keys = [f"T{form}{name} {total}" for name in names]
+        return [*keys, f"G{form}{bill.goods} {total}"] if bill.goods else keys
+
+    form = "+" if shipments and not bill.untyped else "-"
+    filed = shipments + with_total(form)
+    sought = shipments + with_total("-") + ([] if shipments else with_total("+"))
+    if number and bill.purpose not in NOT_PAYABLE:
+        filed.append(f"N{form}{number}")
     if bill.purpose is not Purpose.NEW:
-        keys += [f"A {name}" for name in bill.names]
-    return keys
-
-
-def sought_under(bill: Bill) -> list[str]:
-    keys = [f"S {shipment}" for shipment in bill.shipments]
-    for form in "-" if bill.shipments else "+-":
-        keys += _with_total(bill, form)
-    if bill.purpose is not Purpose.NEW:
-        return keys + [f"{kind}{name}" for kind in ("A ", "N+", "N-") for name in bill.names]
-    if bill.number:
-        keys += (f"A {bill.number}", f"N-{bill.number}")
-        if not bill.shipments:
-            keys.append(f"N+{bill.number}")
-    return keys
-
-
-def across_partners(bill: Bill) -> list[str]:
-    """Both filed and sought."""
-    return [f"L {lading} {bill.total[:_LONGEST_TOTAL]}" for lading in bill.ladings]
-
-
-def _with_total(bill: Bill, form: str) -> list[str]:
-    total = bill.total[:_LONGEST_TOTAL]
-    keys = [f"T{form}{name} {total}" for name in bill.names]
-    return [*keys, f"G{form}{bill.goods} {total}"] if bill.goods else keys
+        filed += [f"A {name}" for name in names]
+        sought += [f"{kind}{name}" for kind in ("A ", "N+", "N-") for name in names]
+    elif number:
+        sought += (f"A {number}", f"N-{number}") if shipments else (f"A {number}", f"N-{number}", f"N+{number}")
+    return Keys(filed, sought, [f"L {lading} {total}" for lading in bill.ladings])

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 LONGEST = 80  # characters that count
 
 _PUNCTUATION = re.compile(r"[\W_]+")
-_LEADING_ZEROS = re.compile(r"^(\D*)0+(?=\d)")
+_LEADING_ZEROS = re.compile(r"(\D*)0+(\d.*)")
 _PLACEHOLDER = re.compile(
     r"0*|X+|9{5,}|NA|NS|NIL|NULL|NONE|TB[ACD]|UNK|UNKNOWN|MISC|MULTI|MULTIPLE|VARIOUS|PENDING|DEFAULT|BLANK"
     r"|NO(BOL|BL|PRO|PO|REF|LOAD|NUM|NUMBER)?|(NOT|NONE|UN)(AVAILABLE|APPLICABLE|PROVIDED|SUPPLIED|GIVEN|ASSIGNED)"
@@ -37,7 +37,7 @@ def comparable(text: str, scacs: Iterable[str] = (), placeholders: Collection[st
         # A short code could be the start of a word.
         if number.startswith(scac) and (rest := number[len(scac) :]) and (len(scac) == 4 or rest[0].isdigit()):
             return comparable(rest, (), placeholders)
-    return _LEADING_ZEROS.sub(r"\1", number) if "0" in number else number
+    return "".join(zeros.groups()) if (zeros := _LEADING_ZEROS.fullmatch(number)) else number
 
 
 def without_suffix(text: str) -> str | None:

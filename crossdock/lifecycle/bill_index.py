@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from crossdock.bills.index_keys import MOST_UNDER_A_KEY, across_partners, filed_under, sought_under
+from crossdock.bills.index_keys import MOST_UNDER_A_KEY, keys_of
 from crossdock.lifecycle.copies import Copy, Scope
 
 ANY_PARTNER = ""
@@ -26,12 +26,13 @@ class BillIndex:
         if bill.state.chain:
             self._chains[bill.state.chain].add(bill.id)
         if before is None or before.bill != bill.bill or before.is_released != bill.is_released:
-            self._file(bill.id, bill.scope, filed_under(bill.facts))
-            self._file(bill.id, (ANY_PARTNER, bill.test), across_partners(bill.facts))
+            keys = keys_of(bill.facts)
+            self._file(bill.id, bill.scope, keys.filed)
+            self._file(bill.id, (ANY_PARTNER, bill.test), keys.across_partners)
 
     def candidates(self, bill: Copy) -> list[Copy]:
-        names = self._under(bill.scope, sought_under(bill.facts))
-        names += self._under((ANY_PARTNER, bill.test), across_partners(bill.facts))
+        keys = keys_of(bill.facts)
+        names = self._under(bill.scope, keys.sought) + self._under((ANY_PARTNER, bill.test), keys.across_partners)
         return [self.bills[name] for name in dict.fromkeys(names) if name != bill.id and name in self.bills]
 
     def chain(self, name: str) -> list[Copy]:

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from typing import Any
 from zlib import crc32
 
 from sqlalchemy import Connection, bindparam, exists, func, select
 
 from crossdock.bills.facts import Bill, Purpose
-from crossdock.bills.index_keys import MOST_UNDER_A_KEY, across_partners, filed_under, sought_under
+from crossdock.bills.index_keys import MOST_UNDER_A_KEY, keys_of
 from crossdock.lifecycle.bill_index import ANY_PARTNER
 from crossdock.lifecycle.copies import Copy, Scope
 from crossdock.records import engines
@@ -41,7 +42,7 @@ _REMOVE = bill_keys.delete().where(among(bill_keys.c.key, "keys"), among(bill_ke
 
 def lock(connection: Connection, bills: Collection[Bill]) -> None:
     """A writer has its own partners to itself. It meets others by a bill of lading, or in a chain that spans two."""
-    shared = (crc32(key.encode()) % LOCKS for bill in bills for key in across_partners(bill))
+    shared = (crc32(key.encode()) % LOCKS for bill in bills for key in keys_of(bill).across_partners)
     adjusts = any(bill.purpose is not Purpose.NEW for bill in bills)
     engines.lock_also(connection, range(LOCKS) if adjusts else shared)
 
@@ -49,8 +50,8 @@ def lock(connection: Connection, bills: Collection[Bill]) -> None:
 def candidates(connection: Connection, bills: Iterable[tuple[Scope, Bill]]) -> set[str]:
     keys: defaultdict[Scope, set[str]] = defaultdict(set)
     for scope, bill in bills:
-        keys[scope].update(sought_under(bill))
-        keys[ANY_PARTNER, scope[1]].update(across_partners(bill))
+        keys[scope].update(keys_of(bill).sought)
+        keys[ANY_PARTNER, scope[1]].update(keys_of(bill).across_partners)
     return {
         name
         for (partner, test), some in keys.items()
@@ -61,16 +62,19 @@ def candidates(connection: Connection, bills: Iterable[tuple[Scope, Bill]]) -> s
 
 
 def save(connection: Connection, removed: Collection[Copy], added: Iterable[Copy]) -> None:
-    if removed:
-        keys = {key for bill in removed for key in (*filed_under(bill.facts), *across_partners(bill.facts))}
-        connection.execute(_REMOVE, {"keys": list(keys), "ids": [bill.id for bill in removed]})
+    if gone := _rows(removed):
+        connection.execute(_REMOVE, {"keys": list({row["key"] for row in gone}), "ids": [bill.id for bill in removed]})
+    insert_all(connection, bill_keys, _rows(added), unless_there=True)
+
+
+def _rows(bills: Iterable[Copy]) -> list[dict[str, Any]]:
     rows = []
-    for bill in added:
-        facts = bill.facts
-        precedence = (facts.day or 0) + _IF_RELEASED * bill.is_released
-        for partner, some in ((bill.partner, filed_under(facts)), (ANY_PARTNER, across_partners(facts))):
+    for bill in bills:
+        keys, name, test = keys_of(bill.facts), bill.id, bill.test
+        precedence = (bill.facts.day or 0) + _IF_RELEASED * bill.is_released
+        for partner, some in ((bill.partner, keys.filed), (ANY_PARTNER, keys.across_partners)):
             rows += [
-                {"key": key, "partner": partner, "test": bill.test, "precedence": precedence, "document": bill.id}
+                {"key": key, "partner": partner, "test": test, "precedence": precedence, "document": name}
                 for key in some
             ]
-    insert_all(connection, bill_keys, rows, unless_there=True)
+    return rows

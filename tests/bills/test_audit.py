@@ -40,7 +40,7 @@ def test_a_folder_as_people_keep_it(tmp_path):
     (tmp_path / "2026/march").mkdir(parents=True)
     for name in ("2026/march/a.edi", "2026/copy of a.edi"):
         (tmp_path / name).write_bytes(interchange([bill()]))
-    (tmp_path / "b.txt").write_bytes(interchange([bill("=1001A", "L1")], control=2))
+    (tmp_path / "b.txt").write_bytes(interchange([bill("=1001A", date="20261001")], control=2))
     (tmp_path / "order.edi").write_bytes(interchange([purchase_order("1")], kind="850"))
     (tmp_path / "test.edi").write_bytes(interchange([bill("3")], test=True))
     (tmp_path / ".DS_Store").write_bytes(b"\0\1")
