@@ -37,7 +37,7 @@ class LeftOut(NamedTuple):
 
 
 def report(paths: list[Path], site: Path, partner: str | None, form: Form) -> bool:
-    """Print it, and say whether there were bills and everything could be read."""
+    """Print it, and say whether all is well: there were bills, all could be read, and none was paid twice."""
     examiner_at(site, partner)  # before the other processes start, which then have it too
     left_out: Counter[str] = Counter()
     bills = []
@@ -56,7 +56,7 @@ def report(paths: list[Path], site: Path, partner: str | None, form: Form) -> bo
     _print(found, form)
     for line in _summary(found, len(distinct), left_out):
         (output.say if form == "table" else output.complain)(line)
-    return bool(distinct) and not left_out[_FAULTY]
+    return bool(distinct) and not (found or left_out[_FAULTY])
 
 
 def _files_in(paths: list[Path]) -> dict[str, int]:

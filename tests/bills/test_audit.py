@@ -12,9 +12,9 @@ from tests.syntax import bills
 
 def listed(tmp_path, *some):
     (tmp_path / "bills.edi").write_bytes(interchange(some))
-    return [
-        (one["number"], one["rule"], one["paid_twice"]) for one in json_lines(crossdock("audit", tmp_path, "--json"))
-    ]
+    done = crossdock("audit", tmp_path, "--json")
+    assert done.returncode == bool(done.stdout)
+    return [(one["number"], one["rule"], one["paid_twice"]) for one in json_lines(done)]
 
 
 @pytest.mark.parametrize(

@@ -41,4 +41,4 @@ def test_audit_lists_the_same_doubles(tmp_path):
     done = crossdock("audit", tmp_path, "--json")
 
     listed = Counter((line["partner"], line["number"]) for line in json_lines(done))
-    assert (done.returncode, listed) == (0, Counter((bill.sender, bill.number) for bill in bills if bill.is_double))
+    assert (done.returncode, listed) == (1, Counter((bill.sender, bill.number) for bill in bills if bill.is_double))
