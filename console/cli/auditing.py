@@ -155,8 +155,7 @@ def _summary(found: list[PaidTwice], compared: int, left_out: Counter[str]) -> I
     for one in found:
         sums[one.currency or "with no currency stated"] += Decimal(one.paid_twice)
     amounts = "; ".join(f"{amount:,f} {currency}" for currency, amount in sums.items())
-    yield f"Bills compared: {compared:,}. Probably paid twice: " + (
-        f"{len(found):,}, for {amounts}." if found else "none."
-    )
+    verdict = f"{len(found):,}, for {amounts}" if found else "none"
+    yield f"Bills compared: {compared:,}. Probably paid twice: {verdict}." if compared else "No bill was found."
     if reasons := [f"{count:,} {why}" for why, count in left_out.items() if count]:
         yield f"Left out: {', '.join(reasons)}."

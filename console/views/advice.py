@@ -2,7 +2,9 @@
 
 from crossdock.assessment.plan import Cause
 
-_LOOK_ALIKE = "Reject it if it repeats the other, and replace if it corrects it. If both count, approve it with force."
+_LOOK_ALIKE = (
+    "Reject it if it repeats the other. Replace the other if this corrects it. Count both only if both are owed."
+)
 
 ADVICE: dict[str | None, str] = {
     Cause.UNKNOWN_SENDER: "If you know it, add its id to a partner, or use `crossdock partner add`. Then replay.",

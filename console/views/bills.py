@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.json import decode
 from sqlalchemy import Connection
 
+from crossdock.bills.facts import Purpose
 from crossdock.lifecycle import chains
 from crossdock.records import copies, documents
 from crossdock.records.documents import Stored
@@ -37,13 +38,26 @@ class Chain(Struct):
     owed: str  # on those that are released
 
 
-def side_of(row: Stored) -> Side:
+def beside(connection: Connection, other: Stored, row: Stored) -> list[Side]:
+    """What the two share comes first, since it may be one tracking number among hundreds."""
+    theirs, ours = copies.copy_of(other).facts, copies.copy_of(row).facts
+    shared = _listed([(one,) for one in sorted((theirs.shipments & ours.shipments) | (theirs.ladings & ours.ladings))])
+    its_chain = None if row.adjusts else chain_of(connection, other)
+    return [
+        _side(other, {"in common": shared}, its_chain.owed if its_chain else ""),
+        _side(row, {"in common": shared}, ""),
+    ]
+
+
+def _side(row: Stored, first: dict[str, str], owed: str) -> Side:
     data = decode(row.data) if row.data else {}
     lines = data.get("lines") or []
     receiver = documents.group_from(row.headers).interchange.receiver
-    facts = {
+    facts = first | {
         "number": row.number,
-        "kind": " ".join(filter(None, (row.kind, data.get("correctionCode")))),
+        "kind": "reminder"
+        if row.purpose == Purpose.REMINDS
+        else " ".join(filter(None, (row.kind, data.get("correctionCode")))),
         "date": data.get("invoiceDate"),
         "addressed to": receiver and receiver.id,
         "shipment": data.get("shipmentId"),
@@ -56,13 +70,14 @@ def side_of(row: Stored) -> Side:
             [(one.get("code") or one.get("description"), one.get("amount")) for one in _all("charges", data, *lines)]
         ),
         "total": " ".join(filter(None, (row.total, row.currency))),
+        "owed after its adjustments": owed,
     }
     return Side(row.id, row.partner, row.status, row.dispatch, {name: str(text or "") for name, text in facts.items()})
 
 
 def chain_of(connection: Connection, row: Stored) -> Chain | None:
     """None for a bill that stands alone."""
-    bills = sorted(copies.with_their_chains(connection, (), [copies.copy_of(row)]), key=chains.place)
+    bills = chains.in_order(copies.with_their_chains(connection, (), [copies.copy_of(row)]))
     if not any(bill.id != row.id for bill in bills):
         return None
     numbers = documents.numbers(connection, [bill.id for bill in bills])
@@ -79,10 +94,10 @@ def _all(name: str, *holders: dict[str, Any]) -> list[dict[str, Any]]:
 
 def _item(line: dict[str, Any]) -> tuple[Any, ...]:
     name = next((one.get("value") for one in _all("productIds", line)), line.get("description"))
-    return (line.get("quantity"), name, line.get("amount")) if line.get("amount") else ()
+    return (" x ".join(filter(None, (line.get("quantity"), name))), line.get("amount")) if line.get("amount") else ()
 
 
 def _listed(items: list[tuple[Any, ...]]) -> str:
-    texts = [text for parts in items if (text := " ".join(str(part) for part in parts if part))]
+    texts = [text for parts in items if (text := ": ".join(str(part) for part in parts if part))]
     more = f", and {len(texts) - MOST_ITEMS:,} more" if len(texts) > MOST_ITEMS else ""
     return ", ".join(texts[:MOST_ITEMS]) + more

@@ -8,7 +8,7 @@ from msgspec.json import schema
 from msgspec.structs import asdict, fields
 from sqlalchemy import Connection
 
-from console.views.bills import Chain, Side, chain_of, side_of
+from console.views.bills import Chain, Side, beside, chain_of
 from console.views.differences import Difference, between
 from crossdock.acts import choices
 from crossdock.acts.choices import Choice
@@ -78,7 +78,7 @@ def of_document(connection: Connection, row: documents.Stored, settings: Setting
         turnaround_waits_for=holding_up_turnaround(released, plan.action) if is_unanswered(row) else [],
         versions=[_version(one, row, released) for one in releases.versions_of(connection, [row.id])[row.id]],
         differences=between(other.data, row.data) if other else [],
-        beside=[side_of(other), side_of(row)] if other and other.effect and row.effect else [],
+        beside=beside(connection, other, row) if other and other.bill and row.bill else [],
         chain=chain_of(connection, row) if row.effect else None,
         choices=choices.for_bill(connection, row, assess(plan, document)) if is_contested else [],
         timeline=timeline.of_document(connection, row),

@@ -72,7 +72,7 @@ def transition(
     verb: str, authority: Authority, record: Record, before: Copy, assessment: Assessment | None, ledger: Ledger
 ) -> Change:
     if verb == "reject":
-        return transitions.reject(record, authority, ledger.bills.resting_on(before.id))
+        return transitions.reject(record, authority, ledger.bills.dependent_on(before.id))
     assert assessment, "only what is pruned has none"
     rivals = ledger.rivals(before.id, assessment, before)
     if verb == "replay":

@@ -19,6 +19,7 @@ from crossdock.bills.tuning import Tuning
 Data = dict[str, Any]
 
 DAYS_A_MONTH = 31  # every month counts as the longest, so that whole months compare exactly
+ZERO = "0.00"
 FREIGHT = "400"  # a charge with no code or description is taken for the carriage itself
 IN_WORDS = "~"  # marks a charge that is known by its description
 AN_ITEM = "#"
@@ -34,7 +35,8 @@ _REFERENCES = {
 }
 _LINE_HAUL = {"LHS", "FRT", "BAS", "MIN", "D240", "FC"}
 _TAXES = {"TAX", "GST", "HST", "PST", "QST", "VAT"}
-_DATE = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)")
+_PERIOD = {"StartDate", "EndDate", "150", "151", "167", "168", "194", "206", "263"}  # dates that say what is billed for
+_DATE = re.compile(r"(19[7-9]\d|20\d\d)-?(0[1-9]|1[0-2])-?([0-3]\d)")
 
 
 class Purpose(StrEnum):
@@ -79,6 +81,8 @@ class Bill(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
     carrier: str | None = None
     keyed_by_number: bool = False  # its business key should hold a shipment id, and it has none
     untyped: bool = False  # any of its `shipments` may be another kind of reference
+    consolidated: bool = False  # it is for several shipments
+    priced: frozenset[str] = frozenset()  # each of its charges, with its amount
 
     @property
     def names(self) -> set[str]:
@@ -96,14 +100,15 @@ def bill_of(data: Data, said: Said, tuning: Tuning, *, key_has_shipment: bool) -
         return {one for value in values if value and (one := numbers.comparable(str(value), prefixes, placeholders))}
 
     lines, written = _objects(data, "lines"), str(data["invoiceNumber"] or "")
-    found = _references((data, *lines, *_objects(data, "stops")))
+    found, consolidated = _references((data, *lines, *_objects(data, "stops")))
     number, stem = numbers.comparable(written, scacs), numbers.without_suffix(written)
-    own_shipment, total = compared([data.get("shipmentId")]), data["total"] or "0.00"
+    own_shipment, total = compared([data.get("shipmentId")]), data["total"] or ZERO
     originals = compared((said.original, *found[_ORIGINAL])) if said.original or found[_ORIGINAL] else set()
     is_plain = data["kind"] not in _BY_KIND and not said.purpose
     if not is_plain:
         originals |= compared(found[_INVOICE]) - {number}
     order = data.get("purchaseOrder") and numbers.comparable(str(data["purchaseOrder"]), (), placeholders)
+    priced = _charges(data, lines, order or "")
     return Bill(
         purpose=Purpose.NEW if is_plain else _purpose(data["kind"], total, said.purpose, bool(originals)),
         number=number,
@@ -115,10 +120,12 @@ def bill_of(data: Data, said: Said, tuning: Tuning, *, key_has_shipment: bool) -
         shipments=frozenset(own_shipment | compared(found[_SHIPMENT])),
         # Another partner may not know the SCAC in front for one.
         ladings=frozenset(compared(found[_LADING]) | compared(found[_LADING], ()) if found[_LADING] else ()),
-        charges=frozenset(_charges(data, lines, order or "")),
-        goods=_goods(order, lines) if order else None,
+        charges=frozenset(charge for charge, _ in priced),
+        goods=_goods(order, lines, _objects(data, "dates")) if order else None,
         carrier=carrier or None,
         keyed_by_number=key_has_shipment and not own_shipment,
+        consolidated=consolidated,
+        priced=frozenset(f"{charge} {amount}" for charge, amount in priced),
     )
 
 
@@ -127,7 +134,12 @@ def pruned_bill(row: Data, identifiers: Iterable[str], received: date, tuning: T
     data = row | {"invoiceNumber": row["number"], "invoiceDate": received.isoformat()}
     references = [{"code": code, "value": value} for value in identifiers for code in ("SI", "BM")]
     bill = bill_of(data | {"references": references}, Said(), tuning, key_has_shipment=False)
-    return replace(bill, untyped=True)
+    return replace(unread(bill), untyped=True, consolidated=False)
+
+
+def unread(bill: Bill) -> Bill:
+    """Where its `adjustment` cannot be read, a correction may be a balance due or a reminder. So it stands alone."""
+    return replace(bill, purpose=Purpose.NEW) if bill.purpose is Purpose.REPLACES else bill
 
 
 @lru_cache(maxsize=1024)
@@ -157,34 +169,37 @@ def _objects(holder: Data, name: str) -> list[Data]:
     return found if found and isinstance(found, list) and isinstance(found[0], dict) else []
 
 
-def _references(holders: Iterable[Data]) -> list[list[Any]]:
+def _references(holders: Iterable[Data]) -> tuple[list[list[Any]], bool]:
+    """By their kinds, and whether there are two of one sort for shipments, such as two PROs."""
     found: list[list[Any]] = [[], [], [], []]
+    first: dict[str, Any] = {}
+    has_several = False
     for holder in holders:
         for reference in _objects(holder, "references"):
-            kind = _REFERENCES.get(str(reference.get("type")), _REFERENCES.get(str(reference.get("code"))))
-            if kind is not None:
-                found[kind].append(reference.get("value"))
-    return found
+            sort, value = str(reference.get("type")), reference.get("value")
+            sort = sort if sort in _REFERENCES else str(reference.get("code"))
+            if (kind := _REFERENCES.get(sort)) is not None:
+                found[kind].append(value)
+                has_several = has_several or (kind == _SHIPMENT and first.setdefault(sort, value) != value)
+    return found, has_several
 
 
-def _charges(data: Data, lines: list[Data], order: str) -> set[str]:
-    """What is billed for: charge codes, the items of an order, and failing those, descriptions."""
-    found = set()
+def _charges(data: Data, lines: list[Data], order: str) -> list[tuple[str, Any]]:
+    """What is billed for, with its amount: charge codes, the items of an order, and failing those, descriptions."""
+    found = []
     for line in lines:
         if item := _item_id(line):
-            found.add(f"{AN_ITEM}{order} {item}")
+            found.append((f"{AN_ITEM}{order} {item}", line.get("amount")))
         elif line.get("unitPrice") or not line.get("charges"):
-            found.add(_charge(None, line))
+            found.append((_charge(None, line), line.get("amount")))
     for holder in (data, *lines):
-        for charge in _objects(holder, "charges"):
-            found.add(_charge(charge.get("code"), charge))
-    return found - _TAXES - {""}
+        found += [(_charge(charge.get("code"), charge), charge.get("amount")) for charge in _objects(holder, "charges")]
+    return [(charge, amount) for charge, amount in found if charge and charge not in _TAXES]
 
 
 def _charge(code: Any, charged: Data) -> str:
     """Nothing for a discount, or for what costs nothing."""
-    amount = charged.get("amount") or "0.00"
-    if amount == "0.00" or charged.get("kind") == "allowance":
+    if (charged.get("amount") or ZERO) == ZERO or charged.get("kind") == "allowance":
         return ""
     if known_as := charge_code(str(code or "")):
         return known_as
@@ -197,12 +212,13 @@ def _item_id(line: Data) -> str | None:
     return numbers.comparable(str(ids[0].get("value") or "")) if ids else None
 
 
-def _goods(order: str, lines: list[Data]) -> str | None:
-    """Goods have an id or a unit price. However their lines are ordered or split, the hash is the same."""
+def _goods(order: str, lines: list[Data], dates: list[Data]) -> str | None:
+    """However the lines are ordered or split, the hash is the same. For another period of service, it is not."""
     quantities: defaultdict[str, Decimal] = defaultdict(Decimal)
     for line in lines:
-        if line.get("productIds") or line.get("unitPrice"):
+        if line.get("productIds") or line.get("unitPrice") or (line.get("quantity") and not line.get("charges")):
             item = _item_id(line) or numbers.plain(str(line.get("description") or ""))
             quantities[item] += Decimal(line.get("quantity") or 0)
     items = sorted((item, f"{quantity.normalize():f}") for item, quantity in quantities.items())
-    return sha256(repr((order, items)).encode()).hexdigest()[:20] if items else None
+    period = sorted(str(one.get("date")) for one in dates if str(one.get("code")) in _PERIOD)
+    return sha256(repr((order, items, period)).encode()).hexdigest()[:20] if items else None

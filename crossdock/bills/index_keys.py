@@ -37,6 +37,12 @@ def keys_of(bill: Bill) -> Keys:
     form = "+" if shipments and not bill.untyped else "-"
     filed = shipments + with_total(form)
     sought = shipments + with_total("-") + ([] if shipments else with_total("+"))
+    # Where a bill is numbered by its PRO:
+    if bill.stem and number in bill.shipments:
+        filed.append(f"S {bill.stem}")
+        sought.append(f"S {bill.stem}")
+    if not bill.consolidated:
+        sought += [f"T-{shipment} {total}" for shipment in bill.shipments] or [f"S {number}"]
     if number and bill.purpose not in NOT_PAYABLE:
         filed.append(f"N{form}{number}")
     if bill.purpose is not Purpose.NEW:

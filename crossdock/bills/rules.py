@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from crossdock.bills import numbers
-from crossdock.bills.facts import DAYS_A_MONTH, IN_WORDS, Bill, Purpose
+from crossdock.bills.facts import DAYS_A_MONTH, IN_WORDS, ZERO, Bill, Purpose
 from crossdock.bills.tuning import Tuning
 
 EFFECTS = {
@@ -41,7 +41,7 @@ def different_shipments(pair: Pair) -> bool:
 
 
 def same_total(pair: Pair) -> bool:
-    return pair.new.total == pair.earlier.total != "0.00" and not different_currencies(pair.new, pair.earlier)
+    return pair.new.total == pair.earlier.total != ZERO and not different_currencies(pair.new, pair.earlier)
 
 
 def different_currencies(one: Bill, other: Bill) -> bool:
@@ -61,7 +61,29 @@ def reissued_number(pair: Pair) -> bool:
     new, earlier = pair.new, pair.earlier
     if new.number in earlier.names or earlier.number in new.names:
         return True
+    if new.number in earlier.shipments or earlier.number in new.shipments:  # many carriers number a bill by its PRO
+        return True
     return bool(new.stem) and new.stem == earlier.stem and numbers.ends_in_letters(str(new.number))
+
+
+def different_pros(pair: Pair) -> bool:
+    """`different_shipments`, but not where each is numbered by its PRO, and one is the other with a suffix."""
+    new, earlier = pair.new, pair.earlier
+    are_pros = new.number in new.shipments and earlier.number in earlier.shipments
+    return different_shipments(pair) and not (are_pros and (new.stem == earlier.number or earlier.stem == new.number))
+
+
+def covers_part(pair: Pair) -> bool:
+    """The earlier is for several shipments, and the new one names only some."""
+    new, earlier = pair.new, pair.earlier
+    return earlier.consolidated and bool(new.shipments) and not earlier.shipments <= new.shipments
+
+
+def priced_before(pair: Pair) -> bool:
+    """A charge with the same code and amount."""
+    return any(
+        one.rpartition(" ")[0] not in pair.tuning.recurring_charges for one in pair.new.priced & pair.earlier.priced
+    )
 
 
 def same_goods(pair: Pair) -> bool:
@@ -102,7 +124,7 @@ RULES = (
         SUSPECTED,
         "the same total, and a number that re-issues the other",
         (same_total, reissued_number),
-        unless=different_shipments,
+        unless=different_pros,
     ),
     Rule(
         "goods",
@@ -129,7 +151,7 @@ SAYS = {
     SAME_CONTENT: "the same content",
     REMINDER: "a reminder of the other",
     LATE_ORIGINAL: "the original of the other, which came first",
-    RESTATED: "a balance due that bills the whole amount again",
+    RESTATED: "an adjustment that bills again what the other has billed",
 }
 
 
@@ -155,7 +177,7 @@ def are_close(pair: Pair) -> bool:
     return new is None or earlier is None or abs(new - earlier) <= pair.tuning.months * DAYS_A_MONTH
 
 
-def are_two_despite_key(pair: Pair) -> bool:
+def are_different_bills(pair: Pair) -> bool:
     """Whether two bills with one business key are plainly not one."""
     return not could_repeat(pair) or share_only_a_number(pair)
 

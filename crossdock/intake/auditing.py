@@ -58,14 +58,9 @@ class PaidTwice(Struct):
     earlier_file: str
 
 
-class _Party(Struct):
-    role: object = None
-    name: object = None
-
-
 class _Heading(Struct, rename="camel"):
     invoice_date: object = None
-    parties: list[_Party] | None = None
+    parties: object = None
 
 
 class _Found(NamedTuple):
@@ -88,7 +83,8 @@ def old_bill(file: str, plan: Plan, document: Document) -> OldBill | str:
     assert mapped.bill
     assert mapped.data
     heading = _HEADING.decode(mapped.data)
-    sellers = {party.role: party.name for party in heading.parties or () if party.role in _SELLERS and party.name}
+    parties = [one for one in heading.parties if isinstance(one, dict)] if isinstance(heading.parties, list) else []
+    sellers = {str(party.get("role")): party["name"] for party in parties if party.get("name")}
     seller = next((str(sellers[role]) for role in _SELLERS if role in sellers), mapped.bill.carrier or "")
     partner = plan.partner if plan.circumstances.tuning and plan.partner else sender or seller
     controls = f"{interchange.control} {document.control}" if interchange.control else file
@@ -165,7 +161,7 @@ def _doubled(name: str, comparison: Comparison) -> _Found | None:
         return _Found(name, match.rival, match.rule.name)
     if concern and concern.rule and concern.rival:
         return _Found(name, concern.rival, concern.rule)
-    return _Found(name, comparison.has_gone, CORRECTION) if comparison.has_gone else None
+    return _Found(name, comparison.replaces_released, CORRECTION) if comparison.replaces_released else None
 
 
 def _amount(found: _Found, facts: Bill, ledger: BillLedger) -> Decimal:
@@ -174,6 +170,8 @@ def _amount(found: _Found, facts: Bill, ledger: BillLedger) -> Decimal:
     bill, earlier = index.bills.get(found.bill), index.bills[found.earlier]
     if facts.purpose in rules.NOT_PAYABLE:
         return Decimal(0)
+    if rules.different_currencies(facts, earlier.facts):
+        return total
     if bill and bill.chain == earlier.chain:
         is_beside = bill.state.purpose is Purpose.ADDS
         return min(total, Decimal(earlier.facts.total)) if is_beside else total - Decimal(bill.state.net_change or 0)

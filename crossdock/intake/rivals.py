@@ -42,7 +42,10 @@ class OpenLedger:
         claims.save(self._connection, freed, made)
         self._specs.keep({claim.key for claim in made})
         bill_keys.save(self._connection, *self.ledger.bills.refiled())
-        changes.relink(self._connection, self.ledger.bills.relinked.values())
+        relinked = self.ledger.bills.finish()
+        changes.relink(self._connection, relinked)
+        if act is None and relinked:  # what an act does to the rest of its own documents must not stop it
+            changes.revise(self._connection, (bill.id for bill in relinked if not bill.is_released), act)
         return changes.supersede(self._connection, self.ledger.superseded.values(), act)
 
     def _bills(self, assessments: Iterable[Assessment], recorded: Collection[Copy], claimed: list[Claim]) -> list[Copy]:

@@ -9,11 +9,15 @@ from crossdock.lifecycle.copies import Copy, Scope
 ANY_PARTNER = ""
 
 
+def is_filed_alike(one: Copy, other: Copy) -> bool:
+    return (one.bill, one.scope, one.is_released) == (other.bill, other.scope, other.is_released)
+
+
 class BillIndex:
     def __init__(self, bills: Iterable[Copy] = ()) -> None:
         self.bills: dict[str, Copy] = {}
         self._filed: defaultdict[Scope, dict[str, list[str]]] = defaultdict(dict)
-        self._chains: defaultdict[str, set[str]] = defaultdict(set)  # but for the bill that gives each its id
+        self._chains: defaultdict[str, dict[str, None]] = defaultdict(dict)  # but for the bill that gives each its id
         for bill in sorted(bills, key=lambda bill: (not bill.is_released, bill.serial)):
             self.put(bill)
 
@@ -24,8 +28,8 @@ class BillIndex:
             return
         self.bills[bill.id] = bill
         if bill.state.chain:
-            self._chains[bill.state.chain].add(bill.id)
-        if before is None or before.bill != bill.bill or before.is_released != bill.is_released:
+            self._chains[bill.state.chain][bill.id] = None
+        if not (before and is_filed_alike(before, bill)):
             keys = keys_of(bill.facts)
             self._file(bill.id, bill.scope, keys.filed)
             self._file(bill.id, (ANY_PARTNER, bill.test), keys.across_partners)
@@ -36,7 +40,7 @@ class BillIndex:
         return [self.bills[name] for name in dict.fromkeys(names) if name != bill.id and name in self.bills]
 
     def chain(self, name: str) -> list[Copy]:
-        known = (self.bills.get(member) for member in sorted({name, *self._chains.get(name, ())}))
+        known = (self.bills.get(member) for member in (name, *self._chains.get(name, ())))
         return [bill for bill in known if bill and bill.chain == name]
 
     def _file(self, name: str, scope: Scope, keys: Iterable[str]) -> None:

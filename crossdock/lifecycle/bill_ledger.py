@@ -7,15 +7,18 @@ from msgspec.structs import replace
 from crossdock.assessment.plan import Cause
 from crossdock.bills.facts import Purpose
 from crossdock.lifecycle import chains
-from crossdock.lifecycle.bill_index import BillIndex
+from crossdock.lifecycle.bill_index import BillIndex, is_filed_alike
 from crossdock.lifecycle.concerns import DOES
 from crossdock.lifecycle.copies import Copy
+
+_BESIDE = (Purpose.NEW, Purpose.ADDS, Purpose.CREDITS)  # these take the place of nothing
 
 
 class BillLedger:
     def __init__(self, bills: Iterable[Copy] = ()) -> None:
         self.index = BillIndex(bills)
         self._before = dict(self.index.bills)
+        self._changed_chains: set[str] = set()
         self.relinked: dict[str, Copy] = {}  # changed by another's transition, each in its new state
 
     def enter(self, bill: Copy, adopts: Iterable[str] = ()) -> list[Copy]:
@@ -27,27 +30,33 @@ class BillLedger:
             return []
         for name in adopts if bill.stands else ():
             self._adopt(self.index.bills[name], bill)
-        for name in {bill.chain, (before or bill).chain}:
-            self._preview(self.index.chain(name))
-        is_new = bill.is_released and not (before and before.is_released)
+        if adopts or bill.is_released or (before and before.is_released):
+            self._changed_chains |= {bill.chain, (before or bill).chain}
+        is_new = bill.is_released and not (before and before.is_released) and bill.state.purpose not in _BESIDE
         replaced = chains.replaced_by(bill, self.index.chain(bill.chain)) if is_new else []
         return [other for other in replaced if not other.is_released]
 
-    def resting_on(self, name: str) -> str | None:
+    def dependent_on(self, name: str) -> str | None:
         bill = self.index.bills.get(name)
-        resting = chains.resting_on(bill, self.index.chain(bill.chain)) if bill and bill.is_released else None
+        resting = chains.dependent_on(bill, self.index.chain(bill.chain)) if bill and bill.is_released else None
         return resting.id if resting else None
+
+    def finish(self) -> list[Copy]:
+        """The bills that others' transitions have changed. A held one's `net_change` is what its release would be."""
+        for name in self._changed_chains:
+            chain = self.index.chain(name)
+            released = [bill for bill in chain if bill.is_released]
+            for held in (bill for bill in chain if not bill.is_released):
+                if (net_change := chains.net_change(held, released)) != held.state.net_change:
+                    self._relink(replace(held, state=replace(held.state, net_change=net_change)))
+        return list(self.relinked.values())
 
     def refiled(self) -> tuple[list[Copy], list[Copy]]:
         """The bills whose keys are to be removed from the records, and those whose keys are to be added."""
 
         def changed(these: dict[str, Copy], those: dict[str, Copy]) -> list[Copy]:
             pairs = ((one, those.get(name)) for name, one in these.items())
-            return [
-                one
-                for one, other in pairs
-                if not other or (one.bill, one.is_released) != (other.bill, other.is_released)
-            ]
+            return [one for one, other in pairs if not (other and is_filed_alike(one, other))]
 
         return changed(self._before, self.index.bills), changed(self.index.bills, self._before)
 
@@ -59,11 +68,6 @@ class BillLedger:
             if original and state.cause is Cause.ADJUSTS_EARLIER:
                 state = replace(state, note=f"it {DOES[state.purpose]} {original}, which came after it")
         self._relink(replace(orphan, state=state))
-
-    def _preview(self, chain: list[Copy]) -> None:
-        for held in (bill for bill in chain if not bill.is_released):
-            if (net_change := chains.net_change(held, chain)) != held.state.net_change:
-                self._relink(replace(held, state=replace(held.state, net_change=net_change)))
 
     def _relink(self, bill: Copy) -> None:
         self.index.put(bill)

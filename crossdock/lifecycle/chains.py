@@ -7,6 +7,7 @@ whatever brings it to what is owed then. So the sum is right in any order of arr
 from collections.abc import Iterable
 from decimal import MAX_PREC, Context, Decimal
 from functools import reduce
+from operator import attrgetter
 
 from crossdock.bills.facts import Purpose
 from crossdock.lifecycle.copies import Copy
@@ -22,19 +23,31 @@ _FIRST: dict[Purpose | None, int] = {Purpose.NEW: 0, Purpose.REMINDS: 1}
 
 
 def place(bill: Copy) -> tuple[int, int, int]:
-    """In the order in which the carrier meant them: the original, then by date, then by arrival."""
+    """The original, then by date, then by arrival."""
     return _FIRST.get(bill.state.purpose, 2), bill.facts.day or 0, bill.serial
+
+
+def in_order(bills: Iterable[Copy]) -> list[Copy]:
+    """As the carrier meant them. One that keeps its original's date follows all that arrived before it."""
+    arrived = sorted(bills, key=attrgetter("serial"))
+    kept = next((bill.facts.day or 0 for bill in arrived if bill.state.purpose is Purpose.NEW), 0)
+    latest, places = 0, {}
+    for bill in arrived:
+        rank, day, serial = place(bill)
+        latest = max(latest, day)
+        places[bill.id] = rank, latest if day <= kept else day, serial
+    return sorted(arrived, key=lambda bill: places[bill.id])
 
 
 def owed(bills: Iterable[Copy]) -> Decimal:
     parts: dict[str, Decimal] = {}
     part_of: dict[str | None, str] = {}
-    has_whole = False
-    for bill in sorted(bills, key=place):
+    whole = None
+    for bill in in_order(bills):
         purpose, name = bill.state.purpose, bill.id
-        if purpose is Purpose.REMINDS and has_whole:
+        if whole and (purpose is Purpose.REMINDS or takes_in(whole, bill)):
             continue
-        has_whole = has_whole or purpose in WHOLE
+        whole = bill if purpose in WHOLE else whole
         if purpose in RESTATING:
             parts.clear()
         elif purpose in RESTATING_A_PART:
@@ -43,13 +56,20 @@ def owed(bills: Iterable[Copy]) -> Decimal:
     return _sum(parts.values())
 
 
+def takes_in(replacement: Copy, addition: Copy) -> bool:
+    """Whether it came after an addition and bills all of it, whatever their dates."""
+    are_such = addition.state.purpose is Purpose.ADDS and replacement.state.purpose in RESTATING
+    priced = addition.facts.priced
+    return are_such and replacement.serial > addition.serial and bool(priced) and priced <= replacement.facts.priced
+
+
 def net_change(bill: Copy, chain: Iterable[Copy]) -> str:
     """What the release of this bill changes."""
     released = [other for other in chain if other.is_released and other.id != bill.id]
     return f"{EXACT.subtract(owed([bill, *released]), _sent(released)):f}"
 
 
-def resting_on(bill: Copy, chain: Iterable[Copy]) -> Copy | None:
+def dependent_on(bill: Copy, chain: Iterable[Copy]) -> Copy | None:
     """A released adjustment whose `net_change` would be wrong without this released bill."""
     others = [other for other in chain if other.is_released and other.id != bill.id]
     if _adds_up([bill, *others]) and not _adds_up(others):
@@ -63,12 +83,12 @@ def replaced_by(bill: Copy, chain: Iterable[Copy]) -> list[Copy]:
         return [other for other in chain if other.id == bill.state.adjusts]
     if bill.state.purpose not in RESTATING:
         return []
-    return [other for other in chain if other.state.purpose in WHOLE and place(other) < place(bill)]
+    return [other for other in _split(bill, chain)[0] if other.state.purpose in WHOLE]
 
 
 def overtaking(bill: Copy, chain: Iterable[Copy]) -> Copy | None:
     """A released bill that has restated this one already."""
-    later = (other for other in chain if other.is_released and place(other) > place(bill))
+    later = _split(bill, (other for other in chain if other.is_released))[1]
     same_part = (bill.id, bill.state.adjusts) if bill.state.purpose in RESTATING_A_PART else (bill.id,)
     return next(
         (
@@ -79,6 +99,13 @@ def overtaking(bill: Copy, chain: Iterable[Copy]) -> Copy | None:
         ),
         None,
     )
+
+
+def _split(bill: Copy, chain: Iterable[Copy]) -> tuple[list[Copy], list[Copy]]:
+    """Those that come before it, and those that come after."""
+    ordered = in_order([bill, *(other for other in chain if other.id != bill.id)])
+    position = next(position for position, other in enumerate(ordered) if other is bill)
+    return ordered[:position], ordered[position + 1 :]
 
 
 def _adds_up(released: list[Copy]) -> bool:

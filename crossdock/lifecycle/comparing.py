@@ -12,7 +12,7 @@ from crossdock.lifecycle import chains, concerns, originals
 from crossdock.lifecycle.bill_index import BillIndex
 from crossdock.lifecycle.chains import PARTS, RESTATING, RESTATING_A_PART, WHOLE
 from crossdock.lifecycle.copies import Copy
-from crossdock.lifecycle.states import Comparison, Match, RefusedError
+from crossdock.lifecycle.states import Comparison, Concern, Match, RefusedError, Takes
 
 _OF_A_PART = {Purpose.REPLACES: Purpose.AMENDS, Purpose.CANCELS: Purpose.WITHDRAWS}
 
@@ -34,33 +34,39 @@ class Comparer:
             )
         original, doubt = originals.original_of(self._bill, self._of_its_partner(), self._tuning)
         purpose: Purpose = facts.purpose
-        if purpose is Purpose.CREDITS and doubt:  # it flows, and a wrong link would change what a correction nets
-            original, doubt = None, None
+        if doubt:  # a credit flows all the same
+            concern = None if purpose is Purpose.CREDITS else concerns.in_doubt(self._bill, doubt, original)
+            return self._as_adjustment(purpose, None, concern)
         if original and purpose in PARTS and rules.different_currencies(facts, original.facts):
-            doubt = None if purpose is Purpose.CREDITS else f"{original.id} is in another currency"
-            return replace(self._as_adjustment(purpose, None, doubt), adjusts=original.id)
-        if original and originals.means_only(original, facts, self._rest_of([original.chain]), self._tuning):
+            concern = None if purpose is Purpose.CREDITS else Concern(f"{original.id} is in another currency")
+            return replace(self._as_adjustment(purpose, None, concern), adjusts=original.id)
+        if original and originals.targets_part(original, facts, self._rest_of([original.chain]), self._tuning):
             purpose = _OF_A_PART.get(purpose, purpose)
-        return self._as_adjustment(purpose, original, doubt)
+        return self._as_adjustment(purpose, original)
 
     def as_replacement(self) -> Comparison:
-        """Of the bill that it looks like or adjusts, as an operator has said."""
+        """Of the bill that it looks like, adjusts or may adjust, as an operator has said."""
         facts, said = self._bill.facts, self.as_it_says()
-        if facts.purpose is Purpose.CANCELS:
-            raise RefusedError("it cancels, and replaces nothing: use `approve`")
-        paid_as = self._paid_as(facts, self._index.chain(said.chain or self._bill.id))
-        match = paid_as or said.look_alike
-        earlier = self._index.bills.get(match.rival if match else said.adjusts or "")
+        match = self._released_look_alike(facts, self._index.chain(said.chain or self._bill.id)) or said.look_alike
+        likeliest = said.concern.rival if said.concern and not said.concern.rule else None
+        earlier = self._index.bills.get((match.rival if match else said.adjusts or likeliest) or "")
         if earlier is None:
             raise RefusedError("it looks like no earlier bill, and adjusts none: use `approve`")
+        if facts.purpose is Purpose.CANCELS:
+            if earlier.id != likeliest:
+                raise RefusedError("it cancels, and replaces nothing: use `approve`")
+            return self._as_adjustment(Purpose.CANCELS, earlier, is_told=True)
         if (facts.purpose is Purpose.CREDITS) != (earlier.facts.purpose is Purpose.CREDITS):
             raise RefusedError("a credit and an invoice cannot replace each other: use `approve`")
-        purpose = Purpose.AMENDS if earlier.state.purpose in PARTS else Purpose.REPLACES
-        return self._as_adjustment(purpose, earlier, None, is_told=True)
+        if facts.consolidated and (second := self._released_look_alike(facts, self._index.chain(earlier.chain))):
+            raise RefusedError(f"it looks like both {earlier.id} and {second.rival}, and can replace only one")
+        return self._as_adjustment(
+            Purpose.AMENDS if earlier.state.purpose in PARTS else Purpose.REPLACES, earlier, is_told=True
+        )
 
     def as_released(self, before: Copy) -> Comparison:
         """It keeps its place. Only where it now maps otherwise can it look like another released bill."""
-        state, match = before.state, None
+        state = before.state
         assert state.purpose
         assert state.net_change
         if self._bill.bill == before.bill:
@@ -82,9 +88,8 @@ class Comparer:
             and self._lacks_original(other.chain)
         ]
         chain = self._rest_of([bill.id, *(orphan.chain for orphan in orphans)])
-        # An addition for the same amount may have been the whole bill.
-        restated = [one for one in chain if one.state.purpose is Purpose.ADDS and one.facts.total == bill.facts.total]
-        rivals = self._outside(chain) + restated
+        additions = (one for one in chain if one.state.purpose is Purpose.ADDS)
+        rivals = self._outside(chain) + [one for one in additions if concerns.bills_again(one, bill, self._tuning)]
         match = self._match(bill.facts, rivals) or self._by_business_key(chain)
         return Comparison(
             Purpose.NEW,
@@ -96,7 +101,7 @@ class Comparer:
         )
 
     def _as_adjustment(
-        self, purpose: Purpose, original: Copy | None, doubt: str | None, *, is_told: bool = False
+        self, purpose: Purpose, original: Copy | None, doubt: Concern | None = None, *, is_told: bool = False
     ) -> Comparison:
         name = original.chain if original else self._bill.id
         # Those that were linked to it while it had no original come along.
@@ -108,12 +113,12 @@ class Comparer:
         bill = self._posted(purpose, adjusts)
         if is_told and (later := chains.overtaking(bill, chain)):
             raise RefusedError(f"the later {later.id} has been released in its place")
-        is_paid = any(other.is_released and other.state.purpose in WHOLE for other in chain)
-        paid_as = self._paid_as(bill.facts, chain) if purpose in WHOLE and (is_told or not is_paid) else None
         match = None if is_told else self._match(bill.facts, self._candidates) or self._by_business_key(())
         if match and purpose in (*RESTATING, *RESTATING_A_PART) and any(one.id == match.rival for one in chain):
             match = match._replace(pays_twice=False)
-        concern = concerns.about_adjustment(bill, chain, doubt, paid_as, self._tuning)
+        concern = concerns.about_adjustment(
+            bill, chain, doubt or self._paid_outside(bill, chain, is_told), self._tuning
+        )
         gone = (other.id for other in chains.replaced_by(bill, chain) if other.is_released)
         return Comparison(
             purpose,
@@ -122,9 +127,24 @@ class Comparer:
             None if name == bill.id else name,
             match,
             concern,
-            has_gone=next(gone, None) if rules.EFFECTS[purpose] == "replaces" else None,
+            replaces_released=next(gone, None) if rules.EFFECTS[purpose] == "replaces" else None,
             adopts=tuple(other.id for other in chain if other.chain != name),
         )
+
+    def _paid_outside(self, bill: Copy, chain: Sequence[Copy], is_told: bool) -> Concern | None:
+        """Whether a released bill outside its chain has paid what it asks for, or some of that."""
+        is_paid = any(other.is_released and other.state.purpose in WHOLE for other in chain)
+        is_first_payment = bill.state.purpose in WHOLE and (is_told or not is_paid)
+        if is_first_payment and (match := self._released_look_alike(bill.facts, chain)):
+            return Concern(
+                f"{match.rival} has {match.rule.says}, and is released", Takes.FORCE, match.rule.name, match.rival
+            )
+        for other in self._outside(chain) if bill.facts.purpose not in rules.NOT_PAYABLE else ():
+            pair = self._pair(bill.facts, other)
+            is_payment = other.is_released and other.facts.purpose not in rules.NOT_PAYABLE and pair.same_partner
+            if is_payment and rules.same_shipment(pair) and rules.are_close(pair) and rules.priced_before(pair):
+                return concerns.billed_already(other)
+        return None
 
     def _whole_before(self, purpose: Purpose, original: Copy | None, chain: Sequence[Copy]) -> str | None:
         """It may have been led to its chain by a credit or a later correction, neither of which it adjusts."""
@@ -145,7 +165,7 @@ class Comparer:
                 best = (rank, Match(other.id, rule)) if best is None or rank < best[0] else best
         return best and best[1]
 
-    def _paid_as(self, facts: Bill, chain: Sequence[Copy]) -> Match | None:
+    def _released_look_alike(self, facts: Bill, chain: Sequence[Copy]) -> Match | None:
         """The released bill that this one would repeat, if it were taken for a new bill."""
         if facts.purpose in rules.NOT_PAYABLE:
             return None

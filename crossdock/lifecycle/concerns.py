@@ -8,9 +8,9 @@ from crossdock.bills.facts import Purpose
 from crossdock.bills.rules import Pair
 from crossdock.bills.tuning import Tuning
 from crossdock.lifecycle import chains
-from crossdock.lifecycle.chains import PARTS, RESTATING, WHOLE
+from crossdock.lifecycle.chains import RESTATING, WHOLE
 from crossdock.lifecycle.copies import Copy
-from crossdock.lifecycle.states import LOOK_ALIKES, Concern, Match, Takes
+from crossdock.lifecycle.states import LOOK_ALIKES, Concern, Takes
 
 DOES: dict[Purpose | None, str] = {
     Purpose.REPLACES: "replaces",
@@ -39,41 +39,63 @@ def about_original(bill: Copy, chain: Sequence[Copy]) -> Concern | None:
     return None
 
 
-def about_adjustment(
-    bill: Copy, chain: Sequence[Copy], doubt: str | None, paid_as: Match | None, tuning: Tuning
-) -> Concern | None:
-    """`paid_as` is a released bill outside its chain, of which it would be a look-alike if it were a new bill."""
+def about_adjustment(bill: Copy, chain: Sequence[Copy], outside: Concern | None, tuning: Tuning) -> Concern | None:
+    """`outside` is what speaks against it from beyond its chain."""
     purpose = bill.state.purpose
     wholes = sorted((other for other in chain if other.state.purpose in WHOLE), key=chains.place)
     released = [other for other in wholes if other.is_released]
-    pays_whole = Takes.FORCE if purpose in WHOLE else Takes.NOTHING
     for other in chain:
         if other.is_released and rules.different_currencies(bill.facts, other.facts):
             return Concern(f"{other.id} has been released in another currency, so reject that one first", Takes.NEVER)
     if later := chains.overtaking(bill, chain):
-        return Concern(f"the later {later.id} has been released in its place", _unless_credit(bill, Takes.FORCE))
+        takes = Takes.NOTHING if purpose is Purpose.CREDITS else Takes.FORCE
+        return Concern(f"the later {later.id} has been released in its place", takes)
     if purpose is Purpose.REMINDS and released:
         return Concern("the bill itself has been released", Takes.FORCE, rules.REMINDER, released[-1].id)
-    if paid_as:
-        return Concern(
-            f"{paid_as.rival} has {paid_as.rule.says}, and is released", Takes.FORCE, paid_as.rule.name, paid_as.rival
-        )
-    if doubt:
-        return Concern(doubt, pays_whole)
+    if outside:
+        return outside
+    is_of_look_alike = bool(wholes) and not released and wholes[-1].state.cause in LOOK_ALIKES
     if purpose is Purpose.CREDITS:
-        return None
+        return Concern("its original is held as a look-alike") if is_of_look_alike else _about_credit(bill, chain)
     if purpose in chains.RESTATING_A_PART:
         return _about_part(bill, chain)
     if not wholes:
-        return Concern("its original is not known")
+        return Concern("its original is not known", Takes.ITS_ID if purpose is Purpose.REMINDS else Takes.NOTHING)
     if not released:
-        return Concern("its original is held", pays_whole if wholes[-1].state.cause in LOOK_ALIKES else Takes.NOTHING)
+        return Concern("its original is held", Takes.FORCE if is_of_look_alike and purpose in WHOLE else Takes.NOTHING)
     if purpose is Purpose.UNCLEAR:
         return Concern("its total may be the new amount or the difference, and is taken for the new amount")
-    if purpose in PARTS and _looks_restated(bill, released[-1], tuning):
-        return Concern(
-            "it seems to bill the whole amount again, and not a balance", Takes.FORCE, rules.RESTATED, released[-1].id
-        )
+    if purpose is Purpose.ADDS and bills_again(bill, released[-1], tuning):
+        return billed_already(released[-1])
+    return None
+
+
+def in_doubt(bill: Copy, doubt: str, likeliest: Copy | None) -> Concern:
+    """It is not linked, so a replacement would be paid in full."""
+    takes = Takes.FORCE if bill.facts.purpose in WHOLE else Takes.NOTHING
+    return Concern(doubt, takes, rival=likeliest.id if likeliest else None)
+
+
+def billed_already(other: Copy) -> Concern:
+    return Concern(f"it seems to bill again what {other.id} has billed", Takes.FORCE, rules.RESTATED, other.id)
+
+
+def bills_again(addition: Copy, whole: Copy, tuning: Tuning) -> bool:
+    """A balance is seldom half of the bill. Nor does it repeat one of its charges to the cent."""
+    pair, total, before = (
+        Pair(addition.facts, whole.facts, tuning),
+        Decimal(addition.facts.total),
+        Decimal(whole.facts.total),
+    )
+    is_much = 2 * total >= before and rules.charged_before(pair)
+    return total == before or is_much or (rules.priced_before(pair) and not whole.facts.consolidated)
+
+
+def _about_credit(bill: Copy, chain: Sequence[Copy]) -> Concern | None:
+    released = [other for other in chain if other.is_released]
+    restating = next((other for other in released if other.state.purpose in RESTATING), None)
+    if restating and chains.owed([bill, *released]) < 0:
+        return Concern(f"it credits more than is owed, since {restating.id} {DOES[restating.state.purpose]} the bill")
     return None
 
 
@@ -82,15 +104,6 @@ def _about_part(bill: Copy, chain: Sequence[Copy]) -> Concern | None:
     if bill.state.purpose is Purpose.AMENDS and _is_negative(part) != _is_negative(bill):
         return Concern("one is a credit and the other is not", Takes.FORCE)
     return None if part.is_released else Concern("its original is held")
-
-
-def _looks_restated(addition: Copy, whole: Copy, tuning: Tuning) -> bool:
-    total, before = Decimal(addition.facts.total), Decimal(whole.facts.total)
-    return total == before or (total > before and rules.charged_before(Pair(addition.facts, whole.facts, tuning)))
-
-
-def _unless_credit(bill: Copy, takes: Takes) -> Takes:
-    return Takes.NOTHING if bill.state.purpose is Purpose.CREDITS else takes
 
 
 def _is_negative(bill: Copy) -> bool:

@@ -97,7 +97,7 @@ class Ledger:
             copy = copy_of(name, delivery, before.serial if before else next(self._arrivals), assessment, change.state)
         if assessment:
             self._claim(copy, change, is_arriving=before is None)
-            if change.claims and states_of(assessment):
+            if change.claims:
                 self._positions.enter(name, assessment, is_arriving=before is None)
         if copy.bill or (before and before.bill):
             for held in self.bills.enter(copy, change.adopts):
@@ -140,7 +140,7 @@ class Ledger:
 
     def _is_another_bill(self, bill: Copy, holder: str, tuning: Tuning) -> bool:
         other = self.bills.index.bills.get(holder)
-        return other is not None and rules.are_two_despite_key(Pair(bill.facts, other.facts, tuning))
+        return other is not None and rules.are_different_bills(Pair(bill.facts, other.facts, tuning))
 
     def _claim(self, copy: Copy, change: Change, *, is_arriving: bool) -> None:
         scope = copy.scope

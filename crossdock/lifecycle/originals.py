@@ -27,7 +27,7 @@ class Fit(NamedTuple):
 
 class Original(NamedTuple):
     bill: Copy | None
-    doubt: str | None = None
+    doubt: str | None = None  # then `bill` is only the likeliest, and a person must make the link
 
 
 def original_of(adjustment: Copy, candidates: Sequence[Copy], tuning: Tuning) -> Original:
@@ -62,7 +62,7 @@ def is_original_of(bill: Copy, adjustment: Copy, tuning: Tuning) -> bool:
     return since > 0 or (since == 0 and _same_amount(adjustment.facts, bill.facts))
 
 
-def means_only(part: Copy, adjustment: Bill, chain: Sequence[Copy], tuning: Tuning) -> bool:
+def targets_part(part: Copy, adjustment: Bill, chain: Sequence[Copy], tuning: Tuning) -> bool:
     """Whether a correction or cancellation is of a credit or an addition, and not of the bill that this belongs to."""
     number = part.facts.number
     if part.state.purpose not in PARTS or number not in (adjustment.originals or (adjustment.number,)):
@@ -115,6 +115,11 @@ def _doubt(adjustment: Bill, fit: Fit, original: Copy) -> str | None:
         return f"{original.id} has its number, but is for another shipment"
     if not (fit.is_named or fit.shares_number or fit.shares_shipment):
         return f"{original.id} has its total and cargo, but neither its number nor its shipment"
+    if adjustment.purpose not in PARTS and not _same_amount(adjustment, original.facts):
+        if rules.covers_part(Pair(adjustment, original.facts, Tuning())):
+            return f"it names only some of the shipments of {original.id}"
+        if not (fit.is_named or fit.shares_number or fit.is_alike) and original.state.purpose in WHOLE:
+            return f"{original.id} is for its shipment, but for other charges"
     if adjustment.originals and not fit.is_named and (adjustment.purpose in PARTS or not fit.shares_number):
         is_sibling = not set(adjustment.originals).isdisjoint(original.facts.originals)
         return None if is_sibling else f"it may mean {original.id}, but gives another number as its original's"

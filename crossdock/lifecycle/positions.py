@@ -9,7 +9,7 @@ from typing import NamedTuple
 from crossdock.assessment.stages import Assessment
 from crossdock.lifecycle.copies import Scope, scope_of
 from crossdock.lifecycle.states import Rivals
-from crossdock.syntax.envelope import Interchange
+from crossdock.syntax.envelope import Group
 
 # A partner's documents of one type or, for an answer, those about one thing.
 Subject = tuple[Scope, str, str | None]
@@ -17,11 +17,14 @@ Subject = tuple[Scope, str, str | None]
 
 class Envelope(NamedTuple):
     receiver: str
-    control: str
+    controls: tuple[str, str, str]  # of the interchange, the group and the document
 
     @classmethod
-    def of(cls, interchange: Interchange) -> "Envelope":
-        return cls(interchange.receiver.id if interchange.receiver else "", interchange.control)
+    def of(cls, group: Group, control: str) -> "Envelope":
+        interchange = group.interchange
+        return cls(
+            interchange.receiver.id if interchange.receiver else "", (interchange.control, group.control, control)
+        )
 
 
 def states_of(assessment: Assessment) -> str | None:
@@ -44,7 +47,7 @@ class Positions:
 
     def rivals(self, assessment: Assessment, twins: Iterable[str], *, is_no_duplicate: bool) -> Rivals:
         """`is_no_duplicate`: it was found to be none when it arrived."""
-        own = Envelope.of(assessment.document.group.interchange)
+        own = Envelope.of(assessment.document.group, assessment.document.control)
         envelopes = {name: self._envelopes[name] for name in twins}
         ours = [name for name, envelope in envelopes.items() if envelope.receiver == own.receiver]
         if not ours:
@@ -56,7 +59,7 @@ class Positions:
         return Rivals(repeats=ours[-1], shares_content=True)
 
     def enter(self, name: str, assessment: Assessment, *, is_arriving: bool) -> None:
-        """Of one that makes its claims."""
-        self._envelopes[name] = Envelope.of(assessment.document.group.interchange)
-        if is_arriving:
+        """Of any that makes its claims, since its twin may be read by another spec."""
+        self._envelopes[name] = Envelope.of(assessment.document.group, assessment.document.control)
+        if is_arriving and states_of(assessment):
             self._latest[subject_of(assessment)] = assessment.fingerprint

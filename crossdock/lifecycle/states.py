@@ -6,10 +6,10 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from crossdock.assessment.plan import Cause
-from crossdock.bills.facts import Purpose
+from crossdock.bills.facts import ZERO, Purpose
 from crossdock.bills.rules import Rule
 
-NOTHING_OWED = "0.00"
+NOTHING_OWED = ZERO
 LOOK_ALIKES = (Cause.SENT_AGAIN, Cause.SUSPECTED_DUPLICATE)
 
 
@@ -31,6 +31,7 @@ class Takes(StrEnum):
     NOTHING = "yes"
     FORCE = "`force`"
     REDISPATCH = "`redispatch`"
+    ITS_ID = "its own id"
     ITS_ID_ALONE = "by its id alone, or `force`"
     NEVER = "no"
 
@@ -75,7 +76,7 @@ class State(Struct, frozen=True, kw_only=True):
     reply: Reply = Reply.NONE
     # Only a bill has the rest.
     rule: str | None = None  # by which it was stopped from being paid twice
-    purpose: Purpose | None = None
+    purpose: Purpose | None = None  # as it counts. Its facts have the one that it states, which `replace` overrules
     effect: str | None = None
     adjusts: str | None = None
     chain: str | None = None  # the id that a bill and its adjustments share, where that is not its own
@@ -136,7 +137,7 @@ class Comparison(Struct, frozen=True):
     look_alike: Match | None = None
     concern: Concern | None = None
     companion: str | None = None  # an earlier bill for its shipment, with other charges
-    has_gone: str | None = None  # a released bill that it would take the place of
+    replaces_released: str | None = None  # a released bill that it would take the place of
     adopts: tuple[str, ...] = ()  # adjustments that came before it
     is_settled: bool = False  # it has been released already
 

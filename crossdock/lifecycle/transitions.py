@@ -302,9 +302,11 @@ def _closed(state: State, status: Status, note: str) -> State:
 
 
 def _require_for_chain(rivals: Rivals, action: Action, authority: Authority) -> None:
-    concern, gone = (rivals.bill.concern, rivals.bill.has_gone) if rivals.bill else (None, None)
+    concern, gone = (rivals.bill.concern, rivals.bill.replaces_released) if rivals.bill else (None, None)
     if concern and concern.takes is Takes.NEVER:
         raise RefusedError(concern.says)
+    if concern and concern.takes is Takes.ITS_ID and not authority.named:
+        raise RefusedError(f"{concern.says}, so it may have been paid: approve it by its own id")
     if authority.may_pay_twice:
         return
     if concern and concern.takes is Takes.FORCE:

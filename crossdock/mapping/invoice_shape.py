@@ -3,6 +3,7 @@
 from crossdock.files.yaml_file import Place, PlacedError
 from crossdock.mapping.definition import Field, field_at
 
+REQUIRED = ("invoiceNumber", "invoiceDate", "kind", "currency", "total")
 KINDS = ("invoice", "credit", "correction", "cancellation")
 # The arithmetic in `invoice` rests on these, so a spec with this shape must give them as numbers.
 AMOUNTS = ("total", "grossTotal", "prepaid", "lines.amount", "lines.charges.amount", "charges.amount", "taxes.amount")
@@ -11,7 +12,7 @@ NUMBERS = ("lines.quantity", "lines.unitPrice", "lines.pricePer")
 
 
 def require(fields: tuple[Field, ...], place: Place) -> None:
-    for name in ("invoiceNumber", "invoiceDate", "kind", "currency", "total"):
+    for name in REQUIRED:
         field = field_at(fields, name)
         if field is None or field.fields is not None:
             raise PlacedError(place, f"{name!r} is not a value under `fields`")

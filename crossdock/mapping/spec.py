@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from crossdock.bills.facts import Bill, Said, bill_of
+from crossdock.bills.facts import Bill, bill_of
 from crossdock.bills.tuning import Tuning
 from crossdock.files.yaml_file import PlacedError, Table
 from crossdock.mapping import invoice, invoice_shape
@@ -67,6 +67,10 @@ class Spec:
         self._read_adjustment = compile_adjustment(table, self.form.scope) if self.form else None
         if self.file.shape:
             invoice_shape.require(self.fields, table.place_of("shape"))
+            if self.file.states:
+                raise PlacedError(
+                    table.place_of("states"), "a bill that comes again is a duplicate, so it takes no `states`"
+                )
         self._identifiers = [self._path(name, "identifiers") for name in self.file.identifiers]
         self._key = [self._path(name, "business_key") for name in self.file.business_key if name != RECEIVER]
         if self.file.turnaround_defaults:
@@ -123,10 +127,10 @@ class Spec:
         )
 
     def bill(self, data: Data, opened: Any, tuning: Tuning) -> Bill:
-        """What it is compared with other bills by. With nothing `opened`, its `kind` alone gives its purpose."""
+        """What it is compared with other bills by."""
         assert self.form
         assert self._read_adjustment
-        said = Said() if opened is None else self._read_adjustment(self.form.root(opened))
+        said = self._read_adjustment(self.form.root(opened))
         return bill_of(data, said, tuning, key_has_shipment=("shipmentId",) in self._key)
 
     def business_key(self, opened: Any, receiver: str) -> str | None:

@@ -1,6 +1,6 @@
 """Recorded documents, read back."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import lru_cache
 from operator import attrgetter
@@ -185,6 +185,10 @@ def ids_by_serial(connection: Connection, serials: Sequence[int]) -> dict[int, s
 def numbers(connection: Connection, ids: Sequence[str]) -> dict[str, str | None]:
     query = select(documents.c.id, documents.c.number).where(among(documents.c.id, "ids"))
     return dict(connection.execute(query, {"ids": ids}).all())
+
+
+def numbers_of_rivals(connection: Connection, rows: Iterable[Stored]) -> dict[str, str | None]:
+    return numbers(connection, [name for row in rows if (name := row.related_to or row.adjusts)])
 
 
 def mark(connection: Connection, name: str, event: AnswerEvent) -> None:

@@ -12,14 +12,16 @@ from crossdock.records.documents import IN_ENVELOPE, group_from, search_form
 from crossdock.records.schema import documents, envelopes, identifiers
 
 _ENVELOPES = (
-    select(documents.c.id, envelopes.c.headers).join(envelopes, IN_ENVELOPE).where(among(documents.c.id, "ids"))
+    select(documents.c.id, documents.c.control, envelopes.c.headers)
+    .join(envelopes, IN_ENVELOPE)
+    .where(among(documents.c.id, "ids"))
 )
 _NUMBERED = documents.c.id.in_(select(identifiers.c.document).where(among(identifiers.c.value, "numbers")))
 
 
 def of(connection: Connection, twins: Collection[str], subjects: Collection[Subject]) -> Positions:
     rows = connection.execute(_ENVELOPES, {"ids": list(twins)})
-    their_envelopes = {name: Envelope.of(group_from(headers).interchange) for name, headers in rows}
+    their_envelopes = {name: Envelope.of(group_from(headers), control) for name, control, headers in rows}
     numbers: defaultdict[tuple[Scope, str], set[str | None]] = defaultdict(set)
     for scope, kind, number in subjects:
         numbers[scope, kind].add(number)

@@ -5,6 +5,7 @@ Each keeps its status. Adjustments are linked in the order of their arrival, and
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 
 import structlog
 from msgspec.json import decode, encode
@@ -12,9 +13,10 @@ from msgspec.structs import replace
 from sqlalchemy import Connection, Index, MetaData, select
 
 from crossdock.bills import rules
-from crossdock.bills.facts import Bill, pruned_bill
+from crossdock.bills.facts import Bill, Said, bill_of, pruned_bill, unread
 from crossdock.bills.tuning import Tuning
 from crossdock.config.site import Config
+from crossdock.errors import CrossdockError
 from crossdock.lifecycle.bill_ledger import BillLedger
 from crossdock.lifecycle.comparing import Comparer
 from crossdock.lifecycle.copies import Copy
@@ -22,11 +24,13 @@ from crossdock.lifecycle.states import LOOK_ALIKES, NOTHING_OWED, POSTING, RELEA
 from crossdock.lifecycle.transitions import posted
 from crossdock.mapping.catalog import Catalog
 from crossdock.mapping.fields import MappingError
+from crossdock.mapping.invoice_shape import KINDS, REQUIRED
 from crossdock.mapping.spec import Circumstances, Spec
 from crossdock.records import bill_keys, changes, copies, documents, schema
 from crossdock.records.bulk import among, update_all
 from crossdock.records.database import in_batches
 from crossdock.records.documents import Stored, search_form
+from crossdock.records.totals import AMOUNT
 
 log = structlog.get_logger()
 
@@ -58,9 +62,10 @@ def _file(connection: Connection, rows: Sequence[Stored], config: Config, specs:
     identifiers: defaultdict[str, set[str]] = defaultdict(set)
     for value, name in connection.execute(_IDENTIFIERS, {"ids": [row.id for row in rows if not row.data]}):
         identifiers[name].add(value)
+    used = {name: _spec(specs, name) for name in {row.spec for row in rows}}
     bills: list[tuple[Copy, Tuning]] = []
     for row in rows:
-        partner, spec = config.partners.get(row.partner), specs.get(row.spec)
+        partner, spec = config.partners.get(row.partner), used[row.spec]
         tuning = partner.tuning if partner else Tuning()
         if facts := _facts(row, spec, tuning, identifiers[row.id]):
             bills.append((replace(copies.copy_of(row), bill=facts), tuning))
@@ -74,21 +79,26 @@ def _file(connection: Connection, rows: Sequence[Stored], config: Config, specs:
         connection, schema.contents, [{"document": one.id, "bill": encode(one.bill)} for one, _ in bills], "document"
     )
     changes.set_state(connection, (bill for bill, _ in bills), (*POSTING, "rule"))
-    changes.relink(connection, ledger.relinked.values())
+    changes.relink(connection, ledger.finish())
     bill_keys.save(connection, *ledger.refiled())
+
+
+def _spec(specs: Catalog, name: str) -> Spec | None:
+    with suppress(CrossdockError):  # a broken spec is reported where it is used
+        return specs.get(name)
+    return None
 
 
 def _facts(row: Stored, spec: Spec | None, tuning: Tuning, identifiers: set[str]) -> Bill | None:
     """A spec that is gone is taken to have been an invoice's, if it gave what only those give."""
-    if not (spec.file.shape if spec else row.kind and row.business_key):
+    if (spec and not spec.file.shape) or row.kind not in KINDS or not AMOUNT.fullmatch(row.total):
         return None
-    if spec and row.data:
-        data, document = decode(row.data), documents.document_of(row)
-        if data.keys() >= {"invoiceNumber", "invoiceDate", "kind", "total", "currency"} and spec.fits(document):
-            try:
+    data, document = decode(row.data) if row.data else {}, documents.document_of(row)
+    if data.keys() >= {*REQUIRED}:
+        with suppress(MappingError):  # by the spec as it has been edited since
+            if spec and spec.fits(document):
                 return spec.bill(data, spec.open(document, Circumstances()), tuning)
-            except MappingError:  # by the spec as it has been edited since
-                return spec.bill(data, None, tuning)
+        return unread(bill_of(data, Said(), tuning, key_has_shipment=False))
     group = documents.group_from(row.headers)
     others = {search_form(value) for value in (row.control, group.control, group.interchange.control, row.number or "")}
     return pruned_bill(dict(row._mapping), sorted(identifiers - others), row.received_at.date(), tuning)

@@ -82,7 +82,7 @@ async def test_a_credit_flows_and_only_its_own_repeat_is_held(office):
         (bill(says="PD", date=LATER), "has been released", True),
         (bill("7", "L7", "PD"), "its original is not known", False),
         (bill(says="AD", LHS=50), "the new amount or the difference", False),
-        (bill(says="BD", LHS=1000, DTL=75), "the whole amount again", True),
+        (bill(says="BD", LHS=1000, DTL=75), "to bill again", True),
         (bill(shipment="L2", says="CO"), "for another shipment", True),
         (bill(says="CO", date="20290101"), "dated too far", True),
         (bill("1001A", says="BD", currency="CAD", DTL=75), "another currency", False),
@@ -259,3 +259,93 @@ async def test_a_past_due_notice_as_a_carrier_sends_it(office, samples):
 
     assert (first.status, notice.cause) == ("accepted", "adjusts_earlier")
     assert (notice.adjusts, notice.net_change) == (first.id, "0.00")
+
+
+PARCELS = [*bill("W1", "W1", LHS=30)[:2], "N9*2I*1Z1", "N9*2I*1Z2", "N9*2I*1Z3", *bill(LHS=30)[2:]]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (PARCELS, bill("W2", "1Z2", "CO", LHS=9)),
+        (PARCELS, bill("W1", "1Z2", "CA", LHS=10)),
+        (bill(), bill("2002", says="CO", DTL=50)),
+        (bill(), bill(shipment="L2", says="CA", LHS=40)),
+    ],
+)
+async def test_what_may_not_mean_the_whole_bill_voids_it_only_when_an_operator_says_so(office, first, second):
+    office.configure(DISPATCH)
+    first, second = await office.receive(first, second)
+
+    assert (second.cause, second.adjusts, second.related_to) == ("adjusts_earlier", None, first.id)
+    assert (await office.act("replace", second))[1].adjusts == first.id
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        [bill(LHS=1000, DTL=75), bill("1001A", says="BD", DTL=75)],
+        [bill(), bill("2002", DTL=75), bill("1001A", says="BD", DTL=75)],
+        [bill(), bill("2002", DTL=75), bill(says="CO", LHS=1000, DTL=75)],
+        [bill(), bill("1001A", says="BD", LHS=990)],
+    ],
+)
+async def test_a_charge_is_not_paid_again_through_an_adjustment(office, story):
+    office.configure(DISPATCH)
+
+    *_, last = await office.receive(*story)
+
+    assert (last.rule, (await office.act("approve", last))[0].done) == ("restated", False)
+
+
+async def test_an_original_is_held_if_a_balance_due_has_billed_it(office):
+    await office.act("approve", await office.receive(bill(says="BD", LHS=1000, DTL=75)))
+
+    assert (await office.receive(bill())).cause == "sent_again"
+
+
+@pytest.mark.parametrize(
+    ("story", "owed"),
+    [
+        ([bill("1001A", says="BD", DTL=75, date=LATER), bill(says="CA")], 0),
+        ([bill("1001A", says="BD", DTL=75, date=LATER), bill(says="CO", LHS=1000, DTL=75, date="20260920")], 1075),
+        ([bill("C1", LHS=-100, date=LATER), bill(says="CO", LHS=900)], 900),
+        ([bill("C1", LHS=-1000), bill(says="CO", LHS=900)], 900),
+        ([bill(says="CO", LHS=900), bill("C1", LHS=-1000)], 900),
+        ([bill(says="CA"), bill("C1", LHS=-1000)], 0),
+    ],
+)
+async def test_what_is_owed_where_the_dates_do_not_tell(office, story, owed):
+    office.configure(DISPATCH)
+
+    found = await office.receive(bill(), *story)
+
+    assert sum(float(one.net_change) for one in found if one.status == "accepted") == owed
+
+
+async def test_the_credit_for_a_held_look_alike_waits_with_it(office):
+    *_, credit = await office.receive(bill(), bill("2002"), bill("C1", of="2002", LHS=-1000))
+
+    assert credit.cause == "adjusts_earlier"
+
+
+async def test_a_reminder_of_an_unknown_bill_is_not_approved_in_bulk(office):
+    reminder = await office.receive(bill(says="PD"))
+
+    assert not (await office.act("approve", reminder, all=True))[0].done
+
+
+async def test_a_statement_of_two_paid_bills_replaces_neither(office):
+    heading, currency, *rest = bill("3", "", LHS=1100)
+    *_, statement = await office.receive(
+        bill("1", "P1"), bill("2", "P2"), [heading, currency, "N9*CN*P1", "N9*CN*P2", *rest]
+    )
+
+    assert "can replace only one" in (await office.act("replace", statement, force=True))[0].outcome
+
+
+async def test_a_page_from_before_the_original_came_no_longer_applies(office):
+    correction = await office.receive(bill("2002", "", "BD", of="1001", DTL=75))
+    await office.receive(bill())
+
+    assert not (await office.act("approve", correction, seen={correction.id: 0}))[0].done

@@ -202,3 +202,31 @@ async def test_the_money_that_was_stopped_is_added_up_by_currency(office):
 )
 def test_how_numbers_are_compared(text, compared, stem):
     assert (comparable(text, ["ABCD"]), without_suffix(text)) == (compared, stem)
+
+
+@pytest.mark.parametrize(
+    "pair", [(bill("7712", "7712"), bill("7712A", "7712A")), (bill("7712", ""), bill("9", "", CN="7712"))]
+)
+@pytest.mark.parametrize("order", [1, -1])
+async def test_a_bill_that_is_numbered_by_its_pro(office, pair, order):
+    found = [await office.receive(one) for one in pair[::order]]
+
+    assert [document.rule for document in found] == [None, "suffix"]
+
+
+async def test_a_service_is_billed_once_for_each_period(office):
+    def rent(number, month):
+        dates = [{"code": "StartDate", "date": f"2026-{month:02}-01"}]
+        return bills.bill(number, dates=dates, lines=[{"description": "Rent", "quantity": 1, "amount": 150}])
+
+    found = await office.site.deliver(json.dumps([rent("A", 1), rent("B", 2), rent("C", 2)]).encode())
+
+    assert [document.rule for document in found] == [None, None, "goods"]
+
+
+async def test_a_date_that_is_only_text_does_not_set_bills_apart(office):
+    office.site.write_spec("fields: {invoiceDate: {from: N902(01=ZZ)}}")
+
+    found = await office.receive(bill(ZZ="14092026"), bill(ZZ="15092026"))
+
+    assert found[1].cause == "sent_again"

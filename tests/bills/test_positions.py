@@ -1,6 +1,6 @@
 import pytest
 
-from crossdock.simulation.documents import shipment_status
+from crossdock.simulation.documents import interchange, shipment_status
 
 
 def answer(code, shipment="LOAD88"):
@@ -62,3 +62,20 @@ async def test_accepted_declined_and_accepted_again_as_a_carrier_sends_them(offi
     found = [one for data in ([b"".join(files)] if in_one_file else files) for one in await office.site.deliver(data)]
 
     assert verdicts(found) == ["accepted", "accepted", "repeats_earlier"]
+
+
+async def test_an_answer_can_go_back_within_one_group(office):
+    found = await office.receive(*map(answer, "ADA"), kind="990")
+
+    assert verdicts(found) == ["accepted", "accepted", "repeats_earlier"]
+
+
+async def test_its_twin_may_have_been_read_by_another_spec(office):
+    office.configure({"document": "214", "receiver": "SHIPPER", "spec": "generic"})
+    status = [shipment_status("L1", "AF", "DAYTON*OH")]
+
+    found = await office.site.deliver(
+        interchange(status, kind="214") + interchange(status, kind="214", receiver="ZZ/BRANCH")
+    )
+
+    assert verdicts(found) == ["accepted", "accepted"]

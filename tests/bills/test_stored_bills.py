@@ -68,3 +68,13 @@ async def test_a_pruned_bill_is_still_a_rival(office, by_format_1):
         None,
         "bill_of_lading",
     ]
+
+
+async def test_a_balance_due_whose_spec_is_broken_is_not_taken_for_a_replacement(office):
+    office.configure({"adjustments": "dispatch"})
+    _, balance = await office.receive(bill(), bill("1001A", says="BD", DTL=75))
+    office.site.write_spec("fields: {total: NOWHERE}")
+
+    await through_format_1(office.site)
+
+    assert (await office.now(balance)).net_change == "75.00"

@@ -45,6 +45,7 @@ async def document(call: Call) -> web.Response:
     failed = (await call.records.read(failures.of_documents, [row.id]))[row.id]
     batches = await call.records.read(releases.in_sends, [send.id for send in failed])
     acted = await _acted(call, asked)
+    numbers = await call.records.read(documents.numbers_of_rivals, [row])
 
     def lay_out() -> web.Response:
         spec = call.settings.specs.get(row.spec or "")
@@ -57,6 +58,7 @@ async def document(call: Call) -> web.Response:
             delivery=delivery,
             owed=row.id in owed or bool(failed and dossiers.is_unanswered(row) and not dossier.turnaround_waits_for),
             failed=failed,
+            numbers=numbers,
             is_batched=any(len(batch) > 1 for batch in batches.values()),
             acted=acted,
             title=spec.file.title if spec else None,

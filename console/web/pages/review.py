@@ -1,5 +1,7 @@
 """The review queue."""
 
+from typing import Any
+
 from aiohttp import web
 from sqlalchemy import Connection
 
@@ -24,12 +26,13 @@ async def queue(call: Call) -> web.Response:
         if wait is not Wait.HELD and (its := [alert for alert in alerts if alert.kind is kind]):
             remedies = (*REMEDIES[wait], *["split"] * (kind is Kind.DISPATCH_FAILED))
             others.append((kind, remedies, len(its), await call.records.read(_with_revisions, its[:ALERTS_SHOWN])))
-    return render(call, "review", held=held, others=others, remedies=REMEDIES[Wait.HELD])
+    numbers = await call.records.read(documents.numbers_of_rivals, [row for group in held for row in group["rows"]])
+    return render(call, "review", held=held, numbers=numbers, others=others, remedies=REMEDIES[Wait.HELD])
 
 
-def _held(connection: Connection) -> list[dict[str, object]]:
+def _held(connection: Connection) -> list[dict[str, Any]]:
     """In one transaction, so that each group's count, rows and selection agree."""
-    groups: list[dict[str, object]] = []
+    groups: list[dict[str, Any]] = []
     for group in queries.held_groups(connection):
         which = Filter(cause=group.cause)
         offered = documents.revisions(connection, which, selections.MOST_CHOSEN) if group.count > ROWS_SHOWN else []

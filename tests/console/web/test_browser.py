@@ -241,6 +241,7 @@ async def test_a_clerk_sees_a_re_bill_beside_its_rival_and_replaces_that(page, s
 
     await page.goto(f"/documents/{second.id}")
     await expect(page.get_by_role("heading", name="Side by side")).to_contain_text("the same shipment")
+    await expect(page.get_by_label("What it waits for")).to_contain_text("it looks like 1001:")
     await expect(page.locator(".differs th")).to_have_text(["Number differs", "Charges differs", "Total differs"])
     await expect(page.get_by_role("button", name="Count both +1,080.00")).to_be_visible()
     await page.get_by_label("What it waits for").get_by_label("Note").fill("reweighed")
