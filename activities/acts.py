@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import TypeVar
 
 from msgspec import Struct
 from temporalio import activity
@@ -20,8 +19,6 @@ from crossdock.records.database import in_batches
 from crossdock.records.deliveries import Job
 from crossdock.runtime import workflow_ids
 from crossdock.site import Site
-
-T = TypeVar("T")
 
 SUBJECTS_AT_ONCE = 8
 
@@ -84,7 +81,7 @@ class _Worker:
     def __init__(self, site: Site, intake: Intake, cores: Cores) -> None:
         self._site, self._intake, self._cores = site, intake, cores
 
-    async def on_another_core(self, work: Callable[[], T]) -> T:
+    async def on_another_core[T](self, work: Callable[[], T]) -> T:
         return await self._cores.run(work)
 
     async def read_again(self, job: Job) -> None:

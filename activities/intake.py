@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 from cachetools import TTLCache
 from msgspec import Struct
@@ -22,8 +21,6 @@ from crossdock.records import deliveries, documents, envelopes, waiting
 from crossdock.records.deliveries import Delivery, Job
 from crossdock.site import Site
 from crossdock.site.identities import RenamedError
-
-T = TypeVar("T")
 
 MOST_ERRORS_NAMED = 3
 
@@ -108,7 +105,7 @@ class Intake:
             self._workspaces[delivery] = workspace
         return workspace
 
-    async def _on_raw(self, delivery: Delivery, work: Callable[[], T]) -> T:
+    async def _on_raw[T](self, delivery: Delivery, work: Callable[[], T]) -> T:
         """In a thread, except for a small file that has just been written to this machine's own disk."""
         at_hand = delivery.size <= SMALL_BYTES and isinstance(self._site.raw, RawFolder)
         try:

@@ -140,7 +140,7 @@ async def _deliver(endpoint: Endpoint, transmission: Transmission) -> None:
     """Whatever a client did not expect is a failed attempt too, or it would hold up its lane for good."""
     try:
         await endpoints.deliver(endpoint, transmission)
-    except (CrossdockError, DBAPIError):
+    except CrossdockError, DBAPIError:
         raise
     except Exception as error:
         log.exception("a client failed in a way that it did not expect", send=transmission.send.id)

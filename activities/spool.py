@@ -4,12 +4,9 @@ import os
 import pickle
 import weakref
 from tempfile import TemporaryFile
-from typing import Generic, TypeVar
-
-T = TypeVar("T")
 
 
-class Spool(Generic[T]):
+class Spool[T]:
     """A list in a nameless file, which goes with this object or with the process."""
 
     def __init__(self) -> None:

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
 from functools import partial
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 from activities.spool import Spool
 from crossdock.assessment.batches import SMALL_BYTES, Stage, apply, apply_pickled, batched
@@ -15,13 +15,12 @@ from crossdock.intake.recording import document_id
 from crossdock.lifecycle.answers import asking_for_ta1
 from crossdock.records.deliveries import Delivery
 from crossdock.records.envelopes import INTERCHANGE
-from crossdock.runtime.processes import CORES, discard_broken, process_pool
+from crossdock.runtime.processes import CORES, process_pool
 from crossdock.site import Settings, Site
 from crossdock.syntax.envelope import Document, Group, Received
 from crossdock.syntax.fingerprint import fingerprint
 from crossdock.syntax.reader import read
 
-T = TypeVar("T")
 Planned = tuple[str, Plan, Document]
 
 
@@ -31,14 +30,13 @@ class Cores:
     def __init__(self) -> None:
         self._pool = process_pool("spawn")
 
-    async def run(self, work: Callable[[], T]) -> T:
+    async def run[T](self, work: Callable[[], T]) -> T:
         pool = self._pool
         try:
             return await asyncio.wrap_future(pool.submit(work))
         except BrokenExecutor:
             if pool is self._pool:
                 self._pool = process_pool("spawn")
-                discard_broken(pool)
             raise
 
     def close(self) -> None:
@@ -63,7 +61,7 @@ class Workspace:
                 self._batches.append(batch)
                 self.count += len(batch)
 
-    async def run(self, stage: Stage[T]) -> None:
+    async def run[T](self, stage: Stage[T]) -> None:
         """Put every document through a stage, unless that has been done."""
         if stage in self._results:
             return

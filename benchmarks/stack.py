@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import quantiles
 from tempfile import mkdtemp
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 from aiohttp import ClientError, ClientSession, TCPConnector
@@ -24,8 +24,6 @@ from crossdock.simulation.ports import free_listen
 from crossdock.site import Site
 from drill.servers import peak_memory
 
-T = TypeVar("T")
-R = TypeVar("R")
 CALLERS = 16
 UNFINISHED_ROWS = "deliveries WHERE status <> 'done' AND status = 'received'"  # the first term names an index
 
@@ -118,7 +116,7 @@ async def serving(
             await process.wait()
 
 
-async def load(
+async def load[T, R](
     call: Callable[[T], Awaitable[R]], items: Sequence[T], callers: int = CALLERS
 ) -> tuple[list[R], list[float]]:
     """Each caller makes one call after another. Gives the results in order, and the seconds that each took."""

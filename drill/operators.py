@@ -26,7 +26,7 @@ class Operators:
         self._acts, self._is_working = count(1), True
 
     @classmethod
-    async def at(cls, stage: Stage, http: ClientSession, seed: int) -> "Operators":
+    async def at(cls, stage: Stage, http: ClientSession, seed: int) -> Operators:
         role = next(role for role in stage.roles.values() if role.console)
 
         async def crossdock(*words: str) -> str:
@@ -83,6 +83,6 @@ class Operators:
                     if response.status < 500:
                         assert response.ok, await response.text()
                         return await response.json()
-            except (ClientError, OSError):
+            except ClientError, OSError:
                 pass
             await asyncio.sleep(self._random.uniform(0.2, 1.0))

@@ -11,7 +11,7 @@ from contextlib import asynccontextmanager, closing, suppress
 from pathlib import Path
 from secrets import token_hex
 from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
+from typing import Any
 
 import pg8000.native  # type: ignore[import-untyped]
 from aiohttp import ClientError, ClientSession
@@ -131,11 +131,8 @@ class Minio(Server):
         }
 
 
-S = TypeVar("S", bound=Server)
-
-
 @asynccontextmanager
-async def serving(kind: type[S]) -> AsyncIterator[S]:
+async def serving[S: Server](kind: type[S]) -> AsyncIterator[S]:
     with TemporaryDirectory(prefix="crossdock-server-") as folder:
         server = kind(Path(folder))
         try:

@@ -86,5 +86,5 @@ async def _next_chunk(request: web.Request, limits: Limits, began: float) -> byt
             return await request.content.readany()
     except TimeoutError:
         raise SlowError("the body comes too slowly (limits.idle, limits.slowest_bytes_per_second)") from None
-    except (web.RequestPayloadError, ConnectionError):
+    except web.RequestPayloadError, ConnectionError:
         raise BodyError("the body is cut short, or is not in its Content-Encoding") from None

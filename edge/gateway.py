@@ -128,7 +128,7 @@ class Gateway:
                 await asyncio.to_thread(self.site.raw.read, "0" * 64)
             ours = DescribeNamespaceRequest(namespace=self.temporal.namespace)
             await self.temporal.workflow_service.describe_namespace(ours, timeout=timedelta(seconds=2))
-        except (DBAPIError, OSError, RPCError, RuntimeError):
+        except DBAPIError, OSError, RPCError, RuntimeError:
             return False
         return True
 

@@ -75,7 +75,7 @@ def id_in(body: bytes, field: str) -> str | None:
         for key in field.split("."):
             value = msgspec.json.decode(value, type=dict[str, msgspec.Raw])[key]
         return str(msgspec.json.decode(value, type=str | int)) or None
-    except (ValueError, KeyError, RecursionError):
+    except ValueError, KeyError, RecursionError:
         return None
 
 

@@ -1,4 +1,3 @@
-import re
 import subprocess
 import sys
 import zipfile
@@ -15,11 +14,3 @@ def test_the_wheel_holds_every_file_of_every_package(tmp_path):
     files = (path for package in PACKAGES for path in (ROOT / package).rglob("*") if path.is_file())
     wanted = {path.relative_to(ROOT).as_posix() for path in files if "__pycache__" not in path.parts}
     assert {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name} == wanted
-
-
-def test_no_pattern_repeats_a_group_possessively():
-    """Before 3.11.5, as in Debian 12, Python gets such a match wrong. An atomic group says the same."""
-    sources = [path for package in PACKAGES for path in (ROOT / package).rglob("*.py")]
-
-    assert sources
-    assert [path.name for path in sources if re.search(r"\)(?:[*+?]|\{[\d,]+\})\+", path.read_text())] == []

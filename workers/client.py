@@ -87,7 +87,7 @@ async def require_namespace(temporal: Client) -> None:
         raise CrossdockError(f"Temporal's namespace {temporal.namespace} cannot be used: {error}") from None
 
 
-def _follow_key(reference: "weakref.ref[Client]", key: Secret) -> None:
+def _follow_key(reference: weakref.ref[Client], key: Secret) -> None:
     """A key expires, and a worker's polls would go on with the one that it started with."""
     if client := reference():
         with suppress(SecretError):  # its file may be in the middle of being replaced

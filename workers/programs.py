@@ -7,6 +7,7 @@ from tempfile import mkdtemp
 
 import platformdirs
 import structlog
+lazy import rattler
 
 from crossdock.errors import CrossdockError
 
@@ -40,8 +41,6 @@ async def install(program: str, package: str, *, shared: bool = False) -> Path:
 
 
 async def _fetch(package: str, prefix: Path, cache: Path) -> None:
-    import rattler
-
     gateway = rattler.Gateway(cache_dir=cache / "index")
     records = await rattler.solve(
         ["conda-forge"], [package], gateway=gateway, virtual_packages=rattler.VirtualPackage.detect()

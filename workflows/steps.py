@@ -2,15 +2,13 @@
 
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from temporalio import workflow
 from temporalio.common import RetryPolicy
 from temporalio.exceptions import ActivityError, FailureError, is_cancelled_exception
 
-A = TypeVar("A")
-R = TypeVar("R")
-Step = Callable[[Any, A], Awaitable[R]]
+type Step[A, R] = Callable[[Any, A], Awaitable[R]]
 
 WITHOUT_END = RetryPolicy(maximum_interval=timedelta(seconds=10))
 ONCE = RetryPolicy(maximum_attempts=1)
@@ -18,10 +16,10 @@ HEARTBEAT = timedelta(seconds=10)
 
 
 class Runner(Protocol):
-    async def __call__(self, step: Step[A, R], argument: A) -> R: ...
+    async def __call__[A, R](self, step: Step[A, R], argument: A) -> R: ...
 
 
-async def run_local(step: Step[A, R], argument: A) -> R:
+async def run_local[A, R](step: Step[A, R], argument: A) -> R:
     """A local activity: it shows in the history by name, and costs the server next to nothing."""
     try:
         return await workflow.execute_local_activity_method(
@@ -34,7 +32,7 @@ async def run_local(step: Step[A, R], argument: A) -> R:
     return await run_activity(step, argument)
 
 
-async def run_activity(step: Step[A, R], argument: A, task_queue: str | None = None) -> R:
+async def run_activity[A, R](step: Step[A, R], argument: A, task_queue: str | None = None) -> R:
     """A regular activity. Its heartbeats let another worker take over soon after a crash."""
     return await workflow.execute_activity_method(
         step,

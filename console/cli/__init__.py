@@ -5,6 +5,7 @@ import os
 import sys
 from importlib import import_module
 from typing import Annotated
+lazy from importlib.metadata import version
 
 import typer
 
@@ -37,8 +38,6 @@ MODULES = {
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
         output.say(f"crossdock {version('crossdock')}")
         raise typer.Exit
 

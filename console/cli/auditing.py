@@ -18,6 +18,7 @@ from crossdock.assessment.plan import Plan, with_plans
 from crossdock.intake.auditing import OldBill, PaidTwice, old_bill, paid_twice, without_copies
 from crossdock.runtime.processes import on_every_core
 from crossdock.syntax.envelope import Document, UnreadableError
+lazy from console.views.spreadsheet import as_csv
 
 Form = Literal["table", "json", "csv"]
 
@@ -123,8 +124,6 @@ def _print(found: list[PaidTwice], form: Form) -> None:
     if form == "json":
         output.json_lines(found)
     elif form == "csv":
-        from console.views.spreadsheet import as_csv  # which is slow to import
-
         output.write(as_csv([PaidTwice.__struct_fields__, *map(astuple, found)]).encode())
     elif found:
         output.table(_HEADINGS, map(_row, found), "")

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+lazy from sqlalchemy.exc import DBAPIError
 
 from crossdock.errors import CrossdockError
-
-if TYPE_CHECKING:
-    from crossdock.config.site import Config
-    from crossdock.site import Site
+lazy from crossdock.config.loading import load_config
+lazy from crossdock.config.site import Config
+lazy from crossdock.site import Site
 
 HERE = Path()
 
@@ -32,26 +32,20 @@ def most_rows(limit: int | None, as_json: bool) -> int | None:
     return limit or (None if as_json else ROWS_FOR_PEOPLE)
 
 
-def require_partner(config: "Config", key: str | None) -> None:
+def require_partner(config: Config, key: str | None) -> None:
     if key and key not in config.partners:
         raise CrossdockError(f"there is no partner {key!r} in crossdock.yaml: `crossdock partner list` shows them")
 
 
-def configured(folder: Path, partner: str | None = None) -> "Config":
+def configured(folder: Path, partner: str | None = None) -> Config:
     """For a command that needs no store."""
-    from crossdock.config.loading import load_config
-
     config = load_config(folder)
     require_partner(config, partner)
     return config
 
 
 @contextmanager
-def opened(folder: Path) -> Iterator["Site"]:
-    from sqlalchemy.exc import DBAPIError
-
-    from crossdock.site import Site
-
+def opened(folder: Path) -> Iterator[Site]:
     with closing(Site(folder)) as site:
         try:
             yield site

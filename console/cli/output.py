@@ -61,7 +61,7 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str)
         return
     cells.insert(0, [heading.upper() for heading in headings])
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    say(*("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells))
+    say(*("  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in cells))
 
 
 def columns(names: Sequence[str], records: Iterable[object], empty: str) -> None:

@@ -6,12 +6,13 @@ import sys
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from threading import Event, Lock, Thread
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from rich.table import Table
-
-T = TypeVar("T")
+lazy from rich.console import Console
+lazy from rich.live import Live
+lazy from rich.progress_bar import ProgressBar
+lazy from rich.table import Table
+lazy from rich.text import Text
 
 QUIET_SECONDS = 0.5
 FRAME_SECONDS = 0.1
@@ -36,9 +37,6 @@ class _Meter(Thread):
         if self.over.wait(QUIET_SECONDS):
             return
         with _DRAWING:
-            from rich.console import Console  # slow to import, and a quick command needs none of it
-            from rich.live import Live
-
             screen = Console(stderr=True)
             live = Live(
                 console=screen, auto_refresh=False, transient=True, redirect_stdout=False, redirect_stderr=False
@@ -64,7 +62,7 @@ def note(what: str, done: int = 0, total: int = 0) -> None:
         _meter.start()
 
 
-def through(items: Iterable[T], what: str) -> Iterator[T]:
+def through[T](items: Iterable[T], what: str) -> Iterator[T]:
     total = len(items) if isinstance(items, Collection) else 0
     for done, item in enumerate(items):
         note(what, done, total)
@@ -86,11 +84,7 @@ def _is_watched() -> bool:
     return sys.stderr.isatty() and not stat.S_ISFIFO(os.fstat(sys.stdout.fileno()).st_mode)
 
 
-def _line(stage: Stage) -> "Table":
-    from rich.progress_bar import ProgressBar
-    from rich.table import Table
-    from rich.text import Text
-
+def _line(stage: Stage) -> Table:
     what, done, total = stage
     figure = f"{done / total:.0%}" if total else f"{done:,}" if done else ""
     line = Table.grid(padding=(0, 1))

@@ -6,20 +6,18 @@ from collections.abc import Iterator
 from functools import cache
 from io import BufferedReader, FileIO
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from console.cli import output, progress
 from console.cli.options import HERE, configured
 from crossdock.files.site_folder import CONFIG_FILE, SPECS
 from crossdock.syntax.envelope import ReadOptions, Received, UnreadableError
 from crossdock.syntax.reader import read
+lazy from crossdock.config.site import Config
+lazy from crossdock.intake.offline import Examiner
+lazy from crossdock.mapping.catalog import Catalog
 
-if TYPE_CHECKING:
-    from crossdock.config.site import Config
-    from crossdock.intake.offline import Examiner
 
-
-def config_at(site: Path, partner: str | None) -> "Config | None":
+def config_at(site: Path, partner: str | None) -> Config | None:
     """None is needed, unless a site or a partner is named. A folder with only specs will do for a site."""
     if not partner and not (site / CONFIG_FILE).exists() and (site == HERE or (site / SPECS).is_dir()):
         return None
@@ -27,10 +25,7 @@ def config_at(site: Path, partner: str | None) -> "Config | None":
 
 
 @cache
-def examiner_at(site: Path, partner: str | None) -> "Examiner":
-    from crossdock.intake.offline import Examiner
-    from crossdock.mapping.catalog import Catalog
-
+def examiner_at(site: Path, partner: str | None) -> Examiner:
     config = config_at(site, partner)
     return Examiner(Catalog.of_site(site / SPECS) if config or site != HERE else Catalog(), config, partner)
 

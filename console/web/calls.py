@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from aiohttp import web
@@ -12,8 +12,6 @@ from crossdock.records.accounts import Visitor
 from crossdock.records.database import Database
 from crossdock.site import Settings, Site
 from edge.gateway import Gateway
-
-T = TypeVar("T")
 
 GATEWAY = web.AppKey("gateway", Gateway)
 
@@ -49,7 +47,7 @@ class Call:
             raise ForbiddenError("this takes the operator role, and yours is viewer")
         return self.visitor.actor
 
-    def asked(self, kind: type[T]) -> T:
+    def asked[T](self, kind: type[T]) -> T:
         """From the query and the path."""
         return converted({**self.request.query, **self.request.match_info}, kind)
 
@@ -65,7 +63,7 @@ def handler(serve: Callable[[Call], Awaitable[web.StreamResponse]]) -> Callable[
     return handle
 
 
-def converted(written: Mapping[str, object], kind: type[T]) -> T:
+def converted[T](written: Mapping[str, object], kind: type[T]) -> T:
     """A form sends its blank fields too. They say nothing."""
     tidy = {name: value.strip() if isinstance(value, str) else value for name, value in written.items()}
     if any("\0" in value for value in tidy.values() if isinstance(value, str)):
@@ -73,7 +71,7 @@ def converted(written: Mapping[str, object], kind: type[T]) -> T:
     return msgspec.convert({name: value for name, value in tidy.items() if value != ""}, kind, strict=False)
 
 
-def found(record: T | None, what: str, name: str) -> T:
+def found[T](record: T | None, what: str, name: str) -> T:
     if record is None:
         raise NotFoundError(f"there is no {what} {name[:100]!r}")
     return record

@@ -1,7 +1,7 @@
 """Every question that can be put to the console. The API gives the answers as JSON, and the pages lay them out."""
 
 from collections.abc import Callable, Sequence
-from typing import Annotated, Generic, Literal, TypeVar
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 from sqlalchemy import Connection
@@ -32,9 +32,6 @@ from crossdock.records.quarantine import Quarantined
 from crossdock.records.schema import now
 from crossdock.records.timeline import Entry
 
-T = TypeVar("T")
-R = TypeVar("R")
-
 Limit = Annotated[int, Meta(ge=1, le=1000)]
 Serial = Annotated[int, Meta(ge=1, le=2**62)]
 When = Annotated[str, Meta(description="A date or an ISO 8601 time. A date as `until` takes in that whole day (UTC).")]
@@ -48,14 +45,14 @@ class One(Asked, frozen=True):
     id: str
 
 
-class Page(Struct, Generic[T]):
+class Page[T](Struct):
     """Newest first. `next` is the value of `after` for the following page, or null on the last."""
 
     items: list[T]
     next: str | None
 
 
-def page_of(rows: Sequence[R], limit: int, place: str, report: Callable[[R], T]) -> Page[T]:
+def page_of[R, T](rows: Sequence[R], limit: int, place: str, report: Callable[[R], T]) -> Page[T]:
     """`rows` has one more than the limit if there is a following page."""
     return Page([*map(report, rows[:limit])], str(getattr(rows[limit - 1], place)) if len(rows) > limit else None)
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import groupby, zip_longest
 from operator import attrgetter
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from sqlalchemy import Connection
 
@@ -29,15 +29,13 @@ from crossdock.runtime import workflow_ids
 from crossdock.site import Settings, Site
 from crossdock.syntax.envelope import Document
 
-T = TypeVar("T")
-
 BATCH = 500
 
 
 class Worker(Protocol):
     """What only the process that runs the handler can do."""
 
-    async def on_another_core(self, work: Callable[[], T]) -> T: ...
+    async def on_another_core[T](self, work: Callable[[], T]) -> T: ...
 
     async def read_again(self, job: Job) -> None: ...
 
@@ -81,7 +79,7 @@ class ActHandler:
 
         await self._commit(await self._records.read(acts.lines_of, self._act.id, Progress.WAITING), refuse)
 
-    async def _commit(self, lines: Sequence[Line], work: Callable[..., T]) -> T | None:
+    async def _commit[T](self, lines: Sequence[Line], work: Callable[..., T]) -> T | None:
         """`work` is given the connection and the `lines` that still wait, and gives each its result."""
 
         def transaction(connection: Connection) -> T | None:

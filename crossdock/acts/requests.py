@@ -43,7 +43,7 @@ class ActRequest(Struct, frozen=True, kw_only=True):
     within: str | None = None  # a signal reaches only its own review's subject
 
     @classmethod
-    def of_command(cls, command: Command) -> "ActRequest":
+    def of_command(cls, command: Command) -> ActRequest:
         signal = command.request
         return cls(
             id=signal.id or command.id,

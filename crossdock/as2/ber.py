@@ -24,7 +24,7 @@ class Node(NamedTuple):
     tag: int
     encoded: memoryview
     content: memoryview
-    items: list["Node"]
+    items: list[Node]
 
     @property
     def octets(self) -> bytes:
@@ -44,7 +44,7 @@ class Node(NamedTuple):
             raise ValueError("an object identifier is missing")
         return _dotted(bytes(self.encoded))
 
-    def without(self, *tags: int) -> list["Node"]:
+    def without(self, *tags: int) -> list[Node]:
         """Its items, less the optional ones with these tags."""
         return [item for item in self.items if item.tag not in tags]
 

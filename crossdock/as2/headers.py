@@ -19,7 +19,7 @@ class Addressing(NamedTuple):
     message_id: str  # exactly as it was written, for that is how an MDN must give it back
 
     @classmethod
-    def of(cls, message: Entity) -> "Addressing":
+    def of(cls, message: Entity) -> Addressing:
         """Without these a message cannot even be refused by MDN."""
         names = ("AS2-From", "AS2-To", "Message-ID")
         for name in names:
@@ -48,7 +48,7 @@ class MdnRequest:
     unmet: Disposition | None = None  # it requires something that we cannot do
 
     @classmethod
-    def of(cls, message: Entity) -> "MdnRequest":
+    def of(cls, message: Entity) -> MdnRequest:
         options = {}
         for option in message.get("Disposition-Notification-Options").split(";"):
             name, _, values = option.partition("=")

@@ -15,18 +15,18 @@ class Mic(NamedTuple):
     digest: str
 
     @classmethod
-    def of(cls, data: Octets, digest: str) -> "Mic":
+    def of(cls, data: Octets, digest: str) -> Mic:
         return cls.of_pieces([data], digest)
 
     @classmethod
-    def of_pieces(cls, pieces: Iterable[Octets], digest: str) -> "Mic":
+    def of_pieces(cls, pieces: Iterable[Octets], digest: str) -> Mic:
         hashed = hashlib.new(digest)
         for piece in pieces:
             hashed.update(piece)
         return cls(hashed.digest(), digest)
 
     @classmethod
-    def parse(cls, field: str) -> "Mic":
+    def parse(cls, field: str) -> Mic:
         value, _, spelling = field.partition(",")
         try:
             return cls(b64decode(value + "=="), digest_name(spelling))

@@ -53,7 +53,7 @@ class Entity:
         holder[header] = self.get(header)
         try:
             return collapse_rfc2231_value(holder.get_param(name, "", header))
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             return ""
 
     def decoded(self) -> Octets:

@@ -2,13 +2,11 @@
 
 import pickle
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
 
 from crossdock.assessment.plan import Plan
 from crossdock.syntax.envelope import Document
 
-T = TypeVar("T")
-Stage = Callable[[Plan, Document], T]
+type Stage[T] = Callable[[Plan, Document], T]
 
 MOST_DOCUMENTS = 500
 MOST_CHARACTERS = 1_000_000
@@ -16,7 +14,7 @@ MOST_CHARACTERS = 1_000_000
 SMALL_BYTES = 32_000
 
 
-def batched(items: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
+def batched[T](items: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
     batch: list[T] = []
     total = 0
     for item in items:
@@ -29,10 +27,10 @@ def batched(items: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
         yield batch
 
 
-def apply(stage: Stage[T], batch: list[tuple[str, Plan, Document]]) -> list[T]:
+def apply[T](stage: Stage[T], batch: list[tuple[str, Plan, Document]]) -> list[T]:
     return [stage(plan, document) for _, plan, document in batch]
 
 
-def apply_pickled(stage: Stage[T], batch: bytes) -> bytes:
+def apply_pickled[T](stage: Stage[T], batch: bytes) -> bytes:
     """For another process. Its parent need not unpickle what it only passes on."""
     return pickle.dumps(apply(stage, pickle.loads(batch)))

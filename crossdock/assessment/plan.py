@@ -94,7 +94,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     basis: str = ""  # a hash of the route and spec
 
 
-def attribute(config: "Config", connection: str | None, interchange: Interchange) -> str | Hold:
+def attribute(config: Config, connection: str | None, interchange: Interchange) -> str | Hold:
     """The partner that an interchange is from. With no `connection`, any partner's ids are believed."""
     sender, receiver = interchange.sender, interchange.receiver
     connection = connection and config.current_key(connection)
@@ -110,7 +110,7 @@ def attribute(config: "Config", connection: str | None, interchange: Interchange
     return partner
 
 
-def plan(config: "Config", specs: Catalog, connection: str | None, document: Document) -> Plan:
+def plan(config: Config, specs: Catalog, connection: str | None, document: Document) -> Plan:
     interchange = document.group.interchange
     partner = attribute(config, connection, interchange)
     known = None if isinstance(partner, Hold) else config.partners[partner]
@@ -146,7 +146,7 @@ def with_plans(documents: Iterable[Document], make_plan: Callable[[Document], Pl
         yield current, document
 
 
-def _obstacle(partner: str, route: "Route | None", name: str, spec: Spec | None, document: Document) -> Hold | None:
+def _obstacle(partner: str, route: Route | None, name: str, spec: Spec | None, document: Document) -> Hold | None:
     if route is None:
         if document.type in ACKNOWLEDGEMENTS:
             return None
@@ -159,7 +159,7 @@ def _obstacle(partner: str, route: "Route | None", name: str, spec: Spec | None,
     return None
 
 
-def _action(route: "Route", acknowledge_duplicates: bool, test: bool) -> Action:
+def _action(route: Route, acknowledge_duplicates: bool, test: bool) -> Action:
     destinations = route.test_action if test else route.action
     on_approve = () if test else route.on_approve
     return Action(

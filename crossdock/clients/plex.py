@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 from datetime import datetime, timedelta
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import quote
 
 import msgspec
@@ -11,8 +11,6 @@ from aiohttp import ClientSession
 from crossdock.clients import UncertainError
 from crossdock.clients.http import body_of, request
 from crossdock.config.plex import PlexMailbox
-
-T = TypeVar("T")
 
 # What an answer may hold beside a document, and so the most that a list of logs may take.
 SPARE_BYTES = 64_000_000
@@ -63,7 +61,7 @@ class PlexApi:
             return await body_of(response, most)
 
 
-def _decode(answer: bytes, kind: type[T]) -> T:
+def _decode[T](answer: bytes, kind: type[T]) -> T:
     try:
         return msgspec.json.decode(answer, type=kind)
     except msgspec.DecodeError as error:

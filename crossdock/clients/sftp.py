@@ -102,7 +102,7 @@ def _name_local_user() -> None:
     """asyncssh will not connect for a uid that has no name, which is usual in a container."""
     try:
         getpass.getuser()
-    except (KeyError, OSError):
+    except KeyError, OSError:
         os.environ["LOGNAME"] = "crossdock"
 
 

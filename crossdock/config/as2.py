@@ -67,12 +67,12 @@ class OutboundAs2(As2Server):
     mdn_wait: Duration = timedelta(minutes=10)
 
     @model_validator(mode="after")
-    def _asks_for_what_it_awaits(self) -> "OutboundAs2":
+    def _asks_for_what_it_awaits(self) -> OutboundAs2:
         if self.mdn_url and self.mdn == "none":
             raise ValueError("`mdn_url` asks for an MDN, and `mdn: none` says not to")
         return self
 
-    def completed_by(self, inbound: InboundAs2 | None) -> "OutboundAs2":
+    def completed_by(self, inbound: InboundAs2 | None) -> OutboundAs2:
         if inbound is None:
             return self
         defaults = {"id": self.id or inbound.id, "certificates": self.certificates or inbound.certificates}

@@ -14,7 +14,7 @@ class Tls(Section):
     server_name: str | None = None
 
     @model_validator(mode="after")
-    def _paired(self) -> "Tls":
+    def _paired(self) -> Tls:
         if bool(self.certificate) != bool(self.key):
             raise ValueError("`certificate` and `key` go together")
         return self
@@ -43,7 +43,7 @@ class Postgres(Section):
     tls: OptionalTls = Tls.model_construct()
 
     @model_validator(mode="after")
-    def _is_named_by_its_address(self) -> "Postgres":
+    def _is_named_by_its_address(self) -> Postgres:
         if self.tls and self.tls.server_name:
             raise ValueError("`server_name` is for Temporal: PostgreSQL's certificate must name the host in `address`")
         return self
@@ -59,7 +59,7 @@ class Bucket(Section):
     ca: SitePath | None = None
 
     @model_validator(mode="after")
-    def _paired(self) -> "Bucket":
+    def _paired(self) -> Bucket:
         if bool(self.access_key) != bool(self.secret_key):
             raise ValueError("`access_key` and `secret_key` go together")
         return self

@@ -36,7 +36,7 @@ class Envelope(Section):
     repetition: Sign | None = None
 
     @model_validator(mode="after")
-    def _signs_differ(self) -> "Envelope":
+    def _signs_differ(self) -> Envelope:
         signs = [sign for sign in (self.segment, self.element, self.component, self.repetition) if sign]
         if len(set(signs)) < len(signs):
             raise ValueError("the delimiters must differ from each other")

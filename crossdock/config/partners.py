@@ -111,7 +111,7 @@ class Partner(Section):
     routes: tuple[Route, ...] = ()
 
     @model_validator(mode="after")
-    def _outbound_is_plain(self) -> "Partner":
+    def _outbound_is_plain(self) -> Partner:
         if self.outbound and {"per", "content"} & self.outbound.model_fields_set:
             raise ValueError("`per` and `content` are settings of a destination, not of `outbound`")
         return self

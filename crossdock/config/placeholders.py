@@ -48,8 +48,8 @@ def values_for(
     types: list[str],
     group_types: list[str],
     moment: datetime,
-    partner: tuple[str, "Partner | None", Identity | None],
-    tenant: tuple["Organization", Identity | None],
+    partner: tuple[str, Partner | None, Identity | None],
+    tenant: tuple[Organization, Identity | None],
 ) -> dict[str, str]:
     (key, known, theirs), (organization, ours) = partner, tenant
     theirs, ours = theirs or Identity("", ""), ours or organization.ids[0].identity

@@ -7,13 +7,11 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import Any, TypeVar
+from typing import Any
 
 from crossdock.as2.credentials import Certificate, CredentialError, Key, make_key, read_certificates, read_keys
 from crossdock.config.site import Config
 from crossdock.files import durable
-
-T = TypeVar("T", Key, Certificate)
 
 
 @dataclass(frozen=True)
@@ -107,7 +105,7 @@ def _installed(partner: str | None, path: Path) -> Iterator[Installed]:
         yield Installed(partner, path, one.subject, one.fingerprint, one.not_before, one.not_after)
 
 
-def _current(path: Path, read: Callable[[bytes], list[T]]) -> tuple[T, ...]:
+def _current[T: (Key, Certificate)](path: Path, read: Callable[[bytes], list[T]]) -> tuple[T, ...]:
     """A file that is not there holds nothing yet."""
     try:
         status = path.stat()

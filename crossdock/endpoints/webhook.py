@@ -60,5 +60,5 @@ def _private_key(pem: str, passphrase: str | None) -> object:
     """Cached, since checking an RSA key takes far longer than signing with it."""
     try:
         return load_pem_private_key(pem.encode(), passphrase.encode() if passphrase else None)
-    except (ValueError, TypeError, UnsupportedAlgorithm):
+    except ValueError, TypeError, UnsupportedAlgorithm:
         raise SendError("`auth.key` is not a private key in PEM, or `auth.passphrase` does not fit it") from None

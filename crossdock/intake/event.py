@@ -30,7 +30,7 @@ class IntakeEvent(Struct, frozen=True, kw_only=True):
             force_setattr(self, "local", self.size <= 32_000)
 
     @classmethod
-    def of(cls, delivery: Delivery, config: Config) -> "IntakeEvent":
+    def of(cls, delivery: Delivery, config: Config) -> IntakeEvent:
         partner = config.partners.get(delivery.partner)
         return cls(
             delivery=delivery.id,

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import count, groupby
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -18,10 +18,9 @@ from crossdock.mapping.catalog import Catalog
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Document, ReadOptions, Received, UnreadableError
 from crossdock.syntax.issues import errors
 from crossdock.syntax.outgoing import OutboundDocument, seal
-
-if TYPE_CHECKING:
-    from crossdock.config.site import Config
-    from crossdock.lifecycle.ledger import Ledger
+lazy from crossdock.config.site import Config
+lazy from crossdock.lifecycle import transitions
+lazy from crossdock.lifecycle.ledger import Ledger
 
 # With no site, every sender is taken for a partner that wants everything acknowledged.
 _ANYONE = Plan(
@@ -44,7 +43,7 @@ class _Holds(NamedTuple):
 class Examiner:
     """One file's documents, as a site would take them if it had seen no others."""
 
-    def __init__(self, specs: Catalog, config: "Config | None" = None, partner: str | None = None) -> None:
+    def __init__(self, specs: Catalog, config: Config | None = None, partner: str | None = None) -> None:
         self.specs, self.config, self.partner = specs, config, partner
         self.read_options = config.read_options(partner) if config else ReadOptions()
         self._numbers, self._group_numbers, self._documents = count(1), count(1), count(1)
@@ -72,9 +71,7 @@ class Examiner:
             yield Answered(self._sealed(unsealed), accepts_all, "" if said.partner else holds.why_not)
 
     @cached_property
-    def _ledger(self) -> "Ledger":
-        from crossdock.lifecycle.ledger import Ledger  # with no site, a command starts sooner without it
-
+    def _ledger(self) -> Ledger:
         return Ledger()
 
     def _plan_as_intake(self, document: Document, conformance: bool) -> Plan:
@@ -84,8 +81,6 @@ class Examiner:
         return replace(found or _ANYONE, check_conformance=False)
 
     def _judge_as_site(self, planned: Iterable[tuple[Plan, Document]], said: Acknowledgement) -> _Holds:
-        from crossdock.lifecycle import transitions
-
         by_plan, why_not = False, ""
         for its_plan, document in planned:
             name, assessment = f"document {next(self._documents)}", assess(its_plan, document)

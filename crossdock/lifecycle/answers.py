@@ -31,7 +31,7 @@ class Acknowledgement:
         if asks and not self.partner:
             self.partner = partner
 
-    def written(self, config: "Config | None") -> OutboundDocument | None:
+    def written(self, config: Config | None) -> OutboundDocument | None:
         """None where the headers that it must name are too broken."""
         known = config.partners.get(self.partner or "") if config else None
         return acknowledge(self.groups, known.acknowledge_with if known else "997")
@@ -48,7 +48,7 @@ def asking_for_ta1(found: Received | UnreadableError) -> Interchange | None:
     return interchange if interchange.standard == "x12" and interchange.acknowledgement_requested else None
 
 
-def ta1_for(config: "Config", connection: str | None, interchange: Interchange) -> tuple[str, OutboundDocument] | None:
+def ta1_for(config: Config, connection: str | None, interchange: Interchange) -> tuple[str, OutboundDocument] | None:
     """The partner and its TA1, if one can be sent."""
     partner, unsealed = attribute(config, connection, interchange), ta1(interchange)
     return (partner, unsealed) if unsealed and isinstance(partner, str) and config.way_out(partner) else None

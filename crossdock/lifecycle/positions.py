@@ -20,7 +20,7 @@ class Envelope(NamedTuple):
     controls: tuple[str, str, str]  # of the interchange, the group and the document
 
     @classmethod
-    def of(cls, group: Group, control: str) -> "Envelope":
+    def of(cls, group: Group, control: str) -> Envelope:
         interchange = group.interchange
         return cls(
             interchange.receiver.id if interchange.receiver else "", (interchange.control, group.control, control)

@@ -73,11 +73,11 @@ class Catalog:
         self.names = sorted(name for name in {*_built_in_files(), *self.own} if SHARED not in name.split("/"))
 
     @classmethod
-    def of_site(cls, folder: Path) -> "Catalog":
+    def of_site(cls, folder: Path) -> Catalog:
         files = spec_files(folder).items()
         return cls({name: yaml_file.load(path.read_bytes(), f"specs/{name}{path.suffix}") for name, path in files})
 
-    def checked(self) -> "Catalog":
+    def checked(self) -> Catalog:
         """Shows a site's mistakes now, and not when a spec is first used. A shared file may touch any spec."""
         for name in self.own if self.own.keys() <= set(self.names) else self.names:
             self.get(name)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from msgspec import Struct, field
 
@@ -10,7 +10,6 @@ from crossdock.files.yaml_file import Place, PlacedError, Table, merge
 from crossdock.mapping.validation import checked
 from crossdock.mapping.values import FIELD_TYPES
 
-T = TypeVar("T")
 Unknown = Literal["fail", "keep", "ignore"]
 POSITION = "$position"
 _DEEPEST = 16
@@ -100,7 +99,7 @@ class Field(Struct, frozen=True, kw_only=True, eq=False):
     type: str | None = None
     take: Literal["first", "all", "join"] = "first"
     default: str | None = None
-    fields: tuple["Field", ...] | None = None
+    fields: tuple[Field, ...] | None = None
     each: tuple[str, ...] = ()
     fallback: bool = False  # a later path of `each` is read only if the earlier ones find nothing
     within: str | None = None
@@ -197,7 +196,7 @@ def _named(spec: Table, section: str, name: Any, place: Place) -> Table:
     return found
 
 
-def _several(written: str | list[T]) -> tuple[str | T, ...]:
+def _several[T](written: str | list[T]) -> tuple[str | T, ...]:
     if isinstance(written, str):
         return (written,) if written else ()
     return tuple(written)

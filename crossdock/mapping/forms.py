@@ -11,6 +11,7 @@ from crossdock.mapping.segment_form import SegmentForm
 from crossdock.mapping.tree_form import TreeForm
 from crossdock.syntax.envelope import XML_STANDARDS, Document
 from crossdock.syntax.issues import Issue
+lazy from crossdock.mapping.xpaths import XPaths
 
 
 class Form(Protocol):
@@ -32,8 +33,6 @@ def form_for(file: SpecFile, fields: tuple[Field, ...], table: Table) -> Form | 
     if file.standard == "json":
         return TreeForm(KeyPaths(), file, fields, table)
     if file.standard in XML_STANDARDS:
-        from crossdock.mapping.xpaths import XPaths
-
         return TreeForm(XPaths(file.namespaces), file, fields, table)
     if file.standard == "*":
         return None

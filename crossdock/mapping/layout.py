@@ -33,9 +33,9 @@ class Slot:
     tag: str
     required: bool = False
     once: bool = False
-    parent: "Slot | None" = None
-    children: "list[Slot] | None" = None
-    moves: "dict[str, Move]" = field(default_factory=dict)
+    parent: Slot | None = None
+    children: list[Slot] | None = None
+    moves: dict[str, Move] = field(default_factory=dict)
 
     @cached_property
     def key(self) -> str:
@@ -47,13 +47,13 @@ class Slot:
         return self.parent.depth + 1 if self.parent else -1
 
     @cached_property
-    def places(self) -> "dict[str, list[Slot]]":
+    def places(self) -> dict[str, list[Slot]]:
         """Those of each tag within this loop."""
         children = self.children or []
         return {child.tag: [slot for slot in children if slot.tag == child.tag] for child in children}
 
     @cached_property
-    def ending(self) -> "list[Doubt]":
+    def ending(self) -> list[Doubt]:
         """What a document lacks if it ends here."""
         return _passed_over(_ahead(self), self)
 

@@ -61,7 +61,7 @@ def _value(spec: Spec, field: Field, path: str) -> Schema:
     if names := _names(field):
         settled = ["allowance"] if spec.file.shape and path.endswith("charges.kind") else []
         return schema | {"enum": list(dict.fromkeys([*names, *settled]))}
-    forms = set(map(_form, field.sources, elements)) or {field.type}
+    forms = set(map(_form, field.sources, elements, strict=True)) or {field.type}
     return schema | (_FORMS.get(forms.pop() or "", {}) if len(forms) == 1 and (field.type or not field.default) else {})
 
 

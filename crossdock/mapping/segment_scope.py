@@ -28,7 +28,7 @@ class SegmentScope(Scope):
         step = first_step(path)
         return frozenset([step.tag, loop_key(step.tag), ancestors_key(step.tag)])
 
-    def enter(self, path: str) -> tuple[Select, "SegmentScope"]:
+    def enter(self, path: str) -> tuple[Select, SegmentScope]:
         return self._follow(parse(path, to_value=False))
 
     def cell(self, path: str) -> Cell:
@@ -62,7 +62,7 @@ class SegmentScope(Scope):
             else segment.elements.get((step.element, part))
         )
 
-    def _follow(self, steps: list[Step]) -> tuple[Select, "SegmentScope"]:
+    def _follow(self, steps: list[Step]) -> tuple[Select, SegmentScope]:
         select, scope = self._nodes(steps[0])
         for step in steps[1:]:
             further, scope = scope._nodes(step)
@@ -77,7 +77,7 @@ class SegmentScope(Scope):
             slots += self.loops
         return tuple(slot for slot in slots if slot.tag == tag and slot.children is not None)
 
-    def _nodes(self, step: Step) -> tuple[Select, "SegmentScope"]:
+    def _nodes(self, step: Step) -> tuple[Select, SegmentScope]:
         """The loops that begin with this segment. Where it begins none, each segment is a loop of its own."""
         tag, loops = step.tag, self._inner_loops(step.tag)
         scope = SegmentScope(loops, self.dictionary, self.hierarchy, self.composites_everywhere)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from crossdock.mapping.spec import Spec
 
 
-def turn_around(inbound: Data, spec: "Spec", now: datetime | None = None) -> Data:
+def turn_around(inbound: Data, spec: Spec, now: datetime | None = None) -> Data:
     """What the answer's spec has a field for is carried over, and its `turnaroundDefaults` override that."""
     now = now or datetime.now(UTC)
     clock = {"today": f"{now:%Y-%m-%d}", "time": f"{now:%H:%M}", "now": f"{now:%Y-%m-%dT%H:%M}"}

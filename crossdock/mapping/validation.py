@@ -1,13 +1,12 @@
 """A YAML table to a struct, or a mistake in a spec writer's words and with its line."""
 
 import re
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from crossdock.files.yaml_file import PlacedError, Table
 
-T = TypeVar("T")
 _WORDS = {
     "Object contains unknown field": "unknown key",
     "Object missing required field": "missing key",
@@ -21,7 +20,7 @@ _WORDS = {
 }
 
 
-def checked(table: Table, shape: type[T]) -> T:
+def checked[T](table: Table, shape: type[T]) -> T:
     try:
         return msgspec.convert(table, shape, strict=False)
     except msgspec.ValidationError as error:

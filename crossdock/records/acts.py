@@ -61,7 +61,7 @@ class Line(Struct, kw_only=True):
     def overrides(self, act: Act) -> str | None:
         return ", ".join([*act.overrides, *filter(None, [self.override])]) or None
 
-    def end(self, done: bool, summary: str, detail: str = "") -> "Line":
+    def end(self, done: bool, summary: str, detail: str = "") -> Line:
         self.state, self.summary, self.detail = Progress.DONE if done else Progress.NOT_DONE, summary, detail
         return self
 

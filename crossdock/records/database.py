@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate
 
 from sqlalchemy import Column, ColumnElement, Connection, Executable, Select, Table, tuple_
 from sqlalchemy.dialects import postgresql, sqlite
@@ -12,10 +12,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from crossdock.records import migrations
 from crossdock.records.engines import Engines
 
-P = ParamSpec("P")
-Q = TypeVar("Q", bound=Select[*tuple[Any, ...]])
-T = TypeVar("T")
-Work = Callable[Concatenate[Connection, P], T]
+type Work[**P, T] = Callable[Concatenate[Connection, P], T]
 
 Insert = sqlite.Insert | postgresql.Insert
 
@@ -32,25 +29,25 @@ class Database:
         if not self.read_now(migrations.is_current):
             self.write_now(migrations.upgrade)
 
-    def write_now(self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    def write_now[**P, T](self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         return self._write(None, work, *args, **kwargs)
 
-    def read_now(self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    def read_now[**P, T](self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         with self._engines.reader.begin() as connection:
             return work(connection, *args, **kwargs)
 
-    async def write(self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    async def write[**P, T](self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Alone: no other write runs beside it, in any process."""
         return await self.write_scoped(None, work, *args, **kwargs)
 
-    async def write_scoped(self, scope: str | None, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    async def write_scoped[**P, T](self, scope: str | None, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """For work that reads and changes only what belongs to one thing. Others may be written beside it."""
         return await asyncio.wrap_future(self._writing.submit(partial(self._write, scope, work, *args, **kwargs)))
 
-    async def read(self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    async def read[**P, T](self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         return await asyncio.wrap_future(self._reading.submit(partial(self.read_now, work, *args, **kwargs)))
 
-    async def read_inline(self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    async def read_inline[**P, T](self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """`read`, of a few rows by their key. SQLite's readers never wait, and finish before a thread could wake."""
         if self._engines.reader.dialect.name == "sqlite":
             return self.read_now(work, *args, **kwargs)
@@ -61,7 +58,7 @@ class Database:
             threads.shutdown()
             engine.dispose()
 
-    def _write(self, scope: str | None, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    def _write[**P, T](self, scope: str | None, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         with self._engines.writer.begin() as connection:
             self._engines.lock(connection, scope)
             return work(connection, *args, **kwargs)
@@ -78,7 +75,7 @@ def for_each_dialect(build: Callable[[Insert], Executable], table: Table) -> Cal
     return lambda connection: built[connection.dialect.name]
 
 
-def in_batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
+def in_batches[T](items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
@@ -87,7 +84,9 @@ def equalities(table: Table, **values: object) -> list[ColumnElement[bool]]:
     return [table.c[name] == value for name, value in values.items() if value]
 
 
-def paged(query: Q, order: Sequence[Column[Any]], after: Sequence[object] | None, limit: int, backwards: bool) -> Q:
+def paged[Q: Select[*tuple[Any, ...]]](
+    query: Q, order: Sequence[Column[Any]], after: Sequence[object] | None, limit: int, backwards: bool
+) -> Q:
     """The rows that follow the one whose `order` columns are `after`. A late page costs no more than the first."""
     if after:
         here, last = tuple_(*order), tuple(after)

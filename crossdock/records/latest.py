@@ -1,6 +1,6 @@
 """Deliveries, outbound documents, quarantine and events, a page at a time and by default newest first."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec import convert
 from sqlalchemy import Column, ColumnElement, Connection, Table, select
@@ -13,8 +13,6 @@ from crossdock.records.events import Event
 from crossdock.records.outbound import Outgoing
 from crossdock.records.quarantine import Quarantined
 from crossdock.records.sends import UNSENT
-
-T = TypeVar("T")
 
 
 class Numbered(Event, kw_only=True):
@@ -80,7 +78,7 @@ def _unindexed(table: Table, partner: str | None) -> list[ColumnElement[bool]]:
     return [table.c.partner.concat("") == partner] if partner else []
 
 
-def _page(
+def _page[T](
     connection: Connection,
     kind: type[T],
     order: list[Column[Any]],

@@ -13,7 +13,7 @@ class Period(NamedTuple):
     until: datetime | None = None  # the first moment that is outside it
 
     @classmethod
-    def of(cls, since: str | None, until: str | None) -> "Period":
+    def of(cls, since: str | None, until: str | None) -> Period:
         """Dates or times, in UTC unless they say otherwise. A date as `until` takes in the whole of that day."""
         period = cls(_moment(since, 0) if since else None, _moment(until, 1) if until else None)
         if period.since and period.until and period.until <= period.since:
@@ -30,5 +30,5 @@ def _moment(written: str, days_on: int) -> datetime:
             return datetime.combine(date.fromisoformat(written), datetime.min.time(), UTC) + timedelta(days_on)
         moment = datetime.fromisoformat(written)
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise CrossdockError(f"{written[:40]!r} is no date or time: write 2026-09-30 or 2026-09-30T17:00Z") from None

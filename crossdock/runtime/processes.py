@@ -3,38 +3,23 @@
 import gc
 import os
 import signal
-import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
-from typing import TYPE_CHECKING, TypeVar
+lazy from concurrent.futures import Future, ProcessPoolExecutor
+lazy from multiprocessing import get_context, parent_process
 
-if TYPE_CHECKING:
-    from concurrent.futures import Future, ProcessPoolExecutor
-
-T = TypeVar("T")
-R = TypeVar("R")
-
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+CORES = os.process_cpu_count() or 1
 # Reading makes millions of short-lived lists, and hardly a cycle among them.
 FEW_COLLECTIONS = (100_000, 20, 20)
 
 
-def process_pool(start_method: str) -> "ProcessPoolExecutor":
-    from concurrent.futures import ProcessPoolExecutor  # slow to import, and a small file needs none
-    from multiprocessing import get_context
-
+def process_pool(start_method: str) -> ProcessPoolExecutor:
     return ProcessPoolExecutor(CORES, get_context(start_method), _serve_parent)
 
 
-def discard_broken(pool: "ProcessPoolExecutor") -> None:
-    """Before 3.11.5, Python goes on writing to a pool whose processes are dead, and waits for that before it exits."""
-    if sys.version_info < (3, 11, 5):
-        pool._call_queue._reader.close()  # type: ignore[attr-defined]
-
-
-def on_every_core(work: Callable[[T], R], batches: Iterable[T]) -> Iterator[R]:
+def on_every_core[T, R](work: Callable[[T], R], batches: Iterable[T]) -> Iterator[R]:
     """`map`, for a program with no threads. It reads only a little ahead, and does a lone batch itself."""
     rest = iter(batches)
     first = list(islice(rest, 2))
@@ -58,8 +43,6 @@ def _serve_parent() -> None:
 
 
 def _exit_with_parent() -> None:
-    from multiprocessing import parent_process
-
     if parent := parent_process():
         parent.join()
         os._exit(1)

@@ -23,6 +23,7 @@ from crossdock.records.database import Database
 from crossdock.records.deliveries import Delivery
 from crossdock.site import earlier_bills, identities, spec_history
 from crossdock.syntax.envelope import Document
+lazy from crossdock.raw.bucket import RawBucket
 
 log = structlog.get_logger()
 
@@ -112,6 +113,4 @@ def _adopt(connection: Connection, settings: Settings) -> None:
 
 
 def _bucket(settings: Bucket) -> RawStore:
-    from crossdock.raw.bucket import RawBucket  # its client is slow to import
-
     return RawBucket(settings)

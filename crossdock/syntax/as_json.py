@@ -9,6 +9,7 @@ from msgspec.json import encode
 from msgspec.json import format as reformat
 
 from crossdock.syntax.envelope import COMPONENT, ELEMENT, REPETITION, SEGMENT, XML_STANDARDS, Document, Group, Received
+lazy from crossdock.syntax.xml_documents import nested, tree_of
 
 _SEGMENT, _ELEMENT = SEGMENT.encode(), ELEMENT.encode()
 _AS_IT_IS = bytes(range(ord(" "), 256)).translate(None, b'"\\') + _SEGMENT + _ELEMENT
@@ -20,8 +21,6 @@ def content_of(document: Document) -> dict[str, Any]:
     if standard == "json":
         return {"json": Raw(reformat(document.text, indent=-1))}
     if standard in XML_STANDARDS:
-        from crossdock.syntax.xml_documents import nested, tree_of
-
         return {"xml": nested(tree_of(document.text))}
     return {"segments": _segments(document.text)}
 

@@ -33,7 +33,7 @@ class Canonicaliser:
 
     @staticmethod
     @lru_cache(maxsize=64)
-    def of(delimiters: Delimiters) -> "Canonicaliser":
+    def of(delimiters: Delimiters) -> Canonicaliser:
         return Canonicaliser(delimiters)
 
     def convert(self, data: bytes) -> bytes:

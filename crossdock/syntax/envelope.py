@@ -33,7 +33,7 @@ class UnreadableError(CrossdockError):
 class TruncatedError(UnreadableError):
     """The header was read, so the sender can be told."""
 
-    def __init__(self, message: str, interchange: "Interchange") -> None:
+    def __init__(self, message: str, interchange: Interchange) -> None:
         super().__init__(message)
         self.interchange = interchange
 

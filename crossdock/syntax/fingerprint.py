@@ -8,6 +8,7 @@ from unicodedata import normalize
 from crossdock.syntax import json_values
 from crossdock.syntax.envelope import COMPONENT, ELEMENT, REPETITION, SEGMENT, XML_STANDARDS, Document
 from crossdock.syntax.interchanges import DIALECTS
+lazy from crossdock.syntax.xml_documents import substance
 
 # Trailing blanks, components and elements say nothing, and translators on the way add or drop them.
 # The text is searched backwards, where each such run follows a separator and so is quick to find.
@@ -30,8 +31,6 @@ def _content(document: Document) -> str:
     if document.standard == "json":
         return json_values.substance(document.text)
     if document.standard in XML_STANDARDS:
-        from crossdock.syntax.xml_documents import substance
-
         return json.dumps(substance(document), ensure_ascii=False)
     dialect = DIALECTS[document.standard]
     if document.type in dialect.lone_documents:

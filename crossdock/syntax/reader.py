@@ -10,6 +10,7 @@ from crossdock.syntax.headers import FILLER
 from crossdock.syntax.interchanges import read_interchanges
 from crossdock.syntax.json_documents import read_json
 from crossdock.syntax.window import Window
+lazy from crossdock.syntax.xml_documents import read_xml
 
 CHUNK_BYTES = 256 * 1024
 DEFAULTS = ReadOptions()
@@ -38,8 +39,6 @@ def _contents(source: bytes | IO[bytes], options: ReadOptions, envelopes: int) -
             case "edi":
                 yield from read_interchanges(window, options)
             case "xml":
-                from crossdock.syntax.xml_documents import read_xml  # lxml is slow to load
-
                 yield read_xml(window.take_rest().rstrip(FILLER), options)
             case "json" if envelopes >= 0:
                 data = window.take_rest().rstrip(FILLER)

@@ -103,7 +103,7 @@ def _decoded(data: bytes, options: ReadOptions) -> tuple[str, str]:
     declared = options.encoding or (found[1].decode().lower() if found else "utf-8")
     try:
         return charsets.decode(data, declared)
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise UnreadableError(f"the XML declares the encoding {quoted(declared)}, which is not one we know") from None
 
 

@@ -43,7 +43,7 @@ async def signs_in(client):
     try:
         async with client.connected():
             return True
-    except (asyncssh.DisconnectError, ConnectionError):
+    except asyncssh.DisconnectError, ConnectionError:
         return False
 
 

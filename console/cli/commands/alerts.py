@@ -4,6 +4,8 @@ import typer
 
 from console.cli import output
 from console.cli.options import HERE, AsJson, PartnerKey, SiteFolder, opened
+lazy from crossdock.monitoring import conditions
+lazy from crossdock.records.schema import now
 
 app = typer.Typer()
 
@@ -11,9 +13,6 @@ app = typer.Typer()
 @app.command(rich_help_panel="Look things up", epilog="Example: crossdock alerts --partner abcd")
 def alerts(partner: PartnerKey = None, as_json: AsJson = False, site: SiteFolder = HERE) -> None:
     """List what needs a person: held documents, failures, answers owed, silence. Exits with 1 if anything does."""
-    from crossdock.monitoring import conditions
-    from crossdock.records.schema import now
-
     with opened(site) as running:
         current = running.records.read_now(conditions.current, running.loaded.config, now())
     names = ("kind", "partner", "subject", "text")

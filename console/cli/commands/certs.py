@@ -3,15 +3,14 @@
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from console.cli import output
 from console.cli.options import HERE, AsJson, PartnerKey, SiteFolder, configured
-
-if TYPE_CHECKING:
-    from console.keyring import Change, Keyring
+lazy from console.keyring import Change, Keyring, certificate_of
+lazy from crossdock.credentials.certificates import inventory, signing_key
 
 app = typer.Typer()
 certs = typer.Typer(
@@ -33,8 +32,6 @@ def _by_default(context: typer.Context, as_json: AsJson = False, site: SiteFolde
 @certs.command("list", epilog="Example: crossdock certs list --partner abcd")
 def list_certificates(partner: PartnerKey = None, as_json: AsJson = False, site: SiteFolder = HERE) -> None:
     """List them with their expiry. Exits with 1 if a file is unusable, or an owner has none that is valid."""
-    from crossdock.credentials.certificates import inventory
-
     at = datetime.now(UTC)
     found = [one for one in inventory(configured(site, partner)) if partner in (None, one.partner)]
     if as_json:
@@ -95,9 +92,6 @@ def export(
     site: SiteFolder = HERE,
 ) -> None:
     """Print our certificate, to give to a partner. The private key is never printed."""
-    from console.keyring import certificate_of
-    from crossdock.credentials.certificates import signing_key
-
     ours = _keyring(site)
     chosen = certificate_of(ours.find(fingerprint) if fingerprint else signing_key(ours.config, datetime.now(UTC)))
     output.write(chosen.pem if form == "pem" else chosen.der)
@@ -115,13 +109,11 @@ def remove(fingerprint: Fingerprint, partner: PartnerKey = None, site: SiteFolde
     _report("Removed", *_keyring(site, partner).remove(fingerprint))
 
 
-def _keyring(site: Path, partner: str | None = None) -> "Keyring":
-    from console.keyring import Keyring
-
+def _keyring(site: Path, partner: str | None = None) -> Keyring:
     return Keyring(configured(site, partner), partner)
 
 
-def _report(done: str, *changes: "Change") -> None:
+def _report(done: str, *changes: Change) -> None:
     for certificate, path in changes:
         window = f"valid from {certificate.not_before:%Y-%m-%d} to {certificate.not_after:%Y-%m-%d}"
         output.say(f"{done} {certificate.subject}, {window}, in {path}", f"SHA-256 {certificate.fingerprint}")

@@ -12,6 +12,7 @@ from console.cli.reading import config_at, examiner_at, read_file
 from crossdock.syntax.as_json import interchange_json
 from crossdock.syntax.envelope import ReadOptions, UnreadableError
 from crossdock.syntax.issues import errors
+lazy from console.cli import auditing, checking
 
 app = typer.Typer()
 PANEL = "Look at a file, offline"
@@ -49,11 +50,9 @@ def check(
     site: SiteFolder = HERE,
 ) -> None:
     """Say what is wrong with each document, and with --json what it maps to."""
-    from console.cli.checking import report
-
     examiner = examiner_at(site, partner)
     contents = ((output.plain(file), read_file(file, examiner.read_options)) for file in files)
-    raise typer.Exit(0 if report(contents, examiner, as_json) else 1)
+    raise typer.Exit(0 if checking.report(contents, examiner, as_json) else 1)
 
 
 @app.command(rich_help_panel=PANEL, epilog="Example: crossdock ack invoices.edi")
@@ -89,8 +88,8 @@ def audit(
     site: SiteFolder = HERE,
 ) -> None:
     """List the old bills that were probably paid twice, and for how much."""
-    from console.cli.auditing import report
-
     if as_csv and as_json:
         raise typer.BadParameter("choose --csv or --json")
-    raise typer.Exit(0 if report(files, site, partner, "csv" if as_csv else "json" if as_json else "table") else 1)
+    raise typer.Exit(
+        0 if auditing.report(files, site, partner, "csv" if as_csv else "json" if as_json else "table") else 1
+    )

@@ -2,14 +2,19 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal
 
 import typer
 
 from console.cli import output, progress
 from console.cli.options import HERE, AsJson, Limit, PartnerKey, SiteFolder, most_rows, opened
+lazy from console.cli.show import show_record
+lazy from console.views.dossiers import delivery_report, outgoing_report
+lazy from crossdock.records import documents as recorded
+lazy from crossdock.records import latest
+lazy from crossdock.records.deliveries import Delivery
+lazy from crossdock.records.outbound import Outgoing
 
-T = TypeVar("T")
 app = typer.Typer()
 PANEL = "Look things up"
 PAGE = 500
@@ -26,10 +31,6 @@ def deliveries(
     site: SiteFolder = HERE,
 ) -> None:
     """List what partners have delivered, oldest first. With a limit, it is the latest ones."""
-    from console.views.dossiers import delivery_report
-    from crossdock.records import latest
-    from crossdock.records.deliveries import Delivery
-
     with opened(site) as running:
 
         def page(last: Delivery | None, newest_first: bool) -> list[Delivery]:
@@ -61,9 +62,7 @@ def documents(
     site: SiteFolder = HERE,
 ) -> None:
     """List documents, oldest first. With a limit, it is the latest ones."""
-    from crossdock.records import documents
-
-    which = documents.Filter(
+    which = recorded.Filter(
         search=search,
         partner=partner,
         type=kind,
@@ -75,13 +74,13 @@ def documents(
     )
     with opened(site) as running:
 
-        def page(last: documents.Stored | None, newest_first: bool) -> Sequence[documents.Stored]:
+        def page(last: recorded.Stored | None, newest_first: bool) -> Sequence[recorded.Stored]:
             after = last.serial if last else None
-            return running.records.read_now(documents.page, which, after=after, limit=PAGE, newest_first=newest_first)
+            return running.records.read_now(recorded.page, which, after=after, limit=PAGE, newest_first=newest_first)
 
         found = _latest(page, most_rows(limit, as_json))
         if as_json:
-            output.json_lines(map(documents.report_of, found))
+            output.json_lines(map(recorded.report_of, found))
             return
         about = ("id", "partner", "type", "number", "total", "currency")
         output.columns((*about, "status", "dispatch", "acknowledgement", "note"), found, "No documents.")
@@ -90,10 +89,6 @@ def documents(
 @app.command(rich_help_panel=PANEL, epilog="Example: crossdock outbound --partner abcd")
 def outbound(partner: PartnerKey = None, limit: Limit = None, as_json: AsJson = False, site: SiteFolder = HERE) -> None:
     """List what we have written for partners: acknowledgements and documents, in a mailbox or sent."""
-    from console.views.dossiers import outgoing_report
-    from crossdock.records import latest
-    from crossdock.records.outbound import Outgoing
-
     with opened(site) as running:
 
         def page(last: Outgoing | None, newest_first: bool) -> list[Outgoing]:
@@ -118,13 +113,11 @@ def show(
     site: SiteFolder = HERE,
 ) -> None:
     """Show one record, with all that has happened to it."""
-    from console.cli.show import show_record
-
     with opened(site) as running:
         show_record(running, record, "raw" if raw else "json" if as_json else "text")
 
 
-def _latest(page: Callable[[T | None, bool], Sequence[T]], most: int | None) -> Iterator[T]:
+def _latest[T](page: Callable[[T | None, bool], Sequence[T]], most: int | None) -> Iterator[T]:
     """All the rows or the latest `most`, oldest first either way, fetched a page at a time."""
 
     def rows(newest_first: bool) -> Iterator[T]:

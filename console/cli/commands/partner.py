@@ -7,6 +7,9 @@ import typer
 
 from console.cli import output
 from console.cli.options import HERE, AsJson, SiteFolder, configured, opened
+lazy from console.new_partner import As2, Newcomer, add_partner
+lazy from console.views import connection_sheet, overview
+lazy from crossdock.records.schema import now
 
 app = typer.Typer()
 partner = typer.Typer(
@@ -38,8 +41,6 @@ def add(
     site: SiteFolder = HERE,
 ) -> None:
     """Add a partner to crossdock.yaml, with its ids, its routes and a way to connect."""
-    from console.new_partner import As2, Newcomer, add_partner
-
     as2 = As2(as2_id, as2_url, as2_certificate) if as2_id and as2_url and as2_certificate else None
     if not as2 and (as2_id or as2_url or as2_certificate):
         raise typer.BadParameter("--as2-id, --as2-url and --as2-certificate go together")
@@ -56,9 +57,6 @@ def sheet(
     site: SiteFolder = HERE,
 ) -> None:
     """Print what a partner needs in order to connect. It holds no secret."""
-    from console.views import connection_sheet
-    from crossdock.records.schema import now
-
     config = configured(site, key)
     parts = connection_sheet.sheet(config, site, key, host, now())
     if as_json:
@@ -72,9 +70,6 @@ def sheet(
 @partner.command("list", epilog="Example: crossdock partner list --json")
 def list_partners(as_json: AsJson = False, site: SiteFolder = HERE) -> None:
     """List the partners, with their last contact and their troubles."""
-    from console.views import overview
-    from crossdock.records.schema import now
-
     with opened(site) as running:
         found = running.records.read_now(overview.of_partners, running.loaded.config, now())
     if as_json:

@@ -1,17 +1,23 @@
 """`polls`: how pick-ups are faring, what their runs logged, and one run now."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
+lazy import asyncio
+lazy import logging
 
 import typer
+lazy from temporalio.client import ScheduleOverlapPolicy
+lazy from temporalio.service import RPCError
 
 from console.cli import output
 from console.cli.options import HERE, AsJson, Limit, SiteFolder, most_rows, opened
 from crossdock.errors import CrossdockError
-
-if TYPE_CHECKING:
-    from crossdock.config.site import Config
-    from crossdock.records.polls import Run
-    from crossdock.site import Site
+lazy from crossdock.config.site import Config
+lazy from crossdock.records.polls import Run, runs, states
+lazy from crossdock.records.schema import now
+lazy from crossdock.runtime import logs
+lazy from crossdock.site import Site
+lazy from workers.client import connect
+lazy from workflows.poll import PollName
 
 app = typer.Typer()
 
@@ -28,12 +34,6 @@ def polls(
     site: SiteFolder = HERE,
 ) -> None:
     """List the pick-ups from SFTP servers, Plex and scripts. With a name, show its runs and their logs."""
-    import asyncio
-    import logging
-
-    from crossdock.records.polls import runs
-    from crossdock.runtime import logs
-
     if run and not poll:
         raise typer.BadParameter("name the poll to run, as PARTNER/NAME", param_hint="--run")
     logs.configure(level=logging.CRITICAL)
@@ -53,9 +53,7 @@ def polls(
     raise typer.Exit(1 if run and found[0].error else 0)
 
 
-def _list(site: "Site", config: "Config", as_json: bool) -> None:
-    from crossdock.records.polls import states
-
+def _list(site: Site, config: Config, as_json: bool) -> None:
     known = {(state.partner, state.name): state for state in site.records.read_now(states)}
     never_run = {"ran_at": None, "succeeded_at": None, "failures": 0, "last_error": None}
     rows = [
@@ -70,7 +68,7 @@ def _list(site: "Site", config: "Config", as_json: bool) -> None:
         output.table(list(rows[0]) if rows else [], (list(row.values()) for row in rows), "No polls are configured.")
 
 
-def _show(runs: list["Run"], as_json: bool) -> None:
+def _show(runs: list[Run], as_json: bool) -> None:
     if as_json:
         output.json_lines(runs)
         return
@@ -81,18 +79,8 @@ def _show(runs: list["Run"], as_json: bool) -> None:
         output.say(*(f"  {line}" for line in run.log.splitlines()))
 
 
-async def _run_now(site: "Site", config: "Config", partner: str, name: str) -> "Run":
+async def _run_now(site: Site, config: Config, partner: str, name: str) -> Run:
     """Through its schedule, so that it follows a run that is under way and does not overlap it."""
-    import asyncio
-
-    from temporalio.client import ScheduleOverlapPolicy
-    from temporalio.service import RPCError
-
-    from crossdock.records.polls import runs
-    from crossdock.records.schema import now
-    from workers.client import connect
-    from workflows.poll import PollName
-
     schedule, asked = (await connect(config)).get_schedule_handle(PollName(partner, name).schedule), now()
     try:
         await schedule.trigger(overlap=ScheduleOverlapPolicy.BUFFER_ONE)

@@ -1,7 +1,9 @@
 """`quarantine`: messages that were refused, and what an operator can do about them."""
 
 from getpass import getuser
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
+lazy import asyncio
+lazy import logging
 
 import typer
 from msgspec.structs import asdict
@@ -9,11 +11,14 @@ from msgspec.structs import asdict
 from console.cli import output, progress
 from console.cli.options import HERE, AsJson, By, Limit, Note, PartnerKey, SiteFolder, most_rows, opened
 from crossdock.errors import CrossdockError
-
-if TYPE_CHECKING:
-    from crossdock.records.quarantine import Quarantined
-    from crossdock.site import Site
-    from edge.as2_quarantine import Reprocessed
+lazy from crossdock.records import quarantine
+lazy from crossdock.records.quarantine import Quarantined
+lazy from crossdock.runtime import logs
+lazy from crossdock.site import Site
+lazy from edge import as2_quarantine
+lazy from edge.as2_quarantine import Reprocessed, advice
+lazy from edge.gateway import Gateway
+lazy from workers.client import connect
 
 app = typer.Typer()
 commands = typer.Typer(
@@ -42,8 +47,6 @@ def list_messages(
     site: SiteFolder = HERE,
 ) -> None:
     """List what waits, oldest first. With a limit, it is the latest ones."""
-    from crossdock.records import quarantine
-
     with opened(site) as running:
         found = running.records.read_now(quarantine.listed, partner, resolved_too=resolved)
     found = found[-(most_rows(limit, as_json) or 0) :]
@@ -59,9 +62,6 @@ def explain(
     record: Annotated[str, typer.Argument(metavar="ID")], as_json: AsJson = False, site: SiteFolder = HERE
 ) -> None:
     """Say why a message was refused, and what to do about it."""
-    from crossdock.records import quarantine
-    from edge.as2_quarantine import advice
-
     with opened(site) as running:
         refused = running.records.read_now(quarantine.find, record)
         history = running.records.read_now(quarantine.history, record)
@@ -88,11 +88,6 @@ def reprocess(
     site: SiteFolder = HERE,
 ) -> None:
     """Verify messages again in full, after a fix, and take in those that pass. The site must be running."""
-    import asyncio
-    import logging
-
-    from crossdock.runtime import logs
-
     logs.configure(level=logging.CRITICAL)
     with opened(site) as running:
         outcomes = asyncio.run(
@@ -116,8 +111,6 @@ def dismiss(
     site: SiteFolder = HERE,
 ) -> None:
     """Close records without processing them. Their bytes are kept."""
-    from crossdock.records import quarantine
-
     clean = True
     with opened(site) as running:
         for record in _chosen(running, ids, partner, everything):
@@ -127,22 +120,16 @@ def dismiss(
     raise typer.Exit(0 if clean else 1)
 
 
-def _chosen(site: "Site", ids: list[str] | None, partner: str | None, everything: bool) -> list[str]:
-    from crossdock.records import quarantine
-
+def _chosen(site: Site, ids: list[str] | None, partner: str | None, everything: bool) -> list[str]:
     if bool(ids) == bool(partner or everything):
         raise typer.BadParameter("name the messages by their ids, or else with --partner or --all")
     return ids or [refused.id for refused in site.records.read_now(quarantine.unresolved, partner)]
 
 
-async def _reprocess(site: "Site", records: list[str], by: str, note: str | None) -> "list[Reprocessed]":
-    from edge import as2_quarantine
-    from edge.gateway import Gateway
-    from workers.client import connect
-
+async def _reprocess(site: Site, records: list[str], by: str, note: str | None) -> list[Reprocessed]:
     progress.note(f"Reprocessing {len(records):,} messages")
     return await as2_quarantine.reprocess(Gateway(site, await connect(await site.config())), records, by, note)
 
 
-def _report(refused: "Quarantined") -> dict[str, Any]:
+def _report(refused: Quarantined) -> dict[str, Any]:
     return asdict(refused) | {"state": refused.state}

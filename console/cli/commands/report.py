@@ -1,15 +1,15 @@
 """`report`: control totals for a period."""
 
 from operator import attrgetter
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from console.cli import output, progress
 from console.cli.options import HERE, AsJson, PartnerKey, SiteFolder, opened
-
-if TYPE_CHECKING:
-    from crossdock.records.totals import Totals
+lazy from console.views import spreadsheet
+lazy from crossdock.records.period import Period
+lazy from crossdock.records.totals import COLUMNS, Totals, of_period
 
 app = typer.Typer()
 
@@ -24,10 +24,6 @@ def report(
     site: SiteFolder = HERE,
 ) -> None:
     """Count documents and add up their amounts and what is owed, by type, currency, partner and state."""
-    from console.views import spreadsheet
-    from crossdock.records.period import Period
-    from crossdock.records.totals import COLUMNS, of_period
-
     with opened(site) as running:
         progress.note("Adding up")
         totals = running.records.read_now(of_period, Period.of(since, until), partner)
@@ -39,7 +35,7 @@ def report(
         _print(totals)
 
 
-def _print(totals: "Totals") -> None:
+def _print(totals: Totals) -> None:
     rows = []
     for whole in totals.sums:
         kind = (f"{whole.type} (test)" if whole.test else whole.type, whole.currency)

@@ -2,7 +2,8 @@
 
 from functools import partial
 from getpass import getuser
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
+lazy import asyncio
 
 import typer
 
@@ -10,10 +11,12 @@ from console.cli import output, progress
 from console.cli.options import HERE, ActId, AsJson, By, Note, PartnerKey, SiteFolder, opened, require_partner
 from crossdock.assessment.plan import Cause
 from crossdock.lifecycle.waits import Verb
-
-if TYPE_CHECKING:
-    from crossdock.acts.requests import ActRequest
-    from crossdock.site import Site
+lazy from console import operating
+lazy from console.cli.show import print_lines
+lazy from crossdock.acts.requests import ActRequest, new_id
+lazy from crossdock.records.documents import Filter
+lazy from crossdock.site import Site
+lazy from workers.client import connect
 
 app = typer.Typer()
 
@@ -71,11 +74,6 @@ def _add(verb: Verb) -> None:
         as_json: AsJson = False,
         site: SiteFolder = HERE,
     ) -> None:
-        import asyncio
-
-        from crossdock.acts.requests import ActRequest, new_id
-        from crossdock.records.documents import Filter
-
         which = Filter(partner=partner, type=kind, cause=cause, delivery=delivery)
         if bool(ids) == (which != Filter() or (everything and not ids)):
             raise typer.BadParameter("give ids, or a filter such as --partner, or --all")
@@ -96,13 +94,7 @@ def _add(verb: Verb) -> None:
             raise typer.Exit(0 if asyncio.run(_report(running, request, as_json)) else 1)
 
 
-async def _report(site: "Site", request: "ActRequest", as_json: bool) -> bool:
-    import asyncio
-
-    from console import operating
-    from console.cli.show import print_lines
-    from workers.client import connect
-
+async def _report(site: Site, request: ActRequest, as_json: bool) -> bool:
     temporal = await connect(await site.config())
     act = await operating.begin(site, temporal, request)
     where = f"`crossdock show {act.id}` gives its result"

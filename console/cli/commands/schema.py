@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 import typer
 
 from console.cli import output
+lazy from console import editor_schemas
 
 app = typer.Typer()
 
@@ -14,6 +15,4 @@ def schema(
     of: Annotated[Literal["config", "spec"], typer.Argument(help="crossdock.yaml, or a file in specs/.")],
 ) -> None:
     """Print the JSON Schema of the configuration or of a spec file, for editors."""
-    from console import editor_schemas
-
     output.write(editor_schemas.as_text(editor_schemas.of_config() if of == "config" else editor_schemas.of_spec()))

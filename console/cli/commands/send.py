@@ -3,16 +3,20 @@
 import sys
 from getpass import getuser
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
+lazy import asyncio
 
 import typer
 
 from console.cli import output
 from console.cli.options import HERE, AsJson, PartnerKey, SiteFolder, opened, require_partner
-
-if TYPE_CHECKING:
-    from crossdock.sending.originating import Order, Queued
-    from crossdock.site import Site
+lazy from console import operating
+lazy from console.views.dossiers import outgoing_report
+lazy from crossdock.acts.requests import ActRequest
+lazy from crossdock.records.counters import advance, upcoming
+lazy from crossdock.sending.originating import Order, Queued, decoded
+lazy from crossdock.site import Site
+lazy from workers.client import connect
 
 app = typer.Typer()
 
@@ -35,11 +39,6 @@ def send(
     site: SiteFolder = HERE,
 ) -> None:
     """Write a document by a spec, check it, and send it to a partner."""
-    import asyncio
-
-    from console.views.dossiers import outgoing_report
-    from crossdock.sending.originating import Order, decoded
-
     order: Order | str
     if again and not (file or partner or spec or key or test):
         order = again
@@ -59,11 +58,7 @@ def send(
     )
 
 
-async def _send(site: "Site", order: "Order | str") -> "Queued":
-    from console import operating
-    from crossdock.acts.requests import ActRequest
-    from workers.client import connect
-
+async def _send(site: Site, order: Order | str) -> Queued:
     temporal = await connect(await site.config())
     if isinstance(order, str):
         return await operating.send_again(site, temporal, ActRequest(verb="send", actor=getuser(), ids=[order]))
@@ -79,8 +74,6 @@ def counters(
     site: SiteFolder = HERE,
 ) -> None:
     """Show the control numbers that a partner gets next, or set them forward."""
-    from crossdock.records.counters import advance, upcoming
-
     with opened(site) as running:
         require_partner(running.loaded.config, partner)
         if interchange is not None:

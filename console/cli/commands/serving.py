@@ -7,6 +7,10 @@ import typer
 
 from console.cli import output
 from console.cli.options import HERE, SiteFolder, opened
+lazy from console import roles
+lazy from console.cli.first_operator import announce, announce_on_a_terminal
+lazy from console.demo.running import played
+lazy from console.new_site import create
 
 app = typer.Typer()
 PANEL = "Run a site"
@@ -20,9 +24,6 @@ def init(
     site: SiteFolder = HERE,
 ) -> None:
     """Make a site: a configuration to edit, with one example partner."""
-    from console.cli.first_operator import announce
-    from console.new_site import create
-
     root = folder or site
     create(root, name, identity)
     where = "" if root == HERE else f" --site {root}"
@@ -34,9 +35,6 @@ def init(
 @app.command(rich_help_panel=PANEL, epilog="Example: crossdock up --site my-site")
 def up(site: SiteFolder = HERE) -> None:
     """Run everything in one go, with a Temporal server of its own."""
-    from console import roles
-    from console.cli.first_operator import announce_on_a_terminal
-
     with opened(site) as running:
         announce_on_a_terminal(running)
         roles.serve(roles.everything(running))
@@ -45,8 +43,6 @@ def up(site: SiteFolder = HERE) -> None:
 @app.command(rich_help_panel=PANEL, epilog="Example: crossdock edge --site /srv/edi")
 def edge(site: SiteFolder = HERE) -> None:
     """Run only the listeners that partners reach."""
-    from console import roles
-
     with opened(site) as running:
         roles.serve(roles.edge(running))
 
@@ -54,8 +50,6 @@ def edge(site: SiteFolder = HERE) -> None:
 @app.command(rich_help_panel=PANEL, epilog="Example: crossdock worker --site /srv/edi")
 def worker(site: SiteFolder = HERE) -> None:
     """Run only a worker."""
-    from console import roles
-
     with opened(site) as running:
         roles.serve(roles.worker(running))
 
@@ -66,7 +60,4 @@ def demo(
     site: Annotated[Path | None, typer.Option(help="Keep the site in this new folder.", metavar="DIR")] = None,
 ) -> None:
     """Play trading partners and an audit system against a throwaway site."""
-    from console import roles
-    from console.demo.running import played
-
     roles.serve(played(site, stay=not leave), until_stopped=not leave)

@@ -1,7 +1,7 @@
 """`specs`: the document types that Crossdock knows, and what it maps each one to."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from msgspec import json
@@ -10,9 +10,8 @@ from console.cli import output
 from console.cli.options import HERE, AsJson, SiteFolder
 from crossdock.errors import CrossdockError
 from crossdock.files.site_folder import CONFIG_FILE, SPECS
-
-if TYPE_CHECKING:
-    from crossdock.mapping.catalog import Catalog
+lazy from crossdock.mapping.catalog import BUILT_IN, Catalog, spec_files
+lazy from crossdock.mapping.schema import json_schema
 
 app = typer.Typer()
 
@@ -25,9 +24,6 @@ def specs(
     site: SiteFolder = HERE,
 ) -> None:
     """List the specs, or show one."""
-    from crossdock.mapping.catalog import BUILT_IN, Catalog, spec_files
-    from crossdock.mapping.schema import json_schema
-
     if schema and not name:
         raise typer.BadParameter("name a spec, as in `crossdock specs x12/210 --schema`", param_hint="--schema")
     is_site = (site / CONFIG_FILE).exists() or (site != HERE and (site / SPECS).is_dir())
@@ -53,7 +49,7 @@ def _list(summaries: list[dict[str, Any]], as_json: bool) -> None:
     output.table(("name", "from", "title"), rows, "There are no specs.")
 
 
-def _show(catalog: "Catalog", name: str, files: dict[str, Path], as_json: bool) -> None:
+def _show(catalog: Catalog, name: str, files: dict[str, Path], as_json: bool) -> None:
     """Shared files can be shown too, since most of a spec's fields are in them."""
     if name not in files:
         raise CrossdockError(f"spec {name!r} not found: `crossdock specs` lists them")
@@ -64,7 +60,7 @@ def _show(catalog: "Catalog", name: str, files: dict[str, Path], as_json: bool) 
         output.say(*text.splitlines())
 
 
-def _summary(catalog: "Catalog", name: str) -> dict[str, Any]:
+def _summary(catalog: Catalog, name: str) -> dict[str, Any]:
     spec = catalog.get(name)
     facts = {key: spec and getattr(spec.file, key) for key in ("title", "standard", "document")}
     return {"name": name, **facts, "origin": "site" if name in catalog.own else "built-in", "disabled": spec is None}

@@ -1,16 +1,22 @@
 """`submit`: an operator hands in a file, and it goes the way of any other delivery."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
+lazy import asyncio
+lazy import logging
 
 import typer
 
 from console.cli import output, progress
 from console.cli.options import HERE, AsJson, SiteFolder, opened, require_partner
-
-if TYPE_CHECKING:
-    from crossdock.records.deliveries import Delivery
-    from crossdock.site import Site
+lazy from console.submitting import UnknownSenderError, hand_in, settled
+lazy from console.views.dossiers import delivery_report
+lazy from crossdock.records import documents
+lazy from crossdock.records.deliveries import Delivery
+lazy from crossdock.runtime import logs
+lazy from crossdock.site import Site
+lazy from edge.gateway import Gateway
+lazy from workers.client import connect
 
 app = typer.Typer()
 
@@ -27,13 +33,6 @@ def submit(
     site: SiteFolder = HERE,
 ) -> None:
     """Hand files to the running site, as if the partner had sent them."""
-    import asyncio
-    import logging
-
-    from console.views.dossiers import delivery_report
-    from crossdock.records import documents
-    from crossdock.runtime import logs
-
     logs.configure(level=logging.CRITICAL)
     with opened(site) as running:
         taken = asyncio.run(_submit(running, files, partner, wait, record_only))
@@ -51,13 +50,7 @@ def submit(
     raise typer.Exit(0 if clean else 1)
 
 
-async def _submit(
-    site: "Site", files: list[Path], partner: str | None, wait: bool, record_only: bool
-) -> list["Delivery"]:
-    from console.submitting import UnknownSenderError, hand_in, settled
-    from edge.gateway import Gateway
-    from workers.client import connect
-
+async def _submit(site: Site, files: list[Path], partner: str | None, wait: bool, record_only: bool) -> list[Delivery]:
     config = await site.config()
     require_partner(config, partner)
     gateway = Gateway(site, await connect(config))

@@ -10,6 +10,11 @@ import typer
 
 from console.cli import output, progress
 from console.cli.options import HERE, SiteFolder, opened
+lazy from crossdock.records import counters, pause
+lazy from crossdock.records.schema import now
+lazy from crossdock.upkeep import backup as backups
+lazy from crossdock.upkeep import retention
+lazy from crossdock.upkeep.backup import back_up
 
 app = typer.Typer()
 PANEL = "Look after a site"
@@ -24,8 +29,6 @@ def backup(
     site: SiteFolder = HERE,
 ) -> None:
     """Copy the site, while it runs: configuration, specs, keys, records and raw bytes."""
-    from crossdock.upkeep.backup import back_up
-
     with opened(site) as running:
         count = back_up(running, folder, progress.note, records_format)
     output.say(f"Backed up {count:,} deliveries to {folder}. It holds your keys: keep it private.")
@@ -34,9 +37,7 @@ def backup(
 @app.command(rich_help_panel=PANEL, epilog="Example: crossdock restore /backups/edi-monday --site /srv/edi")
 def restore(folder: Annotated[Path, typer.Argument(help="A backup.")], site: SiteFolder = HERE) -> None:
     """Make a site from a backup. It receives at once, and sends nothing until `resume`."""
-    from crossdock.upkeep import backup
-
-    count = backup.restore(folder, site, progress.note)
+    count = backups.restore(folder, site, progress.note)
     output.say(
         f"Restored {count:,} deliveries to {site}. Sends are paused.",
         "Control numbers that were used after the backup would be used again, so look at `crossdock resume`.",
@@ -50,8 +51,6 @@ def resume(
     site: SiteFolder = HERE,
 ) -> None:
     """After a restore: show each partner's next control numbers, and with an option let sends go on."""
-    from crossdock.records import counters, pause
-
     with opened(site) as running:
         records, partners = running.records, list(running.loaded.config.partners)
         if not records.read_now(pause.reason):
@@ -74,9 +73,6 @@ def prune(
     site: SiteFolder = HERE,
 ) -> None:
     """Remove the content of old, settled deliveries. Their rows stay, and duplicates are still caught."""
-    from crossdock.records.schema import now
-    from crossdock.upkeep import retention
-
     moment = now() - timedelta(days=min(older_than, 36500))
     with opened(site) as running:
         progress.note("Looking for settled deliveries")

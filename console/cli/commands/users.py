@@ -9,6 +9,9 @@ import typer
 
 from console.cli import output
 from console.cli.options import HERE, AsJson, SiteFolder, opened
+lazy from crossdock.credentials import passwords
+lazy from crossdock.credentials.passwords import generated
+lazy from crossdock.records import accounts
 
 app = typer.Typer()
 users = typer.Typer(
@@ -28,8 +31,6 @@ Holder = Annotated[str, typer.Option("--user", help="Whose token it is.")]
 @users.command("list", epilog="Example: crossdock users list --json")
 def list_users(as_json: AsJson = False, site: SiteFolder = HERE) -> None:
     """List the users."""
-    from crossdock.records import accounts
-
     with opened(site) as running:
         _list(running.records.read_now(accounts.listed), ("name", "role", "created_at"), as_json, "No users.")
 
@@ -37,9 +38,6 @@ def list_users(as_json: AsJson = False, site: SiteFolder = HERE) -> None:
 @users.command("add", epilog="Example: crossdock users add analyst --role operator")
 def add_user(name: str, role: Role = "viewer", from_input: FromInput = False, site: SiteFolder = HERE) -> None:
     """Add a user, and print a generated password once."""
-    from crossdock.credentials import passwords
-    from crossdock.records import accounts
-
     password = _password(from_input)
     with opened(site) as running:
         running.records.write_now(accounts.add, name, role, passwords.hashed(password), getuser())
@@ -49,9 +47,6 @@ def add_user(name: str, role: Role = "viewer", from_input: FromInput = False, si
 @users.command("password", epilog="Example: crossdock users password admin")
 def reset_password(name: str, from_input: FromInput = False, site: SiteFolder = HERE) -> None:
     """Give a user a new password. It ends the user's sessions, and lifts a lock."""
-    from crossdock.credentials import passwords
-    from crossdock.records import accounts
-
     password = _password(from_input)
     with opened(site) as running:
         running.records.write_now(accounts.set_password, name, passwords.hashed(password), getuser())
@@ -61,8 +56,6 @@ def reset_password(name: str, from_input: FromInput = False, site: SiteFolder = 
 @users.command("role", epilog="Example: crossdock users role analyst viewer")
 def change_role(name: str, role: Role, site: SiteFolder = HERE) -> None:
     """Change a user's role, for open sessions and tokens too."""
-    from crossdock.records import accounts
-
     with opened(site) as running:
         running.records.write_now(accounts.set_role, name, role, getuser())
     output.say(f"{name} is now {role}.")
@@ -71,8 +64,6 @@ def change_role(name: str, role: Role, site: SiteFolder = HERE) -> None:
 @users.command("remove", epilog="Example: crossdock users remove analyst")
 def remove_user(name: str, site: SiteFolder = HERE) -> None:
     """Remove a user, with all sessions and tokens."""
-    from crossdock.records import accounts
-
     with opened(site) as running:
         running.records.write_now(accounts.remove, name, getuser())
     output.say(f"Removed {name}.")
@@ -81,8 +72,6 @@ def remove_user(name: str, site: SiteFolder = HERE) -> None:
 @tokens.command("list", epilog="Example: crossdock tokens list --json")
 def list_tokens(as_json: AsJson = False, site: SiteFolder = HERE) -> None:
     """List the tokens. Their secrets are kept nowhere."""
-    from crossdock.records import accounts
-
     with opened(site) as running:
         found = running.records.read_now(accounts.tokens)
     _list(found, ("holder", "label", "role", "created_at", "expires_at"), as_json, "No tokens.")
@@ -97,8 +86,6 @@ def add_token(
     site: SiteFolder = HERE,
 ) -> None:
     """Make a token, and print it once."""
-    from crossdock.records import accounts
-
     with opened(site) as running:
         output.say(running.records.write_now(accounts.add_token, user, label, role, days, getuser()))
 
@@ -106,16 +93,12 @@ def add_token(
 @tokens.command("revoke", epilog="Example: crossdock tokens revoke prometheus --user admin")
 def revoke_token(label: str, user: Holder, site: SiteFolder = HERE) -> None:
     """End a token at once."""
-    from crossdock.records import accounts
-
     with opened(site) as running:
         running.records.write_now(accounts.revoke_token, user, label, getuser())
     output.say(f"Revoked {label}.")
 
 
 def _password(from_input: bool) -> str:
-    from crossdock.credentials.passwords import generated
-
     return sys.stdin.readline().rstrip("\r\n") if from_input else generated()
 
 

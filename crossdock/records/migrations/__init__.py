@@ -1,14 +1,12 @@
 """Brings the records to this version's schema, with Alembic, whenever a site is opened."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, inspect, text
+lazy from alembic import command
+lazy from alembic.config import Config
 
 from crossdock.errors import CrossdockError
-
-if TYPE_CHECKING:
-    from alembic.config import Config
 
 FOLDER = Path(__file__).parent
 # A file is named after its revision, so the usual case needs no Alembic, which is slow to import.
@@ -25,8 +23,6 @@ def is_current(connection: Connection) -> bool:
 
 
 def upgrade(connection: Connection) -> None:
-    from alembic import command
-
     command.upgrade(alembic_config(connection), "head")
 
 
@@ -39,14 +35,10 @@ def revision_of(records_format: int | None) -> str:
 
 def downgrade(connection: Connection, revision: str) -> None:
     if revision != REVISIONS[-1]:
-        from alembic import command
-
         command.downgrade(alembic_config(connection), revision)
 
 
-def alembic_config(connection: Connection) -> "Config":
-    from alembic.config import Config
-
+def alembic_config(connection: Connection) -> Config:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(FOLDER).replace("%", "%%"))
     return config
