@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import timedelta
 
 from temporalio import workflow
@@ -15,6 +14,7 @@ from crossdock.records.deliveries import Job
 from crossdock.records.sends import Lane, Purpose
 from crossdock.runtime.workflow_ids import SENDS_QUEUE
 from workflows.steps import Runner, run_activity, run_local
+from workflows.waiting import wait_until
 
 
 class Lanes:
@@ -65,9 +65,7 @@ class Lanes:
 
     async def _wait(self, span: timedelta, wakings: int, lane: Lane) -> None:
         if span > timedelta(0):
-            with suppress(TimeoutError):
-                summary = f"next attempt at {lane.endpoint}"
-                await workflow.wait_condition(lambda: self._wakings != wakings, timeout=span, timeout_summary=summary)
+            await wait_until(lambda: self._wakings != wakings, span, f"next attempt at {lane.endpoint}")
 
     def _wake(self, *_: object) -> None:
         """Word of a send has come by another way, such as an asynchronous MDN."""

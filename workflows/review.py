@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import timedelta
 
 import msgspec
@@ -17,6 +16,7 @@ from crossdock.acts.signals import Command, Signal, Tally
 from crossdock.lifecycle.waits import VERBS
 from workflows.review_details import PARTNER, STATE, details
 from workflows.steps import Runner, reason_for, run_activity, run_local
+from workflows.waiting import wait_until
 
 # Whatever ends a wait says so at once. This is for a word that was lost in a crash.
 LOOK_AGAIN = timedelta(hours=12)
@@ -41,8 +41,7 @@ class ReviewWorkflow:
                 return
             if workflow.info().is_continue_as_new_suggested():
                 workflow.continue_as_new(subject)
-            with suppress(TimeoutError):
-                await workflow.wait_condition(lambda: self._changed, timeout=LOOK_AGAIN)
+            await wait_until(lambda: self._changed, LOOK_AGAIN)
 
     @workflow.update
     async def command(self, command: Command) -> Tally:

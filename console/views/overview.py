@@ -11,6 +11,8 @@ from crossdock.credentials import certificates
 from crossdock.monitoring import conditions
 from crossdock.monitoring.conditions import Alert, Kind
 from crossdock.records import polls, stopped, traffic
+from crossdock.records.polls import State as PollState
+from crossdock.records.stopped import Stopped
 from crossdock.records.traffic import Bucket, Span
 
 NEAR_EXPIRY = timedelta(days=60)
@@ -33,7 +35,7 @@ class Health(Struct):
     last_day: int  # documents
     held: int
     troubles: list[Kind]
-    polls: list[polls.State]
+    polls: list[PollState]
 
 
 class Certificate(Struct):
@@ -49,7 +51,7 @@ class Certificate(Struct):
 class Overview(Struct):
     needs: list[Need]
     held: int
-    stopped: list[stopped.Stopped]  # of the bills received in the last year
+    stopped: list[Stopped]  # of the bills received in the last year
     traffic: list[Bucket]
     partners: list[Health]
     certificates: list[Certificate]

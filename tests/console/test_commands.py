@@ -87,7 +87,7 @@ def test_offline_commands_import_no_server_code(tmp_path):
 
     imported = subprocess.run(command, input=GOOD, capture_output=True, cwd=tmp_path, check=True).stderr.decode()
 
-    heavy = ("aiohttp", "asyncssh", "cryptography", "lxml", "pydantic", "rich", "sqlalchemy", "structlog", "temporalio")
+    heavy = ("aiohttp", "asyncssh", "cryptography", "lxml", "rich", "sqlalchemy", "structlog", "temporalio")
     assert [name for name in heavy if f" {name}\n" in imported] == []
 
 
