@@ -21,7 +21,8 @@ def freight_bill(number: int, chance: random.Random) -> list[str]:
     charges = [chance.randrange(1_000, 400_000) for _ in range(chance.randint(1, 4))]
     weight = chance.randrange(100, 40_000)
     segments = [f"B3**F{number:08}*S{number:07}*PP*L*{_day(chance)}*{sum(charges)}**{_day(chance)}*035*ABCD"]
-    segments += [f"N9*{code}*{chance.randrange(10**9)}" for code in ("PO", "BM", "CN")[: chance.randint(1, 3)]]
+    reference = 10**9 + number * 3**18 % 10**9  # scattered, and never another bill's, which would make a look-alike
+    segments += [f"N9*{code}*{reference}{at}" for at, code in enumerate(("PO", "BM", "CN")[: chance.randint(1, 3)])]
     for role in ("SH", "CN", "BT"):
         segments += [
             f"N1*{role}*{_name(chance, 3)}",
