@@ -168,8 +168,9 @@ def audit(folder):
         seconds = []
         for _ in range(ROUNDS):
             began = time.perf_counter()
-            subprocess.run([*CROSSDOCK, "audit", folder / name, "--csv"], check=True, capture_output=True)
+            done = subprocess.run([*CROSSDOCK, "audit", folder / name, "--csv"], check=False, capture_output=True)
             seconds.append(time.perf_counter() - began)
+            assert f"Bills compared: {bills:,}.".encode() in done.stderr, done.stderr
         print(f"audit, {name}: {bills / median(seconds):,.0f} bills a second")  # noqa: T201
 
     bills, numbers = year.year(1, AUDITED), count(1)
