@@ -42,7 +42,7 @@ from crossdock.simulation.ports import free_listen
 from crossdock.site import Site
 from crossdock.syntax.reader import read
 
-IN_A_FILE, SINGLES, ROUNDS, AUDITED = 10_000, 300, 3, 100_000
+IN_A_FILE, SINGLES, ROUNDS, AUDITED = 10_000, 300, 5, 100_000
 # The same program, in which no spec gives a bill anything to be compared by.
 WITHOUT_RULES = """
 from crossdock.config.partners import Partner

@@ -175,7 +175,7 @@ def _references(holders: Iterable[Data]) -> tuple[list[list[Any]], bool]:
     first: dict[str, Any] = {}
     has_several = False
     for holder in holders:
-        for reference in _objects(holder, "references"):
+        for reference in _objects(holder, "references") if holder.get("references") else ():
             sort, value = str(reference.get("type")), reference.get("value")
             sort = sort if sort in _REFERENCES else str(reference.get("code"))
             if (kind := _REFERENCES.get(sort)) is not None:
@@ -188,12 +188,13 @@ def _charges(data: Data, lines: list[Data], order: str) -> list[tuple[str, Any]]
     """What is billed for, with its amount: charge codes, the items of an order, and failing those, descriptions."""
     found = []
     for line in lines:
-        if item := _item_id(line):
+        if "productIds" in line and (item := _item_id(line)):
             found.append((f"{AN_ITEM}{order} {item}", line.get("amount")))
         elif line.get("unitPrice") or not line.get("charges"):
             found.append((_charge(None, line), line.get("amount")))
     for holder in (data, *lines):
-        found += [(_charge(charge.get("code"), charge), charge.get("amount")) for charge in _objects(holder, "charges")]
+        if charges := holder.get("charges"):
+            found += [(_charge(charge.get("code"), charge), charge.get("amount")) for charge in charges]
     return [(charge, amount) for charge, amount in found if charge and charge not in _TAXES]
 
 
@@ -219,6 +220,8 @@ def _goods(order: str, lines: list[Data], dates: list[Data]) -> str | None:
         if line.get("productIds") or line.get("unitPrice") or (line.get("quantity") and not line.get("charges")):
             item = _item_id(line) or numbers.plain(str(line.get("description") or ""))
             quantities[item] += Decimal(line.get("quantity") or 0)
+    if not quantities:
+        return None
     items = sorted((item, f"{quantity.normalize():f}") for item, quantity in quantities.items())
     period = sorted(str(one.get("date")) for one in dates if str(one.get("code")) in _PERIOD)
-    return sha256(repr((order, items, period)).encode()).hexdigest()[:20] if items else None
+    return sha256(repr((order, items, period)).encode()).hexdigest()[:20]
