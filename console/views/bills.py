@@ -70,7 +70,7 @@ def _side(row: Stored, first: dict[str, str], owed: str) -> Side:
             [(one.get("code") or one.get("description"), one.get("amount")) for one in _all("charges", data, *lines)]
         ),
         "total": " ".join(filter(None, (row.total, row.currency))),
-        "owed after its adjustments": owed,
+        "owed now": "" if owed == row.total else owed,
     }
     return Side(row.id, row.partner, row.status, row.dispatch, {name: str(text or "") for name, text in facts.items()})
 
