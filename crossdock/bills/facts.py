@@ -175,7 +175,7 @@ def _references(holders: Iterable[Data]) -> tuple[list[list[Any]], bool]:
     first: dict[str, Any] = {}
     has_several = False
     for holder in holders:
-        for reference in _objects(holder, "references") if holder.get("references") else ():
+        for reference in _objects(holder, "references"):
             sort, value = str(reference.get("type")), reference.get("value")
             sort = sort if sort in _REFERENCES else str(reference.get("code"))
             if (kind := _REFERENCES.get(sort)) is not None:
@@ -188,13 +188,12 @@ def _charges(data: Data, lines: list[Data], order: str) -> list[tuple[str, Any]]
     """What is billed for, with its amount: charge codes, the items of an order, and failing those, descriptions."""
     found = []
     for line in lines:
-        if "productIds" in line and (item := _item_id(line)):
+        if item := _item_id(line):
             found.append((f"{AN_ITEM}{order} {item}", line.get("amount")))
         elif line.get("unitPrice") or not line.get("charges"):
             found.append((_charge(None, line), line.get("amount")))
     for holder in (data, *lines):
-        if charges := holder.get("charges"):
-            found += [(_charge(charge.get("code"), charge), charge.get("amount")) for charge in charges]
+        found += [(_charge(charge.get("code"), charge), charge.get("amount")) for charge in _objects(holder, "charges")]
     return [(charge, amount) for charge, amount in found if charge and charge not in _TAXES]
 
 

@@ -14,9 +14,6 @@ _PLACEHOLDER = re.compile(
 )
 # 1001A, 1001-REV2 and 1001/2. Digits that follow with nothing between make another number.
 _SUFFIXED = re.compile(r"(.*\d)[\W_]*[A-Z]{1,12}(?:[\W_]*[A-Z]{1,12})??[\W_]*\d{0,2}|(.*[^\W_])[\W_]+\d{1,3}")
-# Most numbers are one of these, which are quick to tell.
-_AS_COMPARED = re.compile(r"[1-8][0-9]{0,40}")
-_UNSUFFIXED = re.compile(r"[A-Z]*[0-9]+")
 _LETTERS_AFTER_DIGIT = re.compile(r"\d[A-Z]+$")
 
 
@@ -33,8 +30,6 @@ def scacs_among(ids: Iterable[str]) -> tuple[str, ...]:
 
 def comparable(text: str, scacs: Iterable[str] = (), placeholders: Collection[str] = ()) -> str | None:
     """Without case, punctuation, leading zeros or a SCAC in front. None for a placeholder such as N/A."""
-    if _AS_COMPARED.fullmatch(text) and text not in placeholders:
-        return text
     number = plain(text)
     if number in placeholders or _PLACEHOLDER.fullmatch(number):
         return None
@@ -47,7 +42,7 @@ def comparable(text: str, scacs: Iterable[str] = (), placeholders: Collection[st
 
 def without_suffix(text: str) -> str | None:
     """The number that this one would be a re-issue of."""
-    found = None if _UNSUFFIXED.fullmatch(text) else _SUFFIXED.fullmatch(text.strip()[:LONGEST].upper())
+    found = _SUFFIXED.fullmatch(text.strip()[:LONGEST].upper())
     return found and (found[1] or found[2])
 
 

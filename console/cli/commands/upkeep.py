@@ -14,7 +14,6 @@ lazy from crossdock.records import counters, pause
 lazy from crossdock.records.schema import now
 lazy from crossdock.upkeep import backup as backups
 lazy from crossdock.upkeep import retention
-lazy from crossdock.upkeep.backup import back_up
 
 app = typer.Typer()
 PANEL = "Look after a site"
@@ -30,7 +29,7 @@ def backup(
 ) -> None:
     """Copy the site, while it runs: configuration, specs, keys, records and raw bytes."""
     with opened(site) as running:
-        count = back_up(running, folder, progress.note, records_format)
+        count = backups.back_up(running, folder, progress.note, records_format)
     output.say(f"Backed up {count:,} deliveries to {folder}. It holds your keys: keep it private.")
 
 

@@ -10,7 +10,6 @@ import typer
 from console.cli import output
 from console.cli.options import HERE, AsJson, SiteFolder, opened
 lazy from crossdock.credentials import passwords
-lazy from crossdock.credentials.passwords import generated
 lazy from crossdock.records import accounts
 
 app = typer.Typer()
@@ -99,7 +98,7 @@ def revoke_token(label: str, user: Holder, site: SiteFolder = HERE) -> None:
 
 
 def _password(from_input: bool) -> str:
-    return sys.stdin.readline().rstrip("\r\n") if from_input else generated()
+    return sys.stdin.readline().rstrip("\r\n") if from_input else passwords.generated()
 
 
 def _list(found: Sequence[object], names: tuple[str, ...], as_json: bool, empty: str) -> None:
