@@ -42,7 +42,8 @@ from crossdock.simulation.ports import free_listen
 from crossdock.site import Site
 from crossdock.syntax.reader import read
 
-IN_A_FILE, SINGLES, ROUNDS, AUDITED = 10_000, 300, 5, 100_000
+IN_A_FILE, SINGLES, ROUNDS = 10_000, 300, 5
+AUDITED, AUDITS = 100_000, 3
 # The same program, in which no spec gives a bill anything to be compared by.
 WITHOUT_RULES = """
 from crossdock.config.partners import Partner
@@ -166,7 +167,7 @@ async def intake(root, numbers):
 def audit(folder):
     def rate(name, bills):
         seconds = []
-        for _ in range(ROUNDS):
+        for _ in range(AUDITS):
             began = time.perf_counter()
             done = subprocess.run([*CROSSDOCK, "audit", folder / name, "--csv"], check=False, capture_output=True)
             seconds.append(time.perf_counter() - began)

@@ -13,7 +13,7 @@ import pytest
 
 from tests.bills.billing import bill
 
-LOADS = int(os.environ.get("CROSSDOCK_SEEDS", "2")) * 10
+LOADS = int(os.environ.get("CROSSDOCK_SEEDS", "2")) * 12
 INDICATORS = {"correction": "CO", "cancellation": "CA", "balance": "BD", "reminder": "PD", "credit": ""}
 
 
@@ -48,6 +48,7 @@ def owed(released):
     return whole + sum(one.dollars for one in released if one.kind in ("credit", "balance") and one.day > since)
 
 
+@pytest.mark.both_stores
 @pytest.mark.timeout(0 if "CROSSDOCK_SEEDS" in os.environ else 300)
 @pytest.mark.parametrize(
     "route", [{}, {"adjustments": "dispatch"}, {"action": "review", "on_approve": "audit"}], ids=str

@@ -88,7 +88,7 @@ def test_offline_commands_import_no_server_code(tmp_path):
     imported = subprocess.run(command, input=GOOD, capture_output=True, cwd=tmp_path, check=True).stderr.decode()
 
     heavy = ("aiohttp", "asyncssh", "cryptography", "lxml", "rich", "sqlalchemy", "structlog", "temporalio")
-    assert [name for name in heavy if f" {name}\n" in imported] == []
+    assert [name for name in (*heavy, "crossdock.config.site") if f" {name}\n" in imported] == []
 
 
 @pytest.mark.both_stores
