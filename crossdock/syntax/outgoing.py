@@ -21,6 +21,9 @@ class Addressing(Struct, frozen=True, kw_only=True):
     standard: str
     sender: Identity
     receiver: Identity
+    # What follows an id and its qualifier in a UNB: the address of a plant or a system behind that id.
+    sender_routing: tuple[str, ...] = ()
+    receiver_routing: tuple[str, ...] = ()
     group_sender: str = ""
     group_receiver: str = ""
     interchange_version: str  # ISA12, or the EDIFACT syntax version
@@ -53,6 +56,8 @@ def reply_to(group: Group) -> Addressing | None:
         standard=interchange.standard,
         sender=interchange.receiver,
         receiver=interchange.sender,
+        sender_routing=() if x12 else _routing(interchange.header[3]),
+        receiver_routing=() if x12 else _routing(interchange.header[2]),
         group_sender=group.receiver,
         group_receiver=group.sender,
         interchange_version=version,
@@ -83,6 +88,11 @@ def seal(unsealed: OutboundDocument, number: int, group_number: int, now: dateti
         header = segment("UNH", DOCUMENT_CONTROL, COMPONENT.join([unsealed.type, *unsealed.version.split(":")]))
     texts = unsealed.body if unsealed.type == "TA1" else [enclose(to.standard, header, DOCUMENT_CONTROL, unsealed.body)]
     return write_interchange(interchange, [(group, texts)])
+
+
+def _routing(party: str) -> tuple[str, ...]:
+    """Syntax 4 has a second part."""
+    return component(party, 3), component(party, 4)
 
 
 def _x12_version(group: Group) -> str:
@@ -120,8 +130,8 @@ def _unb(to: Addressing, control: str, now: datetime, *, wants_answer: bool) -> 
     day = f"{now:%Y%m%d}" if to.interchange_version >= "4" else f"{now:%y%m%d}"
     composites = (
         (to.syntax_identifier, to.interchange_version),
-        (to.sender.id, to.sender.qualifier),
-        (to.receiver.id, to.receiver.qualifier),
+        (to.sender.id, to.sender.qualifier, *to.sender_routing),
+        (to.receiver.id, to.receiver.qualifier, *to.receiver_routing),
         (day, f"{now:%H%M}"),
     )
     elements = [COMPONENT.join(parts).rstrip(COMPONENT) for parts in composites]

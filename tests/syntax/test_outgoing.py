@@ -47,3 +47,30 @@ def test_a_garbled_isa12_is_not_repeated(version):
 
     assert answer.index(b"~GS") == 105
     assert b"*00401*" in answer
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours"),
+    [
+        ("MILL:ZZZ:NORTH2", "SHOP:ZZZ:PAYABLES"),
+        ("MILL::NORTH2", "SHOP:ZZZ"),
+        ("MILL", "SHOP:14:A?+B"),
+        ("MILL:ZZZ:NORTH2:LINE4", "SHOP:ZZZ::DESK9"),
+    ],
+)
+def test_an_edifact_reply_repeats_both_parties_routing_addresses(theirs, ours):
+    order = f"UNB+UNOC:4+{theirs}+{ours}+20260115:1200+7'{message()}UNZ+1+7'"
+
+    [contrl] = answers(order)
+
+    for written in (contrl, reply(order, "ORDRSP", "UNS", version="D:96A:UN")):
+        assert f"UNB+UNOC:4+{ours}+{theirs}+".encode() in written
+    assert f"UCI+7+{theirs}+{ours}+".encode() in contrl
+
+
+def test_a_contrl_names_a_group_by_its_parties_with_their_qualifiers():
+    group = f"UNG+INVOIC+SALES:ZZZ+BUYING:14+260115:1200+3+UN+D:96A'{message()}UNE+1+3'"
+
+    [contrl] = answers(f"UNB+UNOC:3+MILL:ZZZ:NORTH2+SHOP:ZZZ+260115:1200+7'{group}UNZ+1+7'")
+
+    assert b"UCF+3+SALES:ZZZ+BUYING:14+" in contrl
