@@ -4,6 +4,7 @@ import re
 from base64 import b64decode
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from decimal import Decimal
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from crossdock.syntax.envelope import Document, Group, Interchange, ReadOptions,
 from crossdock.syntax.format_detection import looks_like_a_document
 from crossdock.syntax.issues import quoted
 from crossdock.syntax.json_values import indented, values_in
+from crossdock.syntax.known_names import TEST_MARKS, marks_a_test
 
 BILL = "Invoice"
 PAYLOAD = "payload"
@@ -73,12 +75,19 @@ def _parts(value: Any, test: bool) -> Iterator[_Part]:
         for item in value:
             yield from _parts(item, test)
     elif isinstance(value, dict):
-        test = test or value.get("test") not in (None, False, "false", "")
+        test = test or _is_test(value)
         yield from _unwrapped(value, test) or [_Part(value, test)]
     elif isinstance(value, str) and (file := _file_in(value)):
         yield _Part(file, test)
     else:
         yield _Part(UnreadableError("the JSON holds a payload or item that is not EDI, XML or JSON, nor their base64"))
+
+
+def _is_test(holder: dict[str, Any]) -> bool:
+    if holder.get("test") not in (None, False, "false", ""):
+        return True
+    flags = ((name, holder[name]) for name in holder.keys() & TEST_MARKS)
+    return any(marks_a_test(name, str(value)) for name, value in flags if isinstance(value, str | bool | Decimal))
 
 
 def _unwrapped(holder: dict[str, Any], test: bool) -> list[_Part]:

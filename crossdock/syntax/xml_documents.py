@@ -17,14 +17,17 @@ from crossdock.syntax.envelope import (
     too_deep,
 )
 from crossdock.syntax.issues import quoted
+from crossdock.syntax.known_names import TEST_MARKS, marks_a_test
+from crossdock.syntax.xml_envelopes import open_envelope
 
 Element = etree._Element
 
 MOST_ATTRIBUTES = 256  # lxml lists them in quadratic time
 
 _UBL = "urn:oasis:names:specification:ubl:schema:xsd:"
-_CII = "urn:un:unece:uncefact:data:standard:CrossIndustryInvoice:"
+_CII = ("urn:un:unece:uncefact:data:standard:CrossIndustryInvoice:", "urn:ferd:CrossIndustryDocument:invoice:")
 _SCHEMA_HINTS = re.compile(r"\{http://www\.w3\.org/2001/XMLSchema-instance\}\w*[sS]chemaLocation")
+_TEST_TAGS = [f"{{*}}{name}" for name in TEST_MARKS]
 _ENCODING = re.compile(rb"<\?xml\s[^>]{0,200}?encoding\s*=\s*[\"']([\w.:-]{1,40})")
 _NO_ENTITIES = "Entities are never expanded: write the text itself, or a character reference such as &#233;"
 
@@ -32,6 +35,8 @@ _NO_ENTITIES = "Entities are never expanded: write the text itself, or a charact
 def read_xml(data: bytes, options: ReadOptions) -> Received:
     text, charset = _decoded(data, options)
     root = _well_formed(text, options.nesting)
+    envelope = open_envelope(root)
+    root = envelope.document if envelope else root
     name = etree.QName(root)
     if name.localname == "cXML":
         interchange, kind = _cxml_envelope(root), etree.QName(_cxml_body(root)).localname
@@ -40,11 +45,18 @@ def read_xml(data: bytes, options: ReadOptions) -> Received:
         namespace = name.namespace or ""
         standard = "ubl" if namespace.startswith(_UBL) else "cii" if namespace.startswith(_CII) else "xml"
         version = root.findtext("{*}UBLVersionID", "").strip()
-        interchange, kind = Interchange(standard=standard, version=version), name.localname
+        interchange, kind = Interchange(standard=standard, version=version, test=_is_test(root)), name.localname
     interchange.charset = charset
+    if envelope:
+        interchange.sender, interchange.receiver = envelope.sender, envelope.receiver
+        interchange.control, interchange.header = envelope.control, envelope.header
+        interchange.test, interchange.issues = interchange.test or envelope.test, envelope.issues
+    group = Group(interchange=interchange)
+    if interchange.standard == "cii":  # only shown and routed by, since the seller need not be who sent it
+        group.sender, group.receiver = _cii_party(root, "Seller"), _cii_party(root, "Buyer")
     etree.indent(root)  # an element a line, so that a finding has a line to show
-    document = Document(Group(interchange=interchange), kind, "", "", etree.tostring(root, encoding="unicode"))
-    return Received(interchange, [document])
+    text = etree.tostring(root, encoding="unicode", with_tail=False)
+    return Received(interchange, [Document(group, kind, "", "", text)])
 
 
 def tree_of(text: str) -> Element:
@@ -127,6 +139,21 @@ def _well_formed(text: str, nesting: int) -> Element:
     if root.xpath(f"boolean(//*/@*[{MOST_ATTRIBUTES + 1}])"):
         raise UnreadableError(f"an XML element has more than the limit of {MOST_ATTRIBUTES} attributes")
     return root
+
+
+def _is_test(root: Element) -> bool:
+    """CII has an indicator, and any word in it but a no counts. Other XML may have a flag at its root."""
+    contexts = root.iterchildren("{*}ExchangedDocumentContext", "{*}SpecifiedExchangedDocumentContext")
+    indicators = (one for context in contexts for one in context.iterchildren("{*}TestIndicator"))
+    if any("".join(one.itertext()).strip().lower() not in ("", "false", "0") for one in indicators):
+        return True
+    flags = [*root.items(), *((etree.QName(one).localname, one.text or "") for one in root.iterchildren(*_TEST_TAGS))]
+    return any(marks_a_test(name, text) for name, text in flags)
+
+
+def _cii_party(root: Element, role: str) -> str:
+    party = f"*/*/{{*}}{role}TradeParty"
+    return (tidy(root.findtext(f"{party}/{{*}}GlobalID")) or tidy(root.findtext(f"{party}/{{*}}ID")))[:100]
 
 
 def _cxml_envelope(root: Element) -> Interchange:
