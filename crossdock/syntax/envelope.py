@@ -66,6 +66,7 @@ class Interchange(Struct, kw_only=True):
 
     standard: str
     position: int = 1
+    member: str | None = None  # its file's name within a container
     sender: Identity | None = None
     receiver: Identity | None = None
     control: str = ""
@@ -130,6 +131,10 @@ class ReadOptions(Struct, frozen=True):
     nesting: int = 64
     encoding: str | None = None
     repetition: bool | None = None
+    container_members: int = 10_000
+    container_bytes: int = 256_000_000
+    container_depth: int = 6
+    pdf_seconds: float = 10
 
 
 def element(segment: list[str], index: int) -> str:
