@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from console.cli import output, progress
 from console.cli.findings import explanation
+from console.cli.unmapped import Sample, described
 from crossdock.assessment.batches import batched
 from crossdock.assessment.plan import Plan, with_plans
 from crossdock.assessment.reports import checked
@@ -16,6 +17,7 @@ from crossdock.assessment.stages import Assessment, assess
 from crossdock.intake.offline import Examiner
 from crossdock.lifecycle.states import Rivals
 from crossdock.lifecycle.verdict import hold_for
+from crossdock.mapping.unmapped import unmapped_in
 from crossdock.runtime.processes import on_every_core
 from crossdock.syntax.envelope import Document, Received, UnreadableError
 from crossdock.syntax.issues import errors
@@ -23,36 +25,46 @@ from crossdock.syntax.issues import errors
 MANY_DOCUMENTS = 1000  # with fewer in an interchange, the reading of the file is the measure of progress
 
 
+Files = Iterable[tuple[str, Iterable[Received | UnreadableError]]]
+
+
 class Item(NamedTuple):
     file: str
     found: tuple[Plan, Document] | str  # or why the file gave none here
+    examined: bool = False  # for unmapped values
 
 
-def report(
-    files: Iterable[tuple[str, Iterable[Received | UnreadableError]]], examiner: Examiner, as_json: bool
-) -> bool:
+def report(files: Files, examiner: Examiner, as_json: bool, all_unmapped: bool = False) -> bool:
     """Print it, and say whether all was clean."""
+    shortfalls: list[str] = []
     batches = batched(
-        _items(files, examiner), lambda item: 0 if isinstance(item.found, str) else len(item.found[1].text)
+        _items(files, examiner, all_unmapped, shortfalls),
+        lambda item: 0 if isinstance(item.found, str) else len(item.found[1].text),
     )
     clean = True
     for text, faultless in on_every_core(partial(_render, as_json=as_json, has_site=bool(examiner.config)), batches):
         output.write(text)
         clean = clean and faultless
+    if not as_json:  # there, `unmapped` is null
+        output.say(*shortfalls)
     return clean
 
 
-def _items(files: Iterable[tuple[str, Iterable[Received | UnreadableError]]], examiner: Examiner) -> Iterator[Item]:
+def _items(files: Files, examiner: Examiner, all_unmapped: bool, shortfalls: list[str]) -> Iterator[Item]:
     for file, contents in files:
+        sample = Sample(all_unmapped)
         for found in contents:
             if isinstance(found, UnreadableError):
                 yield Item(file, str(found))
             elif found.documents:
                 many = len(found.documents) > MANY_DOCUMENTS
                 documents = progress.through(found.documents, "Checking") if many else found.documents
-                yield from (Item(file, planned) for planned in with_plans(documents, partial(_plan, examiner)))
+                for planned in with_plans(documents, partial(_plan, examiner)):
+                    yield Item(file, planned, sample.takes(planned[1]))
             else:
                 output.complain(f"{file}: interchange {found.interchange.control} holds no document")
+        if shortfall := sample.shortfall():
+            shortfalls.append(f"{file}: {shortfall}")
 
 
 def _plan(examiner: Examiner, document: Document) -> Plan:
@@ -63,13 +75,17 @@ def _plan(examiner: Examiner, document: Document) -> Plan:
 
 def _render(batch: list[Item], as_json: bool, has_site: bool) -> tuple[bytes, bool]:
     lines, clean = [], True
-    for file, found in batch:
+    for file, found, examined in batch:
         if isinstance(found, str):
             lines.append(encode({"file": file, "error": found}) if as_json else _text([f"{file}: error: {found}"]))
             clean = False
         else:
-            assessment = assess(*found)
-            lines.append(encode(checked(file, assessment)) if as_json else _text(_describe(file, assessment, has_site)))
+            assessment, (plan, document) = assess(*found), found
+            unmapped = unmapped_in(document, plan.spec, plan.circumstances.nesting) if examined else None
+            if as_json:
+                lines.append(encode(checked(file, assessment, unmapped)))
+            else:
+                lines.append(_text([*_describe(file, assessment, has_site), *described(unmapped)]))
             clean = clean and not errors(assessment.issues)
     return b"\n".join([*lines, b""]), clean
 

@@ -15,6 +15,7 @@ from crossdock.files import yaml_file
 from crossdock.files.yaml_file import PlacedError
 from crossdock.mapping.catalog import SHARED, Catalog, spec_files
 from crossdock.mapping.spec import Circumstances
+from crossdock.mapping.unmapped import Unmapped, is_long, unmapped_in
 from crossdock.syntax.display import lines_of
 from crossdock.syntax.envelope import Document, ReadOptions, UnreadableError
 from crossdock.syntax.issues import Issue
@@ -47,6 +48,7 @@ class Tried(Struct):
     fits: bool
     findings: list[Finding]
     data: Raw
+    unmapped: list[Unmapped] | None = None
 
 
 class TrialResult(Struct):
@@ -93,6 +95,7 @@ def _tried(trial: Trial, catalog: Catalog, document: Document) -> Tried:
         fits=spec is not None,
         findings=[Finding(issue, lines.get(issue.position or 0, "")[:300] or None) for issue in found.issues],
         data=Raw(found.mapped.data) if found.mapped.data else NO_DATA,
+        unmapped=None if is_long(document) else unmapped_in(document, spec, trial.options.nesting),
     )
 
 

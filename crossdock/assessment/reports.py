@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import Raw, Struct
 
 from crossdock.assessment.stages import Assessment
+from crossdock.mapping.unmapped import Unmapped
 from crossdock.syntax.as_json import envelope_of
 from crossdock.syntax.issues import Issue
 
@@ -27,6 +28,12 @@ class Checked(Struct, kw_only=True):
     data: Raw
 
 
+class Examined(Checked, kw_only=True):
+    """As `check` gives it."""
+
+    unmapped: list[Unmapped] | None  # None: it was not looked for
+
+
 class Recorded(Checked, kw_only=True):
     id: str
     delivery: str
@@ -46,9 +53,9 @@ class Recorded(Checked, kw_only=True):
     net_change: str | None
 
 
-def checked(file: str | None, assessment: Assessment) -> Checked:
+def checked(file: str | None, assessment: Assessment, unmapped: list[Unmapped] | None = None) -> Examined:
     document, data = assessment.document, assessment.mapped.data
-    return Checked(
+    return Examined(
         file=file,
         standard=document.standard,
         type=document.type,
@@ -61,4 +68,5 @@ def checked(file: str | None, assessment: Assessment) -> Checked:
         fingerprint=assessment.fingerprint,
         issues=assessment.issues,
         data=Raw(data) if data else NO_DATA,
+        unmapped=unmapped,
     )

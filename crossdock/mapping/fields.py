@@ -120,7 +120,7 @@ def _lookups(fields: list[Field], scope: Scope, prefix: str) -> list[_Lookup]:
                 cell = scope.cell(source.path)
                 lookup = by_segment.setdefault((rank, cell.rows), _Lookup(scope.needs(source.path), cell.select, []))
                 lookup.columns.append(
-                    (field.name, cell.column, cell.pick, _conversion(source, cell, prefix + field.name))
+                    (field.name, cell.column, cell.pick, conversion(source, cell, prefix + field.name))
                 )
     return [by_segment[key] for key in sorted(by_segment)]
 
@@ -173,7 +173,7 @@ def _compile_gathered(field: Field, scope: Scope, label: str) -> Read:
     for source in field.sources:
         cell = scope.cell(source.path)
         by_segment.setdefault(cell.rows, (cell.select, []))[1].append(
-            (cell.column, _conversion(source, cell, label) or cell.pick)
+            (cell.column, conversion(source, cell, label) or cell.pick)
         )
     lookups = list(by_segment.values())
 
@@ -189,7 +189,7 @@ def _compile_gathered(field: Field, scope: Scope, label: str) -> Read:
     return gather if field.take == "all" else lambda node: " ".join(map(str, gather(node))) or None
 
 
-def _conversion(source: Source, cell: Cell, label: str) -> Convert | None:
+def conversion(source: Source, cell: Cell, label: str) -> Convert | None:
     """From the text in a cell to the field's value: by the standard's type, the code table, then the field's.
 
     None where it is plain text.

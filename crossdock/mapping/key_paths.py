@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from crossdock.mapping.scope import Needs, PathError
@@ -51,10 +52,20 @@ class KeyPaths:
         return lambda node: numbers[node[1]]
 
 
+def qualifiers(path: str, start: Node, found: Node) -> Iterator[Trail]:
+    """The values that the conditions of a path tested on its way to this node."""
+    trail, at = found[1], len(start[1])
+    for _, _, condition in _steps(path.strip()):
+        at += 2 if at + 1 < len(trail) and isinstance(trail[at + 1], int) else 1
+        if condition:
+            yield (*trail[:at], condition[0])
+
+
 def _choices(path: str) -> list[list[_Step]]:
     return [_steps(choice.strip()) for choice in path.split(" | ")]
 
 
+@lru_cache(maxsize=4096)
 def _steps(path: str) -> list[_Step]:
     steps: list[_Step] = []
     at = 1 if path == "." else 0

@@ -31,3 +31,8 @@ def marks_a_test(name: str, text: str) -> bool:
 
 def is_secret(name: str) -> bool:
     return _SECRET.search(name) is not None
+
+
+def names_a_secret(value: object) -> bool:
+    """Whether a value is the name in a pair such as `{"name": "password", "value": ...}`."""
+    return isinstance(value, str) and len(value) <= 30 and " " not in value and is_secret(value)
