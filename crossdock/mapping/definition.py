@@ -30,6 +30,8 @@ class Writing(Struct, forbid_unknown_fields=True):
     fill: dict[str, str] = {}  # element: text, in each such segment that is written
     before: dict[str, str] = {}  # tag: the first release in which it is no longer written
     last: list[str] = []  # tags that go in the last of their places in a loop, not the first
+    once: bool | None = None  # a number is sent to a partner only once. By default, if it is a bill
+    levels: dict[str, dict[str, str]] = {}  # other names for levels that are given nested: their `list`, and values
 
 
 class SpecFile(Struct, forbid_unknown_fields=True, kw_only=True):

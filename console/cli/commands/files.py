@@ -47,12 +47,15 @@ def check(
     files: Annotated[list[Path], typer.Argument(help="The files, or - for standard input.", allow_dash=True)],
     partner: PartnerKey = None,
     as_json: AsJson = False,
+    all_unmapped: Annotated[
+        bool, typer.Option("--all-unmapped", help="List the unmapped values of every document of a large file.")
+    ] = False,
     site: SiteFolder = HERE,
 ) -> None:
     """Say what is wrong with each document, and with --json what it maps to."""
     examiner = examiner_at(site, partner)
     contents = ((output.plain(file), read_file(file, examiner.read_options)) for file in files)
-    raise typer.Exit(0 if checking.report(contents, examiner, as_json) else 1)
+    raise typer.Exit(0 if checking.report(contents, examiner, as_json, all_unmapped) else 1)
 
 
 @app.command(rich_help_panel=PANEL, epilog="Example: crossdock ack invoices.edi")
