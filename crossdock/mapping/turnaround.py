@@ -43,7 +43,7 @@ def _answer(fields: tuple[Field, ...], inbound: Data, defaults: Data, around: Ch
     answer = {}
     for field in fields:
         value, default = inbound.get(field.name), defaults.get(field.name)
-        if default is None and value in (None, []):
+        if default is None and (value in (None, []) or field.type == "zone"):
             continue
         if isinstance(default, str):
             value, default = _resolved(default, around), None

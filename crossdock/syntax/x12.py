@@ -90,9 +90,13 @@ def _control(header: list[str], raw: bytes, delimiters: Delimiters) -> str:
 
 
 def _lacks_isa16(component: bytes, end: re.Match[bytes], head: bytes) -> bool:
-    """Without ISA16, the terminator stands in its place and the line break after it looks like one."""
-    next_line = [] if end["sign"] else head[end.end() :].lstrip().splitlines()[:1]
-    return any(line.rstrip().endswith(component) for line in next_line)
+    """Without ISA16, the terminator stands in its place and the line break after it looks like one.
+
+    A TA1 says nothing of that: some senders end it in the component separator, as if it were an ISA.
+    """
+    lines = [] if end["sign"] else head[end.end() :].lstrip().splitlines()
+    telling = (line.strip() for line in lines if line.strip() and not line.lstrip().startswith(b"TA1"))
+    return next(telling, b"").endswith(component)
 
 
 def _irregularities(header: list[str]) -> list[Issue]:

@@ -37,6 +37,7 @@ parts:
       description: {use: description}
       purchaseOrder: RFF01.2(01=ON)
       productIds: {use: productIds}
+      prices: {use: prices}
       quantities: {use: scheduled}
       schedules: {use: schedules}
       packages: {use: packages}

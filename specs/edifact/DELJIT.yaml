@@ -23,6 +23,7 @@ parts:
       description: {use: description}
       purchaseOrder: RFF01.2(01=ON)
       productIds: {use: productIds}
+      prices: {use: prices}
       quantities: {use: scheduled}
       packages: {use: packages}
       transport: {use: transport}

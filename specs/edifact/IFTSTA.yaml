@@ -26,6 +26,7 @@ parts:
       reason: STS03.1
       reasonDescription: STS03.4
       date: [DTM01(01=334), DTM01]
+      timeZone: {from: [DTM01.2(01=334), DTM01.2], type: zone}
       notes: {use: notes}
       parties: {use: parties}
       references: {use: references}

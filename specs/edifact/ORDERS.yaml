@@ -32,6 +32,7 @@ fields:
   orderDate: {from: [DTM01(01=137), DTM01(01=4)], type: date}
   kind: {use: kind}
   purpose: BGM03
+  noReplyReason: {from: BGM03, codes: functionWithNoReply, unknown: ignore}
   orderType: BGM01.1
   contract: RFF01.2(01=CT)
   currency: {use: currency}
@@ -68,7 +69,9 @@ fields:
       packages: {use: packages}
       schedules: {use: schedules}
       charges: {use: charges}
+      services: {use: services}
       taxes: {use: taxes}
   charges: {use: charges, each: [ALC(01!=N), UNS/ALC(01!=N)]}
+  services: {use: services}
   taxes: {use: taxes}
   amounts: {use: amounts, each: UNS/MOA(01!=86|128)}

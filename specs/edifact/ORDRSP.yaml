@@ -15,6 +15,7 @@ codes:
 fields:
   purchaseOrder: {from: [RFF01.2(01=ON), LIN/RFF01.2(01=ON)], required: false}
   orderDate: {from: RFF(01=ON)/DTM01(01=171|4)}
+  noReplyReason:
   ackNumber: BGM02.1
   sellerOrder: RFF01.2(01=VN)
   ackDate: {use: issued}

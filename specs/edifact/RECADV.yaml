@@ -29,6 +29,7 @@ parts:
       purchaseOrder: RFF01.2(01=ON)
       conditions: {from: CDI02.1, take: all}
       productIds: {use: productIds}
+      prices: {use: prices}
       quantities: {use: quantities}
       differences: {use: differences}
       identities: {use: identities}

@@ -21,7 +21,7 @@ business_key: [$receiver, kind, shipmentId]
 recurring: [change, cancellation]
 rules:
   lines: [OID]
-  require_since: {"004010": [S501 or B2A01(01=01)]}
+  require_since: {"004010": [B206, S501 or B2A01(01=01)]}
 write: {before: {N9: "004010", K1: "004010"}, fill: {S501: $position}}
 
 parts:
@@ -48,6 +48,7 @@ fields:
   shipmentId: B204
   kind: {from: B2A01, codes: purpose, default: original}
   purpose: B2A01
+  noReplyReason: {from: B2A01, codes: purposeWithNoReply, unknown: ignore}
   carrier: B202
   paymentMethod: {from: B206, codes: paymentMethod, unknown: keep}
   currency: C301
@@ -97,7 +98,7 @@ segments:
     02: ID 4 carrier's SCAC
     04: AN 30 shipment id
     05: ID 1 weight unit
-    06: ID 2 ! method of payment
+    06: ID 2 method of payment
   B2A:
     name: purpose
     01: ID 2 ! purpose

@@ -16,14 +16,20 @@ layout: >-
 
 identifiers: [shipmentId, proNumber, references.value, details.references.value]
 states: event
-rules: {lines: [AT7, Q5]}
+rules:
+  lines: [AT7, Q5]
+  require_since: {"003070": [B1003]}
 write: {before: {N9: "004010", Q5: "004010"}, last: [L11, MAN, K1, AT8]}
 
 codes:
   shipmentStatus:
-    {X3: arrivedAtPickup, AF: departedPickup, CP: loaded, X4: arrivedAtTerminal, P1: departedTerminal,
-     X6: enRoute, OA: outForDelivery, AG: deliveryEstimated, X1: arrivedAtDelivery, D1: unloaded,
-     CD: departedDelivery, SD: delayed, CA: cancelled, AH: deliveryAttempted, A7: refused}
+    {XB: acknowledged, X3: arrivedAtPickup, X8: arrivedAtPickupDock, L1: loading, CP: loaded, AF: departedPickup,
+     AM: loadedOnTruck, X4: arrivedAtTerminal, P1: departedTerminal, I1: inGate, OA: outGate,
+     RL: departedRailRamp, AR: arrivedAtRailRamp, J1: deliveredToConnectingLine, R1: receivedFromPriorCarrier,
+     K1: arrivedAtCustoms, X6: enRoute, AG: deliveryEstimated, X2: arrivalEstimated, AV: availableForDelivery,
+     AJ: tenderedForDelivery, X1: arrivedAtDelivery, X5: arrivedAtDeliveryDock, S1: trailerSpotted, D1: unloaded,
+     CD: departedDelivery, SD: delayed, CA: cancelled, AH: deliveryAttempted, AP: deliveryNotCompleted, A7: refused,
+     A3: returnedToShipper, A9: damaged, AI: reconsigned}
 
 parts:
   events:
@@ -50,7 +56,7 @@ parts:
 fields:
   shipmentId: B1002
   proNumber: B1001
-  carrier: {from: B1003, required: true}
+  carrier: B1003
   notes: {from: [K101, K102], take: all}
   parties: {use: freightParties}
   references: {use: freightReferences}
@@ -79,7 +85,7 @@ segments:
     name: start of a shipment status
     01: AN 80 carrier's reference
     02: AN 30 shipment id
-    03: ID 4 ! carrier's SCAC
+    03: ID 4 carrier's SCAC
   AT7:
     name: status
     01: ID 2 status

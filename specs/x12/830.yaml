@@ -32,6 +32,8 @@ fields:
   parties: {use: parties}
   references: {use: references}
   dates: {use: dates}
+  prices: {use: prices}
+  services: {use: services}
   lines:
     each: LIN
     fields:
@@ -40,6 +42,8 @@ fields:
       description: {from: PID05, take: join}
       unit: [UIT01, UNT01]
       unitPrice: {from: UIT02, type: amount}
+      prices: {use: prices}
+      services: {use: services}
       references: {use: references}
       dates: {use: dates}
       parties: {use: parties}

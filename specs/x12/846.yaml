@@ -33,7 +33,8 @@ fields:
       number: LIN01
       productIds: {use: itemIds}
       description: {from: PID05, take: join}
-      prices: {each: CTP, fields: {code: CTP02, price: {from: CTP03, type: amount}}}
+      prices: {use: prices}
+      services: {use: services}
       references: {use: references}
       dates: {use: dates}
       locations: {use: locations}

@@ -31,6 +31,9 @@ fields:
   kind: {from: BEG01, codes: purpose, default: original}
   purpose: BEG01
   orderType: BEG02
+  noReplyReason:
+    from: [{path: BEG01, codes: purposeWithNoReply}, {path: BEG02, codes: orderTypeWithNoReply}]
+    unknown: ignore
   contract: BEG06
   currency: CUR02
   total: {from: CTT/AMT02(01=TT|1|GV), type: amount}
@@ -42,7 +45,9 @@ fields:
   dates: {use: dates}
   terms: {use: terms}
   routing: {use: routing}
+  prices: {use: prices}
   charges: {use: charges}
+  services: {use: services}
   taxes: {use: taxes}
   lines: {use: orderLines}
 

@@ -13,9 +13,6 @@ identifiers: [startDate, references.value]
 counts: {CTT01: LIN}
 rules: {lines: [ZA, SDQ]}
 
-parts:
-  prices: {each: CTP, fields: {code: CTP02, price: {from: CTP03, type: amount}}}
-
 fields:
   handling: XQ01
   startDate: {from: XQ02, required: true}

@@ -31,6 +31,9 @@ fields:
   kind: {from: BCH01, codes: purpose, default: change}
   purpose: BCH01
   orderType: BCH02
+  noReplyReason:
+    from: [{path: BCH01, codes: purposeWithNoReply}, {path: BCH02, codes: orderTypeWithNoReply}]
+    unknown: ignore
   contract: BCH08
   sellerOrder: BCH09
   currency: CUR02
@@ -43,7 +46,9 @@ fields:
   dates: {use: dates}
   terms: {use: terms}
   routing: {use: routing}
+  prices: {use: prices}
   charges: {use: charges}
+  services: {use: services}
   taxes: {use: taxes}
   lines: {use: changedLines}
 

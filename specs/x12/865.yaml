@@ -31,12 +31,17 @@ turnaroundDefaults:
   contacts: []
   terms: []
   routing: []
+  prices: []
   charges: []
+  services: []
   taxes: []
   lines:
     notes: []
+    prices: []
     charges: []
+    services: []
     taxes: []
+    sublines: {prices: [], services: []}
     responses: [{status: IA, quantity: $quantity, unit: $unit}]
 
 fields:
@@ -61,7 +66,9 @@ fields:
   dates: {use: dates}
   terms: {use: terms}
   routing: {use: routing}
+  prices: {use: prices}
   charges: {use: charges}
+  services: {use: services}
   taxes: {use: taxes}
   lines: {use: changedLines, fields: {responses: {use: responses}}}
 

@@ -53,7 +53,7 @@ segments:
     01: ID 1 ! type of report
     02: DT ! date
     03: AN 12 ! receipt number
-    04: AN 22 ! depositor's order number
+    04: AN 22 depositor's order number
   W07:
     name: line received
     01: R ! quantity

@@ -17,7 +17,7 @@ turnaroundDefaults:
   dates: []
 
 fields:
-  shipmentId: {from: B102, required: true}
+  shipmentId: [B102, L1101(02=SI), N902(01=SI)] # B102 is optional from 4050 on
   carrier: B101
   date: B103
   action: B104
@@ -31,7 +31,7 @@ segments:
   B1:
     name: start of a response
     01: ID 4 carrier's SCAC
-    02: AN 30 ! shipment id
+    02: AN 30 shipment id
     03: DT date
     04: ID 1 action
   V9:

@@ -2,9 +2,14 @@
 codes:
   messageKind:
     {"9": original, "6": original, "7": original, "18": original, "31": original, "35": original, "42": original,
-     "4": change, "2": change, "5": change, "20": change, "21": change, "33": change, "36": change,
+     "4": change, "2": change, "5": change, "19": change, "20": change, "21": change, "33": change, "36": change,
      "1": cancellation, "3": cancellation, "17": cancellation, "39": cancellation, "40": cancellation,
      "50": cancellation, "*": other}
+  # Functions that place no order, so that to accept the message would be untrue.
+  functionWithNoReply:
+    {"31": copy, "43": copy, "54": copy, "7": duplicate, "6": confirmation, "42": confirmation, "53": test, "46": draft,
+     "16": proposal, "52": proposal, "23": onHold, "15": reminder,
+     "8": notice, "10": notice, "11": notice, "12": notice, "14": notice, "25": notice, "55": notice}
   partyRole:
     BT: billTo
     IV: billTo
@@ -41,6 +46,7 @@ codes:
     OI: originalInvoice
     "ON": purchaseOrder
     PK: packingList
+    PP: orderChange
     SI: shipment
     VA: vatNumber
     VN: vendorOrder
@@ -82,6 +88,7 @@ codes:
     VP: vendorPart
   quantityType:
     "12": shipped
+    "17": onHand
     "21": ordered
     "46": delivered
     "47": invoiced
@@ -90,6 +97,7 @@ codes:
     "70": cumulativeReceived
     "83": backordered
     "113": toBeDelivered
+    "145": inStock
     "192": free
     "194": accepted
   chargeKind:

@@ -55,12 +55,14 @@ parts:
       value: RFF01.2
       line: RFF01.3
       date: [DTM01(01=171), DTM01]
+      timeZone: {from: [DTM01.2(01=171), DTM01.2], type: zone}
   dates:
     each: DTM
     fields:
       type: {from: DTM01.1, codes: dateType, unknown: ignore}
       code: DTM01.1
       date: DTM01(01.3!=616|610)
+      timeZone: {from: DTM01.2, type: zone}
       week: DTM01.2(01.3=616)
       month: DTM01.2(01.3=610)
   places:
@@ -152,6 +154,13 @@ parts:
       percent: PCD01.2(01=3|1|2)
       rate: RTE01.2
       rateCode: RTE01.1
+  # What is neither an allowance nor a charge, such as a request for labels.
+  services:
+    each: ALC(01=N)
+    fields:
+      code: ALC05.1
+      reference: ALC02.1
+      description: {from: [ALC05.4, ALC05.5], take: join}
   taxes:
     each: TAX
     fields:

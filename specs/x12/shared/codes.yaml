@@ -11,6 +11,7 @@ codes:
     PE: payee
     PR: payer
     RE: remitTo
+    RI: remitTo
     SE: seller
     SF: shipFrom
     SH: shipper
@@ -20,6 +21,7 @@ codes:
     WH: warehouse
   referenceType:
     BM: billOfLading
+    BN: booking
     CN: proNumber
     CO: customerOrder
     CR: customerReference
@@ -76,11 +78,21 @@ codes:
     VN: vendorItem
     VP: vendorPart
   purpose:
-    {"00": original, "06": original, "07": original, "15": original, "18": original,
-     "04": change, "02": change, "05": change, "19": change, "25": change, "26": change,
+    {"00": original, "06": original, "07": original, "15": original, "18": original, "49": original,
+     "04": change, "02": change, "05": change, "19": change, "25": change, "26": change, CO: change,
      "01": cancellation, "03": cancellation, "17": cancellation, "46": cancellation, "*": other}
   # The warehouse and grocery sets say this with letters.
-  orderStatus: {N: original, R: change, F: cancellation, "*": other}
+  orderStatus:
+    {N: original, B: original, S: original, T: original, R: change, G: change, L: change,
+     F: cancellation, D: cancellation, "*": other}
+  # Purposes that place no order, so that to accept the document would be untrue.
+  purposeWithNoReply:
+    {"22": copy, "07": duplicate, "06": confirmation, "77": test, "24": draft, "42": draft, "16": proposal, PR: proposal,
+     "21": onHold, "48": onHold, "49": noneWanted, "28": inquiry, "27": inquiry, "51": inquiry, "45": reminder,
+     "08": notice, "10": notice, "11": notice, "12": notice, "14": notice, "44": notice, "52": notice, "53": notice,
+     "56": notice, CN: notice, SU: notice}
+  orderTypeWithNoReply: {IN: copy, CF: confirmation, BD: proposal, BQ: proposal, SW: onHold, TR: cancellation}
+  direction: {C: credit, D: debit}
   # How many units a price is for. 0 is a basis that needs a conversion: the line's amount is then left empty.
   priceBasis:
     {HP: "100", LC: "100", QH: "100", RC: "100", TC: "100", WC: "100",

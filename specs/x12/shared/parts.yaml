@@ -45,8 +45,12 @@ parts:
     fields:
       type: {from: DTM01, codes: dateType, unknown: ignore}
       code: DTM01
-      date: [DTM02, {path: DTM06(05=D8), type: date}]
+      # Before 4010, DTM05 is the century, and the format and its value come one element later.
+      date: [DTM02, {path: DTM06(05=D8), type: date}, {path: DTM07(06=D8), type: date}]
       time: DTM03
+      timeZone: DTM04
+      periodFormat: [DTM05(05!=D8|19|20), DTM06(06!=D8&07!=)]
+      period: [DTM06(05!=D8|19|20&07=), DTM07(06!=D8)]
   freightDates:
     each: G62
     fields:
@@ -82,6 +86,29 @@ parts:
       code: TXI01
       amount: {from: TXI02, type: amount}
       percent: TXI03
+  # What is neither an allowance nor a charge, such as a request for tickets or hangers.
+  services:
+    each: [SAC(01!=A|C), ITA(01!=A|C)]
+    fields:
+      indicator: {from: [SAC01, ITA01], default: N}
+      code: [SAC02, ITA14]
+      agency: [SAC03, ITA02]
+      agencyCode: [SAC04, ITA03]
+      reference: [SAC13, ITA05]
+      description: [SAC15, ITA13]
+      amount: {from: [SAC05, ITA07], type: amount}
+  prices:
+    each: CTP
+    fields:
+      code: CTP02
+      price: {from: CTP03, type: amount}
+      tradeClass: CTP01
+      quantity: CTP04
+      unit: CTP05
+      multiplierCode: CTP06
+      multiplier: CTP07
+      amount: {from: CTP08, type: amount}
+      basis: CTP09
   itemIds:
     each: LIN(pairs=02)
     fields: {type: {from: LIN02, codes: productIdType, unknown: ignore}, code: LIN02, value: LIN03}
@@ -106,7 +133,9 @@ parts:
       references: {use: references}
       dates: {use: dates}
       parties: {use: parties}
+      prices: {use: prices, each: [CTP, SAC/CTP]}
       charges: {use: charges}
+      services: {use: services}
       taxes: {use: taxes}
       schedules: {use: schedules}
       locations: {use: locations}
@@ -119,6 +148,8 @@ parts:
           quantity: SLN04
           unit: SLN05
           unitPrice: {from: SLN06, type: amount}
+          prices: {use: prices}
+          services: {use: services}
           productIds:
             each: SLN(pairs=09)
             fields: {type: {from: SLN09, codes: productIdType, unknown: ignore}, code: SLN09, value: SLN10}
@@ -141,7 +172,11 @@ parts:
       number: POC01
       change: POC02
       quantity: POC03
-      quantityLeft: POC04
+      # POC04 is one number until 6010, and from then on a composite that begins with the original quantity.
+      quantityIncrease: POC04.2
+      quantityDecrease: POC04.3
+      quantityRevised: POC04.4
+      quantityLeft: [POC04.1(04.2=&04.3=&04.4=&04.5=&04.6=), POC04.6]
       unit: POC05
       unitPrice: {from: POC06, type: amount}
       priceBasis: POC07

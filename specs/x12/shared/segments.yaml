@@ -58,6 +58,10 @@ segments:
     name: price
     02: ID 3 kind of price
     03: R price
+    04: R quantity
+    05.1: ID 2 unit
+    07: R multiplier
+    08: R amount
   CTT:
     name: totals
     01: N0 ! number of lines
@@ -267,7 +271,11 @@ segments:
     01: AN 20 line number
     02: ID 2 ! kind of change
     03: R quantity ordered
-    04: R quantity left to receive
+    04.1: R quantity left to receive
+    04.2: R increase
+    04.3: R decrease
+    04.4: R revised quantity
+    04.6: R quantity left to receive
     05.1: ID 2 unit
     06: R unit price
   QTY:
