@@ -19,7 +19,7 @@ def explanation(document: Document, issues: list[Issue]) -> Iterator[str]:
         return
     lines = lines_of(document)
     for issue, span in marks(document, issues):
-        yield f"  {issue.severity}: {issue.message}"
+        yield f"  {issue.severity}: {issue.message}" + (f" [{issue.rule}]" if issue.rule else "")
         if not issue.position or issue.position > len(lines):
             continue
         line = lines[issue.position - 1]

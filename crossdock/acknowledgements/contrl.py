@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from crossdock.acknowledgements.judged import Judged, JudgedGroup
 from crossdock.syntax.envelope import COMPONENT, element
-from crossdock.syntax.issues import Fault, Issue, errors
+from crossdock.syntax.issues import ABSENT, Fault, Issue, errors
 from crossdock.syntax.outgoing import OutboundDocument, reply_to
 from crossdock.syntax.writer import segment
 
@@ -14,20 +14,40 @@ CODES = {
     Fault.INVALID_CODE: "12",
     Fault.INVALID_DATE: "12",
     Fault.INVALID_TIME: "12",
+    Fault.PATTERN_MISMATCH: "12",
+    Fault.WRONG_CHECK_DIGIT: "12",
+    Fault.VALUE_REPEATED: "12",
+    Fault.VALUE_MISMATCH: "12",
     Fault.HEADER_MISSING: "13",
     Fault.TRAILER_MISSING: "13",
     Fault.CONTROL_MISSING: "13",
     Fault.TYPE_MISSING: "13",
     Fault.SEGMENT_MISSING: "13",
     Fault.ELEMENT_MISSING: "13",
+    Fault.DEPENDENT_SEGMENT_MISSING: "13",
+    Fault.TOO_FEW_SEGMENTS: "13",
+    Fault.TOO_FEW_LOOPS: "13",
+    Fault.DEPENDENT_ELEMENT_MISSING: "13",
+    Fault.CONDITIONAL_ELEMENT_MISSING: "13",
+    Fault.LEVEL_MISPLACED: "14",
+    Fault.SEGMENT_FORBIDDEN: "15",
+    Fault.DEPENDENT_SEGMENT_FORBIDDEN: "15",
+    Fault.ELEMENT_FORBIDDEN: "15",
+    Fault.DEPENDENT_ELEMENT_FORBIDDEN: "15",
+    Fault.EXCLUSION_VIOLATED: "15",
     Fault.SEGMENT_UNKNOWN: "15",
     Fault.SEGMENT_OUT_OF_ORDER: "15",
+    Fault.TOO_MANY_ELEMENTS: "16",
     Fault.CONTROL_MISMATCH: "28",
     Fault.COUNT_MISMATCH: "29",
     Fault.SEGMENT_REPEATED: "35",
+    Fault.LOOP_REPEATED: "36",
     Fault.INVALID_NUMBER: "37",
+    Fault.INVALID_CHARACTER: "37",
     Fault.ELEMENT_TOO_LONG: "39",
+    Fault.ELEMENT_TOO_SHORT: "40",
 }
+CODES_OF_SYNTAX_4 = CODES | {Fault.CONDITIONAL_ELEMENT_MISSING: "48", Fault.EXCLUSION_VIOLATED: "48"}
 
 
 def contrl(unit: list[JudgedGroup]) -> OutboundDocument | None:
@@ -63,29 +83,29 @@ def _group(judged: JudgedGroup) -> Iterator[str]:
         if whole:
             return
     for document in judged.documents:
-        yield from _message(document, faults)
+        yield from _message(document, faults, CODES_OF_SYNTAX_4 if group.interchange.version >= "4" else CODES)
 
 
-def _message(document: Judged, around: list[Issue]) -> Iterator[str]:
+def _message(document: Judged, around: list[Issue], codes: dict[Fault, str]) -> Iterator[str]:
     identifier = COMPONENT.join([document.type, *document.version.split(":")]).rstrip(COMPONENT)
     if document.accepted:
         yield segment("UCM", document.control, identifier, ACKNOWLEDGED)
         return
     faults = [issue for issue in errors(document.issues) if issue.level == "document"] or around
-    details = [line for issues in document.faulty_segments() for line in _segment(issues)]
+    details = [line for issues in document.faulty_segments() for line in _segment(issues, codes)]
     action = _action(faults) if faults else (REJECTED, "" if details else UNSPECIFIED)
     yield segment("UCM", document.control, identifier, *action)
     yield from details
 
 
-def _segment(issues: list[Issue]) -> Iterator[str]:
+def _segment(issues: list[Issue], codes: dict[Fault, str]) -> Iterator[str]:
     first, position = issues[0], issues[0].position or 1
     if first.element:
         yield segment("UCS", position)
-        yield from (segment("UCD", _code(issue), _place(issue)) for issue in issues)
+        yield from (segment("UCD", codes.get(issue.code, UNSPECIFIED), _place(issue)) for issue in issues)
     else:
         # A missing segment is reported at the last one before it.
-        yield segment("UCS", position - (first.code is Fault.SEGMENT_MISSING), _code(first))
+        yield segment("UCS", position - (first.code in ABSENT), _code(first))
 
 
 def _action(faults: list[Issue]) -> tuple[str, ...]:

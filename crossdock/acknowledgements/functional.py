@@ -20,9 +20,13 @@ GROUP_CODES = {  # AK905
     Fault.CONTROL_MISSING: "5",
 }
 SET_CODES = {Fault.TRAILER_MISSING: "2", Fault.CONTROL_MISMATCH: "3", Fault.COUNT_MISMATCH: "4"}  # AK502
-SEGMENTS_IN_ERROR = "5"
+SEGMENTS_IN_ERROR, IMPLEMENTATION_SEGMENTS_IN_ERROR = "5", "I5"
 SEGMENT_CODES = {  # AK304
     Fault.SEGMENT_MISSING: "3",
+    Fault.DEPENDENT_SEGMENT_MISSING: "3",
+    Fault.TOO_FEW_SEGMENTS: "3",
+    Fault.TOO_FEW_LOOPS: "3",
+    Fault.LOOP_REPEATED: "4",
     Fault.SEGMENT_REPEATED: "5",
     Fault.SEGMENT_UNKNOWN: "6",
     Fault.SEGMENT_OUT_OF_ORDER: "7",
@@ -30,11 +34,30 @@ SEGMENT_CODES = {  # AK304
 UNEXPECTED_SEGMENT, ELEMENTS_IN_ERROR = "2", "8"
 ELEMENT_CODES = {  # AK403
     Fault.ELEMENT_MISSING: "1",
+    Fault.CONDITIONAL_ELEMENT_MISSING: "2",
+    Fault.DEPENDENT_ELEMENT_MISSING: "2",
+    Fault.TOO_MANY_ELEMENTS: "3",
+    Fault.ELEMENT_TOO_SHORT: "4",
     Fault.ELEMENT_TOO_LONG: "5",
     Fault.INVALID_NUMBER: "6",
+    Fault.INVALID_CHARACTER: "6",
     Fault.INVALID_CODE: "7",
     Fault.INVALID_DATE: "8",
     Fault.INVALID_TIME: "9",
+    Fault.EXCLUSION_VIOLATED: "10",
+    Fault.ELEMENT_FORBIDDEN: "10",
+    Fault.DEPENDENT_ELEMENT_FORBIDDEN: "10",
+}
+IMPLEMENTATION_CODES = {  # that only a 999 has, in IK304 and IK403
+    Fault.SEGMENT_FORBIDDEN: "I4",
+    Fault.DEPENDENT_SEGMENT_MISSING: "I6",
+    Fault.TOO_FEW_LOOPS: "I7",
+    Fault.TOO_FEW_SEGMENTS: "I8",
+    Fault.DEPENDENT_SEGMENT_FORBIDDEN: "I9",
+    Fault.DEPENDENT_ELEMENT_MISSING: "I9",
+    Fault.ELEMENT_FORBIDDEN: "I10",
+    Fault.PATTERN_MISMATCH: "I12",
+    Fault.DEPENDENT_ELEMENT_FORBIDDEN: "I13",
 }
 
 GROUP_TYPE = "FA"
@@ -75,18 +98,23 @@ def _verdict(document: Judged, prefix: str, to: Addressing) -> Iterator[str]:
     if document.accepted:
         yield segment(prefix + "5", "A")
         return
+    own = IMPLEMENTATION_CODES if prefix == "IK" else {}
     for issues in document.faulty_segments():
         first = issues[0]
-        code = ELEMENTS_IN_ERROR if first.element else SEGMENT_CODES.get(first.code, UNEXPECTED_SEGMENT)
+        code = own.get(first.code) or SEGMENT_CODES.get(first.code, UNEXPECTED_SEGMENT)
+        code = ELEMENTS_IN_ERROR if first.element else code
         yield segment(prefix + "3", first.segment or "", first.position or "", "", code)
         for issue in issues if first.element else ():
             part = issue.component if to.release >= FIRST_WITH_COMPONENT_POSITION else None
             place = COMPONENT.join(map(str, filter(None, (issue.element, part))))
-            code = ELEMENT_CODES.get(issue.code, ELEMENT_CODES[Fault.INVALID_CODE])
+            code = own.get(issue.code) or ELEMENT_CODES.get(issue.code, ELEMENT_CODES[Fault.INVALID_CODE])
             yield segment(prefix + "4", place, "", code, _echo(issue, to.delimiters))
     reasons = codes(document.issues, "document", SET_CODES)
-    if any(issue.level == "conformance" for issue in errors(document.issues)):
+    faults = {issue.code for issue in errors(document.issues) if issue.level == "conformance"}
+    if faults - own.keys():
         reasons.append(SEGMENTS_IN_ERROR)
+    if faults & own.keys():
+        reasons.append(IMPLEMENTATION_SEGMENTS_IN_ERROR)
     yield segment(prefix + "5", "R", *reasons)
 
 
@@ -95,4 +123,4 @@ def _echo(issue: Issue, delimiters: Delimiters) -> str:
     value = issue.value or ""
     signs = delimiters.segment + delimiters.element + delimiters.component + delimiters.repetition
     safe = value.isascii() and value.isprintable() and not set(value.encode()) & set(signs)
-    return value if safe and issue.code is not Fault.INVALID_NUMBER else ""
+    return value if safe and issue.code not in (Fault.INVALID_NUMBER, Fault.INVALID_CHARACTER) else ""

@@ -25,7 +25,7 @@ class Judged(Struct):
     def faulty_segments(self) -> list[list[Issue]]:
         """The conformance errors, with those about the elements of one segment together."""
         found = [issue for issue in errors(self.issues) if issue.level == "conformance" and issue.position]
-        runs = groupby(found, lambda issue: (issue.position, issue.segment, issue.element is None))
+        runs = groupby(found, lambda issue: (issue.position, issue.segment, None if issue.element else issue.code))
         return [list(islice(run, MOST_ELEMENTS)) for _, run in runs]
 
 

@@ -1,6 +1,7 @@
 """Specs by name: the built-in ones, and a site's own laid over them."""
 
 import os
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,9 @@ from typing import Any
 import specs
 from crossdock.files import yaml_file
 from crossdock.files.yaml_file import PlacedError, Table
+from crossdock.mapping.guide.guides import GUIDE_SECTIONS
 from crossdock.mapping.spec import Spec, compiled
+lazy from crossdock.mapping.guide.rules import USAGES, usage_table
 
 BUILT_IN = Path(specs.__file__).parent
 GENERIC = "generic"
@@ -46,9 +49,34 @@ def _is_disabled(table: Table) -> bool:
 
 def _laid_over(tables: list[Table]) -> Table:
     """As any YAML is merged, except that a list of rules adds to those before it."""
-    whole = yaml_file.merge(tables)
+    whole = yaml_file.merge(_with_usages(tables, "guide", "sendingGuide"))
     _gather(whole.get("rules"), [table.get("rules") for table in tables])
     return whole
+
+
+def _with_usages(tables: list[Table], *sections: str) -> list[Table]:
+    """With each `required` as `{usage: required}`, so that it is merged with a rule's other settings."""
+    for section in sections:
+        if sum(section in table for table in tables) > 1:
+            tables = [_changed(table, section, _spelt_out) for table in tables]
+    return tables
+
+
+def _spelt_out(rules: Table) -> Table:
+    spelt = yaml_file.merge([rules])
+    for path, rule in rules.items():
+        if isinstance(rule, Table):
+            spelt[path] = _changed(rule, "each", _spelt_out)
+        elif rule in USAGES:
+            spelt[path] = usage_table(rule, rules.places[path])
+    return spelt
+
+
+def _changed(table: Table, key: str, change: Callable[[Table], Table]) -> Table:
+    copy = yaml_file.merge([table])
+    if isinstance(table.get(key), Table):
+        copy[key] = change(table[key])
+    return copy
 
 
 def _gather(merged: object, layers: list[Any]) -> None:
@@ -80,7 +108,8 @@ class Catalog:
     def checked(self) -> Catalog:
         """Shows a site's mistakes now, and not when a spec is first used. A shared file may touch any spec."""
         for name in self.own if self.own.keys() <= set(self.names) else self.names:
-            self.get(name)
+            if (spec := self.get(name)) and spec.guide and spec.file.sending_guide:
+                _ = spec.guide.sending_rules
         return self
 
     def default_name(self, standard: str, document_type: str) -> str:
@@ -102,7 +131,12 @@ class Catalog:
         whole = _laid_over([*shared, table])
         for key in ("extends", "disabled"):
             whole.pop(key, None)
-        return compiled(name, whole)
+        spec = compiled(name, whole)
+        if spec.guide is None and (section := next((key for key in GUIDE_SECTIONS if key in whole), None)):
+            raise PlacedError(
+                whole.places[section], "a guide needs a `standard` and a layout: extend a spec that has them"
+            )
+        return spec
 
     def _lineage(self, name: str, heirs: tuple[str, ...]) -> list[Table]:
         """A spec after all that it extends. A site's spec may extend the built-in one of its own name."""

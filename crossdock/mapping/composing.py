@@ -1,21 +1,34 @@
 """Writing a document so that it can be trusted: the data is checked before, and the result after."""
 
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
 from crossdock.mapping import hierarchy, invoice
 from crossdock.mapping.definition import field_at
+from crossdock.mapping.echoes import is_echo
 from crossdock.mapping.encoding import tidied
 from crossdock.mapping.fields import Data, MappingError
+from crossdock.mapping.guide.guides import cut_off
+from crossdock.mapping.origins import Origins
 from crossdock.mapping.read_back import difference
 from crossdock.mapping.segment_form import Outline, SegmentForm
 from crossdock.mapping.spec import Spec
 from crossdock.mapping.writing import Writer
-from crossdock.syntax.issues import Fault, summary
+from crossdock.syntax.issues import ABSENT, Fault, Issue, count, errors, summary
 from crossdock.syntax.writer import UnwritableError, segment
 
 USUAL_RELEASE = "004010"
+MOST_IN_A_REFUSAL = 20
 
 
-def write_body(spec: Spec, data: Data, release: str = "") -> list[str]:
-    """The canonical segments between header and trailer. They conform, and read back as the data."""
+class Written(NamedTuple):
+    body: list[str]  # the canonical segments between header and trailer
+    findings: list[Issue]  # an error refuses the document. A warning is in a value that a turnaround only echoes
+
+
+def write_document(spec: Spec, data: Data, release: str = "", *, turnaround: bool = False) -> Written:
+    """Unless it has errors, it conforms and reads back as the data. Raises only where there is nothing to show."""
     if not isinstance(form := spec.form, SegmentForm):
         raise UnwritableError(f"spec {spec.name} cannot write: only one for an X12 or EDIFACT document type can")
 
@@ -26,23 +39,62 @@ def write_body(spec: Spec, data: Data, release: str = "") -> list[str]:
     release = release or USUAL_RELEASE
     given, failures = tidied(spec.fields, data), []
     for stated in invoice.as_sent(given, signed_by_kind) if spec.file.shape else [given]:
+        writer = Writer(spec.file, form, release)
         try:
-            rows = Writer(spec.file, form, release).rows(spec.fields, stated)
-            _verify(spec, form.outline(rows, hierarchy.DEEPEST, release), given)
+            rows = writer.rows(spec.fields, stated)
+            outline = form.outline(
+                rows, hierarchy.DEEPEST, release if spec.file.standard == "x12" else spec.file.version
+            )
+            read, issues = _read_back(spec, outline)
+            findings = [replace(issue, field="total") for issue in issues] + _findings(spec, outline, writer.origins)
+            findings = [_judged(issue, spec, turnaround) for issue in findings]
+            written = Written([segment(*row) for row in rows], cut_off(findings))
+            if lost := difference(given, read):  # a finding, such as a segment that may not repeat, may be the cause
+                raise UnwritableError(f"{lost}\n{refusal(spec, written.findings)}" if errors(findings) else lost)
         except UnwritableError as error:
             failures.append(error)
         else:
-            return [segment(*row) for row in rows]
+            return written
     raise failures[-1]
 
 
-def _verify(spec: Spec, outline: Outline, given: Data) -> None:
+def refusal(spec: Spec, findings: list[Issue]) -> str:
+    """For findings that include an error."""
+    faults, lead = errors(findings), f"the {spec.file.document} would not conform:"
+    lines = [issue.message + (f" [{issue.rule}]" if issue.rule else "") for issue in faults[:MOST_IN_A_REFUSAL]]
+    lines += [f"and {count(faults) - len(lines):,} more"] * (len(faults) > len(lines))
+    return f"{lead} {lines[0]}" if len(lines) == 1 else "\n  ".join([lead, *lines])
+
+
+def write_body(spec: Spec, data: Data, release: str = "") -> list[str]:
+    """The segments of a document that would be accepted if it came in."""
+    body, findings = write_document(spec, data, release)
+    if faults := [issue for issue in findings if not issue.rule and issue.code not in _TOLERATED]:
+        raise UnwritableError(f"the {spec.file.document} would not conform: {summary(faults)}")
+    return body
+
+
+_TOLERATED = (Fault.TOTAL_MISMATCH, Fault.ELEMENT_TOO_LONG, Fault.FINDINGS_CUT_OFF)
+
+
+def _read_back(spec: Spec, outline: Outline) -> tuple[Data, list[Issue]]:
+    """With a finding if it is a bill that does not add up."""
     try:
-        read, _ = spec.read(outline)
+        return spec.read(outline)
     except MappingError as error:
         raise UnwritableError(str(error)) from None
-    found = spec.check(outline) or []
-    if faults := [issue for issue in found if issue.severity == "error" or issue.code is Fault.SEGMENT_REPEATED]:
-        raise UnwritableError(f"the {spec.file.document} would not conform: {summary(faults)}")
-    if lost := difference(given, read):
-        raise UnwritableError(lost)
+
+
+def _findings(spec: Spec, outline: Outline, origins: Origins) -> list[Issue]:
+    assert spec.guide
+    issues, lacks = spec.guide.check_outbound(outline)
+    return [
+        replace(issue, field=origins.field_of(issue, outline.rows, lacks.get(issue), missing=issue.code in ABSENT))
+        for issue in issues
+    ]
+
+
+def _judged(issue: Issue, spec: Spec, turnaround: bool) -> Issue:
+    echoed = turnaround and is_echo(issue, spec.file.turnaround_defaults)
+    message = f"{issue.field}: {issue.message}" if issue.field else issue.message
+    return replace(issue, severity="warning" if echoed else "error", message=message)

@@ -54,6 +54,10 @@ class SpecFile(Struct, forbid_unknown_fields=True, kw_only=True):
     states: Literal["event", "position", "answer"] | None = None  # what it means when its content comes again
     rules: Rules = field(default_factory=Rules)
     counts: dict[str, str] = {}
+    guide: dict[str, Any] = {}
+    sending_guide: dict[str, Any] = field(default_factory=dict, name="sendingGuide")
+    guide_layout: str = field(default="", name="guideLayout")
+    code_lists: dict[str, list[str] | dict[str, str]] = field(default_factory=dict, name="codeLists")
     write: Writing = field(default_factory=Writing)
     turnaround_defaults: dict[str, Any] = field(default_factory=dict, name="turnaroundDefaults")
     segments: dict[str, dict[str, str]] = {}

@@ -68,8 +68,8 @@ def absorb(row: Row, other: Row) -> None:
     row[:] = merged
 
 
-def add_pair(row: Row, pair: Row, step: Step) -> None:
-    """`pair` is a segment with one pair, at the first place for one. It takes the first free place in `row`."""
+def add_pair(row: Row, pair: Row, step: Step) -> int:
+    """`pair` is a segment with one pair, at the first place for one. Gives the free place in `row` that it takes."""
     start = step.pairs[0]
     for index, text in enumerate(pair[1:start], 1):
         put(row, index, None, text)
@@ -79,6 +79,7 @@ def add_pair(row: Row, pair: Row, step: Step) -> None:
         raise NoRoomError(f"is one more than the {len(step.pairs)} that {row[0]} holds")
     for offset in range(step.width):
         put(row, free + offset, None, element(pair, start + offset))
+    return free
 
 
 class Draft:

@@ -1,6 +1,5 @@
 """The syntaxes that a spec can be written for."""
 
-from collections.abc import Iterator
 from typing import Any, Protocol
 
 from crossdock.files.yaml_file import PlacedError, Table
@@ -10,7 +9,6 @@ from crossdock.mapping.scope import Scope
 from crossdock.mapping.segment_form import SegmentForm
 from crossdock.mapping.tree_form import TreeForm
 from crossdock.syntax.envelope import XML_STANDARDS, Document
-from crossdock.syntax.issues import Issue
 lazy from crossdock.mapping.xpaths import XPaths
 
 
@@ -24,16 +22,14 @@ class Form(Protocol):
 
     def root(self, opened: Any) -> Any: ...
 
-    def check(self, opened: Any) -> Iterator[Issue]: ...
-
 
 def form_for(file: SpecFile, fields: tuple[Field, ...], table: Table) -> Form | None:
     if file.standard in ("x12", "edifact"):
         return SegmentForm(file, table)
     if file.standard == "json":
-        return TreeForm(KeyPaths(), file, fields, table)
+        return TreeForm(KeyPaths(), fields)
     if file.standard in XML_STANDARDS:
-        return TreeForm(XPaths(file.namespaces), file, fields, table)
+        return TreeForm(XPaths(file.namespaces), fields)
     if file.standard == "*":
         return None
     known = ", ".join(("x12", "edifact", *XML_STANDARDS))

@@ -46,6 +46,10 @@ class Slot:
         """That of the node which holds this segment or loop."""
         return self.parent.depth + 1 if self.parent else -1
 
+    @property
+    def path(self) -> str:
+        return f"{self.parent.path}/{self.tag}" if self.parent and self.parent.tag else self.tag
+
     @cached_property
     def places(self) -> dict[str, list[Slot]]:
         """Those of each tag within this loop."""
@@ -82,9 +86,11 @@ class Deviation(NamedTuple):
 
 
 class Layout:
-    def __init__(self, text: str, place: Place) -> None:
+    def __init__(self, text: str, place: Place, *, exact: bool = False) -> None:
+        """In an `exact` layout, a segment that may not come again goes on to a later place, if it has one."""
+        self._exact = exact
         self.root = loop = Slot("", children=[])
-        self.tags: set[str] = set()
+        self.places: dict[str, list[Slot]] = {}  # of each tag, in any loop
         self._depth = text.count("(") + 1
         for word in text.split():
             token = _TOKEN.fullmatch(word)
@@ -93,7 +99,7 @@ class Layout:
             opens, tag, mark, closes = token.groups()
             slot = Slot(tag, mark in ("!", "+"), mark in ("!", "?"), loop, [] if opens else None)
             loop.children.append(slot)
-            self.tags.add(tag)
+            self.places.setdefault(tag, []).append(slot)
             loop = slot if opens else loop
             for _ in closes:
                 if loop.parent is None:
@@ -121,12 +127,22 @@ class Layout:
         doubted += [(doubt, open_nodes[doubt.slot.depth], "", len(rows) + 2) for doubt in slot.ending]
         return root, _confirm(doubted) if doubted else []
 
+    def slots(self, rows: list[Row]) -> Iterator[Slot]:
+        """The place of each segment. One that is out of place has that of the segment before it."""
+        slot = self.root
+        for row in rows:
+            slot = (slot.moves.get(row[0]) or self._plan(slot, row[0])).slot
+            yield slot
+
     def _plan(self, start: Slot, tag: str) -> Move:
         """Where a segment goes from here: onwards if it can, else back, since partners misorder segments."""
-        if tag not in self.tags:
+        if tag not in self.places:
             return _stay(start, Fault.SEGMENT_UNKNOWN)
         ahead = list(_ahead(start))
-        slot = next((slot for slot in ahead if slot.tag == tag), None)
+        onward = [slot for slot in ahead if slot.tag == tag]
+        if self._exact and len(onward) > 1 and onward[0].once and _encloses(onward[0], start):
+            onward = onward if _passed_over(ahead[: ahead.index(onward[1])], start) else onward[1:]
+        slot = onward[0] if onward else None
         nearest = next((slot for loop in _loops(start) for slot in loop.children or () if slot.tag == tag), None)
         if nearest is None:
             return start.moves.setdefault(tag, _stay(start, Fault.SEGMENT_OUT_OF_ORDER))

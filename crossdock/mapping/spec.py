@@ -1,16 +1,15 @@
 """A compiled spec, and what it makes of one document."""
 
 import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 from hashlib import sha256
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 from weakref import WeakValueDictionary
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
 
 from crossdock.bills.facts import Bill, bill_of
 from crossdock.bills.tuning import Tuning
@@ -20,13 +19,13 @@ from crossdock.mapping.adjustment import compile_adjustment
 from crossdock.mapping.definition import SpecFile, field_at, resolve_fields
 from crossdock.mapping.fields import Data, MappingError, compile_alone, compile_object
 from crossdock.mapping.forms import Form, form_for
+from crossdock.mapping.guide.guides import GUIDE_SECTIONS, Guide
 from crossdock.mapping.turnaround import check_defaults
 from crossdock.mapping.validation import checked
 from crossdock.syntax.as_json import content_of
 from crossdock.syntax.envelope import Document
 from crossdock.syntax.issues import Issue
 
-MOST_ISSUES = 100  # of each severity, for one document
 RECEIVER = "$receiver"
 # The sections that have no say in a business key.
 _BESIDE_THE_KEY = ("title", "identifiers", "rules", "counts", "write", "turnaroundDefaults", "adjustment", "states")
@@ -82,6 +81,11 @@ class Spec:
     @cached_property
     def _pickled_table(self) -> bytes:
         return pickle.dumps(self.table)
+
+    @cached_property
+    def guide(self) -> Guide | None:
+        """A former version of a spec is kept only for its business key, and never compiles this."""
+        return Guide(self.file, self.table, self.form) if self.form else None
 
     @property
     def has_rules(self) -> bool:
@@ -150,7 +154,9 @@ class Spec:
     @cached_property
     def key_signature(self) -> str:
         """Two specs with the same signature give every document the same business key."""
-        sections = {name: value for name, value in self.table.items() if name not in _BESIDE_THE_KEY}
+        sections = {
+            name: value for name, value in self.table.items() if name not in (*_BESIDE_THE_KEY, *GUIDE_SECTIONS)
+        }
         fields = {name: its for name, its in self.table.get("fields", {}).items() if name in self._key_fields}
         return _digest(sections | {"fields": fields})
 
@@ -166,13 +172,7 @@ class Spec:
 
     def check(self, opened: Any) -> list[Issue] | None:
         """The conformance findings, or None from a spec that has no rules."""
-        if not self.form:
-            return None
-        issues = list(self.form.check(opened))
-        if not issues:
-            return issues
-        issues = sorted(map(self._relaxed, issues), key=lambda issue: issue.position or 0)
-        return [*_some(issues, "error"), *_some(issues, "warning")]
+        return self.guide.check(opened) if self.guide else None
 
     def _identified(self, data: Data) -> tuple[str | None, list[str]]:
         """The document's number, and all that a search should find it by."""
@@ -187,11 +187,6 @@ class Spec:
         except MappingError:
             return dict.fromkeys(names)
         return {field.name: compile_alone(field, form.scope)(root) for field in self.fields if field.name in names}
-
-    def _relaxed(self, issue: Issue) -> Issue:
-        element = f"{issue.segment}{issue.element or 0:02}"
-        names = (issue.segment, element, f"{element}.{issue.component}")
-        return replace(issue, severity="warning") if any(name in self.file.rules.relax for name in names) else issue
 
     def _business_key(self, data: Data, receiver: str) -> str | None:
         """Case and leading zeros are ignored: a false match costs a look, and a missed one a payment."""
@@ -223,10 +218,6 @@ def _values_at(data: Data, path: tuple[str, ...]) -> list[str]:
 
 def _text(value: Any) -> str | None:
     return value if isinstance(value, str) else None
-
-
-def _some(issues: list[Issue], severity: str) -> Iterator[Issue]:
-    return islice((issue for issue in issues if issue.severity == severity), MOST_ISSUES)
 
 
 _in_use = WeakValueDictionary[tuple[str, str], Spec]()

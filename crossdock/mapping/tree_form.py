@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, Protocol
 
-from crossdock.files.yaml_file import Table
-from crossdock.mapping.definition import Field, SpecFile
+from crossdock.mapping.definition import Field
 from crossdock.mapping.fields import MappingError, placed
 from crossdock.mapping.scope import Cell, Needs, Scope, Select
 from crossdock.mapping.values import FIELD_TYPES, MisreadError
@@ -13,7 +12,6 @@ from crossdock.syntax.envelope import Document
 from crossdock.syntax.issues import Fault, Issue, quoted
 
 Find = Callable[[Any], list[Any]]
-NEEDS = " needs "
 
 _CONDITION = re.compile(r"\[[^\[\]]*\]")
 _NAME = re.compile(r"[^\W\d][\w-]*")
@@ -69,41 +67,26 @@ class TreeScope(Scope):
 
 
 class TreeForm:
-    def __init__(self, paths: Paths, file: SpecFile, fields: tuple[Field, ...], table: Table) -> None:
-        self.scope, self._paths = TreeScope(paths), paths
-        with placed(table.place_of("rules", "require")):
-            self._checks = list(map(self._requirement, file.rules.require))
-        self._checks += self._field_checks(fields)
+    def __init__(self, paths: Paths, fields: tuple[Field, ...]) -> None:
+        self.scope, self.paths = TreeScope(paths), paths
+        self._checks = self._field_checks(fields)
 
     def open(self, document: Document, nesting: int) -> Any:
-        return self._paths.open(document.text)
+        return self.paths.open(document.text)
 
     def root(self, opened: Any) -> Any:
         return opened
 
-    def check(self, opened: Any) -> Iterator[Issue]:
+    def misread(self, opened: Any) -> Iterator[Issue]:
+        """The values that are not what their fields take them for."""
         try:
             findings = [finding for check in self._checks for finding in check(opened)]
         except MappingError as error:
             findings = [_Finding(error.fault, str(error), "", opened)]
         if findings:
-            line_of = self._paths.lines(opened)
+            line_of = self.paths.lines(opened)
             for fault, message, path, node, value in findings:
-                yield Issue("error", "conformance", fault, message, _last_name(path), line_of(node), value=value)
-
-    def _requirement(self, rule: str) -> _Check:
-        """`PATH` must find something, or with `EACH needs PATH`, from every node that `EACH` finds."""
-        each, _, path = rule.rpartition(NEEDS)
-        holders, find, text = self._paths.compile(each or "."), self._paths.compile(path), self._paths.text
-        message = f"the spec requires {path}, and {f'this {_last_name(each)}' if each else 'the document'} has none"
-
-        def check(root: Any) -> Iterator[_Finding]:
-            for holder in holders(root):
-                found = find(holder)
-                if not any(map(text, found)):
-                    yield _Finding(Fault.ELEMENT_MISSING, message, path, found[0] if found else holder)
-
-        return check
+                yield Issue("error", "conformance", fault, message, last_name(path), line_of(node), value=value)
 
     def _field_checks(self, fields: tuple[Field, ...]) -> list[_Check]:
         checks = []
@@ -117,11 +100,11 @@ class TreeForm:
         return checks
 
     def _within(self, path: str, checks: list[_Check]) -> _Check:
-        find = self._paths.compile(path)
+        find = self.paths.compile(path)
         return lambda node: (finding for found in find(node) for check in checks for finding in check(found))
 
     def _values(self, field: Field) -> _Check:
-        paths, single = self._paths, field.take == "first"
+        paths, single = self.paths, field.take == "first"
         sources = [(source, paths.compile(source.path)) for source in field.sources]
         decisive = single and _is_decisive(field)
 
@@ -151,7 +134,7 @@ def _is_decisive(field: Field) -> bool:
     return field.required or any(source.codes and source.unknown == "fail" for source in field.sources)
 
 
-def _last_name(path: str) -> str | None:
+def last_name(path: str) -> str | None:
     """What a finding is filed under, and so what `rules.relax` names."""
     while (bare := _CONDITION.sub("", path)) != path:
         path = bare

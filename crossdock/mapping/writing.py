@@ -15,6 +15,7 @@ from crossdock.mapping.draft import Draft, NoRoomError, Spot, absorb, add_pair, 
 from crossdock.mapping.encoding import encode
 from crossdock.mapping.fields import Data, Read, compile_alone
 from crossdock.mapping.layout import Row, Slot
+from crossdock.mapping.origins import Origins
 from crossdock.mapping.read_back import difference
 from crossdock.mapping.segment_form import SegmentForm
 from crossdock.mapping.segment_paths import Step, parse
@@ -41,6 +42,7 @@ class Writer:
         self._file, self._form, self._release = file, form, release
         withdrawn = {tag for tag, since in file.write.before.items() if release >= since}
         self._draft = Draft(form.layout.root, file.hierarchy, withdrawn, file.write.last)
+        self.origins = Origins(form)
         self._inherited: list[tuple[Spot, Field, Any, str]] = []
 
     def rows(self, fields: tuple[Field, ...], data: Data) -> list[Row]:
@@ -72,6 +74,7 @@ class Writer:
         return rows
 
     def _object(self, at: Spot, fields: tuple[Field, ...], data: Data, prefix: str) -> None:
+        self.origins.note(at, fields, data, prefix)
         for field in _in_order(fields):
             value = data.get(field.name, field.default if field.sources else None)
             if value in (None, []):
@@ -115,11 +118,13 @@ class Writer:
                 if same := draft.level_numbered_like(spot):
                     self._object(same, field.fields or (), item, label + ".")
                 elif last.pairs and (slot is None or slot.once):
-                    add_pair(draft.reach(at, steps).row, spot.row, last)
+                    row = draft.reach(at, steps).row
+                    self.origins.moved(spot.row, row, last.pairs[0], add_pair(row, spot.row, last))
                 elif slot:
                     draft.attach(draft.reach(at, leading), spot)
                 else:
-                    absorb(draft.reach(at, leading).row, spot.row)
+                    absorb(row := draft.reach(at, leading).row, spot.row)
+                    self.origins.moved(spot.row, row)
             except (NoRoomError, UnwritableError) as error:
                 failures.append(error)
                 del self._inherited[waiting:]

@@ -34,9 +34,36 @@ class Fault(StrEnum):
     INVALID_TIME = "invalid_time"
     INVALID_CODE = "invalid_code"
 
+    # Only a guide's rules find these. "Dependent" is by a rule's `when`, and "conditional" by a syntax note.
+    SEGMENT_FORBIDDEN = "segment_forbidden"
+    DEPENDENT_SEGMENT_MISSING = "dependent_segment_missing"
+    DEPENDENT_SEGMENT_FORBIDDEN = "dependent_segment_forbidden"
+    TOO_FEW_SEGMENTS = "too_few_segments"
+    TOO_FEW_LOOPS = "too_few_loops"
+    LOOP_REPEATED = "loop_repeated"
+    LEVEL_MISPLACED = "level_misplaced"
+    ELEMENT_FORBIDDEN = "element_forbidden"
+    DEPENDENT_ELEMENT_MISSING = "dependent_element_missing"
+    DEPENDENT_ELEMENT_FORBIDDEN = "dependent_element_forbidden"
+    CONDITIONAL_ELEMENT_MISSING = "conditional_element_missing"
+    EXCLUSION_VIOLATED = "exclusion_violated"
+    TOO_MANY_ELEMENTS = "too_many_elements"
+    ELEMENT_TOO_SHORT = "element_too_short"
+    INVALID_CHARACTER = "invalid_character"
+    PATTERN_MISMATCH = "pattern_mismatch"
+    WRONG_CHECK_DIGIT = "wrong_check_digit"
+    VALUE_REPEATED = "value_repeated"
+    VALUE_MISMATCH = "value_mismatch"
+
+    FINDINGS_CUT_OFF = "findings_cut_off"  # its value is how many there were of its severity
     FIELD_MISSING = "field_missing"
     TOTAL_MISMATCH = "total_mismatch"
     INTERNAL = "internal"
+
+
+# The segment that these name is not there. Their position is that of the one in its place.
+ABSENT = (Fault.SEGMENT_MISSING, Fault.DEPENDENT_SEGMENT_MISSING, Fault.TOO_FEW_SEGMENTS, Fault.TOO_FEW_LOOPS)
+MOST_ISSUES = 100  # of each severity, for one document
 
 
 class Issue(Struct, frozen=True, omit_defaults=True):
@@ -51,15 +78,24 @@ class Issue(Struct, frozen=True, omit_defaults=True):
     element: int | None = None
     component: int | None = None
     value: str | None = None
+    rule: str | None = None  # the file and line of the guide's rule
+    field: str | None = None  # in a document that we write: the field of its data
 
 
 def errors(issues: Iterable[Issue]) -> list[Issue]:
     return [issue for issue in issues if issue.severity == "error"]
 
 
+def count(issues: list[Issue]) -> int:
+    """Of findings of one severity, with those that were cut off."""
+    return len(issues) + sum(
+        int(issue.value or 0) - MOST_ISSUES - 1 for issue in issues if issue.code is Fault.FINDINGS_CUT_OFF
+    )
+
+
 def summary(issues: list[Issue]) -> str:
     """The first message, and how many follow it."""
-    more = f" (and {len(issues) - 1} more)" if len(issues) > 1 else ""
+    more = f" (and {count(issues) - 1:,} more)" if len(issues) > 1 else ""
     return issues[0].message + more
 
 

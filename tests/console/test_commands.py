@@ -15,7 +15,9 @@ from tests.command import crossdock
 from tests.harness import json_lines
 
 GOOD = interchange([freight_invoice("INV-1")])
-CHECK_KEYS = "file standard type control envelope test valid conformance_checked conformant fingerprint issues data unmapped"
+CHECK_KEYS = (
+    "file standard type control envelope test valid conformance_checked conformant fingerprint issues data unmapped"
+)
 
 
 def test_init_makes_a_site_whose_example_checks_clean_and_is_not_made_twice(tmp_path):

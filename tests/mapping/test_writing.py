@@ -104,7 +104,7 @@ def test_an_edifact_date_gets_the_format_code_that_fits_it(when, text):
         ({"invoiceDate": "1950-03-01"}, "invoiceDate .* would change its century"),
         ({"parties": [{"role": "uncle"}]}, r"parties\[0\].role is 'uncle', which has no code"),
         ({"parties": [{"role": "shipTo", "code": "BT"}]}, r"parties\[0\].role .* disagrees with the 'BT'"),
-        ({"parties": [{"name": "Shop"}]}, r"would not conform: N101 \(role\) is mandatory"),
+        ({"parties": [{"name": "Shop"}]}, r"would not conform: parties\[0\].code: N101 \(role\) is mandatory"),
         ({"lines": [{"amount": "5"}]}, r"lines\[0\].amount is '5', but would be read as None"),
     ],
 )

@@ -1,0 +1,264 @@
+"""Rules compiled to functions that walk a document and report what breaks them."""
+
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from typing import Any
+
+from crossdock.files.yaml_file import PlacedError
+from crossdock.mapping.guide import expressions
+from crossdock.mapping.guide.dependencies import compile_dependency, dependencies
+from crossdock.mapping.guide.expressions import EXACT, Expression, Figure, Frames
+from crossdock.mapping.guide.rules import UNLIMITED, VALUE_KEYS, Range, Rule, release_order
+from crossdock.mapping.guide.segment_targets import NotInLayoutError, SegmentContext
+from crossdock.mapping.guide.segment_tests import levels, other_elements
+from crossdock.mapping.guide.targets import Check, Context, Hop, Run, Target, Value, placed
+from crossdock.mapping.guide.value_tests import TYPES, value_tests
+from crossdock.mapping.scope import PathError
+from crossdock.mapping.values import MisreadError
+from crossdock.syntax.issues import Fault, quoted
+
+# Values that have passed a rule are remembered, since most documents repeat the same few.
+_MOST_REMEMBERED, _LONGEST_REMEMBERED = 2048, 40
+_COMPARISONS = {"equals": "is not", "atLeast": "is less than", "atMost": "is more than"}
+
+
+def compile_rules(rules: list[Rule], contexts: tuple[Context, ...], when: str = "") -> list[Check]:
+    """`when` is the condition of the rules around these."""
+    found = ((rule, target_of(rule, contexts[-1])) for rule in rules)
+    return [check for rule, target in found if target for check in _Compiler(rule, target, contexts, when).checks()]
+
+
+def target_of(rule: Rule, context: Context) -> Target | None:
+    """None for a shared rule about a segment that this document does not have."""
+    try:
+        return context.target(rule.path, rule.says.name)
+    except PathError as error:
+        if rule.is_shared and isinstance(error, NotInLayoutError):
+            return None
+        raise PlacedError(rule.place, str(error)) from None
+
+
+class _Compiler:
+    """One rule. Each step of its path is one depth of the walk."""
+
+    def __init__(self, rule: Rule, target: Target, around: tuple[Context, ...], when: str) -> None:
+        self._rule, self._target, self._start = rule, target, len(around) - 1
+        self._contexts = (*around, *(hop.context for hop in target.hops))
+        self._frames = Frames(self._contexts, ends_at_subject=bool(target.hops))
+        self._when = when + (f" {'and' if when else 'when'} {rule.condition}" if rule.condition else "")
+        clauses = [rule.says.when] if isinstance(rule.says.when, str) else rule.says.when
+        with placed(rule.written.place_of("when")):
+            parts = [expressions.condition(clause, self._frames) for clause in clauses if clause]
+        self._condition = expressions.all_of(parts) if parts else None
+        self._decided_at = max(self._start, self._condition.depth if self._condition else 0)
+
+    def checks(self) -> list[Check]:
+        rule, deepest = self._rule, len(self._contexts) - 1
+        if rule.says.occurs and not rule.forbidden and self._decided_at == deepest:
+            advice = "put a qualifier in brackets, as in REF(01=DP)" if self._target.hops else "write `usage` here"
+            raise rule.mistake("occurs", f"`occurs` counts the segments or nodes that a path leads to: {advice}")
+        checks = list(self._at_subject())
+        for depth in range(deepest, self._start - 1, -1):
+            if depth < deepest:
+                # What is required needs its whole path, as far as the rule's condition can be told on the way.
+                needed = Range(int(rule.required and depth >= self._decided_at))
+                counted = depth == deepest - 1 and depth >= self._decided_at and not rule.forbidden
+                checks = self._along(
+                    self._target.hops[depth - self._start], depth, rule.occurs if counted else needed, checks
+                )
+            if self._condition and depth == self._decided_at:
+                checks = [self._only_if(self._condition.evaluate, depth, checks)]
+        if rule.says.since or rule.says.before:
+            since, before = release_order(rule.says.since), release_order(rule.says.before) or "~"
+            checks = [self._only_if(lambda run: since <= run.release < before, self._start, checks)]
+        return checks
+
+    def _only_if(self, holds: Callable[[Run], bool], depth: int, checks: list[Check]) -> Check:
+        def check(node: Any, run: Run) -> None:
+            try:
+                applies = holds(run)
+            except MisreadError as error:
+                message = f"the rule for {self._target.name} cannot be applied: {error.reason}"
+                run.report(self._rule, error.fault, message, self._contexts[depth].at(node, run))
+                return
+            if applies:
+                for inner in checks:
+                    inner(node, run)
+
+        return check
+
+    def _along(self, hop: Hop, depth: int, allowed: Range, checks: list[Check]) -> list[Check]:
+        select, (least, most), inner_depth = hop.select, allowed, depth + 1
+
+        def check(holder: Any, run: Run) -> None:
+            found = select(holder, run)
+            if not least <= len(found) <= most:
+                self._miscounted(hop, self._contexts[depth].describe(holder, run), holder, list(found), allowed, run)
+            for node in found:
+                run.nodes[inner_depth] = node
+                for inner in checks:
+                    inner(node, run)
+
+        return [check] if checks or least or most < UNLIMITED else []
+
+    def _miscounted(self, hop: Hop, where: str, holder: Any, found: list[Any], allowed: Range, run: Run) -> None:
+        is_loop, is_segment = hop.kind == "loop", hop.kind in ("loop", "segment")
+        if not found:
+            faults = (Fault.SEGMENT_MISSING, Fault.DEPENDENT_SEGMENT_MISSING) if is_segment else _MISSING
+            message = f"{hop.name} is required{self._when}, and {where} has none"
+            run.report(self._rule, faults[bool(self._when)], message, hop.missing_at(holder, run))
+            return
+        times = f"{allowed} time{'s' * (allowed.most != 1)}"
+        message = f"{hop.name} must occur {times}{self._when}, and {where} has {len(found)}"
+        if len(found) < allowed.least:
+            fault = Fault.TOO_FEW_LOOPS if is_loop else Fault.TOO_FEW_SEGMENTS if is_segment else Fault.ELEMENT_MISSING
+            run.report(self._rule, fault, message, hop.missing_at(holder, run))
+        elif hop.kind == "same" and (value := self._target.value):
+            run.report(self._rule, Fault.TOO_MANY_ELEMENTS, message, value.at(found[allowed.most], run))
+        else:
+            fault = Fault.LOOP_REPEATED if is_loop else Fault.SEGMENT_REPEATED
+            run.report(self._rule, fault, message, hop.context.at(found[allowed.most], run))
+
+    def _at_subject(self) -> Iterator[Check]:
+        rule, value, context = self._rule, self._target.value, self._contexts[-1]
+        if rule.forbidden:
+            yield self._forbidding()
+            return
+        if value:
+            yield from self._of_value(value)
+        elif key := next((key for key in VALUE_KEYS if key in rule.written), None):
+            problem = (
+                f"`{key}` is for an element, and {rule.path} is not one: put the rule under `each`, by its element"
+            )
+            raise rule.mistake(key, problem)
+        if rule.says.levels:
+            yield levels(rule, context)
+        if rule.says.other_elements == "forbidden":
+            yield other_elements(rule, context)
+        inner = [compile_dependency(one, rule, context, self._when) for one in dependencies(rule, context, value)]
+        inner += compile_rules(rule.each, self._contexts, self._when)
+        if inner and value and value.element:  # the parts of a composite matter only if it is there
+            depth = len(self._contexts) - 1
+            inner = [self._only_if(lambda run: bool(value.is_given(value.raw(run.nodes[depth]))), depth, inner)]
+        yield from inner
+
+    def _forbidding(self) -> Check:
+        rule, value, context, dependent = self._rule, self._target.value, self._contexts[-1], bool(self._when)
+        message = f"{self._target.name} must not be used{self._when}"
+
+        def check(node: Any, run: Run) -> None:
+            if value is None:
+                fault = Fault.DEPENDENT_SEGMENT_FORBIDDEN if dependent else Fault.SEGMENT_FORBIDDEN
+                run.report(rule, fault, message, context.at(node, run))
+            elif value.is_given(raw := value.raw(node)) or not isinstance(context, SegmentContext):
+                fault = Fault.DEPENDENT_ELEMENT_FORBIDDEN if dependent else Fault.ELEMENT_FORBIDDEN
+                run.report(rule, fault, message, value.at(node, run), "".join(value.texts(raw)[:1]))
+
+        return check
+
+    def _of_value(self, value: Value) -> Iterator[Check]:
+        rule, when = self._rule, self._when
+        tests, raw_of, passed = list(value_tests(rule, value.type)), value.raw, set[str]()
+        required = rule.required and bool(value.element or not rule.each)  # an XML element may hold only attributes
+
+        def check(node: Any, run: Run) -> None:
+            if (raw := raw_of(node)) in passed:
+                return
+            if required and not value.is_given(raw):
+                run.report(
+                    rule, _MISSING[bool(when)], f"{value.name} is required{when}, and is empty", value.at(node, run)
+                )
+                return
+            for text in value.texts(raw):
+                try:
+                    for test in tests:
+                        test(text)
+                except MisreadError as error:
+                    self._report_value(error.fault, value, text, error.reason, node, run)
+                    return
+            if len(passed) < _MOST_REMEMBERED and len(raw) <= _LONGEST_REMEMBERED:
+                passed.add(raw)
+
+        if tests or required:
+            yield check
+        if rule.says.unique:
+            yield self._uniqueness(value)
+        yield from (self._comparing(key, value) for key in _COMPARISONS if rule.written.get(key))
+
+    def _report_value(self, fault: Fault, value: Value, text: str, reason: str, node: Any, run: Run) -> None:
+        message = f"{value.name} is {quoted(text)}, which {reason}"
+        message += f"; the rule applies{self._when}" if self._when else ""
+        run.report(self._rule, fault, message, value.at(node, run), text)
+
+    def _uniqueness(self, value: Value) -> Check:
+        """Within the loop that the rule is written in."""
+        rule, start, context = self._rule, self._start, self._contexts[-1]
+        if not self._target.hops:
+            raise rule.mistake("unique", "here there is only one: write the rule outside `each`, with its whole path")
+        width = 18 if rule.says.check_digit == "sscc" else UNLIMITED  # the same with and without its 00
+
+        def check(node: Any, run: Run) -> None:
+            scope, seen = run.memo.get(rule) or (None, dict[str, Any]())
+            if scope is not run.nodes[start]:
+                seen = {}
+                run.memo[rule] = run.nodes[start], seen
+            for text in value.texts(value.raw(node)):
+                first = seen.setdefault(text[-width:], node)
+                if first is not node and (not value.element or value.at(first, run) != value.at(node, run)):
+                    reason = f"must be unique, and is in {context.describe(first, run)} too"
+                    self._report_value(Fault.VALUE_REPEATED, value, text, reason, node, run)
+
+        return check
+
+    def _comparing(self, key: str, value: Value) -> Check:
+        rule, written = self._rule, self._rule.written[key]
+        with placed(rule.written.place_of(key)):
+            other: Expression[Figure] = expressions.figure(written, self._frames)
+        try:
+            tolerance = expressions.number(rule.says.tolerance or "0")
+        except MisreadError:
+            raise rule.mistake("tolerance", "write a number, such as 0.01") from None
+        if convert := TYPES.get(rule.says.type):
+            texts = value.texts
+            value = value._replace(type=rule.says.type, convert=lambda raw: convert(texts(raw)[0]))
+
+        def check(node: Any, run: Run) -> None:
+            raw = value.raw(node)
+            try:
+                if (ours := expressions.read(value, raw)) is None or (theirs := other.evaluate(run)) is None:
+                    return
+                if _agrees(key, ours, theirs, tolerance, is_text=bool(value.type) and not value.convert):
+                    return
+                reason = f"{_COMPARISONS[key]} {written}" + (
+                    f" ({_shown(theirs)})" if _shown(theirs) != written else ""
+                )
+                text = value.texts(raw)[0]
+                reason = reason if _shown(ours) == text else f"means {_shown(ours)} and {reason}"
+                self._report_value(Fault.VALUE_MISMATCH, value, text, reason, node, run)
+            except MisreadError as error:
+                message = f"{value.name} cannot be compared with {written}: {error.reason}"
+                run.report(rule, error.fault, message, value.at(node, run))
+
+        return check
+
+
+_MISSING = (Fault.ELEMENT_MISSING, Fault.DEPENDENT_ELEMENT_MISSING)
+
+
+def _agrees(key: str, ours: Decimal | str, theirs: Decimal | str, tolerance: Decimal, *, is_text: bool) -> bool:
+    left: Any
+    right: Any
+    if key == "equals" and isinstance(ours, str) and isinstance(theirs, str):
+        try:
+            left, right = (ours, theirs) if is_text else expressions.comparable(ours, theirs)
+        except MisreadError:
+            return ours == theirs
+    else:
+        left, right = expressions.comparable(ours, theirs)
+    if tolerance and isinstance(left, Decimal) and EXACT.subtract(left, right).copy_abs() <= tolerance:
+        return True
+    return bool(left == right if key == "equals" else left >= right if key == "atLeast" else left <= right)
+
+
+def _shown(found: Decimal | str) -> str:
+    return f"{found:f}" if isinstance(found, Decimal) else found[:60]

@@ -1,0 +1,68 @@
+# What X12 asks of the segments that we write, beyond the greatest lengths in `segments`. Nothing that comes in is held to it.
+sendingGuide:
+  //ACK: {syntax: P0203 C0405}
+  //AT8: {syntax: P0607}
+  //B3: {each: {B307: {length: ..12}, B311: {length: 2..4}}}
+  //CTP: {syntax: P0405}
+  //CUR: {each: {CUR02: {length: 3}}}
+  //DTM: {syntax: R020305 C0403 P0506, each: {DTM01: {length: 3}}}
+  //FST: {syntax: P0809}
+  //G61: {syntax: P0304}
+  //G62: {syntax: R0103 P0102 P0304}
+  //IT1:
+    syntax: P020304 P0607 P0809 P1011 P1213 P1415 P1617 P1819 P2021 P2223 P2425
+    each:
+      IT102: {length: ..15}
+      IT103: {length: 2}
+      IT104: {length: ..17}
+      IT107(pairs=06): {length: ..48, before: "006000"}
+      IT107(pairs=06&06=UP|EN|UK): {checkDigit: gtin}
+  //ITD: {syntax: L03040513 L08040513 L091011}
+  //L0: {syntax: P0203 P0607 C1104}
+  //L1: {syntax: P0203}
+  //L11: {syntax: R0103 P0102}
+  //L11/L1101: [{length: ..30, before: "004030"}, {length: ..50, since: "004030", before: "006000"}]
+  //L3: {syntax: P0304 P0910 C1201}
+  //LIN:
+    syntax: P0405 P0607 P0809 P1011 P1213 P1415
+    each:
+      LIN03(pairs=02): {length: ..48, before: "006000"}
+      LIN03(pairs=02&02=UP|EN|UK): {checkDigit: gtin}
+  //MAN02(01=GM|AA): {checkDigit: sscc}
+  //MEA: {syntax: R03050608}
+  //N1:
+    syntax: R0203 P0304
+    each:
+      N101: {length: 2..3}
+      N104: {length: 2..}
+      N104(03=UL): {checkDigit: gln}
+  //N4: {each: {N401: {length: 2..}, N402: {length: 2}, N403: {length: 3..}, N404: {length: 2..}}}
+  //N7: {syntax: P0304 P0516 P0809}
+  //N9: {syntax: R0203 C0605}
+  //N902: [{length: ..30, before: "004030"}, {length: ..50, since: "004030", before: "006000"}]
+  //PER: {syntax: P0304 P0506 P0708}
+  //PID: {syntax: R0405 C0403}
+  //PO1:
+    syntax: C0302 C0504 P0607 P0809 P1011 P1213 P1415 P1617 P1819 P2021 P2223 P2425
+    each:
+      PO102: {length: ..15}
+      PO103: {length: 2}
+      PO104: {length: ..17}
+      PO107(pairs=06): {length: ..48, before: "006000"}
+      PO107(pairs=06&06=UP|EN|UK): {checkDigit: gtin}
+  //POC: {syntax: C0305 C0706 P0809 P1011 P1213, each: {POC09(pairs=08&08=UP|EN|UK): {checkDigit: gtin}}}
+  //QTY: {syntax: R0204 E0204}
+  //REF: {syntax: R0203, each: {REF01: {length: 2..3}}}
+  //REF02: [{length: ..30, before: "004030"}, {length: ..50, since: "004030", before: "006000"}]
+  //SAC: {syntax: R0203 P0910 C1110, each: {SAC02: {length: 4}, SAC05: {length: ..15}}}
+  //SDQ: {syntax: P0506 P0708 P0910 P1112}
+  //SLN: {syntax: P0405 C0706 P0910 P1112, each: {SLN10(pairs=09&09=UP|EN|UK): {checkDigit: gtin}}}
+  //SN1: {syntax: P0506, each: {SN102: {length: ..10}, SN103: {length: 2}}}
+  //TD1: {syntax: C0102 C0304 C0607 P0708 P0910, each: {TD101: {length: 3..5}, TD102: {length: ..7}, TD108: {length: 2}}}
+  //TD3: {syntax: C0203 C0405 P0506}
+  //TD5: {syntax: R0204050612 C0203 C0708, each: {TD502: {length: ..2}, TD503: {length: 2..}, TD504: {length: ..2}}}
+  //TDS01: {length: ..15}
+  //TXI: {syntax: R020306 P0405 C0803}
+  //W01: {syntax: R030406 P0405 P0607}
+  HL01: {unique: true}
+  HL(03=P|T)/MAN02(01=GM|AA): {checkDigit: sscc, unique: true}
