@@ -2,12 +2,14 @@
 
 import re
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 from crossdock.files.yaml_file import PlacedError, Table
-from crossdock.mapping.values import ELEMENT_TYPES, Convert
+from crossdock.mapping.values import ELEMENT_TYPES, Convert, MisreadError
 
 _KEY = re.compile(r"(\d\d)(?:\.([1-9]\d?))?")
-_ENTRY = re.compile(r"(?P<type>\w+)(?: (?P<longest>\d{1,9}))?(?P<required> !)? (?P<name>.+)")
+_ENTRY = re.compile(r"(?P<type>\w+)(?: (?P<longest>\d{1,9}))?(?P<required> !)?(?P<informs> \?)? (?P<name>.+)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +24,12 @@ class Element:
     convert: Convert | None
     longest: int | None
     required: bool
+    only_informs: bool = False  # a value that cannot be read is a warning, and is left out of the data
+
+    @property
+    def read(self) -> Convert | None:
+        """`convert`, as mapping uses it."""
+        return partial(_or_nothing, self.convert) if self.convert and self.only_informs else self.convert
 
     @property
     def reference(self) -> str:
@@ -49,6 +57,13 @@ class Dictionary:
         return f"{tag} ({segment.name})" if segment and segment.name else tag
 
 
+def _or_nothing(convert: Convert, text: str) -> Any:
+    try:
+        return convert(text)
+    except MisreadError:
+        return None
+
+
 def _parse(tag: str, table: Table) -> Segment:
     elements = {}
     for key, text in table.items():
@@ -64,6 +79,6 @@ def _parse(tag: str, table: Table) -> Segment:
         index, part = int(where[1]), int(where[2]) if where[2] else None
         longest = int(entry["longest"]) if entry["longest"] else None
         convert = ELEMENT_TYPES[entry["type"]]
-        required = bool(entry["required"])
-        elements[index, part] = Element(tag, index, part, entry["name"], entry["type"], convert, longest, required)
+        marks = bool(entry["required"]), bool(entry["informs"])
+        elements[index, part] = Element(tag, index, part, entry["name"], entry["type"], convert, longest, *marks)
     return Segment(table.get("name", ""), elements, frozenset(index for index, part in elements if part))

@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 from typing import Any
 
-from crossdock.mapping import values
+from crossdock.mapping import edifact_dates, values
 from crossdock.mapping.definition import Field, Source
 from crossdock.mapping.dictionary import Element
 from crossdock.mapping.fields import Data
@@ -14,7 +14,6 @@ from crossdock.syntax.issues import Fault, quoted
 from crossdock.syntax.writer import UnwritableError
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
-_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)(?:T(\d\d:\d\d(?::\d\d)?)(Z|[-+]\d\d:\d\d)?)?", re.ASCII)
 _CLOCK = re.compile(r"\d\d:\d\d(?::\d\d)?", re.ASCII)
 _FIRST_WITH_CENTURY = "004"
 
@@ -53,7 +52,7 @@ def _tidy_one(field: Field, value: Any, label: str) -> Any:
         raise UnwritableError(f'{label} must be text: even a number is written in quotes, as "124.17", to stay exact')
     if _CONTROL.search(value):
         raise UnwritableError(f"{label} is {quoted(value)}, which holds a control character")
-    text, convert = value.strip(BLANKS), FIELD_TYPES[field.type or "text"]
+    text, convert = value.strip(BLANKS), None if field.type == "zone" else FIELD_TYPES[field.type or "text"]
     try:
         if field.type == "date" and len(text) > len("YYYY-MM-DD"):
             raise MisreadError(Fault.INVALID_DATE, "is more than a date, and the rest would be lost")
@@ -68,7 +67,7 @@ def encode(value: str, source: Source, element: Element | None, release: str) ->
         value = _code_for(value, source, source.codes)
     kind = element.type if element and source.type != "text" else "AN"
     if kind == "dtm":
-        return COMPONENT.join(("", *_moment(value, seconds_implied=source.type == "datetime")))
+        return COMPONENT.join(("", *edifact_dates.write(value, seconds_implied=source.type == "datetime")))
     if kind == "DT" or source.type == "date":
         old = release[:1].isdigit() and release < _FIRST_WITH_CENTURY
         return _day(value, short=old or bool(element and element.longest == 6))
@@ -105,22 +104,3 @@ def _day(value: str, *, short: bool = False) -> str:
     if values.day(digits) != value:
         raise MisreadError(Fault.INVALID_DATE, "would change its century when written with a two-digit year")
     return digits
-
-
-def _moment(value: str, *, seconds_implied: bool = False) -> tuple[str, str]:
-    """The value of a DTM and its format code."""
-    if _CLOCK.fullmatch(value):
-        return value.replace(":", ""), "401" if len(value) == len("HH:MM") else "402"
-    if "/" in value:
-        (start, form), (end, _) = map(_moment, value.split("/", 1))
-        return f"{start}-{end}", "718" if form == "102" else "719"
-    found = _MOMENT.fullmatch(value)
-    if not found:
-        raise MisreadError(Fault.INVALID_DATE, "is not an ISO 8601 date, time or period")
-    day, clock, zone = _day(found[1]), (found[2] or "").replace(":", ""), (found[3] or "").replace(":", "")
-    clock = clock[:4] if seconds_implied and clock[4:] == "00" else clock
-    if not zone:
-        return day + clock, {0: "102", 4: "203", 6: "204"}[len(clock)]
-    if zone[3:] not in ("", "00"):
-        return day + clock + zone, "205"
-    return day + clock + ("UTC" if zone == "Z" else zone[:3]), "303" if len(clock) == 4 else "304"

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from crossdock.mapping import hierarchy
+from crossdock.mapping import edifact_dates, hierarchy
 from crossdock.mapping.definition import POSITION, Field, Source, SpecFile, twins
 from crossdock.mapping.dictionary import Element
 from crossdock.mapping.draft import Draft, NoRoomError, Spot, absorb, add_pair, blank, held, put, qualify
@@ -20,6 +20,7 @@ from crossdock.mapping.read_back import difference
 from crossdock.mapping.segment_form import SegmentForm
 from crossdock.mapping.segment_paths import Step, parse
 from crossdock.mapping.values import MisreadError
+from crossdock.syntax.envelope import COMPONENT
 from crossdock.syntax.issues import quoted
 from crossdock.syntax.writer import UnwritableError
 
@@ -166,6 +167,9 @@ class Writer:
         slot = self._slot(at, steps, to_value=True)
         if str(value) == field.default and slot and not slot.required and not any(draft.found(at, slot, last)):
             return  # it is read so anyway, and is not worth a segment
+        if field.type == "zone":
+            _name_zone(draft.reach(at, steps, to_value=True).row, last.element, value)
+            return
         if field.take == "join":
             value = _lines(value, min((element and element.longest) or len(value) for element in elements))
         texts = [
@@ -241,6 +245,12 @@ def _place(sources: list[Source], form: SegmentForm) -> _Place:
 def _lines(text: str, longest: int) -> list[str]:
     """Broken only at single spaces, which joining puts back."""
     return re.findall(rf"\S.{{0,{longest - 1}}}(?<=\S)(?= \S|$)|\S.*?(?<=\S)(?= \S|$)", text)
+
+
+def _name_zone(row: Row, index: int, name: str) -> None:
+    """In an EDIFACT date that has been written."""
+    named = edifact_dates.with_zone_name(held(row, index, 2), held(row, index, 3), name)
+    row[index] = COMPONENT.join((held(row, index, 1), *named))
 
 
 def _fill(row: Row, step: Step, text: str) -> None:

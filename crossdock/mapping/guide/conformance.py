@@ -99,7 +99,7 @@ class ElementRules:
                     try:
                         element.convert(text)
                     except MisreadError as error:
-                        yield _issue("error", error.fault, element, position, text, error.reason)
+                        yield _misread(error, element, position, text)
                 elif len(text) > longest:
                     reason = f"is longer than {longest} characters"
                     yield _issue("warning", Fault.ELEMENT_TOO_LONG, element, position, text, reason)
@@ -128,6 +128,12 @@ def _missing(element: Element, position: int) -> Issue:
     return Issue(
         "error", "conformance", Fault.ELEMENT_MISSING, message, element.tag, position, element.index, element.component
     )
+
+
+def _misread(error: MisreadError, element: Element, position: int, text: str) -> Issue:
+    if element.only_informs:
+        return _issue("warning", error.fault, element, position, text, f"{error.reason}, so it is not read")
+    return _issue("error", error.fault, element, position, text, error.reason)
 
 
 def _issue(severity: Severity, fault: Fault, element: Element, position: int, text: str, reason: str) -> Issue:
