@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 from temporalio import activity
 
-from crossdock.assessment.batches import SMALL_BYTES
+from crossdock.assessment.batches import MOST_DOCUMENTS, SMALL_BYTES
 from crossdock.config.site import Config
 from crossdock.intake import acknowledging, turnarounds
 from crossdock.records import deliveries, documents, envelopes, sends
@@ -31,9 +31,8 @@ class Answers:
     async def acknowledge(self, job: Job) -> list[Lane]:
         config, records = await self._site.config(), self._site.records
         delivery = await records.read_inline(deliveries.get, job.delivery)
-        units = await (records.read_inline if delivery.size <= SMALL_BYTES else records.read)(
-            envelopes.unanswered, job.delivery
-        )
+        is_small = delivery.size <= SMALL_BYTES and (delivery.documents or 0) <= MOST_DOCUMENTS  # it may be packed
+        units = await (records.read_inline if is_small else records.read)(envelopes.unanswered, job.delivery)
         circle = config.circle_of(delivery.partner)  # whose control numbers may be taken
         *earlier, last = [*in_batches(units, AT_A_TIME)] or [[]]
         for some in earlier:

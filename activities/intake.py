@@ -17,7 +17,7 @@ from crossdock.errors import CrossdockError
 from crossdock.intake import recording
 from crossdock.intake.event import IntakeEvent
 from crossdock.raw.folder import RawFolder
-from crossdock.records import deliveries, documents, envelopes, waiting
+from crossdock.records import deliveries, documents, envelopes, members, waiting
 from crossdock.records.deliveries import Delivery, Job
 from crossdock.site import Site
 from crossdock.site.identities import RenamedError
@@ -81,7 +81,13 @@ class Intake:
         await workspace.run(check_document)
         circle = workspace.settings.config.circle_of(workspace.delivery.partner)
         superseded: set[str] = set()
-        batch = await self._on_raw(workspace.delivery, partial(workspace.assessed, 0)) if workspace.batches else {}
+        if workspace.members:
+            await records.write_scoped(job.delivery, members.keep, job.delivery, workspace.members)
+            if not await asyncio.to_thread(workspace.has_its_attachments):
+                self._workspaces.pop(job.delivery, None)
+                return await self._record(job)
+        first = partial(workspace.assessed, 0)
+        batch = await self._on_raw(workspace.delivery, first, is_quick=workspace.is_small) if workspace.batches else {}
         for index in range(1, workspace.batches):  # the next batch is unpacked while this one is committed
             writing = records.write_scoped(circle, _record_some, workspace, job, batch)
             more, batch = await asyncio.gather(writing, asyncio.to_thread(workspace.assessed, index))
@@ -101,13 +107,14 @@ class Intake:
         if workspace is None or workspace.settings is not self._site.loaded:
             settings, row = await self._site.settings(), await self._site.records.read_inline(deliveries.get, delivery)
             workspace = Workspace(self._site, row, settings, self._cores)
-            await self._on_raw(row, workspace.parse)
+            if not (row.size <= SMALL_BYTES and await self._on_raw(row, workspace.parse_if_plain)):
+                await self._on_raw(row, workspace.parse, is_quick=False)
             self._workspaces[delivery] = workspace
         return workspace
 
-    async def _on_raw[T](self, delivery: Delivery, work: Callable[[], T]) -> T:
+    async def _on_raw[T](self, delivery: Delivery, work: Callable[[], T], *, is_quick: bool = True) -> T:
         """In a thread, except for a small file that has just been written to this machine's own disk."""
-        at_hand = delivery.size <= SMALL_BYTES and isinstance(self._site.raw, RawFolder)
+        at_hand = is_quick and delivery.size <= SMALL_BYTES and isinstance(self._site.raw, RawFolder)
         try:
             return work() if at_hand else await asyncio.to_thread(work)
         except FileNotFoundError:

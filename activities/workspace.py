@@ -1,24 +1,33 @@
 """What a delivery's steps hand to each other. It is a cache: any step can rebuild it from the raw bytes."""
 
 import asyncio
+import shutil
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
 from functools import partial
+from io import BytesIO
 from typing import IO, Any
+
+from msgspec.structs import asdict
 
 from activities.spool import Spool
 from crossdock.assessment.batches import SMALL_BYTES, Stage, apply, apply_pickled, batched
 from crossdock.assessment.plan import Plan, with_plans
 from crossdock.assessment.stages import Assessment, check_document, map_document
+from crossdock.containers.detection import HEAD_BYTES
+from crossdock.files.payload import Payload
 from crossdock.intake.recording import document_id
 from crossdock.lifecycle.answers import asking_for_ta1
 from crossdock.records.deliveries import Delivery
 from crossdock.records.envelopes import INTERCHANGE
+from crossdock.records.members import StoredMember
 from crossdock.runtime.processes import CORES, process_pool
 from crossdock.site import Settings, Site
 from crossdock.syntax.envelope import Document, Group, Received
 from crossdock.syntax.fingerprint import fingerprint
+from crossdock.syntax.format_detection import may_be_packed
+from crossdock.syntax.members import Member
 from crossdock.syntax.reader import read
 
 Planned = tuple[str, Plan, Document]
@@ -53,13 +62,53 @@ class Workspace:
         self.asking: list[Group] = []  # stand-ins for the interchanges that ask for a TA1
         self._site, self._cores = site, cores
         self._batches: list[list[Planned]] | Spool[list[Planned]] = Spool() if delivery.size > SMALL_BYTES else []
+        self.members: list[StoredMember] = []
+        self._found_stored: set[str] = set()  # attachments that the raw store had already
         self._results: dict[Stage[Any], list[list[Any]] | Spool[list[Any]]] = {}
+
+    @property
+    def is_small(self) -> bool:
+        return isinstance(self._batches, list)
+
+    def parse_if_plain(self) -> bool:
+        """For a small delivery, which is a moment's work unless it is packed."""
+        data = self._site.raw.read(self.delivery.sha256)
+        if is_plain := not may_be_packed(data[:HEAD_BYTES]):
+            self._parse(BytesIO(data))
+        return is_plain
 
     def parse(self) -> None:
         with self._site.raw.open(self.delivery.sha256) as file:
-            for batch in batched(self._documents(file), lambda planned: len(planned[2].text)):
-                self._batches.append(batch)
-                self.count += len(batch)
+            self._parse(file)
+
+    def has_its_attachments(self) -> bool:
+        """Until the members' rows referred to them, those that another delivery had brought could be pruned."""
+        try:
+            for sha256 in self._found_stored:
+                self._site.raw.open(sha256).close()
+        except FileNotFoundError:
+            return False
+        return True
+
+    def _parse(self, file: IO[bytes]) -> None:
+        for batch in batched(self._documents(file), _size):
+            unpacked = sum(_size(one) for one in batch if one[2].group.interchange.member is not None)
+            if isinstance(self._batches, list) and unpacked > SMALL_BYTES:
+                earlier, self._batches = self._batches, Spool()
+                for one in earlier:
+                    self._batches.append(one)
+            self._batches.append(batch)
+            self.count += len(batch)
+
+    def _keep(self, member: Member, content: IO[bytes]) -> None:
+        sha256 = None
+        if member.kind == "attachment":
+            with Payload(member.size) as payload:
+                shutil.copyfileobj(content, payload)
+                if not self._site.raw.put(payload):
+                    self._found_stored.add(payload.sha256)
+                sha256 = payload.sha256
+        self.members.append(StoredMember(**asdict(member), delivery=self.delivery.id, sha256=sha256))
 
     async def run[T](self, stage: Stage[T]) -> None:
         """Put every document through a stage, unless that has been done."""
@@ -93,7 +142,7 @@ class Workspace:
 
     def _documents(self, file: IO[bytes]) -> Iterator[Planned]:
         config, make_plan = self.settings.config, partial(self.settings.plan, self.delivery)
-        for found in read(file, config.read_options(self.delivery.partner)):
+        for found in read(file, config.read_options(self.delivery.partner), self._keep):
             if (interchange := asking_for_ta1(found)) and not self.delivery.record_only:
                 self.asking.append(Group(interchange=interchange, position=INTERCHANGE))
             if not isinstance(found, Received):
@@ -101,3 +150,7 @@ class Workspace:
                 continue
             for position, (its_plan, document) in enumerate(with_plans(found.documents, make_plan), 1):
                 yield document_id(self.delivery.id, document, position), its_plan, document
+
+
+def _size(planned: Planned) -> int:
+    return len(planned[2].text)

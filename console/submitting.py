@@ -10,6 +10,7 @@ from crossdock.files.payload import Payload
 from crossdock.records import deliveries
 from crossdock.records.deliveries import HISTORY, Delivery
 from crossdock.site import Site
+from crossdock.syntax.envelope import UnreadableError
 from crossdock.syntax.reader import read
 from edge.gateway import Arrival, Gateway
 
@@ -47,10 +48,14 @@ async def settled(site: Site, delivery: Delivery) -> Delivery:
 
 
 def _sender(config: Config, file: Path, payload: Payload) -> str:
-    interchange = getattr(next(read(payload.rewound(), config.read_options(None))), "interchange", None)
-    if not (interchange and interchange.sender):
-        raise UnknownSenderError(f"{file} does not say who sent it, so name its partner with --partner")
-    if found := config.partner_with(interchange.sender):
-        return found
+    sender, why = None, ""
+    for found in read(payload.rewound(), config.read_options(None)):
+        if sender := getattr(getattr(found, "interchange", None), "sender", None):
+            break
+        why = why or (f" ({found})" if isinstance(found, UnreadableError) else "")
+    if sender is None:
+        raise UnknownSenderError(f"{file} does not say who sent it{why}, so name its partner with --partner")
+    if partner := config.partner_with(sender):
+        return partner
     advice = "take it on with `crossdock partner add`, or name its partner with --partner"
-    raise UnknownSenderError(f"{file}: no partner has the id {str(interchange.sender)!r}: {advice}")
+    raise UnknownSenderError(f"{file}: no partner has the id {str(sender)!r}: {advice}")

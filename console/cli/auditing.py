@@ -102,11 +102,12 @@ def _read(files: list[str], site: Path, partner: str | None) -> Iterator[Unmappe
             if isinstance(found, UnreadableError):
                 yield LeftOut(_FAULTY, f"{name}: not compared: {found}")
                 continue
+            inner = f"{name}/{found.interchange.member}" if found.interchange.member else name
             for plan, document in with_plans(found.documents, examiner.plan):
                 if not (plan.spec and plan.spec.file.shape):
                     yield LeftOut("not bills")
                 else:
-                    yield LeftOut("test traffic") if found.interchange.test else Unmapped(name, plan, document)
+                    yield LeftOut("test traffic") if found.interchange.test else Unmapped(inner, plan, document)
 
 
 def _map(found: Iterable[Unmapped | LeftOut]) -> list[OldBill | LeftOut]:

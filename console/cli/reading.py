@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from io import BufferedReader, FileIO
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from crossdock.syntax.reader import read
 lazy from crossdock.config.site import Config
 lazy from crossdock.intake.offline import Examiner
 lazy from crossdock.mapping.catalog import Catalog
+lazy from crossdock.syntax.members import Member
 
 
 def config_at(site: Path, partner: str | None) -> Config | None:
@@ -51,4 +52,10 @@ def read_file(file: Path, options: ReadOptions) -> Iterator[Received | Unreadabl
         yield UnreadableError(f"cannot be opened: {error.strerror}")
         return
     with stream:
-        yield from read(stream, options)
+        yield from read(stream, options, partial(_note_attachment, file))
+
+
+def _note_attachment(file: Path, member: Member, _: object) -> None:
+    """On standard error, so that standard output has only documents and errors."""
+    if member.kind == "attachment" and member.name:
+        output.complain(f"{file}: {member.name}: an attachment ({member.media_type}, {member.size:,} bytes)")

@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 
 from console.cli import output
 from console.cli.findings import explain
+from console.views import attachments
 from console.views.act_results import ActResult, result_of
 from console.views.advice import ADVICE
 from console.views.bills import Link
@@ -76,7 +77,12 @@ def _show_delivery(site: Site, delivery: Delivery, form: Form) -> None:
     counts = site.records.read_now(documents.count_by_status, delivery.id)
     statuses = counts if form == "json" else ", ".join(f"{count} {status}" for status, count in counts.items())
     story = site.records.read_now(timeline.of_delivery, delivery.id)
-    _show(delivery_report(delivery) | {"statuses": statuses}, form, story)
+    members = site.records.read_now(attachments.of_delivery, delivery.id)
+    facts = delivery_report(delivery) | {"statuses": statuses}
+    _show(facts | {"members": members} if form == "json" else facts, form, story)
+    if members and form == "text":
+        output.say("")
+        output.columns(("name", "kind", "size", "media_type", "error"), members, "")
 
 
 def _show_document(site: Site, row: documents.Stored, form: Form) -> None:
@@ -92,6 +98,10 @@ def _show_document(site: Site, row: documents.Stored, form: Form) -> None:
         return
     plain = [name for name in Recorded.__struct_fields__ if name not in ("issues", "data", "envelope")]
     _show({name: getattr(report, name) for name in plain} | report.envelope, form, story)
+    if report.attachments:
+        output.say(
+            "", *(f"Attachment: {one.name} ({one.size:,} bytes) {one.url or 'pruned'}" for one in report.attachments)
+        )
     _show_among_bills(report)
     if row.status == "review" and row.cause in ADVICE:
         output.say("", f"To do: {ADVICE[row.cause]}")

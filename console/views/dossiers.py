@@ -8,6 +8,8 @@ from msgspec.json import schema
 from msgspec.structs import asdict, fields
 from sqlalchemy import Connection
 
+from console.views import attachments
+from console.views.attachments import Attachment
 from console.views.bills import Chain, Side, beside, chain_of
 from console.views.differences import Difference, between
 from crossdock.acts import choices
@@ -54,6 +56,7 @@ class DocumentDossier(Recorded, kw_only=True):
     beside: list[Side]  # for a bill: that other one, and itself
     chain: Chain | None
     choices: list[Choice]  # the ways to release a bill that is held for another's sake
+    attachments: list[Attachment]
     timeline: list[Entry]
 
 
@@ -81,6 +84,7 @@ def of_document(connection: Connection, row: documents.Stored, settings: Setting
         beside=beside(connection, other, row) if other and other.bill and row.bill else [],
         chain=chain_of(connection, row) if row.effect else None,
         choices=choices.for_bill(connection, row, assess(plan, document)) if is_contested else [],
+        attachments=attachments.of_document(connection, row, document),
         timeline=timeline.of_document(connection, row),
     )
 

@@ -3,19 +3,25 @@
 import asyncio
 import re
 from operator import attrgetter
+from typing import Annotated
 
 from aiohttp import web
+from msgspec import Meta
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
+from console.views import attachments
 from console.views.spreadsheet import as_csv
 from console.web import queries
 from console.web.calls import Call, ForbiddenError, NotFoundError, found, require_content
 from console.web.queries import Asked, InPeriod, One, Which
+from crossdock.containers.detection import HEAD_BYTES, kind_of
 from crossdock.credentials import certificates
 from crossdock.lifecycle.states import RELEASED
 from crossdock.monitoring import metrics
-from crossdock.records import deliveries, documents, outbound, quarantine, totals
+from crossdock.records import deliveries, documents, members, outbound, quarantine, totals
 from crossdock.records.schema import now
+from crossdock.syntax import passwords
+from crossdock.syntax.embedded import embedded_in
 from crossdock.syntax.original import rewrap
 
 BATCH = 2000
@@ -26,6 +32,8 @@ COLUMNS = (
     *("rule", "adjusts", "effect", "net_change"),
 )
 _CELLS = attrgetter(*COLUMNS)
+_ENDINGS = {"zip": "zip", "gzip": "gz", "tar": "tar", "PDF": "pdf", "MIME message": "eml", None: "txt"}
+_MAY_HOLD_A_PASSWORD = "a file as it came may hold its sender's password, so this takes the operator role"
 
 
 async def documents_csv(call: Call, asked: Which) -> web.StreamResponse:
@@ -53,6 +61,31 @@ async def document_original(call: Call, asked: One) -> web.StreamResponse:
     ending = {"x12": "edi", "edifact": "edi", "json": "json"}.get(row.standard, "xml")
     data = await asyncio.to_thread(rewrap, [documents.document_of(row)])
     return web.Response(body=data, headers=_saved_as(f"{row.id}.{ending}"))
+
+
+class Numbered(One, frozen=True):
+    number: Annotated[int, Meta(ge=1, le=10**6)]
+
+
+async def embedded_attachment(call: Call, asked: Numbered) -> web.StreamResponse:
+    """A file that a UBL or CII document holds as base64."""
+    row = await queries.stored(call, asked.id)
+    require_content(row.text, row.id)
+    files = await asyncio.to_thread(embedded_in, documents.document_of(row))
+    file = found(next(iter(files[asked.number - 1 :]), None), "attachment", str(asked.number))
+    if not call.visitor.may_act and await asyncio.to_thread(passwords.stand_in, [file.content]):
+        raise ForbiddenError(_MAY_HOLD_A_PASSWORD)
+    return web.Response(body=file.content, headers=_saved_as(attachments.file_name(file.name, file.media_type)))
+
+
+async def delivery_attachment(call: Call, asked: Numbered) -> web.StreamResponse:
+    """An attachment that came in a delivery's container. One that may hold a password is for operators."""
+    member = await call.records.read(members.attachment, asked.id, asked.number)
+    member = found(member, "attachment", f"{asked.id}/{asked.number}")
+    require_content(member.sha256, asked.id)
+    delivery = await call.records.read(deliveries.get, asked.id)
+    name = attachments.file_name(attachments.name_of(member, delivery), member.media_type)
+    return await _raw(call, member.sha256 or "", name, restricted=member.restricted)
 
 
 async def delivery_original(call: Call, asked: One) -> web.StreamResponse:
@@ -92,18 +125,22 @@ def _exported(row: documents.Stored) -> tuple[object, ...]:
     return *_CELLS(row), row.net_change if row.status in RELEASED else None
 
 
-async def _raw(call: Call, sha256: str, name: str) -> web.StreamResponse:
-    if not call.visitor.may_act:
-        raise ForbiddenError("a file as it came may hold its sender's password, so this takes the operator role")
+async def _raw(call: Call, sha256: str, name: str, *, restricted: bool = True) -> web.StreamResponse:
+    """A name with no ending gets the one that its bytes call for."""
+    if restricted and not call.visitor.may_act:
+        raise ForbiddenError(_MAY_HOLD_A_PASSWORD)
     try:
         file = await asyncio.to_thread(call.site.raw.open, sha256)
     except FileNotFoundError:
         raise NotFoundError(f"the stored bytes of {name} are gone: restore {sha256} to the raw store") from None
     with file:
-        response = web.StreamResponse(headers=_saved_as(f"{name}.txt"))
+        chunk = await asyncio.to_thread(file.read, 1 << 20)
+        saved_as = name if "." in name else f"{name}.{_ENDINGS[kind_of(chunk[:HEAD_BYTES])]}"
+        response = web.StreamResponse(headers=_saved_as(saved_as))
         await response.prepare(call.request)
-        while chunk := await asyncio.to_thread(file.read, 1 << 20):
+        while chunk:
             await response.write(chunk)
+            chunk = await asyncio.to_thread(file.read, 1 << 20)
     return response
 
 

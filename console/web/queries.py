@@ -6,8 +6,9 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 from sqlalchemy import Connection
 
-from console.views import connection_sheet, dossiers, overview
+from console.views import attachments, connection_sheet, dossiers, overview
 from console.views.act_results import ActResult, result_of
+from console.views.attachments import MemberReport
 from console.views.dossiers import DeliveryReport, DocumentDossier, OutgoingReport
 from console.web.calls import Call, found
 from console.workbench import spec_editing
@@ -116,15 +117,17 @@ async def list_deliveries(call: Call, asked: Deliveries) -> Page[DeliveryReport]
 class DeliveryDossier(Struct):
     delivery: DeliveryReport
     statuses: dict[str, int]
+    members: list[MemberReport]  # of its containers
     timeline: list[Entry]
 
 
 async def get_delivery(call: Call, asked: One) -> DeliveryDossier:
-    """One delivery, with a count of its documents by status, and its timeline."""
+    """One delivery, with a count of its documents by status, the members of its containers, and its timeline."""
     read = call.records.read
     report = dossiers.delivery_report(found(await read(deliveries.find, asked.id), "delivery", asked.id))
     statuses = await read(documents.count_by_status, asked.id)
-    return DeliveryDossier(report, statuses, await read(timeline.of_delivery, asked.id))
+    members = await read(attachments.of_delivery, asked.id)
+    return DeliveryDossier(report, statuses, members, await read(timeline.of_delivery, asked.id))
 
 
 class Outbound(Asked, frozen=True, kw_only=True):

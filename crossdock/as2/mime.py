@@ -45,6 +45,10 @@ class Entity:
         return self.get("Content-Type").partition(";")[0].strip().lower().replace("/x-pkcs7-", "/pkcs7-")
 
     @property
+    def is_multipart(self) -> bool:
+        return self.media_type.startswith("multipart/")
+
+    @property
     def encoding(self) -> str:
         return self.get("Content-Transfer-Encoding").lower()
 
@@ -65,12 +69,14 @@ class Entity:
             raise As2Error("a part is declared as base64, and is not") from None
 
     def parts(self) -> list[Octets]:
+        return list(self.each_part(MOST_BOUNDARIES))
+
+    def each_part(self, most_boundaries: int) -> Iterator[Octets]:
         """Each part's exact bytes. The line break before a boundary belongs to the boundary."""
         boundary = self.parameter("Content-Type", "boundary")
         body, mark = self.decoded(), re.compile(re.escape(b"--" + boundary.encode(errors="replace")))
-        found: list[Octets] = []
         start, position, crlf = None, 0, True
-        for _ in range(MOST_BOUNDARIES):
+        for _ in range(most_boundaries):
             marked = mark.search(body, position)
             if not (marked and boundary):
                 break
@@ -79,9 +85,9 @@ class Entity:
             if not ending or (at and body[at - 1 : at] != b"\n"):
                 continue
             if start is not None:
-                found.append(body[start : at - (2 if crlf and body[at - 2 : at] == CRLF else 1)])
+                yield body[start : at - (2 if crlf and body[at - 2 : at] == CRLF else 1)]
             if ending[0] == b"--":
-                return found
+                return
             start, crlf = ending.end(), ending[0].endswith(CRLF)
         raise As2Error(f"a multipart is cut short, or does not use its boundary {shown(boundary)}")
 

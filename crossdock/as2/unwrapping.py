@@ -8,7 +8,7 @@ from crossdock.as2 import ber, compression, encryption, mime, signatures
 from crossdock.as2.algorithms import AUTH_ENVELOPED_DATA, COMPRESSED_DATA, ENVELOPED_DATA, digest_name
 from crossdock.as2.buffers import Octets
 from crossdock.as2.credentials import Certificate, Key
-from crossdock.as2.errors import As2Error, Disposition, shown
+from crossdock.as2.errors import As2Error, Disposition
 from crossdock.as2.headers import MdnRequest
 from crossdock.as2.mic import Mic
 from crossdock.as2.mime import Entity
@@ -77,14 +77,17 @@ def _peel(message: Entity, policy: Policy, at: datetime, request: MdnRequest, la
     for layer, required in ((SIGNED, policy.require_signature), (ENCRYPTED, policy.require_encryption)):
         if required and layer not in layers:
             raise As2Error(f"it is not {layer}, and this partner's must be", Disposition.INSUFFICIENT_SECURITY)
-    if entity.media_type.startswith("multipart/"):
-        raise As2Error(f"it holds {shown(entity.media_type)}, and we take one file a message: send each by itself")
-    payload = entity.decoded()
+    payload = _with_its_boundary(entity) if entity.is_multipart else entity.decoded()
     if mic is None:
         # RFC 5402 counts the headers of a message that is only compressed. OpenAS2 refuses that value.
         digest = digest_name(request.micalgs[0]) if request.micalgs else "sha1"
         mic = Mic.of(raw if ENCRYPTED in layers else entity.body, digest)
     return Opened(payload, entity.media_type or None, _filename(entity, message), mic, tuple(layers))
+
+
+def _with_its_boundary(entity: Entity) -> bytes:
+    """Several attachments are one delivery, kept as a MIME message that can be read with nothing else at hand."""
+    return bytes(Entity({"Content-Type": entity.get("Content-Type")}, entity.decoded()))
 
 
 def _open_cms(entity: Entity, policy: Policy, layers: list[str]) -> bytes:

@@ -43,6 +43,11 @@ class Limits(Section):
     delivery_bytes: Size = 256_000_000
     segment_bytes: Size = 1_000_000
     nesting: int = Field(default=64, ge=1, le=200)
+    # On all the containers of one delivery together. A member's number must fit in its interchanges' positions.
+    container_members: int = Field(default=10_000, ge=1, le=20_000)
+    container_bytes: Size = 256_000_000
+    container_depth: int = Field(default=6, ge=1, le=32)
+    pdf_time: Duration = timedelta(seconds=10)
     # Quotas on callers who have not authenticated.
     unverified_bytes: Size = 1_000_000_000
     refusals_per_minute: int = Field(default=120, ge=1)
@@ -117,5 +122,13 @@ class Config(Section):
 
     def read_options(self, partner: str | None) -> ReadOptions:
         known = self.partners.get(partner or "")
-        quirks = (known.encoding, known.repetition) if known else ()
-        return ReadOptions(self.limits.segment_bytes, self.limits.nesting, *quirks)
+        return ReadOptions(
+            segment_bytes=self.limits.segment_bytes,
+            nesting=self.limits.nesting,
+            encoding=known.encoding if known else None,
+            repetition=known.repetition if known else None,
+            container_members=self.limits.container_members,
+            container_bytes=self.limits.container_bytes,
+            container_depth=self.limits.container_depth,
+            pdf_seconds=self.limits.pdf_time.total_seconds(),
+        )

@@ -20,6 +20,7 @@ from crossdock.records.database import equalities, paged
 from crossdock.records.period import Period
 from crossdock.records.schema import contents, deliveries, documents, envelopes, identifiers
 from crossdock.records.waiting import HELD
+from crossdock.syntax import passwords
 from crossdock.syntax.as_json import envelope_of
 from crossdock.syntax.envelope import Document, Group
 from crossdock.syntax.issues import Issue
@@ -28,7 +29,7 @@ COMMON = 10_000
 LONGEST_IDENTIFIER = 200
 
 _ISSUES = Decoder(list[Issue])
-group_from = lru_cache(maxsize=256)(Decoder(Group).decode)
+_GROUP = Decoder(Group)
 
 IN_ENVELOPE = (
     (envelopes.c.delivery == documents.c.delivery)
@@ -197,6 +198,11 @@ def mark(connection: Connection, name: str, event: AnswerEvent) -> None:
 
 def count_by_status(connection: Connection, delivery: str) -> dict[str, int]:
     return dict(connection.execute(_STATUSES, {"of": delivery}).all())
+
+
+@lru_cache(maxsize=256)
+def group_from(headers: bytes) -> Group:
+    return passwords.in_group(_GROUP.decode(headers))
 
 
 def issues_of(stored: bytes | None) -> list[Issue]:

@@ -2,12 +2,14 @@
 
 import codecs
 import re
+from collections import deque
 from collections.abc import Iterator
 from functools import partial
 from io import BytesIO
 from itertools import chain
 from typing import IO, Literal
 
+from crossdock.containers.detection import HEAD_BYTES, kind_of, unopened_kind
 from crossdock.syntax.headers import IGNORABLE, REACH, START
 from crossdock.syntax.window import Window
 
@@ -17,11 +19,12 @@ _JSON = re.compile(rb'\{\s*+(?:["}]|\Z)|\[\s*+(?:[{"\[\]]|\Z)')
 _XML = re.compile(rb"<[?!A-Za-z_\x80-\xff]")
 
 
-def chunks_of(stream: IO[bytes], size: int) -> Iterator[bytes]:
-    """The stream in pieces, in a form where delimiters are single bytes."""
-    mark = stream.read(2)
-    chunks = chain([mark], iter(partial(stream.read, size), b""))
-    if mark in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+def chunks_of(stream: IO[bytes], size: int, head: bytes = b"") -> Iterator[bytes]:
+    """The stream in pieces, in a form where delimiters are single bytes. `head` has been read from it already."""
+    head += stream.read(2) if len(head) < 2 else b""
+    first = (head[start : start + size] for start in range(0, len(head), size))
+    chunks = chain(first, iter(partial(stream.read, size), b""))
+    if head[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
         return codecs.iterencode(codecs.iterdecode(chunks, "utf-16", "replace"), "utf-8")
     return chunks
 
@@ -34,6 +37,26 @@ def syntax_of(window: Window) -> Literal["xml", "json", "edi"]:
     return "xml" if _XML.match(head) else "json" if _JSON.match(head) else "edi"
 
 
+def is_packed(head: bytes) -> bool:
+    return bool(kind_of(head) or unopened_kind(head))
+
+
+def may_be_packed(head: bytes) -> bool:
+    """Whether reading it could take far more work than its size suggests. JSON can carry a container."""
+    return is_packed(head) or syntax_of(Window(chunks_of(BytesIO(head), HEAD_BYTES))) == "json"
+
+
+def holds_a_document(stream: IO[bytes]) -> bool:
+    window = Window(chunks_of(stream, 16 * HEAD_BYTES))
+    if syntax_of(window) != "edi":
+        return True
+    deque(window.skip_to(START, REACH), maxlen=0)
+    return bool(window.peek(1))
+
+
 def looks_like_a_document(data: bytes) -> bool:
+    """Or like a container of some. A plain PDF or an office file is often a field of a carrier's own JSON bill."""
+    if kind := kind_of(data[:HEAD_BYTES]):
+        return b"/EmbeddedFile" in data if kind == "PDF" else kind != "zip" or b"[Content_Types].xml" not in data
     window = Window(chunks_of(BytesIO(data), REACH))
     return syntax_of(window) != "edi" or START.search(window.peek(REACH)) is not None

@@ -7,9 +7,9 @@ from itertools import groupby
 from msgspec.json import encode
 from msgspec.structs import astuple, replace
 
-from crossdock.syntax import charsets
+from crossdock.syntax import charsets, passwords
 from crossdock.syntax.canonical import SEPARATORS
-from crossdock.syntax.envelope import Delimiters, Document, Interchange, ReadOptions, Received
+from crossdock.syntax.envelope import Delimiters, Document, Group, Interchange, ReadOptions, Received
 from crossdock.syntax.format_detection import chunks_of, syntax_of
 from crossdock.syntax.interchanges import DIALECTS
 from crossdock.syntax.json_documents import PAYLOAD
@@ -31,6 +31,11 @@ def rewrap(documents: Iterable[Document]) -> bytes:
     return b"[%s]" % b",\n".join(member for run in runs for member in _members(run))
 
 
+def can_go_as_received(groups: Iterable[Group]) -> bool:
+    """A container is no text, and a password is not passed on."""
+    return not any(group.interchange.member is not None or passwords.had_password(group) for group in groups)
+
+
 def as_text(data: bytes, interchange: Interchange) -> str:
     """A file as the reader understood its characters. One with cXML in it is written anew, without its secret."""
     whole = b"".join(chunks_of(BytesIO(data), CHUNK_BYTES))
@@ -40,7 +45,7 @@ def as_text(data: bytes, interchange: Interchange) -> str:
         documents = [document for each in found if isinstance(each, Received) for document in each.documents]
         if any(document.standard == "cxml" for document in documents):
             return rewrap(documents).decode()
-    return text
+    return passwords.in_text(text)
 
 
 def _members(documents: list[Document]) -> list[bytes]:

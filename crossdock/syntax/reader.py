@@ -1,15 +1,19 @@
 """The way in: any file to its interchanges and documents."""
 
 from collections.abc import Iterator
+from functools import cached_property, partial
 from io import BytesIO
 from typing import IO
 
+from crossdock.containers.detection import HEAD_BYTES
+from crossdock.syntax import passwords
 from crossdock.syntax.envelope import ReadOptions, Received, TruncatedError, UnreadableError
-from crossdock.syntax.format_detection import chunks_of, syntax_of
+from crossdock.syntax.format_detection import chunks_of, is_packed, syntax_of
 from crossdock.syntax.headers import FILLER
 from crossdock.syntax.interchanges import read_interchanges
 from crossdock.syntax.json_documents import read_json
 from crossdock.syntax.window import Window
+lazy from crossdock.syntax.members import Containers, OnMember
 lazy from crossdock.syntax.xml_documents import read_xml
 
 CHUNK_BYTES = 256 * 1024
@@ -18,32 +22,57 @@ MOST_UNREADABLE = 1000
 MOST_ENVELOPES = 4  # one within the text of another
 
 
-def read(source: bytes | IO[bytes], options: ReadOptions = DEFAULTS) -> Iterator[Received | UnreadableError]:
+def read(
+    source: bytes | IO[bytes], options: ReadOptions = DEFAULTS, on_member: OnMember | None = None
+) -> Iterator[Received | UnreadableError]:
     """Each interchange in turn. One that cannot be read is given as its error, and the rest go on."""
-    failures = 0
-    for position, found in enumerate(_contents(source, options, MOST_ENVELOPES), 1):
+    reader = _Reader(options, on_member)
+    failures = position = 0
+    found = None
+    for found in reader.contents(source, MOST_ENVELOPES):
         if failures == MOST_UNREADABLE:
             yield UnreadableError(f"the rest of the file is not read, after {failures:,} unreadable interchanges")
             return
-        if isinstance(found, Received | TruncatedError):
-            found.interchange.position = position
+        if found is not reader.last_unpacked:  # which has been numbered and masked with its member
+            passwords.mask(found)
+            position += 1
+            if isinstance(found, Received | TruncatedError):
+                found.interchange.position = position
         failures += isinstance(found, UnreadableError)
         yield found
+    if found is None:
+        yield reader.containers.why_nothing()
 
 
-def _contents(source: bytes | IO[bytes], options: ReadOptions, envelopes: int) -> Iterator[Received | UnreadableError]:
-    stream = BytesIO(source) if isinstance(source, bytes) else source
-    window = Window(chunks_of(stream, min(CHUNK_BYTES, options.segment_bytes)))
-    try:
-        match syntax_of(window):
-            case "edi":
-                yield from read_interchanges(window, options)
-            case "xml":
-                yield read_xml(window.take_rest().rstrip(FILLER), options)
-            case "json" if envelopes >= 0:
-                data = window.take_rest().rstrip(FILLER)
-                yield from read_json(data, options, lambda payload: _contents(payload, options, envelopes - 1))
-            case "json":
-                yield UnreadableError(f"the JSON is wrapped in envelopes more than {MOST_ENVELOPES} deep")
-    except UnreadableError as error:
-        yield error
+class _Reader:
+    def __init__(self, options: ReadOptions, on_member: OnMember | None) -> None:
+        self._options, self._on_member = options, on_member
+        self.last_unpacked: Received | UnreadableError | None = None
+
+    @cached_property
+    def containers(self) -> Containers:
+        return Containers(self._options, self._on_member)
+
+    def contents(self, source: bytes | IO[bytes], envelopes: int) -> Iterator[Received | UnreadableError]:
+        stream, options = BytesIO(source) if isinstance(source, bytes) else source, self._options
+        head = stream.read(HEAD_BYTES)
+        if is_packed(head):
+            read_file = partial(self.contents, envelopes=envelopes)
+            for found in self.containers.read(head, stream, read_file, in_json=envelopes < MOST_ENVELOPES):
+                self.last_unpacked = found
+                yield found
+            return
+        window = Window(chunks_of(stream, min(CHUNK_BYTES, options.segment_bytes), head))
+        try:
+            match syntax_of(window):
+                case "edi":
+                    yield from read_interchanges(window, options)
+                case "xml":
+                    yield read_xml(window.take_rest().rstrip(FILLER), options)
+                case "json" if envelopes >= 0:
+                    data = window.take_rest().rstrip(FILLER)
+                    yield from read_json(data, options, partial(self.contents, envelopes=envelopes - 1))
+                case "json":
+                    yield UnreadableError(f"the JSON is wrapped in envelopes more than {MOST_ENVELOPES} deep")
+        except UnreadableError as error:
+            yield error

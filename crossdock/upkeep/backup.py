@@ -48,6 +48,8 @@ def back_up(site: Site, folder: Path, progress: Progress = _unwatched, records_f
     With an earlier `records_format`, the release that had that format can restore it.
     """
     revision = migrations.revision_of(records_format)
+    if records_format:
+        going_back.require_known_limits(site.loaded.config, records_format)
     if records_format == 1:
         going_back.require_loadable(site.loaded.config)
     if folder.exists() and any(folder.iterdir()):

@@ -11,6 +11,7 @@ from crossdock.records.database import in_batches
 from crossdock.site import Settings
 
 AT_A_TIME = 500
+LIMITS_SINCE_FORMAT_3 = ("container_members", "container_bytes", "container_depth", "pdf_time")
 
 
 def require_loadable(config: Config) -> None:
@@ -20,6 +21,12 @@ def require_loadable(config: Config) -> None:
         for name in ("turnaround_after", "adjustments"):
             if any(name in route.model_fields_set for route in partner.routes):
                 raise CrossdockError(f"format 1 has no `{name}`: take it out of {key}'s routes first")
+
+
+def require_known_limits(config: Config, records_format: int) -> None:
+    for name in LIMITS_SINCE_FORMAT_3:
+        if records_format < 3 and name in config.limits.model_fields_set:
+            raise CrossdockError(f"format {records_format} has no `limits.{name}`: take it out first")
 
 
 def claim_by_current_specs(connection: Connection, settings: Settings) -> None:

@@ -6,7 +6,8 @@ from datetime import datetime
 from sqlalchemy import Connection, exists, func, select
 
 from crossdock.raw import RawStore
-from crossdock.records import events, waiting
+from crossdock.records import events, members, waiting
+from crossdock.records.database import in_batches
 from crossdock.records.events import Event
 from crossdock.records.outbound import UNCOLLECTED
 from crossdock.records.references import raw_references
@@ -67,10 +68,11 @@ def prune(connection: Connection, moment: datetime, among: Sequence[str], actor:
         connection, [Event(delivery=name, actor=actor, action="prune", detail="its content is removed") for name in ids]
     )
     marked = deliveries.update().where(deliveries.c.id.in_(ids)).values(pruned_at=now())
-    return list(connection.scalars(marked.returning(deliveries.c.sha256)))
+    return [*connection.scalars(marked.returning(deliveries.c.sha256)), *members.prune(connection, ids)]
 
 
 def delete_unneeded(connection: Connection, hashes: Sequence[str], raw: RawStore) -> None:
     """In a write transaction, so that no delivery with the same bytes is admitted between the look and the deed."""
-    for sha256 in set(hashes) - raw_references(connection, hashes):
-        raw.delete(sha256)
+    for some in in_batches(hashes, DOCUMENTS_IN_A_TURN):
+        for sha256 in set(some) - raw_references(connection, some):
+            raw.delete(sha256)

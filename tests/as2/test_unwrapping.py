@@ -129,9 +129,11 @@ def test_inflation_nesting_and_repeated_layers_are_bounded():
     assert "does not allow" in str(refusal(signed(encrypted(CONTENT))))
 
 
-def test_several_attachments_are_refused_whole():
-    error = refusal(encrypted(signed(mime.multipart("multipart/related", bytes(CONTENT), bytes(CONTENT)))))
-    assert "one file a message" in error.public
+def test_several_attachments_are_one_payload_that_names_its_boundary():
+    several = mime.multipart("multipart/related", bytes(CONTENT), bytes(CONTENT))
+    assert opened(encrypted(signed(several))).payload == bytes(several)
+    plain = opened(several, require_signature=False)
+    assert (plain.payload, plain.mic) == (bytes(several), Mic.of(several.body, "sha1"))
 
 
 def test_an_unsigned_message_takes_the_first_digest_asked_for_or_else_sha1():

@@ -59,6 +59,7 @@ async def document(call: Call) -> web.Response:
             owed=row.id in owed or bool(failed and dossiers.is_unanswered(row) and not dossier.turnaround_waits_for),
             failed=failed,
             numbers=numbers,
+            member=documents.group_from(row.headers).interchange.member,
             is_batched=any(len(batch) > 1 for batch in batches.values()),
             acted=acted,
             title=spec.file.title if spec else None,

@@ -1,6 +1,7 @@
 // Test mapping: tries the draft whenever typing pauses.
 
 const PAUSE = 250;
+const MOST_FILE_BYTES = 7_000_000; // whose base64 fits in a request
 const form = document.getElementById("bench");
 const { name, partner, payload, spec } = form.elements;
 const [results, said, origin] = ["results", "said", "origin"].map((id) => document.getElementById(id));
@@ -51,6 +52,18 @@ async function exchange(method, body, done) {
 form.addEventListener("input", () => {
   clearTimeout(timer);
   timer = setTimeout(attempt, PAUSE);
+});
+
+// A text box cannot hold a zip, a PDF or text that is not UTF-8, so those go in a JSON envelope as base64.
+document.getElementById("file").addEventListener("change", async ({ target }) => {
+  const [file] = target.files;
+  if (!file) return;
+  if (file.size > MOST_FILE_BYTES) return say(said, "the file is over 7 MB: use `crossdock check` for it", "bad");
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  const text = new TextDecoder().decode(bytes);
+  const isText = !/[\0\ufffd]|^%PDF-/.test(text);
+  payload.value = isText ? text : JSON.stringify({ payload: bytes.toBase64() });
+  attempt();
 });
 
 form.addEventListener("submit", (event) => {

@@ -38,6 +38,22 @@ deliveries = Table(
     partial_index("deliveries_not_done", "status", "progressed_at", where="status <> 'done'"),
 )
 
+# What a delivery's containers held. An attachment's bytes are in the raw store.
+members = Table(
+    "members",
+    metadata,
+    key("delivery"),
+    key("number", Integer),
+    needed("name"),
+    needed("kind"),  # document, attachment or error
+    needed("size", BigInteger),
+    Column("media_type", Text),
+    Column("error", Text),
+    needed("restricted", Boolean),
+    Column("sha256", Text),  # of an attachment, until its delivery is pruned
+    partial_index("members_by_sha256", "sha256", where="sha256 IS NOT NULL"),
+)
+
 # The headers around a group's documents. Group 0 stands for an interchange that asked for a TA1.
 envelopes = Table(
     "envelopes",
