@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from console.views import dossiers
 from console.views.act_results import ActResult
+from console.views.unmapped import unmapped_of
 from console.web import queries
 from console.web.calls import Call, found, handler
 from console.web.listing import LINES_A_PAGE, listing
@@ -66,6 +67,7 @@ async def document(call: Call) -> web.Response:
             asked=asked,
             view=view,
             lines_a_page=LINES_A_PAGE,
+            unmapped=unmapped_of(row, call.settings),
             summary=summarise(json.decode(row.data)) if row.data and view == "summary" else None,
             listing=listing(documents.document_of(row), dossier.issues, spec, asked.page) if view == "edi" else None,
         )

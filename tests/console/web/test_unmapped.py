@@ -1,0 +1,23 @@
+import json
+
+from playwright.async_api import expect
+
+from tests.console.web.test_browser import sign_in
+from tests.harness import partner
+from tests.syntax.bills import SECRET, bill
+
+
+async def test_a_page_lists_what_is_unmapped_until_the_spec_maps_it(page, site):
+    site.reconfigure(partners={"abcd": partner(routes=[{"document": "*", "action": "audit"}])})
+    [document] = await site.deliver(json.dumps(bill(dock={"door": "<b>7</b>"}, password=SECRET)).encode())
+    await sign_in(page)
+
+    await page.goto(f"/documents/{document.id}")
+    table = page.get_by_label("Unmapped values")
+    await expect(table.get_by_role("row", name="dock.door")).to_contain_text("<b>7</b>")
+    await expect(table).not_to_contain_text(SECRET)
+
+    await page.get_by_role("link", name="Open in Test mapping").click()
+    await expect(table).to_contain_text("dock.door")
+    await page.get_by_label("Spec", exact=True).fill("extends: json/Invoice\nfields: {door: dock.door}")
+    await expect(table).not_to_contain_text("dock.door")
