@@ -141,7 +141,7 @@ def test_a_segment_past_the_limit_is_refused_and_the_next_interchange_is_read():
 
 
 @pytest.mark.parametrize(
-    ("data", "cause"), [(b"", "empty"), (b" \r\n", "empty"), (b"%PDF-1.7", "not EDI, XML or JSON")]
+    ("data", "cause"), [(b"", "empty"), (b" \r\n", "empty"), (b"GIF89a", "not EDI, XML or JSON")]
 )
 def test_what_is_no_document_is_refused_with_the_cause(data, cause):
     assert cause in refusal(data)

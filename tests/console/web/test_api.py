@@ -61,7 +61,7 @@ async def test_every_answer_fits_the_openapi_description_and_has_its_page(consol
 
     assert sum(map(len, described["paths"].values())) == len(api.OPERATIONS)
     for path, methods in described["paths"].items():
-        if "get" in methods:
+        if "get" in methods and "{number}" not in path:  # the tests of containers download attachments
             answer = await console.api.get(path.format(id=ids.get([*path.split("/"), ""][2])))
             if content := methods["get"]["responses"]["200"]["content"].get("application/json"):
                 jsonschema.validate(answer, content["schema"] | {"components": described["components"]})
