@@ -19,6 +19,8 @@ _DECIMAL = re.compile(r"[-+]?(?:\d{1,40}\.?\d{0,40}|\.\d{1,40})(?:[Ee][-+]?\d{1,
 _PLAIN = re.compile(r"-?(?:0|[1-9]\d{0,39})(?:\.\d{1,40})?", re.ASCII)  # as we would write it
 _WHOLE = re.compile(r"[-+]?\d{1,40}", re.ASCII)
 
+FLAGS = ("credit", "debit")
+
 # Most documents repeat the same few weights and amounts.
 _remembered = lru_cache(maxsize=4096)
 
@@ -61,6 +63,21 @@ def amount(text: str) -> str:
     return "0.00" if written == "-0.00" else written
 
 
+def flagged(kind: str, text: str) -> str:
+    """An amount that a flag beside it calls a `credit` or a `debit`. A credit becomes negative."""
+    size = amount(text)
+    if size.startswith("-"):
+        raise MisreadError(Fault.INVALID_NUMBER, f"is negative and flagged as a {kind}: it could mean either")
+    return amount("-" + size) if kind == "credit" else size
+
+
+def unflagged(kind: str, value: str) -> str:
+    """The reverse of `flagged`. A zero is neither, so that it leaves the flag to another field."""
+    if not Decimal(value) or value.startswith("-") != (kind == "credit"):
+        raise MisreadError(Fault.INVALID_NUMBER, f"does not have the sign of a {kind}")
+    return value.removeprefix("-")
+
+
 @_remembered
 def whole(text: str) -> str:
     digits, _, fraction = decimal(text).partition(".")
@@ -89,6 +106,7 @@ FIELD_TYPES: dict[str, Convert | None] = {
     "text": None,
     "decimal": decimal,
     "amount": amount,
+    **{kind: partial(flagged, kind) for kind in FLAGS},
     "integer": lambda text: int(whole(text)),
     "date": calendar_date,
     "datetime": moment,

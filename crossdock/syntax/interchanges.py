@@ -7,7 +7,7 @@ from crossdock.syntax.assembler import Assembler
 from crossdock.syntax.canonical import TERMINATOR
 from crossdock.syntax.edifact import EDIFACT
 from crossdock.syntax.envelope import ReadOptions, Received, UnreadableError
-from crossdock.syntax.format_detection import looks_like_a_document
+from crossdock.syntax.format_detection import is_packed, looks_like_a_document
 from crossdock.syntax.headers import HEADER, IGNORABLE, REACH, START, SURE, UNA_AND_UNB
 from crossdock.syntax.issues import Fault, Issue, quoted
 from crossdock.syntax.lexer import Lexer
@@ -33,7 +33,8 @@ def read_interchanges(window: Window, options: ReadOptions) -> Iterator[Received
         else:
             after = _skip(window, START)
             if len(after) == _SAMPLE_BYTES and looks_like_a_document(after):
-                losses.append(f"XML or JSON after an interchange is not read, so send it by itself: {_shown(after)}")
+                what = "an archive" if is_packed(after) else "XML or JSON"
+                losses.append(f"{what} after an interchange is not read, so send it by itself: {_shown(after)}")
             for place, text in (("before", before), ("after", after)):
                 if text:
                     message = f"text {place} the interchange is skipped: {_shown(text)}"
