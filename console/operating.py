@@ -10,17 +10,19 @@ from temporalio.api.enums.v1 import PendingActivityState
 from temporalio.client import Client
 from temporalio.service import RPCError
 
-from activities.starting import START_TIMEOUT, start_act, start_driver
+from activities.starting import START_TIMEOUT, nudge_review, start_act, start_driver
 from console.views.act_results import ActResult, result_of
 from crossdock.acts.opening import open_act
 from crossdock.acts.requests import ActRequest, first_with_id
-from crossdock.config.site import Config
+from crossdock.errors import CrossdockError
 from crossdock.records import acts, outbound
 from crossdock.records.acts import Act, Line, Progress
 from crossdock.runtime import workflow_ids
-from crossdock.sending import originating
+from crossdock.sending import dry_runs, originating
+from crossdock.sending.dry_runs import DryRun
 from crossdock.sending.originating import Order, Queued
-from crossdock.site import Site
+from crossdock.site import Settings, Site
+from crossdock.upkeep.retention import BETWEEN_TURNS_SECONDS
 from edge.gateway import UnavailableError
 
 # How long to wait, with no progress, for a worker and for a send.
@@ -76,22 +78,42 @@ async def perform(site: Site, temporal: Client, request: ActRequest) -> ActResul
 async def send(site: Site, temporal: Client, order: Order, actor: str) -> Queued:
     """Write and queue a document of our own."""
     settings = await site.settings()
-    drafted = await asyncio.to_thread(originating.draft, settings, order)
+    try:
+        drafted = await asyncio.to_thread(originating.draft, settings, order)
+    except CrossdockError:
+        # A repeat gets its first answer, even if a stricter guide would refuse it now.
+        request = originating.requested(settings, order)
+        if repeat := await site.records.read(originating.repeat_of, settings.config, request):
+            return await _started(site, temporal, repeat)
+        raise
+    while drafted.number.once and await site.records.read(outbound.has_unread_numbers, order.partner):
+        if not await site.records.write(originating.file_earlier_numbers, drafted):
+            break
+        await asyncio.sleep(BETWEEN_TURNS_SECONDS)
     return await _started(
         site, temporal, await site.records.write(originating.originate, settings.config, drafted, actor)
     )
 
 
+async def dry_run(site: Site, order: Order) -> DryRun:
+    """What `send` would write and say. It needs no Temporal."""
+    settings = await site.settings()
+    trial = await asyncio.to_thread(dry_runs.write, settings, order)
+    return await site.records.read(dry_runs.judge, settings.config, trial)
+
+
 async def send_again(site: Site, temporal: Client, request: ActRequest) -> Queued:
     """Queue the stored outbound document that the request names, once for the request's id."""
-    return await _started(site, temporal, await site.records.write(_queue_again, await site.config(), request))
+    return await _started(site, temporal, await site.records.write(_queue_again, await site.settings(), request))
 
 
-def _queue_again(connection: Connection, config: Config, request: ActRequest) -> Queued:
+def _queue_again(connection: Connection, settings: Settings, request: ActRequest) -> Queued:
     [name] = request.ids
     if first_with_id(connection, request) and (written := outbound.find(connection, name)):
         return Queued(written, workflow_ids.send_workflow(written.delivery or name, request.id), new=False)
-    queued = originating.send_again(connection, config, name, request.id)
+    if (problem := originating.objection_to_again(connection, settings, name)) and not request.force:
+        raise CrossdockError(f"{problem}: to send it all the same, use `crossdock send --again {name} --force`")
+    queued = originating.send_again(connection, settings.config, name, request.id)
     line = Line(subject=queued.written.delivery or name, target=name, named=True)
     acts.add(connection, request.new_act(), [line.end(True, f"{name} is queued again, as it was")])
     acts.finish(connection, request.id)
@@ -101,6 +123,8 @@ def _queue_again(connection: Connection, config: Config, request: ActRequest) ->
 async def _started(site: Site, temporal: Client, queued: Queued) -> Queued:
     if queued.written.state == "pending":
         await start_driver(temporal, site, queued.driver)
+    for subject in queued.closed:
+        await nudge_review(temporal, subject)
     return queued
 
 

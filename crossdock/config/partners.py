@@ -106,6 +106,7 @@ class Partner(Section):
     collects_within: Annotated[Duration | None, BeforeValidator(_never)] = timedelta(hours=24)
     expect_every: Duration | None = None
     approver: MailAddresses = ()
+    test_mode: bool = False  # all that we send it is marked as test
     envelope: Envelope = Field(default_factory=Envelope)
     look_alikes: LookAlikes = Field(default_factory=LookAlikes)
     routes: tuple[Route, ...] = ()

@@ -27,5 +27,5 @@ async def post(http: ClientSession, server: As2Server, url: HttpUrl, message: En
             return Entity(dict(response.headers), await body_of(response, mdn.MOST_BYTES))
     except StatusError as error:
         if error.status in FINAL_STATUSES:
-            raise FinalSendError(str(error)) from None
+            raise FinalSendError(str(error), refused=error.refused) from None
         raise

@@ -1,12 +1,15 @@
 """A file in a folder on this machine."""
 
 import asyncio
+import errno
 from io import BytesIO
 from pathlib import Path
 
 from crossdock.config.endpoint import Folder
 from crossdock.endpoints.transmission import SendError, Transmission
 from crossdock.files import durable
+
+NOTHING_WRITTEN = (errno.EACCES, errno.EEXIST, errno.ENOENT, errno.ENOTDIR, errno.EROFS)
 
 
 async def deliver(endpoint: Folder, transmission: Transmission) -> None:
@@ -19,4 +22,4 @@ def _place(path: Path, body: bytes) -> bool:
     try:
         return durable.create(path, BytesIO(body)) or path.read_bytes() == body
     except OSError as error:
-        raise SendError(f"cannot write {path}: {error.strerror}") from None
+        raise SendError(f"cannot write {path}: {error.strerror}", refused=error.errno in NOTHING_WRITTEN) from None

@@ -22,28 +22,31 @@ LOST = (ConnectionError, ConnectionLost, SFTPConnectionLost, SFTPNoConnection)
 
 
 async def deliver(endpoint: Sftp, transmission: Transmission) -> None:
-    memo = transmission.send.memo
+    memo, has_connected = transmission.send.memo, False
+
+    async def upload() -> None:
+        nonlocal has_connected
+        async with _session(endpoint) as sftp:
+            has_connected = True
+            while not await _place(sftp, transmission, endpoint.rename):
+                await transmission.step_aside()
+
     try:
         with explained(endpoint, f"upload {transmission.path}"):
             async with asyncio.timeout(endpoint.timeout.total_seconds()):
                 try:
-                    await _upload(endpoint, transmission)
+                    await upload()
                 except LOST:
                     # Some servers reset the connection as an upload ends. A new one finds out how far it came.
-                    await _upload(endpoint, transmission)
+                    await upload()
     except UncertainError as error:
         await transmission.remember(intent=BEGUN, written=None)
         raise may_have_been_delivered(str(error)) from None
-    except CallError:
+    except CallError as error:
         if "written" in memo:
             await transmission.remember()
+        error.refused = not has_connected
         raise
-
-
-async def _upload(endpoint: Sftp, transmission: Transmission) -> None:
-    async with _session(endpoint) as sftp:
-        while not await _place(sftp, transmission, endpoint.rename):
-            await transmission.step_aside()
 
 
 async def _place(sftp: SFTPClient, transmission: Transmission, rename: bool) -> bool:

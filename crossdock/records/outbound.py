@@ -4,9 +4,9 @@ from datetime import datetime
 
 from msgspec import Struct, convert
 from msgspec.structs import asdict
-from sqlalchemy import ColumnElement, Connection, bindparam, select
+from sqlalchemy import ColumnElement, Connection, bindparam, exists, select
 
-from crossdock.records.bulk import insert_all
+from crossdock.records.bulk import insert_all, update_all
 from crossdock.records.schema import now, outbound
 
 TURNAROUND_SUFFIX = "-reply"
@@ -64,6 +64,26 @@ def where(connection: Connection, *conditions: ColumnElement[bool], limit: int |
 def find(connection: Connection, name: str) -> Outgoing | None:
     row = connection.execute(_BY_ID, {"written": name}).first()
     return convert(row, Outgoing, from_attributes=True) if row else None
+
+
+def with_number(connection: Connection, partner: str, key: str | None, limit: int | None = None) -> list[Outgoing]:
+    """With None, those whose number has not been read yet."""
+    return where(connection, outbound.c.partner == partner, outbound.c.number_key == key, limit=limit)
+
+
+def number_key_of(connection: Connection, name: str) -> str | None:
+    key: str | None = connection.scalar(select(outbound.c.number_key).where(outbound.c.id == name))
+    return key
+
+
+def has_unread_numbers(connection: Connection, partner: str) -> bool:
+    return bool(
+        connection.scalar(select(exists().where(outbound.c.partner == partner, outbound.c.number_key.is_(None))))
+    )
+
+
+def file_numbers(connection: Connection, keys: dict[str, str]) -> None:
+    update_all(connection, outbound, [{"id": name, "number_key": key} for name, key in keys.items()], "id")
 
 
 def in_mailbox(connection: Connection, partner: str) -> list[Outgoing]:

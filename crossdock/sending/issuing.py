@@ -12,6 +12,7 @@ from crossdock.records import counters, outbound, sends
 from crossdock.records.outbound import Outgoing
 from crossdock.records.schema import now
 from crossdock.records.sends import Purpose, Send
+from crossdock.sending.addressing import as_agreed
 from crossdock.syntax.outgoing import DOCUMENT_CONTROL, OutboundDocument, seal
 
 KEEP_TRYING = timedelta(hours=24)
@@ -27,6 +28,7 @@ class SendRequest(Struct, frozen=True, kw_only=True):
     driver: str
     delivery: str | None = None
     request: str | None = None
+    number_key: str | None = None  # None: it is read from the stored bytes when it is needed
 
 
 def issue(connection: Connection, config: Config, request: SendRequest, unsealed: OutboundDocument) -> str:
@@ -34,6 +36,7 @@ def issue(connection: Connection, config: Config, request: SendRequest, unsealed
 
     A number is used only if the bytes are stored, so the sequence has no gaps.
     """
+    unsealed = as_agreed(config, request.partner, unsealed)
     numbers = counters.reserve(connection, request.partner, counters.KINDS if unsealed.group_type else ["interchange"])
     number, group_number, moment = numbers["interchange"], numbers.get("group"), now()
     written = Outgoing(
@@ -53,7 +56,8 @@ def issue(connection: Connection, config: Config, request: SendRequest, unsealed
         created_at=moment,
     )
     route = _queue(connection, config, written, written.id, request.driver) | _awaiting(config, written)
-    outbound.add(connection, written, route)
+    number_key = "" if request.purpose == Purpose.ACKNOWLEDGEMENT else request.number_key
+    outbound.add(connection, written, route | {"number_key": number_key})
     return str(route["state"])
 
 

@@ -1,6 +1,7 @@
 """Documents that are ours from the start, such as a shipper's 204."""
 
 from codecs import BOM_UTF8
+from collections.abc import Sequence
 from hashlib import sha256
 from typing import Any, NamedTuple
 
@@ -10,18 +11,26 @@ from sqlalchemy import Connection
 
 from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
+from crossdock.mapping.catalog import Catalog
 from crossdock.mapping.fields import Data
+from crossdock.mapping.spec import Spec
 from crossdock.records import events, outbound, sends
 from crossdock.records.events import Event
 from crossdock.records.outbound import Outgoing
 from crossdock.records.schema import sends as send_rows
 from crossdock.records.sends import Purpose
 from crossdock.runtime import workflow_ids
-from crossdock.sending import issuing
-from crossdock.sending.composing import addressing_for, compose, spec_to_write
+from crossdock.sending import issuing, sent_numbers
+from crossdock.sending.addressing import addressing_for
+from crossdock.sending.composing import compose, partners_spec, spec_to_write
 from crossdock.sending.issuing import SendRequest
+from crossdock.sending.sent_numbers import Earlier, Number
 from crossdock.site import Settings
-from crossdock.syntax.outgoing import OutboundDocument
+from crossdock.syntax.issues import quoted
+from crossdock.syntax.outgoing import Addressing, OutboundDocument
+
+AT_A_TIME = 200
+FORCE = "force"
 
 
 class Order(NamedTuple):
@@ -30,19 +39,30 @@ class Order(NamedTuple):
     data: Data
     key: str | None  # by default, the content
     test: bool
+    force: bool = False  # send it even under a number that was sent before
+
+
+class Request(NamedTuple):
+    """An order as the site's settings take it."""
+
+    order: Order
+    spec: Spec
+    test: bool  # as ordered, or since the partner is in test mode
+    digest: str  # by which a repeat is told from other content under the same key
 
 
 class Draft(NamedTuple):
-    order: Order
-    spec: str
-    request: str  # a hash, by which a repeat is told from other content under the same key
+    request: Request
+    specs: Catalog
     unsealed: OutboundDocument
+    number: Number
 
 
 class Queued(NamedTuple):
     written: Outgoing
     driver: str
     new: bool
+    closed: Sequence[str] = ()  # the records whose failed sends it takes the place of
 
 
 def decoded(json: bytes) -> Data:
@@ -53,36 +73,94 @@ def decoded(json: bytes) -> Data:
         raise CrossdockError(f"this is not a JSON object: {error}") from None
 
 
+def requested(settings: Settings, order: Order) -> Request:
+    if order.partner not in settings.config.partners:
+        raise _unknown(order.partner)
+    named = spec_to_write(settings.specs, order.spec)
+    spec = partners_spec(settings.config, settings.specs, order.partner, named)
+    test = order.test or settings.config.partners[order.partner].test_mode
+    return Request(order, spec, test, sha256(encode([named.name, test, order.data], order="sorted")).hexdigest())
+
+
+def addressing_of(config: Config, request: Request) -> Addressing:
+    file = request.spec.file
+    return addressing_for(config, request.order.partner, file.standard, file.document, test=request.test)
+
+
 def draft(settings: Settings, order: Order) -> Draft:
     """Slow for a large document, so it is done before the transaction in which it is numbered."""
-    _require_way_out(settings.config, order.partner)
-    spec = spec_to_write(settings.specs, order.spec)
-    addressing = addressing_for(settings.config, order.partner, spec.file.standard, test=order.test)
-    request = sha256(encode([spec.name, order.test, order.data], order="sorted")).hexdigest()
-    return Draft(order, spec.name, request, compose(spec, order.data, addressing))
+    require_way_out(settings.config, order.partner)
+    request = requested(settings, order)
+    unsealed = compose(request.spec, order.data, addressing_of(settings.config, request))
+    return Draft(request, settings.specs, unsealed, sent_numbers.number_of(request.spec, unsealed))
+
+
+def repeat_of(connection: Connection, config: Config, request: Request) -> Queued | None:
+    """What was written for this key before."""
+    found = (outbound.find(connection, name) for name in _names(config, request))
+    first = next((one for one in found if one and one.test == request.test), None)
+    if first and first.request != request.digest:
+        raise CrossdockError(f"the key {request.order.key!r} was used before, by {first.id}, for other content")
+    return Queued(first, workflow_ids.send_workflow(first.id, "first"), new=False) if first else None
+
+
+def file_earlier_numbers(connection: Connection, drafted: Draft) -> bool:
+    """A few at a time, so that other writers get their turn. Gives whether more may be left."""
+    request = drafted.request
+    keys = sent_numbers.read_unread(connection, drafted.specs, request.spec, request.order.partner, AT_A_TIME)
+    outbound.file_numbers(connection, keys)
+    return len(keys) == AT_A_TIME
+
+
+def with_same_number(connection: Connection, drafted: Draft) -> list[Earlier]:
+    """Those that could stop it. It only reads."""
+    request, partner = drafted.request, drafted.request.order.partner
+    if not (drafted.number.once and drafted.number.key):
+        return []
+    unread = sent_numbers.read_unread(connection, drafted.specs, request.spec, partner, None)
+    return sent_numbers.earlier(connection, partner, drafted.number.key, unread, test=request.test)
+
+
+def objection(drafted: Draft, others: list[Earlier]) -> str | None:
+    """Why its number cannot be sent without force."""
+    first = next((other for other in others if other.stands), None)
+    return first and (
+        f"the number {quoted(drafted.number.text)} has gone to {first.written.partner} before, in {first}. "
+        "Give this one a number of its own, send it as a correction, or force it"
+    )
 
 
 def originate(connection: Connection, config: Config, drafted: Draft, actor: str) -> Queued:
-    """Once for each key: a repeat gives the first one back."""
-    order, spec, request, unsealed = drafted
-    keys = (order.partner, *config.partners[order.partner].renamed_from)
-    names = ["o" + sha256(encode([key, order.key or request])).hexdigest()[:19] for key in keys]
-    first = next(filter(None, (outbound.find(connection, name) for name in names)), None)
-    name = first.id if first else names[0]
+    """Once for each key: a repeat gives the first one back. No other write may run beside it."""
+    request, order = drafted.request, drafted.request.order
+    if repeat := repeat_of(connection, config, request):
+        return repeat
+    others = with_same_number(connection, drafted)
+    if (problem := objection(drafted, others)) and not order.force:
+        raise CrossdockError(problem)
+    name = next(name for name in _names(config, request) if outbound.find(connection, name) is None)
     driver = workflow_ids.send_workflow(name, "first")
-    if first:
-        if first.request != request:
-            raise CrossdockError(f"the key {order.key!r} was used before, by {name}, for other content")
-        return Queued(first, driver, new=False)
-    send_request = SendRequest(id=name, partner=order.partner, purpose=Purpose.DOCUMENT, driver=driver, request=request)
-    issuing.issue(connection, config, send_request, unsealed)
-    events.add(connection, [Event(delivery=name, actor=actor, action="send", detail=f"written by {spec}")])
-    return Queued(_stored(connection, name), driver, new=True)
+    send_request = SendRequest(
+        id=name,
+        partner=order.partner,
+        purpose=Purpose.DOCUMENT,
+        driver=driver,
+        request=request.digest,
+        number_key=drafted.number.key,
+    )
+    issuing.issue(connection, config, send_request, drafted.unsealed)
+    detail = f"written by {request.spec.name}"
+    if problem:
+        detail += f", under the number of {', '.join(other.written.id for other in others if other.stands)}"
+    override = FORCE if problem else None
+    events.add(connection, [Event(delivery=name, actor=actor, action="send", detail=detail, override=override)])
+    closed = sent_numbers.give_up_failed(connection, others, name, actor)
+    return Queued(_stored(connection, name), driver, new=True, closed=closed)
 
 
 def send_again(connection: Connection, config: Config, name: str, occasion: str) -> Queued:
     written = _stored(connection, name)
-    _require_way_out(config, written.partner)
+    require_way_out(config, written.partner)
     if not written.data:
         raise CrossdockError(f"the content of {name} has been pruned")
     if written.state == "pending":
@@ -94,6 +172,30 @@ def send_again(connection: Connection, config: Config, name: str, occasion: str)
     return Queued(_stored(connection, name), driver, new=True)
 
 
+def objection_to_again(connection: Connection, settings: Settings, name: str) -> str | None:
+    """Why a stored document cannot be sent again without force."""
+    written = _stored(connection, name)
+    partner = settings.config.partners.get(written.partner)
+    if partner and partner.test_mode and not written.test:
+        return f"{written.partner} is in test mode, and {name} is not marked as test"
+    successor = sent_numbers.successor_of(connection, settings.specs, written)
+    return successor and f"{name} did not get through, and its number has gone since in {successor}"
+
+
+def _names(config: Config, request: Request) -> list[str]:
+    """The ids that it may have, the one for a new document first.
+
+    A test has ids of its own. Before format 4 it took production's, which then has another.
+    """
+    order = request.order
+    marks = [["test"], []] if request.test else [[], ["production"]]
+    return [
+        "o" + sha256(encode([partner, order.key or request.digest, *mark])).hexdigest()[:19]
+        for partner in (order.partner, *config.partners[order.partner].renamed_from)
+        for mark in marks
+    ]
+
+
 def _stored(connection: Connection, name: str) -> Outgoing:
     found = outbound.find(connection, name)
     if found is None:
@@ -101,8 +203,12 @@ def _stored(connection: Connection, name: str) -> Outgoing:
     return found
 
 
-def _require_way_out(config: Config, partner: str) -> None:
+def require_way_out(config: Config, partner: str) -> None:
     if partner not in config.partners:
-        raise CrossdockError(f"there is no partner {partner!r} in crossdock.yaml")
+        raise _unknown(partner)
     if not config.way_out(partner):
         raise CrossdockError(f"partner {partner} has no `outbound` in crossdock.yaml")
+
+
+def _unknown(partner: str) -> CrossdockError:
+    return CrossdockError(f"there is no partner {partner!r} in crossdock.yaml")

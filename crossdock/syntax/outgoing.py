@@ -7,12 +7,23 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from crossdock.syntax.envelope import COMPONENT, Delimiters, Group, Identity, Interchange, component, element
+from crossdock.syntax.passwords import MASK
 from crossdock.syntax.writer import enclose, segment, write_interchange
 from crossdock.syntax.x12 import FIRST_WITH_REPETITION
 
 DOCUMENT_CONTROL = "0001"
 USUAL_X12_VERSION = "00401"
 SPARE_SIGNS = (b">", b"^", b"{", b"}", b"`", b"\\", b"|", b"<", b"[", b"]")
+
+
+class Credential(Struct, frozen=True):
+    """A password in an ISA or UNB, with the code that says what kind it is."""
+
+    qualifier: str = ""
+    secret: str = ""
+
+    def __repr__(self) -> str:
+        return f"Credential({self.qualifier!r})"
 
 
 class Addressing(Struct, frozen=True, kw_only=True):
@@ -29,6 +40,11 @@ class Addressing(Struct, frozen=True, kw_only=True):
     interchange_version: str  # ISA12, or the EDIFACT syntax version
     release: str = ""  # GS08
     syntax_identifier: str = ""  # such as UNOC
+    message_version: str = ""  # in UNH02, in place of the spec's
+    application_reference: str = ""  # UNB07
+    authorization: Credential = Credential()
+    password: Credential = Credential()
+    request_acknowledgement: bool | None = None  # by default, an EDIFACT document asks and an X12 one does not
     charset: str = "utf-8"
     delimiters: Delimiters
     test: bool = False
@@ -84,10 +100,29 @@ def seal(unsealed: OutboundDocument, number: int, group_number: int, now: dateti
             interchange.delimiters = _completed(to.delimiters, to.interchange_version, data)
     else:
         interchange.control = str(number)
-        interchange.header = _unb(to, interchange.control, now, wants_answer=unsealed.type != "CONTRL")
-        header = segment("UNH", DOCUMENT_CONTROL, COMPONENT.join([unsealed.type, *unsealed.version.split(":")]))
+        asks = unsealed.type != "CONTRL" and to.request_acknowledgement is not False
+        interchange.header = _unb(to, interchange.control, now, wants_answer=asks)
+        version = to.message_version or unsealed.version
+        header = segment("UNH", DOCUMENT_CONTROL, COMPONENT.join([unsealed.type, *version.split(":")]))
     texts = unsealed.body if unsealed.type == "TA1" else [enclose(to.standard, header, DOCUMENT_CONTROL, unsealed.body)]
     return write_interchange(interchange, [(group, texts)])
+
+
+def without_passwords(sealed: bytes) -> bytes:
+    """What `seal` wrote, as anyone may see it. We know its layout, so this holds for any delimiters and password."""
+    mask = MASK.encode()
+    if sealed.startswith(b"ISA"):
+        fields = sealed.split(sealed[3:4], 5)
+        fields[2:5:2] = [mask if field.strip() else field for field in fields[2:5:2]]
+        return sealed[3:4].join(fields)
+    if not sealed.startswith(b"UNA"):
+        return sealed
+    part, separator, _, release, _, terminator = (re.escape(sealed[at : at + 1]) for at in range(3, 9))
+    escaped = release + b".|" if sealed[6:7] != b" " else b""
+    text = b"%s[^%s%s" % (escaped, separator, terminator)
+    unb = b"(?s)(UNA.{6}UNB(?:%s(?:%s])*+){5}%s)(?:%s%s])++" % (separator, text, separator, text, part)
+    found = re.match(unb, sealed)
+    return found[1] + mask + sealed[found.end() :] if found else sealed
 
 
 def _routing(party: str) -> tuple[str, ...]:
@@ -117,7 +152,9 @@ def _completed(signs: Delimiters, version: str, data: bytes = b"") -> Delimiters
 def _isa(to: Addressing, control: str, now: datetime) -> list[str]:
     parties = (to.sender.qualifier, to.sender.id, to.receiver.qualifier, to.receiver.id)
     stamp = (f"{now:%y%m%d}", f"{now:%H%M}")
-    return ["ISA", "00", "", "00", "", *parties, *stamp, "U", to.interchange_version, control, "0", "PT"[to.test], ""]
+    security = [part for one in (to.authorization, to.password) for part in (one.qualifier or "00", one.secret)]
+    flags = ("1" if to.request_acknowledgement else "0", "PT"[to.test])
+    return ["ISA", *security, *parties, *stamp, "U", to.interchange_version, control, *flags, ""]
 
 
 def _gs(to: Addressing, kind: str, control: str, now: datetime) -> list[str]:
@@ -133,6 +170,8 @@ def _unb(to: Addressing, control: str, now: datetime, *, wants_answer: bool) -> 
         (to.sender.id, to.sender.qualifier, *to.sender_routing),
         (to.receiver.id, to.receiver.qualifier, *to.receiver_routing),
         (day, f"{now:%H%M}"),
+        (control,),
+        (to.password.secret, to.password.qualifier),
     )
     elements = [COMPONENT.join(parts).rstrip(COMPONENT) for parts in composites]
-    return ["UNB", *elements, control, "", "", "", "1" if wants_answer else "", "", "1" if to.test else ""]
+    return ["UNB", *elements, to.application_reference, "", "1" if wants_answer else "", "", "1" if to.test else ""]

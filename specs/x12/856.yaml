@@ -16,7 +16,13 @@ business_key: [$receiver, kind, shipmentId]
 recurring: [change, cancellation, other]
 counts: {CTT01: HL}
 rules: {lines: [LIN, SN1]}
-write: {fill: {HL02(03!=S): "1"}}
+write:
+  once: true
+  fill: {HL02(03!=S): "1"}
+  # Levels can be given nested, with no ids. These are further names for `packages` there, the outer first.
+  levels:
+    pallets: {list: packages, level: T}
+    cartons: {list: packages, level: P}
 
 parts:
   # Partners nest their levels in many ways, so each kind has a flat list, and `parent` keeps the tree.

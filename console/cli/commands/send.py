@@ -14,6 +14,7 @@ lazy from console import operating
 lazy from console.views.dossiers import outgoing_report
 lazy from crossdock.acts.requests import ActRequest
 lazy from crossdock.records.counters import advance, upcoming
+lazy from crossdock.sending.dry_runs import DryRun
 lazy from crossdock.sending.originating import Order, Queued, decoded
 lazy from crossdock.site import Site
 lazy from workers.client import connect
@@ -32,6 +33,8 @@ def send(
     spec: Annotated[str | None, typer.Option(help="Such as x12/204 or edifact/ORDERS.")] = None,
     key: Annotated[str | None, typer.Option(help="It is sent once for each key.", show_default="its content")] = None,
     test: Annotated[bool, typer.Option("--test", help="Mark it as test traffic.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Send it even if its number has been sent before.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only print the EDI and its findings.")] = False,
     again: Annotated[
         str | None, typer.Option(help="Instead, send a stored outbound document again, as it was.", metavar="ID")
     ] = None,
@@ -39,29 +42,48 @@ def send(
     site: SiteFolder = HERE,
 ) -> None:
     """Write a document by a spec, check it, and send it to a partner."""
-    order: Order | str
-    if again and not (file or partner or spec or key or test):
-        order = again
+    order: Order | ActRequest
+    if again and not (file or partner or spec or key or test or dry_run):
+        order = ActRequest(verb="send", actor=getuser(), ids=[again], force=force)
     elif file and partner and spec and not again:
         data = decoded(sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes())
-        order = Order(partner, spec, data, key, test)
+        order = Order(partner, spec, data, key, test, force)
     else:
         raise typer.BadParameter("give FILE, --partner and --spec, or else --again alone")
     with opened(site) as running:
-        written, _, new = asyncio.run(_send(running, order))
+        if dry_run and isinstance(order, Order):
+            _show(asyncio.run(operating.dry_run(running, order)), as_json)
+            return
+        queued = asyncio.run(_send(running, order))
+    written, new = queued.written, queued.new
     if as_json:
         output.json_lines([outgoing_report(written) | {"new": new}])
         return
     place = f"is in the mailbox of {written.mailbox}" if written.mailbox else f"is on its way to {written.partner}"
-    output.say(
-        f"{written.id}: {written.type} number {written.interchange_control} {place if new else 'was written before'}"
-    )
+    name = f"{'test ' if written.test else ''}{written.type} number {written.interchange_control}"
+    output.say(f"{written.id}: {name} {place if new else 'was written before'}")
 
 
-async def _send(site: Site, order: Order | str) -> Queued:
+def _show(trial: DryRun, as_json: bool) -> None:
+    """Only the EDI goes to standard output, so that it can be saved or piped."""
+    if as_json:
+        output.json_lines([trial])
+    else:
+        if trial.text:
+            output.write(trial.text.encode("utf-8" if sys.stdout.isatty() else trial.charset) + b"\n")
+        for finding in trial.findings:
+            output.complain(f"error: {finding}")
+        outcome = "It would be refused" if trial.findings else "It would be sent"
+        outcome = f"It was written before, as {trial.repeats}" if trial.repeats else outcome
+        output.complain(f"Nothing was sent. {outcome}.")
+    if trial.findings:
+        raise typer.Exit(1)
+
+
+async def _send(site: Site, order: Order | ActRequest) -> Queued:
     temporal = await connect(await site.config())
-    if isinstance(order, str):
-        return await operating.send_again(site, temporal, ActRequest(verb="send", actor=getuser(), ids=[order]))
+    if isinstance(order, ActRequest):
+        return await operating.send_again(site, temporal, order)
     return await operating.send(site, temporal, order, getuser())
 
 

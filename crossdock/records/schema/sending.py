@@ -85,6 +85,9 @@ outbound = Table(
     Column("verdict_at", Moment),
     Column("verdict_reason", Text),
     Column("verdict_in", Text),  # the partner's acknowledgement
+    # A hash of its invoice or shipment number. Empty if it has none, and null until its bytes have been read for it.
+    Column("number_key", Text, server_default=""),
+    Index(None, "partner", "number_key"),
     Index(None, "partner", "interchange_control"),
     Index("outbound_listed", "partner", "serial"),
     Index(None, "partner", "group_control"),

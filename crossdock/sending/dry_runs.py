@@ -1,0 +1,65 @@
+"""What `send` would write and say, with no control number used and nothing stored."""
+
+from typing import NamedTuple
+
+from msgspec import Struct
+from sqlalchemy import Connection
+
+from crossdock.config.site import Config
+from crossdock.errors import CrossdockError
+from crossdock.records import counters
+from crossdock.records.schema import now
+from crossdock.sending import originating, sent_numbers
+from crossdock.sending.addressing import as_agreed
+from crossdock.sending.composing import attempt
+from crossdock.sending.originating import Draft, Order, Request
+from crossdock.site import Settings
+from crossdock.syntax.charsets import decode
+from crossdock.syntax.outgoing import seal, without_passwords
+
+
+class DryRun(Struct, kw_only=True):
+    text: str  # the interchange, under the control numbers that come next. Empty if none can be written
+    charset: str  # in which it would be sent
+    findings: list[str]  # each of which would refuse it
+    test: bool
+    repeats: str | None = None  # the id of what was written for this key before, so that nothing would be sent
+
+
+class Trial(NamedTuple):
+    request: Request
+    draft: Draft | None
+    findings: list[str]
+
+
+def write(settings: Settings, order: Order) -> Trial:
+    """The slow part, which needs no records."""
+    config, request = settings.config, originating.requested(settings, order)
+    unsealed, findings = attempt(request.spec, order.data, originating.addressing_of(config, request))
+    try:
+        unsealed = unsealed and as_agreed(config, order.partner, unsealed)
+        originating.require_way_out(config, order.partner)
+    except CrossdockError as error:
+        findings.append(str(error))
+    if unsealed is None:
+        return Trial(request, None, findings)
+    number = sent_numbers.number_of(request.spec, unsealed)
+    return Trial(request, Draft(request, settings.specs, unsealed, number), findings)
+
+
+def judge(connection: Connection, config: Config, trial: Trial) -> DryRun:
+    request, draft, findings = trial
+    text, charset = "", "utf-8"
+    if draft:
+        numbers = counters.upcoming(connection, request.order.partner)
+        sealed = seal(draft.unsealed, numbers["interchange"], numbers["group"], now())
+        text, charset = decode(without_passwords(sealed), draft.unsealed.addressing.charset)
+    try:
+        if repeat := originating.repeat_of(connection, config, request):
+            return DryRun(text=text, charset=charset, findings=[], test=request.test, repeats=repeat.written.id)
+    except CrossdockError as error:
+        findings = [*findings, str(error)]
+    others = originating.with_same_number(connection, draft) if draft and not request.order.force else []
+    if draft and (problem := originating.objection(draft, others)):
+        findings = [*findings, problem]
+    return DryRun(text=text, charset=charset, findings=findings, test=request.test)
