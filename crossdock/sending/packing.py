@@ -21,7 +21,7 @@ from crossdock.records.deliveries import Delivery
 from crossdock.records.documents import REPORTED, Stored, document_of, group_from, report_of
 from crossdock.records.schema import contents, documents, releases
 from crossdock.records.sends import Lane, Send
-from crossdock.syntax.original import as_text, rewrap
+from crossdock.syntax.original import as_text, can_go_as_received, rewrap
 
 MOST_DOCUMENTS = 1000
 DEFAULT_ATTEMPTS = 4
@@ -116,7 +116,7 @@ def _body(key: str, delivery: Delivery, rows: list[Stored], endpoint: Endpoint, 
 
 def _original(delivery: Delivery, rows: list[Stored], raw: RawStore) -> bytes:
     """Anything less than the whole file is enveloped anew, so that no held invoice slips out inside it."""
-    if _is_whole(delivery, rows):
+    if _is_whole(delivery, rows) and can_go_as_received(map(group_from, {row.headers for row in rows})):
         with suppress(FileNotFoundError):  # the records have every document, and a lost file should not hold them up
             return raw.read(delivery.sha256)
     return rewrap(map(document_of, rows))
