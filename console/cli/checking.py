@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.json import encode
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from console.cli import output, progress
 from console.cli.findings import explanation
@@ -28,7 +28,7 @@ MANY_DOCUMENTS = 1000  # with fewer in an interchange, the reading of the file i
 Files = Iterable[tuple[str, Iterable[Received | UnreadableError]]]
 
 
-class Item(NamedTuple):
+class Item(Struct):
     file: str
     found: tuple[Plan, Document] | str  # or why the file gave none here
     examined: bool = False  # for unmapped values
@@ -75,7 +75,7 @@ def _plan(examiner: Examiner, document: Document) -> Plan:
 
 def _render(batch: list[Item], as_json: bool, has_site: bool) -> tuple[bytes, bool]:
     lines, clean = [], True
-    for file, found, examined in batch:
+    for file, found, examined in map(astuple, batch):
         if isinstance(found, str):
             lines.append(encode({"file": file, "error": found}) if as_json else _text([f"{file}: error: {found}"]))
             clean = False

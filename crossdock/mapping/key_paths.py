@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any
 
 from crossdock.mapping.scope import Needs, PathError
@@ -14,6 +15,7 @@ Node = tuple[Any, Trail]  # a value, and the keys that lead to it
 _Step = tuple[str, int | None, tuple[str, str] | None]
 
 _STEP = re.compile(r'(?:"([^"]+)"|([^.\[\]"|]+))(?:\[(?:(\d{1,9})|([^=\]]+)=([^\]]*))\])?(?:\.(?!$)|$)')
+_SPACES = re.compile(r"\s+")
 
 
 class KeyPaths:
@@ -48,8 +50,7 @@ class KeyPaths:
         return not isinstance(node[0], dict | list)
 
     def lines(self, root: Node) -> Callable[[Node], int | None]:
-        numbers = {trail: number for number, trail in enumerate(_trails(*root), 1)}
-        return lambda node: numbers[node[1]]
+        return _Lines(root[0]).of
 
 
 def qualifiers(path: str, start: Node, found: Node) -> Iterator[Trail]:
@@ -102,13 +103,29 @@ def _chosen(value: Any, trail: Trail, step: _Step) -> list[Node]:
 def _text(value: Any) -> str:
     if isinstance(value, str):
         return value.replace("\0", " ").strip()  # fixed-width exports pad with NULs
-    return "" if value in (None, {}, []) else " ".join(indented(value).split())
+    return "" if value in (None, {}, []) else _SPACES.sub(" ", indented(value))
 
 
-def _trails(value: Any, trail: Trail) -> Iterator[Trail | None]:
-    """What each line of the indented text begins. A closing bracket begins nothing."""
-    yield trail
+class _Lines:
+    """The line of the indented text that a value begins on. Only the lists and objects on its way are numbered."""
+
+    def __init__(self, root: Any) -> None:
+        self._root = root
+        self._offsets: dict[int, Any] = {}  # by a list's or object's id: the lines from it to each member
+
+    def of(self, node: Node) -> int:
+        line = 1
+        value: Any = self._root
+        for key in node[1]:
+            if id(value) not in self._offsets:
+                is_object: bool = isinstance(value, dict)
+                starts = accumulate(map(_height, value.values() if is_object else value), initial=1)
+                self._offsets[id(value)] = dict(zip(value, starts, strict=False)) if is_object else [*starts]
+            line, value = line + self._offsets[id(value)][key], value[key]
+        return line
+
+
+def _height(value: Any) -> int:
     if value and isinstance(value, dict | list):
-        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _trails(inner, (*trail, key))
-        yield None
+        return 2 + sum(map(_height, value.values() if isinstance(value, dict) else value))
+    return 1

@@ -2,7 +2,9 @@
 
 import json
 import re
+from collections.abc import Iterator
 from hashlib import sha256
+from itertools import batched
 from unicodedata import normalize
 
 from crossdock.syntax import json_values
@@ -17,21 +19,31 @@ _SILENT = re.compile(
 )
 _TELLTALES = (" " + ELEMENT, " " + COMPONENT, ELEMENT + SEGMENT, COMPONENT + SEGMENT, COMPONENT + ELEMENT)
 _TELLTALES_OF_REPEATS = (" " + REPETITION, COMPONENT + REPETITION)
+_LONG = 10_000_000  # it may hold an attachment, which should not be copied with its neighbours
 
 
 def fingerprint(document: Document) -> str:
     """A hash of the document's type and content. Stored claims rest on it, so it must never change."""
-    content = _content(document)
-    if not content.isascii():
-        content = normalize("NFC", content).replace("\xa0", " ")  # as editors and other systems respell text
-    return sha256(f"{document.type}{SEGMENT}{content}".encode()).hexdigest()
+    found = sha256(f"{document.type}{SEGMENT}".encode())
+    for piece in _xml_content(document) if document.standard in XML_STANDARDS else (_content(document),):
+        # As editors and other systems respell text.
+        found.update((piece if piece.isascii() else normalize("NFC", piece).replace("\xa0", " ")).encode())
+    return found.hexdigest()
+
+
+def _xml_content(document: Document) -> Iterator[str]:
+    """A JSON list of its elements, in pieces, since the whole is many times longer than the document."""
+    lead = "["
+    for elements in batched(substance(document), 1 if len(document.text) > _LONG else 1000, strict=False):
+        yield lead
+        yield json.dumps(elements, ensure_ascii=False)[1:-1]
+        lead = ", "
+    yield "]"
 
 
 def _content(document: Document) -> str:
     if document.standard == "json":
         return json_values.substance(document.text)
-    if document.standard in XML_STANDARDS:
-        return json.dumps(substance(document), ensure_ascii=False)
     dialect = DIALECTS[document.standard]
     if document.type in dialect.lone_documents:
         return document.text

@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal
 from typing import Any, NoReturn
 
@@ -14,30 +15,41 @@ from crossdock.syntax.issues import quoted
 
 _SPACE = re.compile(r"[\s\ufeff]*")
 _EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX, Emin=MIN_EMIN)
+_CONTAINERS = (dict, list)
 _ENCODER = msgspec.json.Encoder(decimal_format="number")
 
 
 def values_in(text: str, nesting: int) -> list[Any]:
     """One value, or several in a row as in JSON Lines. If the text breaks off, none of them counts."""
     values, at = [], 0
-    try:
+    with faults_named(nesting):
         while at < len(text):
-            value, at = _DECODER.raw_decode(text, at)
+            value, at = DECODER.raw_decode(text, at)
             values.append(value)
             at = space.end() if (space := _SPACE.match(text, at)) else at
+    check_depth(values, nesting)
+    return values
+
+
+@contextmanager
+def faults_named(nesting: int) -> Iterator[None]:
+    try:
+        yield
     except RecursionError:
         raise too_deep("JSON", nesting) from None
     except json.JSONDecodeError as error:
         raise UnreadableError(f"the JSON is cut short or not well formed: {error}") from None
     except ArithmeticError:
         raise UnreadableError("the JSON holds a number that is too large") from None
-    if _is_deeper(values, nesting):
+
+
+def check_depth(values: list[Any], nesting: int, depth: int = 0) -> None:
+    if _is_deeper(values, nesting - depth):
         raise too_deep("JSON", nesting)
-    return values
 
 
 def value_of(text: str) -> Any:
-    return _DECODER.decode(text)
+    return DECODER.decode(text)
 
 
 def indented(value: Any) -> str:
@@ -57,7 +69,7 @@ def _plain_number(number: Decimal) -> dict[str, str]:
     return {"": str(_EXACT.normalize(number))}
 
 
-def _members(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def members_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     members = dict(pairs)
     if len(members) < len(pairs):
         [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
@@ -71,7 +83,7 @@ def _no_number(word: str) -> NoReturn:
 
 def _is_deeper(level: list[Any], nesting: int) -> bool:
     for _ in range(nesting):
-        if not (level := list(_children(level))):
+        if not (level := [value for value in _children(level) if isinstance(value, _CONTAINERS)]):
             return False
     return any(isinstance(value, dict | list) for value in level)
 
@@ -84,6 +96,6 @@ def _children(level: list[Any]) -> Iterator[Any]:
             yield from value
 
 
-_DECODER = json.JSONDecoder(
-    parse_float=Decimal, parse_int=Decimal, parse_constant=_no_number, object_pairs_hook=_members
+DECODER = json.JSONDecoder(
+    parse_float=Decimal, parse_int=Decimal, parse_constant=_no_number, object_pairs_hook=members_once
 )

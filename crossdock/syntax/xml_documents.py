@@ -1,11 +1,14 @@
 """XML to one document. No entity is expanded and no DTD is read, from a file or the network."""
 
 import re
+from collections.abc import Buffer, Iterator
+from io import BytesIO
 from typing import Any
 
 from lxml import etree
 
 from crossdock.syntax import charsets
+from crossdock.syntax.document_size import LINES, check_bytes, check_count
 from crossdock.syntax.envelope import (
     Document,
     Group,
@@ -23,18 +26,27 @@ from crossdock.syntax.xml_envelopes import open_envelope
 Element = etree._Element
 
 MOST_ATTRIBUTES = 256  # lxml lists them in quadratic time
+LONGEST_NAMESPACE = 300
+LONGEST_DTD = 100_000
 
 _UBL = "urn:oasis:names:specification:ubl:schema:xsd:"
 _CII = ("urn:un:unece:uncefact:data:standard:CrossIndustryInvoice:", "urn:ferd:CrossIndustryDocument:invoice:")
 _SCHEMA_HINTS = re.compile(r"\{http://www\.w3\.org/2001/XMLSchema-instance\}\w*[sS]chemaLocation")
 _TEST_TAGS = [f"{{*}}{name}" for name in TEST_MARKS]
 _ENCODING = re.compile(rb"<\?xml\s[^>]{0,200}?encoding\s*=\s*[\"']([\w.:-]{1,40})")
+_LONG_NAMESPACE = re.compile(
+    rb"""xmlns(?::[^\s=:]++)?\s*+=\s*+(?:"[^"]{%d}|'[^']{%d})""" % (LONGEST_NAMESPACE + 1, LONGEST_NAMESPACE + 1)
+)
+# A long text is split into words a stretch at a time, each ending where a word does.
+_STRETCH = 100_000
+_STRETCHES = re.compile(rf".{{1,{_STRETCH}}}\S*+", re.DOTALL)
 _NO_ENTITIES = "Entities are never expanded: write the text itself, or a character reference such as &#233;"
 
 
 def read_xml(data: bytes, options: ReadOptions) -> Received:
-    text, charset = _decoded(data, options)
-    root = _well_formed(text, options.nesting)
+    data, charset = _as_utf8(data, options)
+    _check_size(data, options)
+    root = _well_formed(data, options.nesting)
     envelope = open_envelope(root)
     root = envelope.document if envelope else root
     name = etree.QName(root)
@@ -54,19 +66,17 @@ def read_xml(data: bytes, options: ReadOptions) -> Received:
     group = Group(interchange=interchange)
     if interchange.standard == "cii":  # only shown and routed by, since the seller need not be who sent it
         group.sender, group.receiver = _cii_party(root, "Seller"), _cii_party(root, "Buyer")
-    etree.indent(root)  # an element a line, so that a finding has a line to show
-    text = etree.tostring(root, encoding="unicode", with_tail=False)
-    return Received(interchange, [Document(group, kind, "", "", text)])
+    return Received(interchange, [Document(group, kind, "", "", _indented(root, options))])
 
 
 def tree_of(text: str) -> Element:
     return etree.fromstring(text.encode(), _parser())
 
 
-def substance(document: Document) -> list[Any]:
+def substance(document: Document) -> Iterator[list[Any]]:
     """What a document says, without its prefixes, white space, order of attributes or cXML header."""
     root = tree_of(document.text)
-    return [
+    return (
         [
             element.tag,
             {name: tidy(value) for name, value in sorted(element.items()) if not _SCHEMA_HINTS.fullmatch(name)},
@@ -75,7 +85,7 @@ def substance(document: Document) -> list[Any]:
             len(element),
         ]
         for element in (_cxml_body(root) if document.standard == "cxml" else root).iter()
-    ]
+    )
 
 
 def nested(element: Element) -> dict[str, Any]:
@@ -93,6 +103,8 @@ def nested(element: Element) -> dict[str, Any]:
 
 
 def tidy(text: str | None) -> str:
+    if text and len(text) > _STRETCH:
+        return " ".join(filter(None, (" ".join(found[0].split()) for found in _STRETCHES.finditer(text))))
     return " ".join(text.split()) if text else ""
 
 
@@ -109,22 +121,62 @@ def _parser() -> etree.XMLParser:
     )
 
 
-def _decoded(data: bytes, options: ReadOptions) -> tuple[str, str]:
+def _as_utf8(data: bytes, options: ReadOptions) -> tuple[bytes, str]:
     """Not left to lxml: out of a JSON envelope or UTF-16, the text is UTF-8 whatever it declares."""
+    check_bytes("the XML", len(data), options)
     found = _ENCODING.match(data)
     declared = options.encoding or (found[1].decode().lower() if found else "utf-8")
     try:
-        return charsets.decode(data, declared)
+        text, charset = charsets.decode(data, declared)
     except LookupError, ValueError:
         raise UnreadableError(f"the XML declares the encoding {quoted(declared)}, which is not one we know") from None
+    return data if charset == "utf-8" else text.encode(errors="replace"), charset
 
 
-def _well_formed(text: str, nesting: int) -> Element:
-    if "<!DOCTYPE" in text and "<!ENTITY" in text:
+def _check_size(data: bytes, options: ReadOptions) -> None:
+    """Comments count as elements, and any `=` as an attribute: both can only make a count too high."""
+    check_bytes("the XML", len(data), options)
+    if len(data) > options.document_parts:
+        elements = data.count(b"<") - data.count(b"</")
+        check_count("the XML", "elements", elements, options)
+        check_count("the XML", "elements and attributes", elements + data.count(b"="), options, 2)
+    if _LONG_NAMESPACE.search(data):  # it is repeated in the name of every element
+        raise UnreadableError(f"an XML namespace is longer than the limit of {LONGEST_NAMESPACE} characters")
+    if b"<!DOCTYPE" in data:
+        last = max(data.rfind(b"<!ELEMENT"), data.rfind(b"<!ATTLIST"))
+        if last >= 0 and len(data) > LONGEST_DTD and not 0 <= data.find(b"<", last + 1) <= LONGEST_DTD:
+            raise UnreadableError(f"the DTD within the XML is longer than the limit of {LONGEST_DTD:,} bytes")
+
+
+class _Output(BytesIO):
+    """Indenting and escaping can make a text several times longer, so it is held to the limit as it is written."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        super().__init__()
+        self._options = options
+
+    def write(self, data: Buffer, /) -> int:
+        check_bytes("the XML, once indented,", self.tell(), self._options)
+        return super().write(data)
+
+
+def _indented(root: Element, options: ReadOptions) -> str:
+    """An element a line, so that a finding has a line to show."""
+    etree.indent(root)
+    output = _Output(options)
+    with etree.xmlfile(output, encoding="utf-8") as file:
+        file.write(root, with_tail=False)
+    text = str(output.getbuffer(), "utf-8")
+    check_count("the XML", "lines", text.count("\n"), options, LINES)
+    return text
+
+
+def _well_formed(data: bytes, nesting: int) -> Element:
+    if b"<!DOCTYPE" in data and b"<!ENTITY" in data:
         raise UnreadableError(f"the XML declares an entity. {_NO_ENTITIES}")
     parser = _parser()
     try:
-        root = etree.fromstring(text.encode(errors="replace"), parser)
+        root = etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
         if "Excessive depth" in error.msg:
             raise too_deep("XML", nesting) from None

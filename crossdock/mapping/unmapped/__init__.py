@@ -14,7 +14,8 @@ from crossdock.mapping.spec import Spec
 from crossdock.mapping.unmapped.in_json import JsonValues
 from crossdock.mapping.unmapped.in_segments import SegmentValues
 from crossdock.mapping.unmapped.tracing import Left
-from crossdock.syntax.envelope import SEGMENT, Document
+from crossdock.syntax.envelope import COMPONENT, ELEMENT, SEGMENT, Document
+from crossdock.syntax.interchanges import DIALECTS
 from crossdock.syntax.known_names import is_secret
 lazy from crossdock.mapping.unmapped.in_xml import XmlValues
 
@@ -41,7 +42,12 @@ class Unmapped(Struct, frozen=True, omit_defaults=True):
 
 def is_long(document: Document) -> bool:
     text = document.text
-    return len(text) > MOST_LINES and text.count(SEGMENT) + text.count("\n") >= MOST_LINES
+    if len(text) <= MOST_LINES:
+        return False
+    if document.standard in DIALECTS:
+        return max(text.count(SEGMENT), (text.count(ELEMENT) + text.count(COMPONENT)) // 5) >= MOST_LINES
+    # The lines of a base64 attachment are one value.
+    return text.count("\n" if document.standard == "json" else ">\n") >= MOST_LINES
 
 
 def unmapped_in(document: Document, spec: Spec | None, nesting: int = 64) -> list[Unmapped] | None:
@@ -69,7 +75,7 @@ def _compiled(spec: Spec) -> Callable[[Document, int], Iterable[Left]]:
 
 def _in_envelope(document: Document) -> Iterable[Left]:
     interchange = document.group.interchange
-    if interchange.standard in ("x12", "edifact"):  # their headers have nothing but ids, numbers and passwords
+    if interchange.standard in DIALECTS:  # their headers have nothing but ids, numbers and passwords
         return ()
     entries = (entry.partition("=") for entry in interchange.header[1:])
     return (Left(path, text, is_secret(path), "in the envelope, which no path reaches") for path, _, text in entries)
