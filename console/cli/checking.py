@@ -105,7 +105,8 @@ def _describe(file: str, assessment: Assessment, has_site: bool) -> Iterator[str
         verdict.append("not mapped")
     about = " ".join(filter(None, (mapped.kind, mapped.number, mapped.total, mapped.currency)))
     name = " ".join(filter(None, (document.type, document.control, about and f"({about})")))
-    yield f"{file}: {name}: {', '.join(verdict)}"
+    place = "/".join(filter(None, (file, document.group.interchange.member)))
+    yield f"{place}: {name}: {', '.join(verdict)}"
     yield from explanation(document, assessment.issues)
     if has_site and (hold := hold_for(assessment, Rivals())):
         yield f"  this site would hold it: {hold.note}"

@@ -39,7 +39,7 @@ class SegmentScope(Scope):
             select = _chain(nodes, scope._rows(last))
         rows = repr([step.rows for step in steps])
         segment, known = self.dictionary.get(last.tag), self.element(last)
-        convert = known.convert if known else None
+        convert = known.read if known else None
         if known and known.type == "dtm":
             return Cell(rows, select, last.element, str, convert)
         if not self.composites_everywhere and not (segment and last.element in segment.composites):
