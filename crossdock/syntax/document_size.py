@@ -16,13 +16,18 @@ class TooLargeError(UnreadableError):
 
 
 def check_bytes(subject: str, size: int, options: ReadOptions, times: int = 1) -> None:
-    if size > (limit := options.document_bytes * times):
-        raise TooLargeError(f"{subject} is larger than the limit of {limit:,} bytes (limits.document_bytes)")
+    if size > options.document_bytes * times:
+        raise too_large(subject, options, times)
 
 
 def check_count(subject: str, things: str, count: int, options: ReadOptions, times: int = 1) -> None:
     if count > options.document_parts * times:
         raise too_many(subject, things, options, times)
+
+
+def too_large(subject: str, options: ReadOptions, times: int = 1) -> TooLargeError:
+    setting = f"{times} times limits.document_bytes" if times > 1 else "limits.document_bytes"
+    return TooLargeError(f"{subject} is larger than the limit of {options.document_bytes * times:,} bytes ({setting})")
 
 
 def too_many(subject: str, things: str, options: ReadOptions, times: int = 1) -> TooLargeError:
