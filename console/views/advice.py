@@ -18,6 +18,8 @@ ADVICE: dict[str | None, str] = {
     Cause.SENT_AGAIN: _LOOK_ALIKE,
     Cause.SUSPECTED_DUPLICATE: _LOOK_ALIKE,
     Cause.ADJUSTS_EARLIER: "Approve it if the change is right. If not, or if it is only a reminder, reject it.",
+    Cause.NOT_PAYABLE: "Reject it. If it is the only bill that you will get, approve it with force.",
+    Cause.UNBALANCED: "Approve it if its total is right. If not, reject it, and ask the partner for another.",
     Cause.REPEATS_EARLIER: "Approve it if the partner has gone back to this. Reject it if it was only sent again.",
     Cause.REJECTION_SENT: "Wait for the partner's correction or, if your spec was at fault, approve with force.",
     Cause.TEST_TRAFFIC: "Approve or reject it. Neither sends it to a production destination.",

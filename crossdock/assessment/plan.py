@@ -32,6 +32,8 @@ class Cause(StrEnum):
     SENT_AGAIN = "sent_again"
     SUSPECTED_DUPLICATE = "suspected_duplicate"
     ADJUSTS_EARLIER = "adjusts_earlier"
+    NOT_PAYABLE = "not_payable"
+    UNBALANCED = "unbalanced"
     REPEATS_EARLIER = "repeats_earlier"
     REJECTION_SENT = "rejection_sent"
     TEST_TRAFFIC = "test_traffic"
@@ -50,6 +52,8 @@ CAUSES = {
     Cause.SENT_AGAIN: "sent again with other content",
     Cause.SUSPECTED_DUPLICATE: "looks like an earlier bill",
     Cause.ADJUSTS_EARLIER: "adjusts another bill",
+    Cause.NOT_PAYABLE: "not a bill to pay",
+    Cause.UNBALANCED: "does not add up",
     Cause.REPEATS_EARLIER: "goes back to what the partner said earlier",
     Cause.REJECTION_SENT: "clean now, but the partner has been told that it is rejected",
     Cause.TEST_TRAFFIC: "test traffic",
@@ -73,6 +77,7 @@ class Action(Struct, frozen=True):
     dead_end: bool = False  # it holds documents for review, and does not say what an approval does with them
     turnaround_after: tuple[str, ...] | None = None  # None: every destination
     dispatches_adjustments: bool = False  # its destinations read `effect` and `net_change`
+    dispatches_unbalanced: bool = False
     is_history: bool = False  # another system has paid it
 
     def turnaround_waits_for(self, destination: str) -> bool:
@@ -119,6 +124,7 @@ def plan(config: Config, specs: Catalog, connection: str | None, document: Docum
     spec = specs.get(name)
     hold = partner if isinstance(partner, Hold) else _obstacle(partner, route, name, spec, document)
     spec = spec if spec and spec.fits(document) else None
+    spec = spec.with_formats(known.date_format, known.decimal_mark) if spec and known else spec
     usual = Circumstances((interchange.receiver or config.organization.ids[0]).id, nesting=config.limits.nesting)
     # A document with no partner or route is mapped all the same, so that a search finds it.
     return Plan(
@@ -171,4 +177,5 @@ def _action(route: Route, acknowledge_duplicates: bool, test: bool) -> Action:
         turnaround_after=route.turnaround_after,
         dead_end=destinations is None and on_approve is None,
         dispatches_adjustments=route.adjustments == "dispatch",
+        dispatches_unbalanced=route.unbalanced == "dispatch",
     )

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from msgspec import Raw, Struct
+from msgspec import UNSET, Raw, Struct, UnsetType
 
 from crossdock.assessment.stages import Assessment
 from crossdock.mapping.unmapped import Unmapped
@@ -26,6 +26,7 @@ class Checked(Struct, kw_only=True):
     fingerprint: str
     issues: list[Issue]
     data: Raw
+    salvaged: Raw | UnsetType = UNSET  # only where mapping failed
 
 
 class Examined(Checked, kw_only=True):
@@ -69,4 +70,5 @@ def checked(file: str | None, assessment: Assessment, unmapped: list[Unmapped] |
         issues=assessment.issues,
         data=Raw(data) if data else NO_DATA,
         unmapped=unmapped,
+        salvaged=Raw(assessment.mapped.salvaged) if assessment.mapped.salvaged else UNSET,
     )

@@ -54,7 +54,21 @@ class Purpose(StrEnum):
     WITHDRAWS = "withdraws"
 
 
-_BY_KIND = {"correction": Purpose.REPLACES, "credit": Purpose.CREDITS, "cancellation": Purpose.CANCELS}
+_BY_KIND = {
+    "correction": Purpose.REPLACES,
+    "credit": Purpose.CREDITS,
+    "cancellation": Purpose.CANCELS,
+    "copy": Purpose.REMINDS,
+}
+# Of these kinds only a copy is compared with other bills, so a pro forma does not hold up the invoice that follows it.
+NEVER_PAYABLE = {
+    "copy": "a copy",
+    "proForma": "a pro forma invoice",
+    "selfBilled": "a self-billed document",
+    "statement": "a statement or a list of invoices",
+    "notice": "a notice that is only for information",
+    "test": "a test",
+}
 
 
 class Said(NamedTuple):
@@ -156,7 +170,7 @@ def _purpose(kind: str | None, total: str, said: Purpose | None, names_original:
         return Purpose.CREDITS
     if kind == "invoice" and said is Purpose.ADDS and not names_original:  # many call every invoice a debit
         return Purpose.NEW
-    return said or _BY_KIND[str(kind)]
+    return Purpose.REMINDS if kind == "copy" else said or _BY_KIND[str(kind)]
 
 
 def _day_in(text: str) -> int | None:

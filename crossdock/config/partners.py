@@ -15,6 +15,7 @@ from crossdock.config.alerts import MailAddresses
 from crossdock.config.envelope import Envelope, Id
 from crossdock.config.transports import Inbound, Outbound
 from crossdock.config.values import Duration, Name, OneOrMore, Section
+from crossdock.syntax.date_forms import date_pattern
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Document
 
 REVIEW, ACCEPT = "review", "accept"
@@ -37,6 +38,11 @@ def _charset(name: str) -> str:
     except LookupError:
         pass
     raise ValueError("name a character set that extends ASCII, such as cp1252 or iso8859-2")
+
+
+def _date_format(form: str) -> str:
+    date_pattern(form)
+    return form
 
 
 def _distinct(names: tuple[str, ...] | None) -> tuple[str, ...] | None:
@@ -74,6 +80,7 @@ class Route(Section):
     on_approve: Action = None
     test_action: Action = None
     adjustments: Literal["review", "dispatch"] = "review"
+    unbalanced: Literal["review", "dispatch"] = "review"
     acknowledge: bool = False
     check_conformance: bool = True
     turnaround: str | None = None
@@ -97,6 +104,8 @@ class Partner(Section):
     carries: Annotated[tuple[Name, ...], OneOrMore] = ()
     currency: Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{3}$", to_upper=True)] | None = None
     encoding: Annotated[str, AfterValidator(_charset)] | None = None
+    date_format: Annotated[str, AfterValidator(_date_format)] | None = None
+    decimal_mark: Literal[".", ","] | None = None
     repetition: bool | None = None
     inbound: Inbound = Field(default_factory=Inbound)
     outbound: Outbound | None = None

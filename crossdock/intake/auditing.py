@@ -72,15 +72,19 @@ class _Found(NamedTuple):
 _HEADING = Decoder(_Heading)
 
 
-def old_bill(file: str, plan: Plan, document: Document) -> OldBill | str:
-    """Or why it cannot be compared. Its partner is the site's, or else its sender, or else the seller that it names."""
+def old_bill(file: str, plan: Plan, document: Document) -> OldBill | str | None:
+    """Or why it cannot be compared, or None if nobody would pay it.
+
+    Its partner is the site's, or else its sender, or else the seller that it names.
+    """
     interchange = document.group.interchange
     sender = interchange.sender.id if interchange.sender else ""
     tuning = plan.circumstances.tuning or _usual_tuning(sender)
     mapped = map_document(replace(plan, circumstances=replace(plan.circumstances, tuning=tuning)), document)
     if faults := errors(document.envelope_issues + mapped.issues):
         return summary(faults)
-    assert mapped.bill
+    if not mapped.bill:
+        return None
     assert mapped.data
     heading = _HEADING.decode(mapped.data)
     parties = [one for one in heading.parties if isinstance(one, dict)] if isinstance(heading.parties, list) else []

@@ -38,7 +38,7 @@ from crossdock.lifecycle.states import (
     Status,
     Takes,
 )
-from crossdock.lifecycle.verdict import answer_for, claims_of, hold_for, turnaround_for
+from crossdock.lifecycle.verdict import answer_for, claims_of, hold_for, turnaround_for, why_never_payable
 from crossdock.syntax.issues import errors
 
 
@@ -57,6 +57,9 @@ ACTS: Mapping[Status, Acts] = {
     Status.REJECTED: Acts(approve=Takes.FORCE, replace=Takes.FORCE, reject=Takes.NEVER, replay=Takes.FORCE),
     Status.SUPERSEDED: Acts(approve=Takes.FORCE, replace=Takes.FORCE, reject=Takes.NEVER, replay=Takes.FORCE),
 }
+
+
+_ONLY_FOR_REVIEW = (Cause.ROUTED_TO_REVIEW, Cause.TEST_TRAFFIC)
 
 
 class SendEvent(Enum):
@@ -127,6 +130,8 @@ def approve(record: Record, assessment: Assessment, rivals: Rivals, authority: A
             f"{'use `replace`, ' if match else ''}or release both by this one's id, with `force`"
         )
     _require_for_chain(rivals, plan.action, authority)
+    if (never := why_never_payable(assessment)) and state.status not in RELEASED and not authority.may_pay_twice:
+        raise _takes_force(never)
     if _must_wait_for_correction(record, assessment, authority):
         if record.correction:
             raise _takes_force(
@@ -161,7 +166,10 @@ def replay(record: Record, assessment: Assessment, rivals: Rivals, authority: Au
     require("replay", state, rivals, authority)
     unopposed = Rivals(bill=rivals.bill and replace(rivals.bill, look_alike=None))
     fresh = _decide(assessment, unopposed if authority.may_pay_twice else rivals)
-    if state.status is Status.APPROVED and fresh.state.cause in (Cause.ROUTED_TO_REVIEW, Cause.TEST_TRAFFIC):
+    is_as_approved = (
+        fresh.state.cause in (Cause.UNBALANCED, Cause.NOT_PAYABLE) and assessment.mapped.data == record.data
+    )
+    if state.status is Status.APPROVED and (is_as_approved or fresh.state.cause in _ONLY_FOR_REVIEW):
         return _release(record, assessment, rivals, Status.APPROVED, authority)
     if fresh.state.status is Status.ACCEPTED:
         if not _must_wait_for_correction(record, assessment, authority):

@@ -2,7 +2,7 @@
 
 from crossdock.assessment.plan import Action, Cause, Hold, Plan
 from crossdock.assessment.stages import Assessment
-from crossdock.bills.facts import Purpose
+from crossdock.bills.facts import NEVER_PAYABLE, Purpose
 from crossdock.lifecycle.concerns import DOES
 from crossdock.lifecycle.states import Answer, Comparison, Rivals
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Document
@@ -22,11 +22,32 @@ def hold_for(assessment: Assessment, rivals: Rivals) -> Hold | None:
         return Hold(Cause.NOT_CONFORMANT, f"not conformant: {summary(errors(assessment.findings or ()))}")
     if faults := errors(assessment.mapped.issues + (assessment.findings or [])):
         return Hold(Cause.MAPPING_FAILED, f"mapping failed: {summary(faults)}")
-    if hold := _hold_of_bill(rivals.bill, plan.action) if rivals.bill else _hold_of_other(rivals, plan.action):
+    of_rivals = _hold_of_bill(rivals.bill, plan.action) if rivals.bill else _hold_of_other(rivals, plan.action)
+    its_own = _hold_of_amount(assessment, plan.action)
+    if of_rivals and its_own:  # whoever decides must hear of both
+        return Hold(of_rivals.cause, f"{of_rivals.note}; and {its_own.note}")
+    if hold := of_rivals or its_own:
         return hold
     if plan.action.review and document.group.interchange.test:
         return Hold(Cause.TEST_TRAFFIC, "test traffic, and the route's test_action is review")
     return Hold(Cause.ROUTED_TO_REVIEW, "the route's action is review") if plan.action.review else None
+
+
+def why_never_payable(assessment: Assessment) -> str | None:
+    spec, kind = assessment.plan.spec, assessment.mapped.kind
+    return (
+        f"it is {NEVER_PAYABLE[kind]}, not a bill to pay"
+        if kind in NEVER_PAYABLE and spec and spec.file.shape
+        else None
+    )
+
+
+def _hold_of_amount(assessment: Assessment, action: Action) -> Hold | None:
+    if why := why_never_payable(assessment):
+        return None if action.is_history else Hold(Cause.NOT_PAYABLE, why)
+    if assessment.mapped.imbalance and not (action.dispatches_unbalanced or action.is_history):
+        return Hold(Cause.UNBALANCED, f"it does not add up: {assessment.mapped.imbalance}")
+    return None
 
 
 def _hold_of_bill(bill: Comparison, action: Action) -> Hold | None:

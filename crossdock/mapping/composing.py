@@ -11,6 +11,7 @@ from crossdock.mapping.encoding import tidied
 from crossdock.mapping.fields import Data, MappingError
 from crossdock.mapping.guide.guides import cut_off
 from crossdock.mapping.origins import Origins
+from crossdock.mapping.invoice_shape import UNCOUNTED
 from crossdock.mapping.read_back import difference
 from crossdock.mapping.segment_form import Outline, SegmentForm
 from crossdock.mapping.spec import Spec
@@ -37,7 +38,7 @@ def write_document(spec: Spec, data: Data, release: str = "", *, turnaround: boo
         return bool(kind and kind.sources)
 
     release = release or USUAL_RELEASE
-    given, failures = tidied(spec.fields, data), []
+    given, failures = tidied(spec.fields, data | {UNCOUNTED: []} if spec.file.shape and UNCOUNTED in data else data), []
     for stated in invoice.as_sent(given, signed_by_kind) if spec.file.shape else [given]:
         writer = Writer(spec.file, form, release)
         try:
@@ -80,7 +81,7 @@ _TOLERATED = (Fault.TOTAL_MISMATCH, Fault.ELEMENT_TOO_LONG, Fault.FINDINGS_CUT_O
 def _read_back(spec: Spec, outline: Outline) -> tuple[Data, list[Issue]]:
     """With a finding if it is a bill that does not add up."""
     try:
-        return spec.read(outline)
+        return spec.read(outline, as_written=True)
     except MappingError as error:
         raise UnwritableError(str(error)) from None
 

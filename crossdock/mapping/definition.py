@@ -7,8 +7,9 @@ from typing import Any, Literal
 from msgspec import Struct, field
 
 from crossdock.files.yaml_file import Place, PlacedError, Table, merge
+from crossdock.mapping.formats import conversion
 from crossdock.mapping.validation import checked
-from crossdock.mapping.values import FIELD_TYPES
+from crossdock.mapping.values import FIELD_TYPES, Convert
 
 Unknown = Literal["fail", "keep", "ignore"]
 POSITION = "$position"
@@ -21,6 +22,7 @@ class Rules(Struct, forbid_unknown_fields=True):
     relax: list[str] = []
     lines: list[str] = []  # segments that carry a line, and so must not be passed over
     unsigned_credits: bool = False  # a credit states what is credited, so one that is negative could mean either
+    signed_allowances: bool = False  # a negative allowance lowers the amount, unless the sums say otherwise
 
 
 class Writing(Struct, forbid_unknown_fields=True):
@@ -51,6 +53,9 @@ class SpecFile(Struct, forbid_unknown_fields=True, kw_only=True):
     business_key: list[str] = []
     recurring: list[str] = []  # kinds that may come again, and so have no business key
     adjustment: dict[str, Any] = {}
+    figures: dict[str, Any] = {}
+    discounts: list[str] = []  # codes of charges that lower a bill, and that some send without their sign
+    formats: dict[Literal["date", "decimal"], str] = {}  # of a partner's JSON or XML
     states: Literal["event", "position", "answer"] | None = None  # what it means when its content comes again
     rules: Rules = field(default_factory=Rules)
     counts: dict[str, str] = {}
@@ -93,6 +98,7 @@ class Source(Struct, frozen=True):
     type: str | None
     codes: dict[str, str] | None
     unknown: Unknown
+    convert: Convert | None = None  # by its `type`
 
 
 class Field(Struct, frozen=True, kw_only=True, eq=False):
@@ -186,7 +192,7 @@ def _source(written: str | _Alternative, entry: FieldEntry, spec: Table, place: 
     own = _Alternative(path=written) if isinstance(written, str) else written
     kind, codes = _known_type(own.type or entry.type, place), own.codes or entry.codes
     table = _named(spec, "codes", codes, place) if isinstance(codes, str) else codes
-    return Source(own.path, kind, table, own.unknown or entry.unknown or "fail")
+    return Source(own.path, kind, table, own.unknown or entry.unknown or "fail", conversion(kind or "text", spec))
 
 
 def _known_type(kind: str | None, place: Place) -> str | None:

@@ -196,7 +196,7 @@ def conversion(source: Source, cell: Cell, label: str) -> Convert | None:
     """
     standard = None if source.type == "text" else cell.convert
     decode = None if source.codes is None else _decoding(source.codes, source.unknown)
-    steps = [step for step in (standard, decode, FIELD_TYPES[source.type or "text"]) if step]
+    steps = [step for step in (standard, decode, source.convert) if step]
     pick = cell.pick
 
     @lru_cache(maxsize=512)  # codes and dates recur

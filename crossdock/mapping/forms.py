@@ -27,7 +27,7 @@ def form_for(file: SpecFile, fields: tuple[Field, ...], table: Table) -> Form | 
     if file.standard in ("x12", "edifact"):
         return SegmentForm(file, table)
     if file.standard == "json":
-        return TreeForm(KeyPaths(), fields)
+        return TreeForm(KeyPaths(file.formats.get("decimal", ".")), fields)
     if file.standard in XML_STANDARDS:
         return TreeForm(XPaths(file.namespaces), fields)
     if file.standard == "*":

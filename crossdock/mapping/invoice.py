@@ -1,56 +1,71 @@
-"""What holds for an invoice in any syntax: its signs, its line amounts, and that it adds up."""
+"""An invoice completed after mapping: its currency, its signs, what is due, and whether it adds up."""
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from copy import deepcopy
 from decimal import ROUND_HALF_UP, Context, Decimal, localcontext
+from typing import NamedTuple
 
+from crossdock.mapping.arithmetic import entries
+from crossdock.mapping.arithmetic.balance import Target, balanced, total_of
+from crossdock.mapping.arithmetic.currencies import Currencies, currency_of_invoice
+from crossdock.mapping.arithmetic.entries import money, negated
+from crossdock.mapping.arithmetic.figures import NONE, Figures
+from crossdock.mapping.arithmetic.foot import Foot
+from crossdock.mapping.arithmetic.terms import ADDED, CENT, WITHIN, Terms
 from crossdock.mapping.fields import Data, MappingError
-from crossdock.mapping.values import amount
-from crossdock.syntax.issues import Fault, Issue, quoted
+from crossdock.syntax.issues import Fault, quoted
 
-_CURRENCY = re.compile("[A-Z]{3}")
-_ZERO = Decimal(0)
-_CENT = Decimal("0.01")
 _EXACT = Context(prec=1000, rounding=ROUND_HALF_UP)
 
 
-def complete(invoice: Data, currency: str | None) -> list[Issue]:
-    """Complete a mapped invoice in place. `currency` is the partner's, for an invoice that states none."""
-    invoice["currency"] = (invoice.get("currency") or currency or "").upper() or None
-    if invoice["currency"] and not _CURRENCY.fullmatch(invoice["currency"]):
-        raise MappingError(
-            Fault.INVALID_CODE, f"currency: {quoted(invoice['currency'])} is not a code of three letters"
-        )
-    lines = invoice.get("lines") or []
+class Conventions(NamedTuple):
+    """What a spec says of all its invoices."""
+
+    blanks: dict[str, Data] = {}  # an empty item of each list
+    discounts: Collection[str] = ()
+    unsigned_credits: bool = False
+    signed_allowances: bool = False
+
+
+class Imbalance(NamedTuple):
+    says: str
+    asks_for_less: bool = False  # than its parts come to, as a balance due does
+
+
+USUAL = Conventions()
+
+
+def complete(
+    invoice: Data,
+    currency: str | None,
+    figures: Figures = NONE,
+    conventions: Conventions = USUAL,
+    *,
+    as_written: bool = False,
+) -> Imbalance | None:
+    """In place. `currency` is the partner's. With `as_written`, what does not count stays in its list."""
+    if conventions.unsigned_credits:
+        _refuse_negative_credit(invoice)
+    invoice["currency"] = currency_of_invoice(invoice, invoice.get("lines") or (), figures, currency)
+    currencies, is_credit = Currencies(invoice["currency"], figures), invoice["kind"] == "credit" or figures.credit
     with localcontext(_EXACT):
-        for charged in (invoice, *lines):
-            for charge in charged.get("charges") or ():
-                _sign_charge(charge)
-        for line in lines:
-            if line.get("amount") is None:
-                line["amount"] = _line_amount(line)
-        if invoice.get("total") is None and "grossTotal" in invoice:
-            invoice["total"] = _still_due(invoice)
-        if invoice.get("total") is None:
-            return []
-        issues = _check_total(invoice, lines)
-    invoice["kind"] = kind_of(invoice["kind"], invoice["total"])
-    if invoice["kind"] == "credit" and not invoice["total"].startswith("-"):
-        for holder, name in _amounts(invoice, lines):
-            holder[name] = _negated(holder[name])
-    return issues
+        terms, foot = Terms(invoice, figures, currencies), Foot(invoice, figures, currencies)
+        target, imbalance = _settle(invoice, terms, foot, conventions, bool(is_credit)) if foot.totals else (None, None)
+        uncounted = entries.enter(invoice, terms, conventions.blanks)
+        if target:
+            _enter_foot(invoice, foot, target)
+    if target and target.sign < 0:
+        entries.negate_parts(invoice)
+    invoice["kind"] = kind_of(invoice["kind"], invoice.get("total"))
+    if is_credit and target and target.due >= 0 and invoice["kind"] != "cancellation":
+        entries.negate(invoice)
+    if uncounted and not as_written:
+        entries.set_aside(invoice, uncounted)
+    return imbalance
 
 
 def kind_of(stated: str | None, total: str | None) -> str | None:
     return "credit" if stated == "invoice" and (total or "").startswith("-") else stated
-
-
-def refuse_negative_credit(invoice: Data) -> None:
-    """Before `complete`, in a syntax whose credits have no sign. Senders give one to mean either direction."""
-    if invoice["kind"] == "credit" and (invoice["total"] or "").startswith("-"):
-        message = f"total: a credit of {invoice['total']} could be money that is credited, or money that is owed"
-        raise MappingError(Fault.INVALID_NUMBER, message)
 
 
 def as_sent(invoice: Data, signed_by_kind: Callable[[str], bool]) -> Iterator[Data]:
@@ -63,74 +78,92 @@ def as_sent(invoice: Data, signed_by_kind: Callable[[str], bool]) -> Iterator[Da
         sent = deepcopy(invoice)
         lines = sent.get("lines") or []
         if by_code:
-            for holder, name in _amounts(sent, lines):
-                holder[name] = _negated(holder[name])
+            entries.negate(sent)
         elif credit:
             sent["kind"] = None
         for path, holders in (("charges", [sent]), ("lines.charges", lines)):
             for charge in (charge for holder in holders for charge in holder.get("charges") or ()):
-                if (charge.get("amount") or "").startswith("-") and signed_by_kind(path):
-                    charge.update(kind="allowance", amount=_negated(charge["amount"]))
+                stated = charge.get("amount") or ""
+                if (stated.startswith("-") or (stated and charge.get("kind") == "allowance")) and signed_by_kind(path):
+                    charge.update(kind="allowance", amount=negated(stated))
+        for tax in (tax for holder in (sent, *lines) for tax in holder.get("taxes") or ()):
+            if tax.get("role") == "withheld" and tax.get("amount"):
+                tax["amount"] = negated(tax["amount"])
         yield sent
 
 
-def _sign_charge(charge: Data) -> None:
-    """An allowance lowers what is due, whichever sign it was sent with."""
-    value = charge.get("amount")
-    if value and value.startswith("-"):
-        charge["kind"] = "allowance"
-    elif value and charge.get("kind") == "allowance":
-        charge["amount"] = _negated(value)
+def _refuse_negative_credit(invoice: Data) -> None:
+    """In a syntax whose credits have no sign, senders give one to mean either direction."""
+    total = invoice["total"] or invoice.get("grossTotal") or ""
+    if invoice["kind"] == "credit" and total.startswith("-"):
+        message = f"total: a credit of {total} could be money that is credited, or money that is owed"
+        raise MappingError(Fault.INVALID_NUMBER, message)
 
 
-def _still_due(invoice: Data) -> str:
-    """For a syntax that may state only the total before prepayments."""
-    if invoice["grossTotal"] is None:
-        raise MappingError(Fault.FIELD_MISSING, "total is required, and the invoice states no total at all")
-    gross = Decimal(invoice["grossTotal"])
-    return amount(f"{gross - Decimal(invoice.get('prepaid') or 0).copy_sign(gross):f}")
+def _settle(
+    invoice: Data, terms: Terms, foot: Foot, conventions: Conventions, is_credit: bool
+) -> tuple[Target, Imbalance | None]:
+    targets = foot.targets()
+    usual = targets[0]
+    if terms.foreign:
+        stated = invoice["currency"] or "no stated currency"
+        return usual, Imbalance(f"the total is in {stated}, but some of its parts are in {quoted(terms.foreign)}")
+    if foot.doubt:
+        return usual, Imbalance(foot.doubt)
+    if total_of(terms) == usual.gross:
+        return usual, _unsure_sign(terms, conventions, is_balanced=True)
+    # Where a code gives the direction, the total and its parts need not have the same sign.
+    if is_credit or invoice["kind"] == "cancellation":
+        targets += [Target(one.due, one.prepaid, -1) for one in targets]
+    others = terms.other_charges()
+    if found := balanced(terms, others, targets, invoice["currency"], conventions.discounts):
+        terms.charges += [term for term in others if term.standing is ADDED]
+        return found, _unsure_sign(terms, conventions, is_balanced=True)
+    if len(foot.totals) > 1:
+        return usual, Imbalance(f"it states two totals, {money(foot.totals[0])} and {money(foot.totals[1])}")
+    if (
+        not terms.is_complete
+        or not any(term.standing is ADDED for term in terms.all())
+        or _lacks_tax(invoice, terms, usual)
+    ):
+        return usual, _unsure_sign(terms, conventions, is_balanced=False)
+    parts = total_of(terms) - usual.prepaid
+    named = "lines, charges and taxes" + (", less what is prepaid," if usual.prepaid else "")
+    says = f"the total is {money(usual.due)}, but the {named} come to {money(parts)}"
+    return usual, Imbalance(says, asks_for_less=usual.due < parts)
 
 
-def _line_amount(line: Data) -> str | None:
-    parts = [Decimal(charge["amount"]) for charge in line.get("charges") or () if charge.get("amount")]
-    if line.get("quantity") and line.get("unitPrice"):
-        per = Decimal(line.get("pricePer", 1) or 0)
-        if not per:
-            return None  # a price on a basis that we cannot work with: no amount is better than a wrong one
-        parts.append((Decimal(line["quantity"]) * Decimal(line["unitPrice"]) / per).quantize(_CENT))
-    return amount(f"{sum(parts):f}") if parts else None
+def _lacks_tax(invoice: Data, terms: Terms, target: Target) -> bool:
+    """Whether what is missing could be a tax that is given by its rate alone."""
+    taxes = [*(invoice.get("taxes") or ()), *(invoice.get("defaultTaxes") or ())]
+    taxes += [tax for line in terms.lines for tax in line.item.get("taxes") or ()]
+    if any(term.standing is ADDED for term in terms.taxes) and all(tax.get("amount") for tax in invoice["taxes"]):
+        return False
+    rates = {(tax.get("code"), tax["percent"]) for tax in taxes if tax.get("percent") and not tax.get("amount")}
+    net = total_of(terms)
+    most = abs(net) * sum(abs(Decimal(rate)) for _, rate in rates) / 100
+    return bool(rates) and 0 <= (target.gross - net) * (-1 if net < 0 else 1) <= most + CENT * len(taxes)
 
 
-def _check_total(invoice: Data, lines: list[Data]) -> list[Issue]:
-    if not any(line["amount"] for line in lines):
-        return []
-    net = _sum(lines) + _sum(invoice.get("charges")) - Decimal(invoice.get("prepaid") or 0)
-    taxes = _sum(invoice.get("taxes")) or _sum([tax for line in lines for tax in line.get("taxes") or ()])
-    stated = abs(Decimal(invoice["total"]))
-    if stated == abs(net + taxes):
-        return []
-    # A summary may restate the lines' charges under the same code, and a tax may be stated as a charge too.
-    charges = invoice.get("charges") or []
-    codes = {str(charge["code"]) for charge in charges if charge.get("code")}
-    on_lines = (charge for line in lines for charge in line.get("charges") or ())
-    restated = _sum([charge for charge in on_lines if str(charge.get("code")) in codes])
-    charged_tax = taxes if any(_sum([charge]) == taxes for charge in charges) else 0
-    if any(stated == abs(net + taxes - twice) for twice in (restated, charged_tax, restated + charged_tax)):
-        return []
-    message = f"the total is {invoice['total']}, but the lines, charges and taxes come to {net + taxes}"
-    return [Issue("warning", "conformance", Fault.TOTAL_MISMATCH, message)]
+def _unsure_sign(terms: Terms, conventions: Conventions, *, is_balanced: bool) -> Imbalance | None:
+    """Of an allowance whose direction no sum has shown, unless other lines show how its sender writes one."""
+    for term in terms.charges + [term for line in terms.lines for term in line.charges]:
+        if term.has_unsure_sign and (term.standing is WITHIN or (term.standing is ADDED and not is_balanced)):
+            stated = Decimal(term.item["amount"])
+            if conventions.signed_allowances:
+                term.value = stated if stated < 0 or terms.of_lines < 0 else -stated
+            elif len(terms.signs_shown) == 1:
+                term.value = stated if True in terms.signs_shown else -stated
+            elif stated < 0:
+                return Imbalance(
+                    f"an allowance of {money(stated)} could lower or raise the amount, and no sum shows which"
+                )
+    return None
 
 
-def _sum(items: list[Data] | None) -> Decimal:
-    return sum([Decimal(item["amount"]) for item in items if item.get("amount")], _ZERO) if items else _ZERO
-
-
-def _amounts(invoice: Data, lines: list[Data]) -> Iterator[tuple[Data, str]]:
-    """Everything that changes sign with the total, so that a credit adds up as well."""
-    yield from ((invoice, name) for name in ("total", "grossTotal", "prepaid") if invoice.get(name))
-    parts = [part for holder in (invoice, *lines) for name in ("charges", "taxes") for part in holder.get(name) or ()]
-    yield from ((item, "amount") for item in (*lines, *parts) if item.get("amount"))
-
-
-def _negated(value: str) -> str:
-    return amount(value[1:] if value.startswith("-") else "-" + value)
+def _enter_foot(invoice: Data, foot: Foot, target: Target) -> None:
+    invoice["total"] = money(target.due)
+    if foot.gross:
+        invoice["grossTotal"] = money(target.gross * target.sign if len(foot.totals) > 1 else foot.gross[0])
+    if foot.has_prepayments or "prepaid" in invoice:
+        invoice["prepaid"] = money(target.prepaid) if foot.has_prepayments else None

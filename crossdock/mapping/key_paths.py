@@ -19,6 +19,9 @@ _SPACES = re.compile(r"\s+")
 
 
 class KeyPaths:
+    def __init__(self, decimal_mark: str = ".") -> None:
+        self._decimal_mark = decimal_mark
+
     def open(self, text: str) -> Node:
         return value_of(text), ()
 
@@ -44,7 +47,9 @@ class KeyPaths:
         return frozenset(steps[0][0] for steps in choices) if all(choices) else None
 
     def text(self, node: Node) -> str:
-        return _text(node[0])
+        """A JSON number has a point whatever its sender writes in text, so it is given as that text would be."""
+        text = _text(node[0])
+        return text if isinstance(node[0], str) else text.replace(".", self._decimal_mark)
 
     def is_value(self, node: Node) -> bool:
         return not isinstance(node[0], dict | list)

@@ -39,6 +39,8 @@ def _object(spec: Spec, fields: tuple[Field, ...], prefix: str) -> Schema:
 
 def _field(spec: Spec, field: Field, path: str) -> Schema:
     one = _value(spec, field, path) if field.fields is None else _object(spec, field.fields, path + ".")
+    if spec.file.shape and field.is_list and not (field.sources or field.fields):
+        one = {"type": "object"}  # only the arithmetic adds to it
     if field.is_list:
         return {"type": "array", "items": one} | ({"minItems": 1} if field.required else {})
     if field.required or field.default or (field.fields is not None and not field.within):

@@ -30,6 +30,8 @@ class SegmentForm:
         self.layout = _layout(file, table)
         self.scope = SegmentScope((self.layout.root,), self.dictionary, file.hierarchy, file.standard != "x12")
         self._dialect, self._hierarchy = DIALECTS[file.standard], file.hierarchy
+        # A spec that describes the document's header, such as UNH, can read it.
+        self._headers = {tag for tag in self._dialect.document_tags[:1] if self.dictionary.get(tag)}
         with placed(table.place_of("write")):
             for path in (*file.write.always, *file.write.fill):
                 parse(path, to_value=True)
@@ -39,11 +41,15 @@ class SegmentForm:
 
     def open(self, document: Document, nesting: int) -> Outline:
         rows = document.segments()
+        header = rows[0]
         if document.type not in self._dialect.lone_documents:
             rows = rows[1:-1] if rows[-1][0] == self._dialect.document_tags[1] else rows[1:]
         if not self.scope.composites_everywhere and (COMPONENT in document.text or REPETITION in document.text):
             self._restore_signs(rows, document.group.interchange)
-        return self.outline(rows, nesting, _release(document))
+        outline = self.outline(rows, nesting, _release(document))
+        if header[0] in self._headers:
+            outline.tree[header[0]] = [header]
+        return outline
 
     def outline(self, rows: list[Row], nesting: int, release: str) -> Outline:
         tree, deviations = self.layout.outline(rows)

@@ -11,24 +11,28 @@ from weakref import WeakValueDictionary
 import msgspec
 from msgspec import Struct
 
-from crossdock.bills.facts import Bill, bill_of
+from crossdock.bills.facts import NEVER_PAYABLE, Bill, Purpose, bill_of
 from crossdock.bills.tuning import Tuning
+from crossdock.files import yaml_file
 from crossdock.files.yaml_file import PlacedError, Table
 from crossdock.mapping import invoice, invoice_shape
 from crossdock.mapping.adjustment import compile_adjustment
+from crossdock.mapping.arithmetic.figures import compile_figures
 from crossdock.mapping.definition import SpecFile, field_at, resolve_fields
 from crossdock.mapping.fields import Data, MappingError, compile_alone, compile_object
 from crossdock.mapping.forms import Form, form_for
 from crossdock.mapping.guide.guides import GUIDE_SECTIONS, Guide
+from crossdock.mapping.salvage import salvaged
 from crossdock.mapping.turnaround import check_defaults
 from crossdock.mapping.validation import checked
 from crossdock.syntax.as_json import content_of
 from crossdock.syntax.envelope import Document
-from crossdock.syntax.issues import Issue
+from crossdock.syntax.issues import Fault, Issue
 
 RECEIVER = "$receiver"
 # The sections that have no say in a business key.
 _BESIDE_THE_KEY = ("title", "identifiers", "rules", "counts", "write", "turnaroundDefaults", "adjustment", "states")
+_FOR_A_BALANCE = (Purpose.ADDS, Purpose.REMINDS, Purpose.UNCLEAR)
 _TOTALS = ("total", "grossTotal")
 
 
@@ -53,6 +57,8 @@ class Mapped(Struct):
     total: str | None = None
     currency: str | None = None
     bill: Bill | None = None
+    imbalance: str | None = None  # why a bill does not add up
+    salvaged: bytes | None = None  # where mapping failed: what could be read all the same
 
 
 class Spec:
@@ -60,12 +66,20 @@ class Spec:
         self.name, self.table = name, table
         self.digest = _digest(table)
         self.file = checked(table, SpecFile)
+        self._with_formats: dict[tuple[str | None, str | None], Spec] = {}
         self.fields = resolve_fields(table["fields"], table) if self.file.fields else ()
         self.form = form_for(self.file, self.fields, table)
         self._read = compile_object(self.fields, self.form.scope) if self.form else None
         self._read_adjustment = compile_adjustment(table, self.form.scope) if self.form else None
         if self.file.shape:
             invoice_shape.require(self.fields, table.place_of("shape"))
+            assert self.form
+            self._read_figures = compile_figures(table, self.form.scope)
+            blanks = invoice_shape.blanks(self.fields)
+            rules = self.file.rules
+            self._conventions = invoice.Conventions(
+                blanks, self.file.discounts, rules.unsigned_credits, rules.signed_allowances
+            )
             if self.file.states:
                 raise PlacedError(
                     table.place_of("states"), "a bill that comes again is a duplicate, so it takes no `states`"
@@ -94,17 +108,35 @@ class Spec:
     def fits(self, document: Document) -> bool:
         return self.file.standard in ("*", document.standard) and self.file.document in ("*", document.type)
 
+    def with_formats(self, date: str | None, decimal: str | None) -> Spec:
+        """As it reads the JSON or XML of a partner that writes dates or numbers in its own way."""
+        if not (date or decimal) or self.file.standard in ("x12", "edifact", "*"):
+            return self
+        if (date, decimal) not in self._with_formats:
+            stated = {name: value for name, value in (("date", date), ("decimal", decimal)) if value}
+            formats = yaml_file.load(msgspec.json.encode({"formats": stated}), "the partner's settings")
+            self._with_formats[date, decimal] = compiled(self.name, yaml_file.merge([self.table, formats]))
+        return self._with_formats[date, decimal]
+
     def open(self, document: Document, circumstances: Circumstances) -> Any:
         """The document made ready for `map` and `check`."""
         return self.form.open(document, circumstances.nesting) if self.form else document
 
-    def read(self, opened: Any, currency: str | None = None) -> tuple[Data, list[Issue]]:
-        data = self._read(self.form.root(opened)) if self.form and self._read else {}
+    def read(self, opened: Any, currency: str | None = None, *, as_written: bool = False) -> tuple[Data, list[Issue]]:
+        """The one issue is that a bill does not add up. With `as_written`, what does not count stays in its list."""
+        if not (self.form and self._read):
+            return {}, []
+        root = self.form.root(opened)
+        data = self._read(root)
         if not self.file.shape:
             return data, []
-        if self.file.rules.unsigned_credits:
-            invoice.refuse_negative_credit(data)
-        return data, invoice.complete(data, currency)
+        imbalance = invoice.complete(data, currency, self._read_figures(root), self._conventions, as_written=as_written)
+        if not imbalance or data["kind"] == "cancellation":
+            return data, []
+        assert self._read_adjustment
+        if imbalance.asks_for_less and self._read_adjustment(root).purpose in _FOR_A_BALANCE:
+            return data, []  # it lists the whole bill, and not what has been paid of it
+        return data, [Issue("warning", "conformance", Fault.TOTAL_MISMATCH, imbalance.says)]
 
     def map(self, opened: Any, circumstances: Circumstances) -> Mapped:
         if not self.form:
@@ -112,11 +144,14 @@ class Spec:
         try:
             data, issues = self.read(opened, circumstances.currency)
             tuning = circumstances.tuning
-            bill = self.bill(data, opened, tuning) if tuning and self.file.shape else None
+            is_bill = self.file.shape and (data["kind"] == "copy" or data["kind"] not in NEVER_PAYABLE)
+            bill = self.bill(data, opened, tuning) if tuning and is_bill else None
         except MappingError as error:
-            number, identifiers = self._identified(self._salvaged(self.form, opened))
+            rest = self._salvaged(self.form, opened)
+            number, identifiers = self._identified(rest)
             issue = Issue("error", "mapping", error.fault, str(error))
-            return Mapped(None, [issue], identifiers, number, self.business_key(opened, circumstances.receiver))
+            key = self.business_key(opened, circumstances.receiver)
+            return Mapped(None, [issue], identifiers, number, key, salvaged=msgspec.json.encode(rest))
         number, identifiers = self._identified(data)
         return Mapped(
             data=msgspec.json.encode(data),
@@ -128,6 +163,7 @@ class Spec:
             total=_text(data.get("total")),
             currency=_text(data.get("currency")),
             bill=bill,
+            imbalance=issues[0].message if issues else None,
         )
 
     def bill(self, data: Data, opened: Any, tuning: Tuning) -> Bill:
@@ -180,13 +216,11 @@ class Spec:
         return found[0][0] if found and found[0] else None, list(dict.fromkeys(chain(*found)))
 
     def _salvaged(self, form: Form, opened: Any) -> Data:
-        """The identifiers each read on its own, so that a search still finds a document whose mapping failed."""
-        names = {path[0] for path in self._identifiers}
         try:
             root = form.root(opened)
-        except MappingError:
-            return dict.fromkeys(names)
-        return {field.name: compile_alone(field, form.scope)(root) for field in self.fields if field.name in names}
+        except MappingError:  # its structure is at fault, so lists would lack some of their items
+            root = opened.tree
+        return salvaged(self.fields, form.scope, root)
 
     def _business_key(self, data: Data, receiver: str) -> str | None:
         """Case and leading zeros are ignored: a false match costs a look, and a missed one a payment."""

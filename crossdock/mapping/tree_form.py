@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 from crossdock.mapping.definition import Field
 from crossdock.mapping.fields import MappingError, placed
 from crossdock.mapping.scope import Cell, Needs, Scope, Select
-from crossdock.mapping.values import FIELD_TYPES, MisreadError
+from crossdock.mapping.values import MisreadError
 from crossdock.syntax.envelope import Document
 from crossdock.syntax.issues import Fault, Issue, quoted
 
@@ -95,7 +95,7 @@ class TreeForm:
                 if field.fields is not None:
                     if inner := self._field_checks(field.fields):
                         checks += [self._within(path, inner) for path in field.each or (field.within or ".",)]
-                elif _is_decisive(field) or any(FIELD_TYPES[source.type or "text"] for source in field.sources):
+                elif _is_decisive(field) or any(source.convert for source in field.sources):
                     checks.append(self._values(field))
         return checks
 
@@ -111,7 +111,7 @@ class TreeForm:
         def check(node: Any) -> Iterator[_Finding]:
             for source, find in sources:
                 values = [(found, text) for found in find(node) if (text := paths.text(found))]
-                convert = None if source.codes else FIELD_TYPES[source.type or "text"]
+                convert = None if source.codes else source.convert
                 for found, text in values:
                     try:
                         if not paths.is_value(found):

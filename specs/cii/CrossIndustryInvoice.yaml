@@ -13,11 +13,23 @@ identifiers: [invoiceNumber, purchaseOrder, shipmentId, references.value]
 business_key: [$receiver, kind, invoiceNumber, shipmentId]
 
 adjustment:
-  purpose:
-    from:
-      - {path: rsm:ExchangedDocument/ram:PurposeCode, codes: {"7": reminds, "31": reminds}}
-      - {path: rsm:ExchangedDocument/ram:TypeCode, codes: debitNote}
-    unknown: ignore
+  purpose: {from: rsm:ExchangedDocument/ram:TypeCode, codes: debitNote, unknown: ignore}
+
+figures:
+  credit: {from: rsm:ExchangedDocument/ram:TypeCode, codes: creditType}
+  prepayments:
+    use: money
+    each:
+      - "*/ram:ApplicableHeaderTradeSettlement/*/ram:TotalPrepaidAmount"
+      - "*/ram:ApplicableHeaderTradeSettlement/ram:SpecifiedAdvancePayment/ram:PaidAmount"
+    fallback: true
+  taxTotals: {use: money, each: "*/ram:ApplicableHeaderTradeSettlement/*/ram:TaxTotalAmount"}
+  lineTotal:
+    from: "*/ram:ApplicableHeaderTradeSettlement/ram:SpecifiedTradeSettlementHeaderMonetarySummation/ram:LineTotalAmount"
+    type: amount
+  otherCharges:
+    use: total
+    each: "*/ram:ApplicableHeaderTradeSettlement/*/*[self::ram:AllowanceTotalAmount or self::ram:ChargeTotalAmount]"
 
 rules:
   unsigned_credits: true
@@ -28,77 +40,16 @@ rules:
     - "*/ram:ApplicableHeaderTradeSettlement/ram:SpecifiedTradeSettlementHeaderMonetarySummation/ram:DuePayableAmount"
     - .//ram:SpecifiedTradeAllowanceCharge needs ram:ChargeIndicator
 
-codes:
-  # Code list 1225. An original, a copy or a confirmation leaves the kind to the type code.
-  cancelled: {"1": cancellation, "3": cancellation, "4": "", "5": "", "7": "", "9": "", "31": "", "43": ""}
-  # A credit note that replaces another is still a credit, so that its total keeps its sign.
-  credited:
-    {"81": credit, "83": credit, "261": credit, "262": credit, "296": credit, "308": credit, "381": credit,
-     "396": credit, "532": credit, "*": ""}
-  corrected: {"4": correction, "5": correction, "*": ""}
-  partyRole:
-    {SellerTradeParty: seller, BuyerTradeParty: buyer, ShipToTradeParty: shipTo, ShipFromTradeParty: shipFrom,
-     PayeeTradeParty: payee, PayerTradeParty: payer, InvoiceeTradeParty: billTo, InvoicerTradeParty: invoiceIssuer}
-  referenceType:
-    {BuyerOrderReferencedDocument: purchaseOrder, SellerOrderReferencedDocument: vendorOrder,
-     ContractReferencedDocument: contract, DespatchAdviceReferencedDocument: shipment,
-     InvoiceReferencedDocument: originalInvoice}
-  dateType: {ActualDeliverySupplyChainEvent: delivered, ActualDespatchSupplyChainEvent: shipped}
-  productIdType: {BuyerAssignedID: buyerItem, SellerAssignedID: vendorItem}
-
-# A date is read only in format 102, CCYYMMDD: a month or a week has as many digits as an old-style day.
-parts:
-  party:
-    fields:
-      role: {from: local-name(), codes: partyRole, unknown: ignore}
-      code: local-name()
-      name: ram:Name
-      id: [ram:GlobalID, ram:ID]
-      idType: [ram:GlobalID/@schemeID, ram:ID/@schemeID]
-      taxId: ram:SpecifiedTaxRegistration/ram:ID
-      street: {from: "ram:PostalTradeAddress/*[starts-with(local-name(), 'Line')]", take: all}
-      city: ram:PostalTradeAddress/ram:CityName
-      state: ram:PostalTradeAddress/ram:CountrySubDivisionName
-      postalCode: ram:PostalTradeAddress/ram:PostcodeCode
-      country: ram:PostalTradeAddress/ram:CountryID
-      contacts:
-        each: ram:DefinedTradeContact
-        fields:
-          name: [ram:PersonName, ram:DepartmentName]
-          phone: ram:TelephoneUniversalCommunication/ram:CompleteNumber
-          email: ram:EmailURIUniversalCommunication/ram:URIID
-  reference:
-    fields:
-      type: {from: local-name(), codes: referenceType, unknown: ignore}
-      code: [ram:ReferenceTypeCode, local-name()]
-      value: [ram:IssuerAssignedID, ram:LineID]
-      description: ram:Name
-  event:
-    fields:
-      type: {from: local-name(), codes: dateType, unknown: ignore}
-      code: local-name()
-      date: {from: "ram:OccurrenceDateTime/*[not(@format != 102)]", type: date}
-  charge:
-    fields:
-      kind: {from: ram:ChargeIndicator/*, codes: chargeIndicator, default: charge}
-      code: [ram:ReasonCode, local-name(self::ram:RoundingAmount)]
-      description: [ram:Reason, ram:Description]
-      amount: {from: [ram:ActualAmount, ram:AppliedAmount, self::ram:RoundingAmount], type: amount}
-      percent: {from: ram:CalculationPercent, type: decimal}
-  tax:
-    fields:
-      code: ram:TypeCode
-      category: ram:CategoryCode
-      amount: {from: ram:CalculatedAmount, type: amount}
-      percent: {from: ram:RateApplicablePercent, type: decimal}
-
 fields:
   invoiceNumber: {from: rsm:ExchangedDocument/ram:ID, required: true}
   invoiceDate: {from: "rsm:ExchangedDocument/ram:IssueDateTime/*[not(@format != 102)]", type: date, required: true}
   kind:
     from:
+      - {path: rsm:ExchangedDocument/ram:CopyIndicator/*, codes: copyIndicator}
+      - {path: rsm:ExchangedDocument/ram:PurposeCode, codes: neverPayableFunction}
+      - {path: rsm:ExchangedDocument/ram:TypeCode, codes: neverPayableType}
       - {path: rsm:ExchangedDocument/ram:PurposeCode, codes: cancelled}
-      - {path: rsm:ExchangedDocument/ram:TypeCode, codes: credited}
+      - {path: rsm:ExchangedDocument/ram:TypeCode, codes: creditType}
       - {path: rsm:ExchangedDocument/ram:PurposeCode, codes: corrected}
       - {path: rsm:ExchangedDocument/ram:TypeCode, codes: invoiceTypeCode}
     required: true
@@ -108,7 +59,11 @@ fields:
   total: {from: "*/ram:ApplicableHeaderTradeSettlement/*/ram:DuePayableAmount", type: amount, required: true}
   prepaid: {from: "*/ram:ApplicableHeaderTradeSettlement/*/ram:TotalPrepaidAmount", type: amount}
   dueDate:
-    from: "*/ram:ApplicableHeaderTradeSettlement/*/ram:DueDateDateTime/*[not(@format != 102)]"
+    from:
+      - >-
+        */ram:ApplicableHeaderTradeSettlement/*[not(ram:ApplicableTradePaymentDiscountTerms)]
+        /ram:DueDateDateTime/*[not(@format != 102)]
+      - "(*/ram:ApplicableHeaderTradeSettlement/*/ram:DueDateDateTime/*[not(@format != 102)])[last()]"
     type: date
   shipmentId: "*/ram:ApplicableHeaderTradeDelivery/ram:DespatchAdviceReferencedDocument/ram:IssuerAssignedID"
   purchaseOrder: "*/ram:ApplicableHeaderTradeAgreement/ram:BuyerOrderReferencedDocument/ram:IssuerAssignedID"
@@ -121,13 +76,7 @@ fields:
   carrier: "*/ram:ApplicableHeaderTradeDelivery/ram:RelatedSupplyChainConsignment/ram:CarrierTradeParty/ram:Name"
   paymentMethod:
   notes: {from: rsm:ExchangedDocument/ram:IncludedNote/ram:Content, take: all}
-  terms:
-    each: "*/ram:ApplicableHeaderTradeSettlement/ram:SpecifiedTradePaymentTerms"
-    fields:
-      discountPercent: {from: ram:ApplicableTradePaymentDiscountTerms/ram:CalculationPercent, type: decimal}
-      dueDate: {from: "ram:DueDateDateTime/*[not(@format != 102)]", type: date}
-      discount: {from: ram:ApplicableTradePaymentDiscountTerms/ram:ActualDiscountAmount, type: amount}
-      description: {from: ram:Description, take: join}
+  terms: {use: terms, each: "*/ram:ApplicableHeaderTradeSettlement/ram:SpecifiedTradePaymentTerms"}
   parties: {use: party, each: "*/*[starts-with(local-name(), 'ApplicableHeader')]/*[contains(local-name(), 'TradeParty')]"}
   references:
     use: reference
@@ -143,6 +92,11 @@ fields:
       unitPrice: {from: "*/ram:NetPriceProductTradePrice/ram:ChargeAmount", type: amount}
       pricePer: {from: "*/ram:NetPriceProductTradePrice/ram:BasisQuantity", type: decimal, default: "1"}
       amount: {from: ram:SpecifiedLineTradeSettlement/*/ram:LineTotalAmount, type: amount}
+      currency: ram:SpecifiedLineTradeSettlement/*/ram:LineTotalAmount/@currencyID
+      role:
+        from: ram:AssociatedDocumentLineDocument/ram:LineStatusReasonCode
+        codes: {GROUP: subtotal, INFORMATION: information}
+        unknown: ignore
       productIds:
         each: ram:SpecifiedTradeProduct/*[self::ram:GlobalID or self::ram:SellerAssignedID or self::ram:BuyerAssignedID]
         fields:
@@ -161,3 +115,4 @@ fields:
       - "*/ram:ApplicableHeaderTradeSettlement/ram:SpecifiedLogisticsServiceCharge"
       - "*/ram:ApplicableHeaderTradeSettlement/*/ram:RoundingAmount[. != 0]"
   taxes: {use: tax, each: "*/ram:ApplicableHeaderTradeSettlement/ram:ApplicableTradeTax"}
+  uncounted: {take: all}

@@ -13,6 +13,15 @@ adjustment:
     codes: {debitMemo: adds, lineLevelDebitMemo: adds}
     unknown: ignore
 
+figures:
+  credit:
+    from: Request/*/InvoiceDetailRequestHeader/@purpose
+    codes: {creditMemo: credit, lineLevelCreditMemo: credit}
+    unknown: ignore
+  taxTotals:
+    each: Request/*/InvoiceDetailSummary/Tax/Money
+    fields: {amount: {from: ., type: amount}, currency: "@currency"}
+
 rules:
   require:
     - Request/*/InvoiceDetailRequestHeader/@invoiceID
@@ -20,8 +29,7 @@ rules:
     - Request/*/InvoiceDetailSummary/NetAmount | Request/*/InvoiceDetailSummary/DueAmount
 
 codes:
-  # An invoice that is only for information has no entry, so its mapping fails and it is held.
-  informationOnly: {"no": ""}
+  informationOnly: {"yes": notice, "no": ""}
   operation: {new: "", delete: cancellation}
   purpose:
     {standard: invoice, debitMemo: invoice, lineLevelDebitMemo: invoice, creditMemo: credit, lineLevelCreditMemo: credit}
@@ -70,11 +78,16 @@ parts:
       description: [Description, ../ModificationDetail/Description]
       amount: {from: [Money, DeductionAmount/Money], type: amount}
       percent: {from: ["@percentageRate", "*/@percent"], type: decimal}
+      currency: [Money/@currency, DeductionAmount/Money/@currency]
   tax:
     fields:
       code: "@category"
       amount: {from: [TaxAmount/Money, Money], type: amount}
       percent: {from: "@percentageRate", type: decimal}
+      currency: [TaxAmount/Money/@currency, Money/@currency]
+      role:
+        from: [{path: "@isWithholdingTax", codes: {"yes": withheld}}, {path: "@category", codes: {withholdingTax: withheld}}]
+        unknown: ignore
 
 fields:
   invoiceNumber: {from: Request/*/InvoiceDetailRequestHeader/@invoiceID, required: true}
@@ -98,7 +111,10 @@ fields:
   prepaid: {from: Request/*/InvoiceDetailSummary/DepositAmount/Money, type: amount}
   dueDate:
   shipmentId: [.//ShipNoticeIDInfo/@shipNoticeID, .//ShipNoticeReference/@shipNoticeID, .//ShipmentIdentifier]
-  purchaseOrder: Request/*/*/InvoiceDetailOrderInfo/*[self::OrderReference or self::OrderIDInfo]/@orderID
+  # A payloadID is meant to be unique in the world, with an @ in it. Many put the order's number there instead.
+  purchaseOrder:
+    - Request/*/*/InvoiceDetailOrderInfo/*[self::OrderReference or self::OrderIDInfo]/@orderID
+    - Request/*/*/InvoiceDetailOrderInfo/OrderReference/DocumentReference/@payloadID[not(contains(., '@'))]
   purchaseOrderDate:
     from: Request/*/*/InvoiceDetailOrderInfo/*[self::OrderReference or self::OrderIDInfo]/@orderDate
     type: date
@@ -130,6 +146,7 @@ fields:
       unitPrice: {from: [UnitPrice/Money, UnitRate/Money], type: amount}
       pricePer: {from: PriceBasisQuantity/@quantity, type: decimal, default: "1"}
       amount: {from: SubtotalAmount/Money, type: amount}
+      currency: SubtotalAmount/Money/@currency
       productIds:
         each: "*/ItemID/SupplierPartID | */ItemID/BuyerPartID | */ManufacturerPartID"
         fields:
@@ -151,3 +168,4 @@ fields:
   taxes:
     use: tax
     each: Request/*/InvoiceDetailSummary/Tax/TaxDetail | Request/*/InvoiceDetailSummary/Tax[not(TaxDetail)]
+  uncounted: {take: all}

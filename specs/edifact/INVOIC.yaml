@@ -27,25 +27,67 @@ write:
   fill: {BGM01.1: "380", BGM03: "9"}
 
 adjustment:
-  # A duplicate, a copy or a reminder asks for nothing new. A change to one section may not state the whole.
+  # A reminder asks for nothing new. A change to one section may not state the whole.
   purpose:
     from:
       - path: BGM03
-        codes: {"2": adds, "7": reminds, "15": reminds, "31": reminds, "20": unclear, "33": unclear, "36": unclear}
+        codes: {"2": adds, "15": reminds, "20": unclear, "33": unclear, "36": unclear}
       - {path: BGM01.1, codes: debitNote}
     unknown: ignore
 
+figures:
+  credit: {from: BGM01.1, codes: creditType}
+  currency: [CUX01.2(01.1=2&01.3=4), CUX02.2(02.3=4)]
+  currencyRoles: {each: CUX(repeats=01), fields: {code: CUX01.3, currency: CUX01.2}}
+  totals: {use: money, each: UNS/MOA(01=9)}
+  grossTotals:
+    use: money
+    each: [UNS/MOA(01=139), UNS/MOA(01=77), UNS/MOA(01=39), UNS/MOA(01=388), UNS/MOA(01=86), UNS/MOA(01=128)]
+  prepayments: {use: money, each: UNS/MOA(01=113)}
+  taxTotals: {use: money, each: [UNS/MOA(01=176), UNS/MOA(01=124|150), UNS/TAX/MOA(01=176)], fallback: true}
+  lineTotal: {from: UNS/MOA01.2(01=79), type: amount}
+  netTotal: {from: UNS/MOA01.2(01=125|389), type: amount}
+  otherCharges:
+    use: money
+    each: [UNS/ALC/MOA(01=8|23|204), UNS/MOA(01=23|52|55|64|67|106|131|136|165|204|259|260|286|366)]
+    fields:
+      kind:
+        from: MOA01.1
+        codes: {"52": allowance, "204": allowance, "260": allowance, "8": "", "131": "", "165": "", "*": charge}
+
+segments:
+  UNH: {name: message header}
+
+parts:
+  money:
+    use: amounts
+    fields:
+      currencyRole: {from: MOA01.4, codes: {"4": ""}, unknown: keep}
+  invoiceCharges:
+    use: charges
+    fields:
+      currency: MOA01.3(01=8|23|204)
+      base: {from: MOA01.2(01=25), type: amount}
+      quantity: {from: QTY01.2, type: decimal}
+      handling: ALC03
+      settlement: {from: ALC03, codes: {"1": apart, "3": apart, "4": apart, "5": apart}, unknown: ignore}
+  invoiceTaxes:
+    use: taxes
+    fields:
+      role: {from: TAX02.1, codes: {TOT: total, WHT: withheld}, unknown: ignore}
+      currency: MOA01.3(01=124|150|161)
+      amounts: {use: money, each: MOA(01=124|150|161)}
+
 codes:
-  # Any other function, such as 46 for provisional or 53 for a test, fails the mapping, as an unknown name does.
+  # Any other function fails the mapping, as an unknown name does.
   invoiceCancelled:
     {"1": cancellation, "3": cancellation, "17": cancellation, "37": cancellation, "38": cancellation,
      "39": cancellation, "40": cancellation, "50": cancellation,
-     "9": "", "6": "", "7": "", "18": "", "22": "", "31": "", "35": "", "42": "", "43": "", "47": "",
+     "9": "", "6": "", "18": "", "22": "", "35": "", "42": "", "43": "", "47": "",
      "2": "", "15": "", "4": "", "5": "", "20": "", "21": "", "33": "", "36": ""}
-  # A credit note that replaces another is still a credit, so that its total keeps its sign.
-  invoiceCredited:
-    {"381": credit, "81": credit, "83": credit, "261": credit, "262": credit, "296": credit, "308": credit,
-     "396": credit, "532": credit, "*": ""}
+  eancom:
+    {EAN004: statement, EAN005: statement, EAN006: statement, EAN007: statement, EAN008: statement, EAN009: statement,
+     EAN010: statement, EAN011: statement, EAN012: statement}
   invoiceCorrected:
     {"5": correction, "2": correction, "4": correction, "20": correction, "21": correction, "33": correction,
      "36": correction, "15": correction, "*": ""}
@@ -55,11 +97,17 @@ fields:
   invoiceDate: {from: [DTM01(01=137), DTM01(01=3)], type: date, required: true}
   kind:
     from:
+      - {path: BGM03, codes: neverPayableFunction}
+      - {path: BGM01.1, codes: neverPayableType}
       - {path: BGM03, codes: invoiceCancelled}
-      - {path: BGM01.1, codes: invoiceCredited}
+      - {path: BGM01.1, codes: creditType}
+      - {path: BGM03(01!=393), codes: invoiceCorrected}
+      - {path: BGM01.1(01!=393), codes: invoiceTypeCode}
+      # 393 is a factored invoice. But in EANCOM, or with no lines, it is a list of invoices that have been sent.
+      - {path: UNH02.5, codes: eancom, unknown: ignore}
       - {path: BGM03, codes: invoiceCorrected}
-      - {path: BGM01.1, codes: {"380": invoice, "*": ""}}
-      - {path: BGM01.1, codes: invoiceTypeCode}
+      - {path: LIN01, codes: {"*": invoice}}
+      - {path: BGM01.1, codes: {"393": statement}}
     required: true
   invoicingCurrency: CUX01.2(01.1=2&01.3=4)
   currency:
@@ -80,7 +128,8 @@ fields:
       - UNS/MOA01.2(01=128)
     type: amount
   prepaid: {from: UNS/MOA01.2(01=113), type: amount}
-  dueDate: {from: [PAT/DTM01(01=13|140), PYT/DTM01(01=13|140), DTM01(01=13|140)], type: date}
+  # Terms 22 are a discount, and their date is only its deadline.
+  dueDate: {from: [PAT(01!=22)/DTM01(01=13|140), PYT(01!=22)/DTM01(01=13|140), DTM01(01=13|140)], type: date}
   shipmentId: [RFF01.2(01=SI), RFF01.2(01=BM), RFF01.2(01=CN), RFF01.2(01=AAK), RFF01.2(01=DQ)]
   purchaseOrder: RFF01.2(01=ON)
   purchaseOrderDate: {from: RFF(01=ON)/DTM01(01=171|4), type: date}
@@ -101,7 +150,10 @@ fields:
       unit: [QTY01.3(01=47), QTY01.3(01=46|12|1|61)]
       unitPrice: {use: unitPrice}
       pricePer: {use: pricePer, default: "1"}
+      priceType: {from: PRI01.1(01=AAA|INV|CAL), codes: {AAA: net}, unknown: ignore}
       amount: {use: lineAmount}
+      currency: MOA01.3(01=203|66|38)
+      role: {from: LIN04.1, codes: {"1": part}, unknown: ignore}
       productIds: {use: productIds}
       prices: {use: prices, fields: {per: {default: "1"}}}
       quantities: {use: quantities}
@@ -109,10 +161,11 @@ fields:
       references: {use: references}
       dates: {use: dates}
       parties: {use: parties}
-      charges: {use: charges}
-      taxes: {use: taxes}
-  charges: {use: charges, each: [ALC(01!=N), UNS/ALC(01!=N)], fallback: true}
+      charges: {use: invoiceCharges}
+      taxes: {use: invoiceTaxes}
+  charges: {use: invoiceCharges, each: [ALC(01!=N|V|W), UNS/ALC(01!=N|V|W)], fallback: true}
   # A TAX in the heading is the rate for the lines. What is due stands in the summary.
-  taxes: {use: taxes, each: UNS/TAX}
+  taxes: {use: invoiceTaxes, each: UNS/TAX}
   defaultTaxes: {use: taxes}
   amounts: {use: amounts, each: UNS/MOA(01!=9|113)}
+  uncounted: {take: all}

@@ -15,6 +15,7 @@ adjustment:
   original: [originalInvoice, original_invoice]
 
 rules:
+  signed_allowances: true
   require:
     - invoiceNumber | invoice_number
     - invoiceDate | invoice_date
@@ -25,7 +26,8 @@ codes:
   kind:
     {invoice: "", Invoice: "", freight_invoice: "", freightInvoice: "", credit: credit, credit_note: credit,
      creditNote: credit, CreditNote: credit, credit_memo: credit, creditMemo: credit, correction: correction,
-     cancellation: cancellation}
+     cancellation: cancellation, copy: copy, duplicate: copy, proForma: proForma, pro_forma: proForma, proforma: proForma,
+     selfBilled: selfBilled, self_billed: selfBilled, statement: statement, notice: notice, test: test}
 
 parts:
   parties:
@@ -57,9 +59,16 @@ parts:
       amount: {from: amount, type: amount}
       percent: {from: percent, type: decimal}
       rate: {from: rate, type: decimal}
+      base: {from: base, type: amount}
+      currency: currency
   taxes:
     each: taxes
-    fields: {code: code, amount: {from: amount, type: amount}, percent: {from: percent, type: decimal}}
+    fields:
+      code: code
+      amount: {from: amount, type: amount}
+      percent: {from: percent, type: decimal}
+      currency: currency
+      role: {from: role, codes: {total: total, withheld: withheld, information: information}, unknown: ignore}
 
 fields:
   invoiceNumber: {from: [invoiceNumber, invoice_number], required: true}
@@ -100,6 +109,7 @@ fields:
       unitPrice: {from: [unitPrice, unit_price], type: amount}
       pricePer: {from: pricePer, type: decimal, default: "1"}
       amount: {from: amount, type: amount}
+      currency: currency
       productIds: {each: productIds, fields: {type: type, code: code, value: value}}
       references: {use: references}
       dates: {use: dates}
@@ -108,3 +118,4 @@ fields:
       taxes: {use: taxes}
   charges: {use: charges}
   taxes: {use: taxes}
+  uncounted: {take: all}

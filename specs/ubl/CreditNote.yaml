@@ -6,5 +6,13 @@ codes:
   # Whatever else its code says, a credit note is no invoice to pay.
   creditNoteTypeCode: {"458": cancellation, "*": credit}
 
+figures:
+  credit: {from: [], default: credit}
+
 fields:
-  kind: {from: cbc:CreditNoteTypeCode, codes: creditNoteTypeCode, default: credit}
+  kind:
+    from:
+      - {path: cbc:CopyIndicator, codes: copyIndicator}
+      - {path: cbc:CreditNoteTypeCode, codes: neverPayableType}
+      - {path: cbc:CreditNoteTypeCode, codes: creditNoteTypeCode}
+    default: credit

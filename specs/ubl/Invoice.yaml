@@ -9,6 +9,20 @@ business_key: [$receiver, kind, invoiceNumber, shipmentId]
 adjustment:
   purpose: {from: cbc:InvoiceTypeCode, codes: debitNote, unknown: ignore}
 
+figures:
+  credit: {from: cbc:InvoiceTypeCode, codes: creditType}
+  prepayments:
+    use: money
+    each: [cac:LegalMonetaryTotal/cbc:PrepaidAmount, cac:PrepaidPayment/cbc:PaidAmount]
+    fallback: true
+  taxTotals: {use: money, each: cac:TaxTotal/cbc:TaxAmount}
+  otherCharges:
+    use: money
+    each: cac:LegalMonetaryTotal/*[self::cbc:AllowanceTotalAmount or self::cbc:ChargeTotalAmount]
+    fields:
+      kind: {from: local-name(), codes: {AllowanceTotalAmount: allowance, ChargeTotalAmount: charge}}
+      code: local-name()
+
 rules:
   unsigned_credits: true
   require:
@@ -25,11 +39,22 @@ rules:
 fields:
   invoiceNumber: {from: cbc:ID, required: true}
   invoiceDate: {from: cbc:IssueDate, type: date, required: true}
-  kind: {from: cbc:InvoiceTypeCode, codes: invoiceTypeCode, default: invoice}
+  kind:
+    from:
+      - {path: cbc:CopyIndicator, codes: copyIndicator}
+      - {path: cbc:InvoiceTypeCode, codes: neverPayableType}
+      - {path: cbc:InvoiceTypeCode, codes: invoiceTypeCode}
+    default: invoice
   currency: [cac:LegalMonetaryTotal/cbc:PayableAmount/@currencyID, cbc:DocumentCurrencyCode]
   total: {from: cac:LegalMonetaryTotal/cbc:PayableAmount, type: amount, required: true}
   prepaid: {from: cac:LegalMonetaryTotal/cbc:PrepaidAmount, type: amount}
-  dueDate: {from: [cbc:DueDate, cac:PaymentMeans/cbc:PaymentDueDate, cac:PaymentTerms/cbc:PaymentDueDate], type: date}
+  dueDate:
+    from:
+      - cbc:DueDate
+      - cac:PaymentMeans/cbc:PaymentDueDate
+      - cac:PaymentTerms[not(cbc:SettlementDiscountPercent > 0 or cbc:SettlementDiscountAmount > 0)]/cbc:PaymentDueDate
+      - (cac:PaymentTerms/cbc:PaymentDueDate)[last()]
+    type: date
   shipmentId: [cac:Shipment/cbc:ID, cac:DespatchDocumentReference/cbc:ID]
   purchaseOrder: cac:OrderReference/cbc:ID
   purchaseOrderDate: {from: cac:OrderReference/cbc:IssueDate, type: date}
@@ -43,7 +68,17 @@ fields:
     each: cac:PaymentTerms
     fields:
       code: cbc:ID
-      discountPercent: {from: cbc:SettlementDiscountPercent, type: decimal}
+      # XRechnung writes a discount into the note, as #SKONTO#TAGE=10#PROZENT=2.00#.
+      discountPercent:
+        from:
+          - cbc:SettlementDiscountPercent
+          - substring-before(substring-after(substring-after(cbc:Note, '#SKONTO#'), '#PROZENT='), '#')
+        type: decimal
+      discountDays:
+        from:
+          - cac:SettlementPeriod/cbc:DurationMeasure[@unitCode = 'DAY']
+          - substring-before(substring-after(cbc:Note, '#SKONTO#TAGE='), '#')
+        type: integer
       discountDate: {from: cac:SettlementPeriod/cbc:EndDate, type: date}
       dueDate: {from: cbc:PaymentDueDate, type: date}
       discount: {from: cbc:SettlementDiscountAmount, type: amount}
@@ -67,6 +102,7 @@ fields:
       unitPrice: {from: cac:Price/cbc:PriceAmount, type: amount}
       pricePer: {from: cac:Price/cbc:BaseQuantity, type: decimal, default: "1"}
       amount: {from: cbc:LineExtensionAmount, type: amount}
+      currency: cbc:LineExtensionAmount/@currencyID
       productIds:
         each: cac:Item/*[contains(local-name(), 'ItemIdentification')]
         fields:
@@ -77,11 +113,7 @@ fields:
       dates: {use: dates}
       parties: {use: party, each: cac:Delivery/cac:DeliveryParty | cac:Delivery/cac:DeliveryLocation}
       charges: {use: charges}
-      taxes: {use: tax, each: "cac:TaxTotal/cac:TaxSubtotal | cac:TaxTotal[not(cac:TaxSubtotal)]"}
+      taxes: {use: tax}
   charges: {use: charges}
-  # The tax may be given again in the currency that the seller accounts in. That one is not due.
-  taxes:
-    use: tax
-    each: >-
-      (cac:TaxTotal/cac:TaxSubtotal | cac:TaxTotal[not(cac:TaxSubtotal)])
-      [not(cbc:TaxAmount/@currencyID != /*/cac:LegalMonetaryTotal/cbc:PayableAmount/@currencyID)]
+  taxes: {use: tax}
+  uncounted: {take: all}

@@ -23,9 +23,9 @@ adjustment:
   purpose:
     {from: B308, codes: {BD: adds, AR: adds, MB: adds, PD: reminds, AI: reminds, AD: unclear}, unknown: ignore}
 
-codes:
-  # Any other indicator also says that the bill concerns an earlier one.
-  correction: {CA: cancellation, BO: cancellation, CM: cancellation, CT: cancellation, "*": correction}
+figures:
+  otherCharges: {use: prepaidFreight}
+discounts: [DSC]
 
 rules: {lines: [L1]}
 write: {before: {N9: "005010", SPO: "005010"}}
@@ -81,17 +81,7 @@ fields:
       freightClass: L707
       references: {use: freightReferences}
       parties: {use: parties}
-      charges:
-        each: L1
-        fields:
-          kind: {default: charge}
-          code: L108
-          description: L112
-          amount: {from: L104, type: amount}
-          rate: L102
-          rateBasis: L103
-          advances: L105
-          prepaid: L106
+      charges: {use: freightCharges}
       taxes: {take: all}
   # A 210 puts every charge and tax on a line.
   charges: {take: all}

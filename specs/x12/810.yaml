@@ -21,34 +21,25 @@ rules: {lines: [PO1]}
 write: {before: {ITA: "004010"}, fill: {CUR01: SE}}
 
 adjustment:
-  # A duplicate or a copy asks for nothing new. A debit memo or a back bill adds to the invoice that it names.
+  # A follow-up asks for nothing new. A debit memo, a back bill or a supplement adds to the invoice that it names.
   purpose:
     from:
-      - {path: BIG08, codes: {"07": reminds, "22": reminds, "45": reminds, "02": adds}}
-      - {path: BIG07, codes: {DU: reminds, DR: adds, CF: adds, BA: adds}}
+      - {path: BIG08, codes: {"45": reminds, "02": adds}}
+      - {path: BIG07, codes: {DR: adds, CF: adds, BA: adds, SV: adds}}
     unknown: ignore
   original: BIG10
 
-codes:
-  # Read in this order, so that a corrected credit note is still a credit.
-  cancelling: {"01": cancellation, "03": cancellation, "17": cancellation, "46": cancellation}
-  crediting: {CN: credit, CR: credit, CC: credit, CE: credit, CG: credit, MC: credit}
-  # A code in neither table fails the mapping, so that nothing unknown is taken for an invoice to pay.
-  invoicePurpose:
-    {"00": "", "06": "", "07": "", "15": "", "18": "", "22": "", "31": "", "53": "",
-     "02": correction, "04": correction, "05": correction, "45": correction, CO: correction}
-  invoiceType:
-    {DI: invoice, DR: invoice, DC: invoice, CI: invoice, FB: invoice, PB: invoice, PP: invoice, PR: invoice,
-     BA: invoice, BH: invoice, MM: invoice, MS: invoice, SM: invoice, SS: invoice, "20": invoice, "21": invoice,
-     "22": invoice, "23": invoice, "24": invoice, "25": invoice, "26": invoice, "27": invoice, "33": invoice,
-     CA: invoice, CD: invoice, CF: invoice, CT: invoice, DO: invoice, DU: invoice,
-     CO: correction, AI: correction, RE: correction}
+figures:
+  credit: {from: BIG07, codes: crediting, unknown: ignore}
+  prepayments: {each: AMT(01=3), fields: {amount: {from: AMT02, type: amount}}}
 
 fields:
   invoiceNumber: {from: BIG02, required: true}
   invoiceDate: {from: BIG01, required: true}
   kind:
     from:
+      - {path: BIG08, codes: neverPayablePurpose, unknown: ignore}
+      - {path: BIG07, codes: neverPayableInvoiceType, unknown: ignore}
       - {path: BIG08, codes: cancelling, unknown: ignore}
       - {path: BIG07, codes: crediting, unknown: ignore}
       - {path: BIG08, codes: invoicePurpose}
@@ -56,7 +47,8 @@ fields:
     default: invoice
   currency: CUR02
   total: {from: TDS01, type: amount, required: true}
-  dueDate: ITD06
+  prepaid: {from: AMT02(01=3), type: amount}
+  dueDate: [ITD06, ITD06(06!=)]
   shipmentId: [REF02(01=SI), REF02(01=BM), REF02(01=CN)]
   purchaseOrder: [BIG04, REF02(01=PO)]
   purchaseOrderDate: BIG03
@@ -78,6 +70,7 @@ fields:
       unitPrice: {from: IT104, type: amount}
       pricePer: {from: IT105, codes: priceBasis, type: decimal, default: "1"}
       amount:
+      currency: CUR02
       productIds:
         each: IT1(pairs=06)
         fields:
@@ -87,7 +80,10 @@ fields:
       references: {use: references}
       dates: {use: dates}
       parties: {use: parties}
-      charges: {use: charges}
-      taxes: {use: taxes}
-  charges: {use: charges}
-  taxes: {use: taxes}
+      charges:
+        use: invoiceCharges
+        each: [SAC(01=A|C|P|S), ITA(01=A|C|P|S), SLN/SAC(01=A|C|P|S), SLN/ITA(01=A|C|P|S)]
+      taxes: {use: invoiceTaxes, each: [TXI, SAC/TXI, ITA/TXI, SLN/TXI]}
+  charges: {use: invoiceCharges}
+  taxes: {use: invoiceTaxes}
+  uncounted: {take: all}

@@ -140,9 +140,7 @@ def test_a_segment_past_the_limit_is_refused_and_the_next_interchange_is_read():
     assert len(content(x12("NTE*" + "A" * 4990), limit)[0][1]) == 4990
 
 
-@pytest.mark.parametrize(
-    ("data", "cause"), [(b"", "empty"), (b" \r\n", "empty"), (b"GIF89a", "not EDI, XML or JSON")]
-)
+@pytest.mark.parametrize(("data", "cause"), [(b"", "empty"), (b" \r\n", "empty"), (b"GIF89a", "not EDI, XML or JSON")])
 def test_what_is_no_document_is_refused_with_the_cause(data, cause):
     assert cause in refusal(data)
 

@@ -101,6 +101,7 @@ codes:
     "192": free
     "194": accepted
   chargeKind:
-    {A: allowance, D: allowance, Q: allowance, R: allowance, C: charge, E: charge, S: charge, T: charge}
+    {A: allowance, D: allowance, F: allowance, G: allowance, H: allowance, P: allowance, Q: allowance,
+     C: charge, E: charge, K: charge, L: charge, M: charge, R: charge, S: charge}
   commitment: {"1": firm, "2": produce, "3": material, "4": forecast, "10": immediate}
   paymentMethod: {PP: prepaid, CC: collect, TP: thirdParty}

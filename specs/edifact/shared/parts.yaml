@@ -145,7 +145,7 @@ parts:
       discount: {from: MOA01.2(01=21|52), type: amount}
       description: {from: [PAT02.4, PAT02.5, PYT02.4], take: join}
   charges:
-    each: ALC(01!=N)
+    each: ALC(01!=N|V|W)
     fields:
       kind: {from: ALC01, codes: chargeKind, unknown: ignore}
       code: [ALC05.1, ALC02.2]

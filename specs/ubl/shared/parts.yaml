@@ -33,7 +33,9 @@ parts:
       name: [.//cac:PartyName/cbc:Name, .//cac:PartyLegalEntity/cbc:RegistrationName, cbc:Name]
       id: [.//cac:PartyIdentification/cbc:ID, .//cbc:EndpointID, cbc:ID]
       idType: [.//cac:PartyIdentification/cbc:ID/@schemeID, .//cbc:EndpointID/@schemeID, cbc:ID/@schemeID]
-      taxId: .//cac:PartyTaxScheme/cbc:CompanyID
+      taxId:
+        - .//cac:PartyTaxScheme[normalize-space(cac:TaxScheme/cbc:ID) = 'VAT']/cbc:CompanyID
+        - .//cac:PartyTaxScheme/cbc:CompanyID
       street:
         from:
           - normalize-space(concat((.//cac:PostalAddress | cac:Address)/cbc:StreetName, ' ',
@@ -69,15 +71,27 @@ parts:
       code: local-name()
       date: {from: ., type: date}
   charges:
-    each: [cac:AllowanceCharge, "cac:LegalMonetaryTotal/cbc:PayableRoundingAmount[. != 0]"]
+    each: [cac:AllowanceCharge, "*/cbc:PayableRoundingAmount[. != 0]"]
     fields:
       kind: {from: cbc:ChargeIndicator, codes: chargeIndicator, default: charge}
       code: [cbc:AllowanceChargeReasonCode, local-name(self::cbc:PayableRoundingAmount)]
       description: cbc:AllowanceChargeReason
       amount: {from: [cbc:Amount, self::cbc:PayableRoundingAmount], type: amount}
+      currency: cbc:Amount/@currencyID
+      percent: {from: cbc:MultiplierFactorNumeric, type: decimal}
+      base: {from: cbc:BaseAmount, type: amount}
+  money:
+    fields: {amount: {from: ., type: amount}, currency: "@currencyID"}
   tax:
+    each: >-
+      (cac:TaxTotal | cac:WithholdingTaxTotal)/cac:TaxSubtotal
+      | (cac:TaxTotal | cac:WithholdingTaxTotal)[not(cac:TaxSubtotal)]
     fields:
       code: cac:TaxCategory/cac:TaxScheme/cbc:ID
       category: cac:TaxCategory/cbc:ID
       amount: {from: cbc:TaxAmount, type: amount}
       percent: {from: [cac:TaxCategory/cbc:Percent, cbc:Percent], type: decimal}
+      currency: cbc:TaxAmount/@currencyID
+      role:
+        from: local-name(ancestor-or-self::cac:WithholdingTaxTotal | self::cac:TaxTotal)
+        codes: {WithholdingTaxTotal: withheld, TaxTotal: total}

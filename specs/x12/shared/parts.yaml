@@ -72,9 +72,9 @@ parts:
       discount: ITD08
       description: ITD12
   charges:
-    each: [SAC(01=A|C), ITA(01=A|C)]
+    each: [SAC(01=A|C|P|S), ITA(01=A|C|P|S)]
     fields:
-      kind: {from: [SAC01, ITA01], codes: {A: allowance, C: charge}}
+      kind: {from: [SAC01, ITA01], codes: {A: allowance, C: charge, P: allowance, S: charge}}
       code: [SAC02, SAC04, ITA14, ITA03]
       description: [SAC15, ITA13]
       amount: {from: [SAC05, ITA07], type: amount}

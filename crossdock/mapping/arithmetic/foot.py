@@ -1,0 +1,55 @@
+"""The foot of an invoice: the ways to read what is due, and what has been paid before."""
+
+from decimal import Decimal
+
+from crossdock.mapping.arithmetic.balance import Target
+from crossdock.mapping.arithmetic.currencies import Currencies
+from crossdock.mapping.arithmetic.figures import Figures
+from crossdock.mapping.arithmetic.terms import ZERO, stated_amounts
+from crossdock.mapping.fields import Data, MappingError
+from crossdock.syntax.issues import Fault
+
+
+class Foot:
+    def __init__(self, invoice: Data, figures: Figures, currencies: Currencies) -> None:
+        self._dues = _stated(invoice.get("total"), figures.totals, currencies)
+        self.gross = _stated(invoice.get("grossTotal"), figures.gross_totals, currencies)
+        if not (self._dues or self.gross) and "grossTotal" in invoice:
+            raise MappingError(Fault.FIELD_MISSING, "total is required, and the invoice states no total at all")
+        prepaid, listed = invoice.get("prepaid"), figures.prepayments
+        if prepaid and all(one["amount"] != prepaid for one in listed):
+            listed = [{"amount": prepaid}]
+        self._ways = stated_amounts(currencies.own(listed)) if listed else []
+        self.doubt: str | None = None  # what no sum of the parts can settle
+        if any(one["amount"] for one in listed) and not self._ways and not self._dues:
+            self.doubt = "a prepayment is in another currency, and no amount due is stated"
+        elif not self._dues and len(self._ways) > 1 and len(set(self._ways[0])) > 1:
+            self.doubt = "one prepayment may be the sum of the others, and no amount due is stated"
+
+    @property
+    def has_prepayments(self) -> bool:
+        return bool(self._ways)
+
+    @property
+    def totals(self) -> list[Decimal]:
+        """More than one contradict each other."""
+        return self._dues or self.gross
+
+    def targets(self) -> list[Target]:
+        """The most usual first."""
+        paid = [sum(way, ZERO) for way in self._ways] or [ZERO]
+        if self._dues:
+            return list(
+                dict.fromkeys(Target(due, sign * one) for sign in (1, -1) for due in self._dues for one in paid)
+            )
+        before = [Target(gross - paid[0].copy_sign(gross), paid[0].copy_sign(gross)) for gross in self.gross]
+        after = [Target(gross, paid[0].copy_sign(gross)) for gross in self.gross if paid[0]]
+        return before + after
+
+
+def _stated(value: str | None, again: list[Data], currencies: Currencies) -> list[Decimal]:
+    """Where it is stated once at most, the field decides, since a site may have given it a path of its own."""
+    own = currencies.own(again) if len(again) > 1 and any(one["amount"] == value for one in again) else []
+    if not own:
+        return [Decimal(value)] if value else []
+    return list(dict.fromkeys(Decimal(one["amount"]) for one in own if one.get("code") == own[0].get("code")))
