@@ -116,8 +116,8 @@ def _map(found: Iterable[Unmapped | LeftOut]) -> list[OldBill | LeftOut]:
 
 def _mapped(one: Unmapped) -> OldBill | LeftOut:
     bill = old_bill(*one)
-    if isinstance(bill, OldBill):
-        return bill
+    if not isinstance(bill, str):
+        return bill or LeftOut("not bills")
     return LeftOut(_FAULTY, f"{one.file}: {one.document.type} {one.document.control}: not compared: {bill}")
 
 

@@ -38,7 +38,9 @@ def write_document(spec: Spec, data: Data, release: str = "", *, turnaround: boo
         return bool(kind and kind.sources)
 
     release = release or USUAL_RELEASE
-    given, failures = tidied(spec.fields, data | {UNCOUNTED: []} if spec.file.shape and UNCOUNTED in data else data), []
+    if spec.file.shape and isinstance(data, dict) and UNCOUNTED in data:  # it is no part of the bill
+        data = data | {UNCOUNTED: []}
+    given, failures = tidied(spec.fields, data), []
     for stated in invoice.as_sent(given, signed_by_kind) if spec.file.shape else [given]:
         writer = Writer(spec.file, form, release)
         try:

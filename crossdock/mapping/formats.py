@@ -19,7 +19,7 @@ _NUMBERS = ("decimal", "amount", "integer")
 def conversion(kind: str, spec: Table) -> Convert | None:
     """How a field of this type is read. X12 and EDIFACT have forms of their own."""
     convert, formats = FIELD_TYPES[kind], spec.get("formats") or {}
-    if convert is None or spec.get("standard") in ("x12", "edifact"):
+    if convert is None or kind not in (*_NUMBERS, "date", "datetime") or spec.get("standard") in ("x12", "edifact"):
         return convert
     if kind in _NUMBERS:
         if formats.get("decimal", ".") not in (".", ","):

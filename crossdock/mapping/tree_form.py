@@ -105,7 +105,7 @@ class TreeForm:
 
     def _values(self, field: Field) -> _Check:
         paths, single = self.paths, field.take == "first"
-        sources = [(source, paths.compile(source.path)) for source in field.sources]
+        sources = [(source, paths.compile(source.path)) for source in {one.path: one for one in field.sources}.values()]
         decisive = single and _is_decisive(field)
 
         def check(node: Any) -> Iterator[_Finding]:

@@ -16,7 +16,7 @@ adjustment:
   purpose: {from: rsm:HeaderExchangedDocument/ram:TypeCode, codes: debitNote, unknown: ignore}
 
 figures:
-  credit: {from: rsm:HeaderExchangedDocument/ram:TypeCode, codes: creditType}
+  credit: {from: rsm:HeaderExchangedDocument/ram:TypeCode, codes: invoiceCredited}
   prepayments:
     use: money
     each:
@@ -45,9 +45,9 @@ fields:
     from:
       - {path: rsm:HeaderExchangedDocument/ram:CopyIndicator/*, codes: copyIndicator}
       - {path: rsm:HeaderExchangedDocument/ram:PurposeCode, codes: neverPayableFunction}
-      - {path: rsm:HeaderExchangedDocument/ram:TypeCode, codes: neverPayableType}
+      - {path: rsm:HeaderExchangedDocument/ram:TypeCode, codes: neverPayableType, unknown: ignore}
       - {path: rsm:HeaderExchangedDocument/ram:PurposeCode, codes: cancelled}
-      - {path: rsm:HeaderExchangedDocument/ram:TypeCode, codes: creditType}
+      - {path: rsm:HeaderExchangedDocument/ram:TypeCode, codes: invoiceCredited}
       - {path: rsm:HeaderExchangedDocument/ram:PurposeCode, codes: corrected}
       - {path: rsm:HeaderExchangedDocument/ram:TypeCode, codes: invoiceTypeCode}
     required: true

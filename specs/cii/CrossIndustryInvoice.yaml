@@ -16,7 +16,7 @@ adjustment:
   purpose: {from: rsm:ExchangedDocument/ram:TypeCode, codes: debitNote, unknown: ignore}
 
 figures:
-  credit: {from: rsm:ExchangedDocument/ram:TypeCode, codes: creditType}
+  credit: {from: rsm:ExchangedDocument/ram:TypeCode, codes: invoiceCredited}
   prepayments:
     use: money
     each:
@@ -47,9 +47,9 @@ fields:
     from:
       - {path: rsm:ExchangedDocument/ram:CopyIndicator/*, codes: copyIndicator}
       - {path: rsm:ExchangedDocument/ram:PurposeCode, codes: neverPayableFunction}
-      - {path: rsm:ExchangedDocument/ram:TypeCode, codes: neverPayableType}
+      - {path: rsm:ExchangedDocument/ram:TypeCode, codes: neverPayableType, unknown: ignore}
       - {path: rsm:ExchangedDocument/ram:PurposeCode, codes: cancelled}
-      - {path: rsm:ExchangedDocument/ram:TypeCode, codes: creditType}
+      - {path: rsm:ExchangedDocument/ram:TypeCode, codes: invoiceCredited}
       - {path: rsm:ExchangedDocument/ram:PurposeCode, codes: corrected}
       - {path: rsm:ExchangedDocument/ram:TypeCode, codes: invoiceTypeCode}
     required: true

@@ -36,7 +36,7 @@ adjustment:
     unknown: ignore
 
 figures:
-  credit: {from: BGM01.1, codes: creditType}
+  credit: {from: BGM01.1, codes: invoiceCredited}
   currency: [CUX01.2(01.1=2&01.3=4), CUX02.2(02.3=4)]
   currencyRoles: {each: CUX(repeats=01), fields: {code: CUX01.3, currency: CUX01.2}}
   totals: {use: money, each: UNS/MOA(01=9)}
@@ -98,9 +98,9 @@ fields:
   kind:
     from:
       - {path: BGM03, codes: neverPayableFunction}
-      - {path: BGM01.1, codes: neverPayableType}
+      - {path: BGM01.1, codes: neverPayableType, unknown: ignore}
       - {path: BGM03, codes: invoiceCancelled}
-      - {path: BGM01.1, codes: creditType}
+      - {path: BGM01.1, codes: invoiceCredited}
       - {path: BGM03(01!=393), codes: invoiceCorrected}
       - {path: BGM01.1(01!=393), codes: invoiceTypeCode}
       # 393 is a factored invoice. But in EANCOM, or with no lines, it is a list of invoices that have been sent.
@@ -133,7 +133,7 @@ fields:
   shipmentId: [RFF01.2(01=SI), RFF01.2(01=BM), RFF01.2(01=CN), RFF01.2(01=AAK), RFF01.2(01=DQ)]
   purchaseOrder: RFF01.2(01=ON)
   purchaseOrderDate: {from: RFF(01=ON)/DTM01(01=171|4), type: date}
-  typeCode: BGM01.1
+  typeCode: {from: BGM01.1, required: true}
   carrier: [TDT05.1, NAD02.1(01=CA)]
   paymentMethod: {from: TOD02, codes: paymentMethod, unknown: keep}
   notes: {use: notes}

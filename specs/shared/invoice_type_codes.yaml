@@ -17,9 +17,9 @@ codes:
      "389": selfBilled, "261": selfBilled, "471": selfBilled, "473": selfBilled, "500": selfBilled, "501": selfBilled,
      "502": selfBilled, "527": selfBilled,
      "493": statement,
-     "130": notice, "456": notice, "751": notice, "935": notice, "*": ""}
+     "130": notice, "456": notice, "751": notice, "935": notice}
   # A credit note that replaces or copies another still credits, so that its total keeps its sign.
-  creditType:
+  invoiceCredited:
     {"381": credit, "81": credit, "83": credit, "261": credit, "262": credit, "296": credit, "308": credit,
      "396": credit, "420": credit, "502": credit, "503": credit, "532": credit, "*": ""}
   debitNote: {"80": adds, "84": adds, "383": adds}

@@ -13,6 +13,6 @@ fields:
   kind:
     from:
       - {path: cbc:CopyIndicator, codes: copyIndicator}
-      - {path: cbc:CreditNoteTypeCode, codes: neverPayableType}
+      - {path: cbc:CreditNoteTypeCode, codes: neverPayableType, unknown: ignore}
       - {path: cbc:CreditNoteTypeCode, codes: creditNoteTypeCode}
     default: credit

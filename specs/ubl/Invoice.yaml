@@ -10,7 +10,7 @@ adjustment:
   purpose: {from: cbc:InvoiceTypeCode, codes: debitNote, unknown: ignore}
 
 figures:
-  credit: {from: cbc:InvoiceTypeCode, codes: creditType}
+  credit: {from: cbc:InvoiceTypeCode, codes: invoiceCredited}
   prepayments:
     use: money
     each: [cac:LegalMonetaryTotal/cbc:PrepaidAmount, cac:PrepaidPayment/cbc:PaidAmount]
@@ -42,7 +42,7 @@ fields:
   kind:
     from:
       - {path: cbc:CopyIndicator, codes: copyIndicator}
-      - {path: cbc:InvoiceTypeCode, codes: neverPayableType}
+      - {path: cbc:InvoiceTypeCode, codes: neverPayableType, unknown: ignore}
       - {path: cbc:InvoiceTypeCode, codes: invoiceTypeCode}
     default: invoice
   currency: [cac:LegalMonetaryTotal/cbc:PayableAmount/@currencyID, cbc:DocumentCurrencyCode]

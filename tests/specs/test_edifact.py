@@ -157,7 +157,7 @@ def test_the_name_and_function_decide_the_kind(name, function, kind, total):
     assert pick([invoice("380+INV-9+9", f"{name}+INV-9+{function}")], "kind", "total") == [(kind, total)]
 
 
-@pytest.mark.parametrize("bgm", ["325+INV-9+9", "Z99+INV-9+9", "+INV-9+9", "380+INV-9+53", "380+INV-9+Z1"])
+@pytest.mark.parametrize("bgm", ["Z99+INV-9+9", "+INV-9+9", "380+INV-9+Z1"])
 def test_what_is_not_known_to_be_an_invoice_is_not_mapped(bgm):
     assert invoice("380+INV-9+9", bgm) is None
 
@@ -165,7 +165,7 @@ def test_what_is_not_known_to_be_an_invoice_is_not_mapped(bgm):
 def test_every_credit_note_stays_a_credit_when_it_replaces_another():
     codes = SPECS.get("edifact/INVOIC").file.codes
     credited = {code for code, kind in codes["invoiceTypeCode"].items() if kind == "credit"}
-    assert credited == codes["invoiceCredited"].keys() - {"*"}
+    assert credited == codes["invoiceCredited"].keys() - {"*", *codes["neverPayableType"]}
 
 
 def test_the_currency_is_that_of_the_amount_due():

@@ -67,7 +67,8 @@ def test_conformant_documents_survive_being_written_and_orders_can_be_answered(x
     sound = [entry for entry in x12 if not entry[3].errors and entry[0] != "stupidedi__003010-RA820-pass-1.edi"]
     for name, document, spec, read in sound:
         release = document.group.version[:6]
-        assert difference(read.data, read_back(spec, read.data, release).data) is None, name
+        counted = read.data | {"uncounted": None}  # which is not written
+        assert difference(counted, read_back(spec, read.data, release).data) is None, name
         if answer := {"850": "x12/855", "860": "x12/865", "204": "x12/990"}.get(document.type):
             answering = BUILT_IN.get(answer)
             answered = read_back(answering, turn_around(read.data, answering), release)

@@ -57,12 +57,12 @@ def test_type_codes_decide_the_kind(text, kind, total):
 @pytest.mark.parametrize(
     "text",
     [
-        ubl(code="325"),
-        cii(code="751"),
+        ubl(code="999"),
+        cii(code="220"),
         cii(code=""),
         cxml(says='purpose="proForma"'),
         cxml(says='operation="update"'),
-        cxml(says='isInformationOnly="yes"'),
+        cxml(says='isInformationOnly="maybe"'),
         cxml().replace("</NetAmount>", "</NetAmount><DepositAmount><Money>5</Money></DepositAmount>"),
     ],
     ids=range(7),

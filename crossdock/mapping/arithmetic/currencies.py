@@ -11,16 +11,18 @@ _CODE = re.compile("[A-Z]{3}")
 
 
 def currency_of_invoice(invoice: Data, lines: Sequence[Data], figures: Figures, usual: str | None) -> str | None:
-    """Its own, else that of its lines, else the partner's `usual` one."""
+    """Its own, else that of its parts, else the partner's `usual` one."""
     currency: str | None = invoice.get("currency")
     totals = figures.totals or figures.gross_totals
     if figures.currency and len(totals) > 1 and Currencies(figures.currency.upper(), figures).own(totals):
         currency = figures.currency
     if not currency:
         stated = {str(line.get("currency") or usual or "").upper() for line in lines} - {""}
+        charges = (charge for holder in (invoice, *lines) for charge in holder.get("charges") or ())
+        stated = {str(charge["currency"]).upper() for charge in charges if charge.get("currency")} or stated
         if len(stated) > 1:
             message = (
-                f"currency: the invoice states none, and its lines are in {' and '.join(map(quoted, sorted(stated)))}"
+                f"currency: the invoice states none, and its parts are in {' and '.join(map(quoted, sorted(stated)))}"
             )
             raise MappingError(Fault.INVALID_CODE, message)
         currency = stated.pop() if stated else usual

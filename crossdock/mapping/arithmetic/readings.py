@@ -127,7 +127,8 @@ def _of_restated_charges(terms: Terms) -> Iterator[Reading]:
         reading = Reading()
         for term in summary:
             parts = grouped.get(str(term.item.get(name)), [])
-            if parts and sum_of(parts) == term.value:
+            codes = {one.item.get("code") for one in (term, *parts)}
+            if parts and sum_of(parts) == term.value and (len(parts) > 1 or len(codes - {None}) < 2):
                 reading |= _as(Standing.SUBTOTAL, [term])
             elif name == "code" and term.item.get("code"):
                 reading |= _as(Standing.RESTATED, added(parts))
