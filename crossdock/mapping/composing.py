@@ -10,8 +10,8 @@ from crossdock.mapping.echoes import is_echo
 from crossdock.mapping.encoding import tidied
 from crossdock.mapping.fields import Data, MappingError
 from crossdock.mapping.guide.guides import cut_off
-from crossdock.mapping.origins import Origins
 from crossdock.mapping.invoice_shape import UNCOUNTED
+from crossdock.mapping.origins import Origins
 from crossdock.mapping.read_back import difference
 from crossdock.mapping.segment_form import Outline, SegmentForm
 from crossdock.mapping.spec import Spec

@@ -21,6 +21,7 @@ adjustment:
 discounts: [DSC]
 
 rules: {lines: [L1]}
+write: {fill: {B2A01: "00"}}
 
 segments:
   B2A:

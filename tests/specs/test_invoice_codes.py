@@ -60,7 +60,11 @@ def test_a_type_code_means_the_same_in_every_syntax(read, code, kind, total):
         (ubl(380, tag("cbc:CopyIndicator", "false")), "invoice", "9.00"),
         (ubl(380, root="SelfBilledInvoice"), "selfBilled", "9.00"),
         (ubl(380, root="SelfBilledCreditNote"), "selfBilled", "-9.00"),
-        (read_file('{"invoiceNumber": "1", "invoiceDate": "2026-03-01", "total": 9, "type": "proforma"}'), "proForma", "9.00"),
+        (
+            read_file('{"invoiceNumber": "1", "invoiceDate": "2026-03-01", "total": 9, "type": "proforma"}'),
+            "proForma",
+            "9.00",
+        ),
     ],
 )
 def test_what_is_not_a_bill_to_pay_says_so_in_its_kind(found, kind, total):

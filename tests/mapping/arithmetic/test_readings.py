@@ -89,8 +89,14 @@ def test_a_credit_s_code_gives_its_direction_wherever_the_signs_are(rest):
         (LINE + "~MOA+77:230~MOA+64:30", ("230.00", "200.00", "30.00", "", "")),
         (LINE + "~MOA+77:238~MOA+176:38", ("238.00", "200.00", "", "38.00", "")),
         (LINE + "~MOA+77:238~MOA+124:30~MOA+124:8", ("238.00", "200.00", "", "38.00", "")),
-        (LINE + "~MOA+77:238~TAX+7+VAT~MOA+124:400:NOK~MOA+124:38:EUR", ("238.00", "200.00", "", "38.00", "otherCurrency")),
-        (LINE + "~MOA+77:238~TAX+7+VAT~MOA+124:400:NOK~TAX+7+VAT~MOA+124:38", ("238.00", "200.00", "", "38.00", "otherCurrency")),
+        (
+            LINE + "~MOA+77:238~TAX+7+VAT~MOA+124:400:NOK~MOA+124:38:EUR",
+            ("238.00", "200.00", "", "38.00", "otherCurrency"),
+        ),
+        (
+            LINE + "~MOA+77:238~TAX+7+VAT~MOA+124:400:NOK~TAX+7+VAT~MOA+124:38",
+            ("238.00", "200.00", "", "38.00", "otherCurrency"),
+        ),
         (LINE + "~MOA+77:2100:NOK~MOA+77:200:EUR", ("200.00", "200.00", "", "", "")),
         (LINE + "~MOA+77:200~MOA+113:20~MOA+113:20~MOA+113:5", ("155.00", "200.00", "", "", "")),
         (LINE + "~MOA+9:150~MOA+113:20~MOA+113:30~MOA+113:50", ("150.00", "200.00", "", "", "")),
@@ -107,8 +113,16 @@ def test_the_sums_decide_how_an_invoic_is_read(rest, expected):
     [
         (238, [tax_total(38, 30, 8), tax_total(38)], ("238.00", "200.00", "", "30.00 8.00", "subtotal")),
         (238, [tax_total(38), tax_total(400, currency="NOK")], ("238.00", "200.00", "", "38.00", "otherCurrency")),
-        (208, [tax_total(38), tax_total(30, name="cac:WithholdingTaxTotal")], ("208.00", "200.00", "", "38.00 -30.00", "")),
-        (238, [tax_total(38), tax_total(30, name="cac:WithholdingTaxTotal")], ("238.00", "200.00", "", "38.00", "information")),
+        (
+            208,
+            [tax_total(38), tax_total(30, name="cac:WithholdingTaxTotal")],
+            ("208.00", "200.00", "", "38.00 -30.00", ""),
+        ),
+        (
+            238,
+            [tax_total(38), tax_total(30, name="cac:WithholdingTaxTotal")],
+            ("238.00", "200.00", "", "38.00", "information"),
+        ),
     ],
 )
 def test_the_sums_decide_how_a_ubl_invoice_s_taxes_are_read(due, inner, expected):
