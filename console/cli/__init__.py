@@ -21,6 +21,7 @@ MODULES = {
     "partner": "partner",
     "files": "parse check ack audit",
     "specs": "specs",
+    "guide": "guide",
     "schema": "schema",
     "lookup": "deliveries documents outbound show",
     "alerts": "alerts",

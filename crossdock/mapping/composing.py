@@ -37,7 +37,7 @@ def write_document(spec: Spec, data: Data, release: str = "", *, turnaround: boo
         kind = field_at(spec.fields, path + ".kind")
         return bool(kind and kind.sources)
 
-    release = release or USUAL_RELEASE
+    release = release or (USUAL_RELEASE if spec.file.standard == "x12" else spec.file.version)
     if spec.file.shape and isinstance(data, dict) and UNCOUNTED in data:  # it is no part of the bill
         data = data | {UNCOUNTED: []}
     given, failures = tidied(spec.fields, data), []
@@ -45,9 +45,7 @@ def write_document(spec: Spec, data: Data, release: str = "", *, turnaround: boo
         writer = Writer(spec.file, form, release)
         try:
             rows = writer.rows(spec.fields, stated)
-            outline = form.outline(
-                rows, hierarchy.DEEPEST, release if spec.file.standard == "x12" else spec.file.version
-            )
+            outline = form.outline(rows, hierarchy.DEEPEST, release)
             read, issues = _read_back(spec, outline)
             findings = [replace(issue, field="total") for issue in issues] + _findings(spec, outline, writer.origins)
             findings = [_judged(issue, spec, turnaround) for issue in findings]

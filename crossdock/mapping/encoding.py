@@ -65,6 +65,8 @@ def encode(value: str, source: Source, element: Element | None, release: str) ->
     """The text of an element. That of a whole EDIFACT date has an empty first component, for its qualifier."""
     if source.codes is not None:
         value = _code_for(value, source, source.codes)
+    if source.type in values.FLAGS:
+        value = values.unflagged(source.type, value)
     kind = element.type if element and source.type != "text" else "AN"
     if kind == "dtm":
         return COMPONENT.join(("", *edifact_dates.write(value, seconds_implied=source.type == "datetime")))

@@ -5,6 +5,7 @@ from typing import Any
 from crossdock.mapping import invoice_shape
 from crossdock.mapping.definition import Field, Source
 from crossdock.mapping.dictionary import Element
+from crossdock.mapping.nesting import with_nested_form
 from crossdock.mapping.segment_form import SegmentForm
 from crossdock.mapping.segment_paths import parse
 from crossdock.mapping.spec import Spec
@@ -29,7 +30,7 @@ def json_schema(spec: Spec) -> Schema:
     if spec.form is None:
         segments = {"type": "array", "items": {"type": "array"}}
         return heading | {"type": "object", "properties": {"segments": segments}, "required": ["segments"]}
-    return heading | _object(spec, spec.fields, "")
+    return with_nested_form(spec, heading | _object(spec, spec.fields, ""))
 
 
 def _object(spec: Spec, fields: tuple[Field, ...], prefix: str) -> Schema:

@@ -22,6 +22,7 @@ class Outline(NamedTuple):
     deviations: list[Deviation]
     misplaced_levels: list[tuple[Row, str]]
     release: str
+    document: Document | None = None  # one that we write has none yet
 
 
 class SegmentForm:
@@ -46,15 +47,15 @@ class SegmentForm:
             rows = rows[1:-1] if rows[-1][0] == self._dialect.document_tags[1] else rows[1:]
         if not self.scope.composites_everywhere and (COMPONENT in document.text or REPETITION in document.text):
             self._restore_signs(rows, document.group.interchange)
-        outline = self.outline(rows, nesting, _release(document))
+        outline = self.outline(rows, nesting, _release(document), document)
         if header[0] in self._headers:
             outline.tree[header[0]] = [header]
         return outline
 
-    def outline(self, rows: list[Row], nesting: int, release: str) -> Outline:
+    def outline(self, rows: list[Row], nesting: int, release: str, document: Document | None = None) -> Outline:
         tree, deviations = self.layout.outline(rows)
         misplaced = list(hierarchy.nest(tree, self._hierarchy, nesting)) if self._hierarchy else []
-        return Outline(rows, tree, deviations, misplaced, release)
+        return Outline(rows, tree, deviations, misplaced, release, document)
 
     def root(self, outline: Outline) -> Node:
         for row, problem in outline.misplaced_levels:

@@ -7,7 +7,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from crossdock.mapping.composing import write_body
-from crossdock.mapping.nesting import flattened, with_nested_form
+from crossdock.mapping.nesting import flattened
 from crossdock.mapping.schema import json_schema
 from crossdock.syntax.writer import UnwritableError
 from tests.mapping.documents import BUILT_IN, reading, shown
@@ -175,8 +175,7 @@ async def test_the_shared_case_without_ids_is_refused(unattended, samples):
 
 
 def test_the_schema_tells_of_both_forms():
-    spec = BUILT_IN.get("x12/856")
-    schema = with_nested_form(spec, json_schema(spec))
+    schema = json_schema(BUILT_IN.get("x12/856"))
     nested = Draft202012Validator({"$defs": schema["$defs"], "$ref": "#/$defs/shipments"})
 
     Draft202012Validator(schema).validate(reading("856", SETS["856"]).data)

@@ -13,11 +13,15 @@ from crossdock.syntax.as_json import interchange_json
 from crossdock.syntax.envelope import ReadOptions, UnreadableError
 from crossdock.syntax.issues import errors
 lazy from console.cli import auditing, checking
+lazy from console.cli.named_spec import NamedSpecExaminer
 
 app = typer.Typer()
 PANEL = "Look at a file, offline"
 
 File = Annotated[Path, typer.Argument(help="The file, or - for standard input.", allow_dash=True)]
+SpecName = Annotated[
+    str | None, typer.Option("--spec", help="Check by this spec.", metavar="NAME", show_default="that of its route")
+]
 
 
 @app.command(rich_help_panel=PANEL, epilog="Example: crossdock parse invoices.edi > invoices.json")
@@ -47,13 +51,14 @@ def check(
     files: Annotated[list[Path], typer.Argument(help="The files, or - for standard input.", allow_dash=True)],
     partner: PartnerKey = None,
     as_json: AsJson = False,
+    spec: SpecName = None,
     all_unmapped: Annotated[
         bool, typer.Option("--all-unmapped", help="List the unmapped values of every document of a large file.")
     ] = False,
     site: SiteFolder = HERE,
 ) -> None:
     """Say what is wrong with each document, and with --json what it maps to."""
-    examiner = examiner_at(site, partner)
+    examiner = NamedSpecExaminer(site, partner, spec) if spec else examiner_at(site, partner)
     contents = ((output.plain(file), read_file(file, examiner.read_options)) for file in files)
     raise typer.Exit(0 if checking.report(contents, examiner, as_json, all_unmapped) else 1)
 
@@ -63,10 +68,12 @@ def ack(
     file: File,
     conformance: Annotated[bool, typer.Option(help="Judge the content too, and not the envelope alone.")] = True,
     partner: PartnerKey = None,
+    spec: SpecName = None,
     site: SiteFolder = HERE,
 ) -> None:
     """Print the acknowledgement that the file would get. No real control number is used."""
-    examiner, clean, said = examiner_at(site, partner), True, False
+    examiner = NamedSpecExaminer(site, partner, spec) if spec else examiner_at(site, partner)
+    clean, said = True, False
     for received in read_file(file, examiner.read_options):
         if isinstance(received, UnreadableError):
             output.complain(f"error: {file}: {received}")

@@ -44,7 +44,7 @@ class _Compiler:
     def __init__(self, rule: Rule, target: Target, around: tuple[Context, ...], when: str) -> None:
         self._rule, self._target, self._start = rule, target, len(around) - 1
         self._contexts = (*around, *(hop.context for hop in target.hops))
-        self._frames = Frames(self._contexts, ends_at_subject=bool(target.hops))
+        self._frames = Frames(self._contexts, bool(target.hops), target.value.element if target.value else 0)
         self._when = when + (f" {'and' if when else 'when'} {rule.condition}" if rule.condition else "")
         clauses = [rule.says.when] if isinstance(rule.says.when, str) else rule.says.when
         with placed(rule.written.place_of("when")):
@@ -54,9 +54,12 @@ class _Compiler:
 
     def checks(self) -> list[Check]:
         rule, deepest = self._rule, len(self._contexts) - 1
-        if rule.says.occurs and not rule.forbidden and self._decided_at == deepest:
-            advice = "put a qualifier in brackets, as in REF(01=DP)" if self._target.hops else "write `usage` here"
-            raise rule.mistake("occurs", f"`occurs` counts the segments or nodes that a path leads to: {advice}")
+        counts = rule.says.occurs or (rule.required and not self._target.value)
+        if counts and not rule.forbidden and self._decided_at == deepest:
+            advice = (
+                "put a qualifier in brackets, as in REF(01=DP)" if self._target.hops else "an element takes `usage`"
+            )
+            raise rule.mistake("occurs", f"this counts what the path leads to, before it reads any: {advice}")
         checks = list(self._at_subject())
         for depth in range(deepest, self._start - 1, -1):
             if depth < deepest:

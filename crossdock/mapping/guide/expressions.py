@@ -34,16 +34,17 @@ class Frames(NamedTuple):
 
     contexts: tuple[Context, ...]
     ends_at_subject: bool = False
+    element: int = 0  # that the rule is about
 
     def resolve(self, path: str) -> tuple[int, Target]:
         """The subject's own elements first, then the nearest loop around it that has the path."""
         last = len(self.contexts) - 1
         if path.startswith("/"):
             return 0, self.contexts[0].target(path if path.startswith("//") else path[1:])
-        if self.contexts[last].owns(path):
+        if self.contexts[last].owns(path, self.element):
             return last, self.contexts[last].target(path)
         depths = [*range(last - self.ends_at_subject, -1, -1), last]
-        depth = next((depth for depth in depths if self.contexts[depth].reaches(path)), depths[0])
+        depth = next((depth for depth in depths if self.contexts[depth].reaches(path, self.element)), depths[0])
         return depth, self.contexts[depth].target(path)
 
 

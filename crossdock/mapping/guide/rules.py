@@ -16,6 +16,12 @@ USAGES = ("required", "optional", "forbidden")
 
 _RANGE = re.compile(r"(\d{1,9})|(\d{0,9}) *\.\. *(\d{0,9})")
 _RELEASE = re.compile(r"\d{6}|D\d\d[A-C]")
+_CHOICES = {
+    "usage": USAGES,
+    "checkDigit": ("gtin", "gln", "sscc"),
+    "otherElements": ("allowed", "forbidden"),
+    "severity": ("error", "warning"),
+}
 # What other tools' guides say, with how it is said here.
 _ELSEWHERE = {
     "required mandatory optional forbidden use": "usage: required",
@@ -143,6 +149,9 @@ def _rule(path: str, written: Any, place: Place, code_lists: Table) -> Rule:
     for key in written:
         if key not in _KEYS:
             raise PlacedError(written.places[key], _unknown(key))
+    for key, choices in _CHOICES.items():
+        if written.get(key, choices[0]) not in choices:
+            raise PlacedError(written.places[key], f"write {', '.join(choices[:-1])} or {choices[-1]}")
     says = checked(written, RuleEntry)
     for key in ("since", "before"):
         if written.get(key) and not _RELEASE.fullmatch(written[key]):

@@ -113,19 +113,29 @@ class SegmentContext:
             step, place = _step(piece)
             if step.element and number < len(pieces):
                 raise PathError(f"{piece!r} is an element, so nothing can follow it")
-            if hop := context._hop(step, place, "" if step.element else name, anywhere and number == 1):
-                hops.append(hop)
-                context = context._entered(step, place, anywhere and number == 1)
+            for part in context._stages(step, anywhere):
+                if hop := context._hop(part, place, "" if step.element else name, anywhere):
+                    hops.append(hop)
+                    context = context._entered(part, place, anywhere)
+                anywhere, place = False, 0
         return Target(hops, context._value(step, name) if step.element else None)
 
-    def owns(self, path: str) -> bool:
-        step, _ = _step(path.partition("/")[0]) if path[:1] not in "./" else (Step(""), 0)
-        return bool(step.element) and step.tag == self.tag and not step.upwards
+    def owns(self, path: str, subject: int = 0) -> bool:
+        """A qualifier means another segment if this one cannot have it, or if it is on the rule's own element."""
+        step = _step(path.partition("/")[0])[0] if path[:1] not in "./" else Step("")
+        if not step.element or step.tag != self.tag or step.upwards:
+            return False
+        ours = {(one.element, one.component): set(one.codes) for one in self.conditions if not one.negated}
+        differs = any(
+            not one.negated and ours.get(one[:2], {*one.codes}).isdisjoint(one.codes) for one in step.conditions
+        )
+        return bool(step.pairs or not step.conditions or not (differs or step.element == subject))
 
-    def reaches(self, path: str) -> bool:
-        if path[:1] in "./":
+    def reaches(self, path: str, subject: int = 0) -> bool:
+        if path[:1] in "./" or self.owns(path, subject):
             return True
-        return self.owns(path) or bool(self._places(_step(path.partition("/")[0])[0].tag))
+        step = _step(path.partition("/")[0])[0]
+        return bool(self._places(step.tag)) and not (step.element and step.tag == self.tag and not step.upwards)
 
     def at(self, node: Node, run: Run, element: int | None = None, component: int | None = None) -> Location:
         if not self.tag:
@@ -138,6 +148,15 @@ class SegmentContext:
             return "the document"
         loop = " loop" if any(slot.children is not None for slot in self.slots) else ""
         return f"the {self.tag}{loop} at segment {self.at(node, run).position}"
+
+    def _stages(self, step: Step, anywhere: bool) -> list[Step]:
+        """The segments are chosen first, and then the pairs in each."""
+        if not step.pairs or self._is_own(step, anywhere):
+            return [step]
+        before = tuple(one for one in step.conditions if one.element < step.pairs[0])
+        within = tuple(one for one in step.conditions if one not in before)
+        pairs = step._replace(conditions=within, upwards=False, having=(), element=step.element or step.pairs[0])
+        return [step._replace(conditions=before, pairs=()), pairs]
 
     def _places(self, tag: str) -> list[Slot]:
         if self.paired:
@@ -226,11 +245,12 @@ def reference(tag: str, element: int, component: int | None = None) -> str:
 
 
 def qualifiers(tag: str, conditions: Sequence[Condition]) -> str:
-    return " and ".join(
-        f"{reference(tag, one.element, one.component if one.component > 1 else None)} {'other than ' * one.negated}"
-        + " or ".join(code or "empty" for code in one.codes)
-        for one in conditions
-    )
+    def said(one: Condition) -> str:
+        codes = " or ".join(code or "empty" for code in one.codes)
+        element = reference(tag, one.element, one.component if one.component > 1 else None)
+        return f"{element} {'other than' if one.negated else '='} {codes}"
+
+    return " and ".join(map(said, conditions))
 
 
 def _step(piece: str) -> tuple[Step, int]:

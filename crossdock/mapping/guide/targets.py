@@ -100,10 +100,10 @@ class Context(Protocol):
 
     def target(self, path: str, name: str = "") -> Target: ...
 
-    def owns(self, path: str) -> bool:
-        """Whether the path stays within this very segment or node."""
+    def owns(self, path: str, subject: int = 0) -> bool:
+        """Whether the path stays within this very segment or node. `subject` is the element that a rule is about."""
 
-    def reaches(self, path: str) -> bool: ...
+    def reaches(self, path: str, subject: int = 0) -> bool: ...
 
     def at(self, node: Any, run: Run) -> Location: ...
 

@@ -33,10 +33,10 @@ class TreeContext:
         label = (context.name or "the document") + (f" ({name})" if name else "")
         return Target(hops, Value(label, self.paths.text, bool, lambda text: [text] if text else [], context.at))
 
-    def owns(self, path: str) -> bool:
+    def owns(self, path: str, subject: int = 0) -> bool:
         return path == "." or (self.separator == "/" and path.startswith(("@", "./@")))
 
-    def reaches(self, path: str) -> bool:
+    def reaches(self, path: str, subject: int = 0) -> bool:
         return True
 
     def at(self, node: Any, run: Run) -> Location:

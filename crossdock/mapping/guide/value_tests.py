@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-lazy import re2  # type: ignore[import-untyped, unused-ignore]
+lazy import re2
 
 from crossdock.mapping.guide.rules import Range, Rule
 from crossdock.mapping.values import ELEMENT_TYPES, FIELD_TYPES, Convert, MisreadError
