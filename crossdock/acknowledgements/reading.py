@@ -8,6 +8,7 @@ from msgspec import Struct
 from crossdock.acknowledgements import meanings
 from crossdock.syntax.envelope import Document, component, element
 from crossdock.syntax.issues import quoted
+from crossdock.syntax.outgoing import DOCUMENT_CONTROL
 
 Outcome = Literal["accepted", "rejected", "received"]
 Row = list[str]
@@ -29,6 +30,11 @@ class Report(Struct, frozen=True, kw_only=True):
     group_type: str = ""
     outcome: Outcome
     reason: str = ""
+    # The types that it names under our own control number. None: it names no documents, and so speaks of them all.
+    types: tuple[str, ...] | None = None
+
+    def speaks_of(self, document_type: str) -> bool:
+        return self.types is None or document_type in self.types or "" in self.types
 
 
 def reports_in(document: Document) -> list[Report]:
@@ -47,11 +53,17 @@ def reports_in(document: Document) -> list[Report]:
 
 def _functional(rows: list[Row]) -> Report | None:
     control = _number(element(rows[0], 2))
-    outcome = _worst(_FUNCTIONAL.get(element(row, 1)) for row in rows if row[0] in ("AK5", "IK5", "AK9"))
+    rows, types, has_others = _about_ours(rows, "AK2", control_at=2, type_at=1)
+    verdicts = [(row[0], element(row, 1)) for row in rows if row[0] in ("AK5", "IK5", "AK9")]
+    if has_others and len(verdicts) > 1:  # "partly accepted" then speaks of the others
+        verdicts = [verdict for verdict in verdicts if verdict != ("AK9", "P")]
+    outcome = _worst(_FUNCTIONAL.get(status) for _, status in verdicts)
     if control is None or outcome is None:
         return None
     reason = _reason(_functional_remarks(rows), outcome)
-    return Report(group_control=control, group_type=_code(element(rows[0], 1)), outcome=outcome, reason=reason)
+    return Report(
+        group_control=control, group_type=_code(element(rows[0], 1)), outcome=outcome, reason=reason, types=types
+    )
 
 
 def _functional_remarks(rows: list[Row]) -> Iterator[str]:
@@ -83,10 +95,13 @@ def _ta1(rows: list[Row]) -> Report | None:
 
 def _contrl(rows: list[Row]) -> Report | None:
     control = _number(element(rows[0], 1))
+    rows, types, _ = _about_ours(rows, "UCM", control_at=1, type_at=2)
     outcome = _worst(_CONTRL.get(element(row, _ACTION_AT[row[0]])) for row in rows if row[0] in _ACTION_AT)
     if control is None or outcome is None:
         return None
-    return Report(interchange_control=control, outcome=outcome, reason=_reason(_contrl_remarks(rows), outcome))
+    return Report(
+        interchange_control=control, outcome=outcome, reason=_reason(_contrl_remarks(rows), outcome), types=types
+    )
 
 
 def _contrl_remarks(rows: list[Row]) -> Iterator[str]:
@@ -102,6 +117,24 @@ def _contrl_remarks(rows: list[Row]) -> Iterator[str]:
                 yield _remark(place, meanings.SYNTAX, error)
         elif row[0] == "UCD":
             yield _remark(f"{place}, element {_place(element(row, 2), first=2)}", meanings.SYNTAX, element(row, 1))
+
+
+def _about_ours(
+    rows: list[Row], tag: str, *, control_at: int, type_at: int
+) -> tuple[list[Row], tuple[str, ...] | None, bool]:
+    """Without what is said of other documents. Also gives a report's `types`, and whether there were others."""
+    kept, types, is_ours, has_others = [], [], True, False
+    for row in rows:
+        if row[0] == tag:
+            is_ours = element(row, control_at).lstrip("0") == DOCUMENT_CONTROL.lstrip("0")
+            has_others = has_others or not is_ours
+            if is_ours:
+                types.append(component(element(row, type_at), 1))
+        elif row[0] in ("AK9", "UCF"):
+            is_ours = True
+        if is_ours:
+            kept.append(row)
+    return kept, tuple(types) if types or has_others else None, has_others
 
 
 def _loops(document: Document, tag: str) -> list[list[Row]]:

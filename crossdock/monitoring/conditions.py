@@ -17,6 +17,8 @@ from crossdock.records.schema import deliveries, documents, envelopes, outbound,
 from crossdock.records.sends import FAILED, PENDING, Purpose
 from crossdock.records.stalls import stalled_drivers
 from crossdock.records.waiting import BLOCKED_REPLY, HELD, OWED_ACKNOWLEDGEMENT, OWED_REPLY, OWED_TA1, UNREADABLE
+from crossdock.sending.reconciling import UNMATCHED
+from crossdock.syntax.envelope import ACKNOWLEDGEMENTS
 from crossdock.syntax.issues import quoted
 
 # Nothing here ends a partner's rejection or silence about a document, so those are shown for this long.
@@ -37,6 +39,7 @@ class Kind(StrEnum):
     OWED = "answer owed"
     REJECTED = "rejected by the partner"
     OVERDUE = "acknowledgement overdue"
+    UNMATCHED = "acknowledgement unmatched"
     UNCOLLECTED = "not collected"
     QUARANTINE = "quarantined"
     POLL = "poll failing"
@@ -155,6 +158,21 @@ def _verdicts(connection: Connection, config: Config, moment: datetime) -> Itera
         yield Alert(Kind.REJECTED if verdict == "rejected" else Kind.OVERDUE, partner, name, text)
 
 
+def _unmatched_acknowledgements(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
+    """Another system may be sending under our id, or the partner may have taken our document for another."""
+    # Grouped here, since the database would otherwise read every document in the order of its delivery.
+    query = select(*documents.c["delivery", "partner", "note"]).where(
+        documents.c.received_at > moment - NEWS_FOR,
+        documents.c.type.in_(ACKNOWLEDGEMENTS),
+        documents.c.note.startswith(UNMATCHED),
+    )
+    found: dict[tuple[str, str], list[str]] = {}
+    for delivery, partner, note in connection.execute(query):
+        found.setdefault((delivery, partner), []).append(note)
+    for (delivery, partner), notes in found.items():
+        yield Alert(Kind.UNMATCHED, partner, delivery, f"{len(notes):,} not matched: {max(notes)}")
+
+
 def _mailboxes(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
     query = select(outbound.c.mailbox, func.count(), func.min(outbound.c.created_at)).where(UNCOLLECTED)
     for key, count, oldest in connection.execute(query.group_by(outbound.c.mailbox)):
@@ -224,6 +242,7 @@ _CONDITIONS: tuple[Callable[[Connection, Config, datetime], Iterator[Alert]], ..
     _held,
     _owed,
     _verdicts,
+    _unmatched_acknowledgements,
     _mailboxes,
     _quarantine,
     _silence,

@@ -9,6 +9,8 @@ from crossdock.assessment.stages import Assessment
 from crossdock.records.schema import now, outbound
 
 MOST_NAMED = 3
+# How the note begins for an acknowledgement that a person should look at. The alert finds it by this.
+UNMATCHED = "it names nothing that we sent"
 
 
 def reconcile(connection: Connection, document: str, assessment: Assessment, *, repeated: bool = False) -> str:
@@ -17,7 +19,10 @@ def reconcile(connection: Connection, document: str, assessment: Assessment, *, 
     One that is `repeated` changes no verdict, but does answer a document that we have sent again.
     """
     notes = [_apply(connection, document, assessment, report, repeated) for report in reports_in(assessment.document)]
-    return "; ".join(notes[:MOST_NAMED]) or "it names nothing that we sent"
+    notes = sorted(dict.fromkeys(notes), key=lambda note: not note.startswith(UNMATCHED))
+    note = "; ".join(notes[:MOST_NAMED]) or "it has no status or control number that can be read, so it settles nothing"
+    action = assessment.plan.action
+    return f"from history: {note}" if action and action.is_history else note
 
 
 def mark_overdue(connection: Connection, moment: datetime) -> None:
@@ -38,7 +43,9 @@ def _apply(connection: Connection, document: str, assessment: Assessment, report
         query = query.where(outbound.c.test)
     sent = connection.execute(query.order_by(outbound.c.serial.desc()).limit(1)).first()
     if sent is None:
-        return "it names nothing that we sent"
+        return UNMATCHED
+    if not report.speaks_of(sent.type):
+        return f"{UNMATCHED}: it has the envelope's number of our {sent.type} {sent.id}, but only other documents"
     if report.outcome != "received" and (not repeated or sent.verdict in ("awaited", "overdue")):
         verdict = {
             "verdict": report.outcome,

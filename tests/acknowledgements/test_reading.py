@@ -70,7 +70,45 @@ def test_a_ta1_can_reject_but_never_accept(verdict, outcome, reason):
     ],
 )
 def test_a_contrl_rejects_at_any_level(rest, outcome, reason):
-    assert contrl("UCI+9+SHIPPER+ABCD+" + rest) == [Report(interchange_control=9, outcome=outcome, reason=reason)]
+    (report,) = contrl("UCI+9+SHIPPER+ABCD+" + rest)
+    assert (report.interchange_control, report.outcome, report.reason) == (9, outcome, reason)
+    assert report.speaks_of("ORDRSP")
+
+
+@pytest.mark.parametrize("kind", ["997", "999"])
+@pytest.mark.parametrize(
+    ("body", "outcome"),
+    [
+        ("AK9*A*40*40*40~", "accepted"),
+        ("AK9*P*2*2*1~", "rejected"),
+        ("AK2*855*1~AK5*A~AK9*A*1*1*1~", "accepted"),
+        ("AK2*855*0002~AK5*R*5~AK2*855*0001~AK5*A~AK9*P*2*2*1~", "accepted"),
+        ("AK2*855*0001~AK5*R*5~AK2*855*0002~AK5*A~AK9*P*2*2*1~", "rejected"),
+        ("AK2*855*0001~AK5*A~AK2*855*0002~AK5*A~AK9*R*2*2*0*5~", "rejected"),
+        ("AK2*855*0902~AK5*A~AK9*A*1*1*1~", None),
+        ("AK2*855*0902~AK5*R~AK9*R*1*1*0~", None),
+        ("AK2*855*0902~AK5*R~AK9*P*2*2*1~", None),
+        ("AK2*810*0001~AK5*A~AK9*A*1*1*1~", None),
+    ],
+)
+def test_a_997_speaks_of_the_sets_that_it_names_or_else_of_its_whole_group(kind, body, outcome):
+    (report,) = functional("AK1*PR*17~" + body.replace("AK5", "IK5" if kind == "999" else "AK5"), kind)
+    assert (report.outcome if report.speaks_of("855") else None) == outcome
+
+
+@pytest.mark.parametrize(
+    ("messages", "outcome"),
+    [
+        ("", "accepted"),
+        ("UCM+77+ORDRSP:D:96A:UN+4'UCS+3+13'UCM+1+ORDRSP:D:96A:UN+7'", "accepted"),
+        ("UCM+77+ORDRSP:D:96A:UN+7'", None),
+        ("UCM+77+ORDRSP:D:96A:UN+4'", None),
+        ("UCM+0001+INVOIC:D:96A:UN+7'", None),
+    ],
+)
+def test_a_contrl_speaks_of_the_messages_that_it_names_or_else_of_its_whole_interchange(messages, outcome):
+    (report,) = contrl("UCI+9+SHIPPER+ABCD+7'" + messages)
+    assert (report.outcome if report.speaks_of("ORDRSP") else None) == outcome
 
 
 @pytest.mark.parametrize(
