@@ -30,7 +30,7 @@ fields:
   traceNumber: TRN02
   handling: [BPR01, BPS03]
   total: {from: [BPR02, BPS02], type: amount, required: true}
-  direction: {from: BPR03, codes: {C: credit, D: debit}, unknown: keep}
+  direction: {from: BPR03, codes: direction, unknown: keep}
   currency: CUR02
   method: [BPR04, BPS01]
   format: BPR05

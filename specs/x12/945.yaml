@@ -62,17 +62,6 @@ parts:
       dates: {use: freightDates}
 
 segments:
-  W06:
-    name: start of a shipping advice
-    01: ID 1 ! type of report
-    02: AN 22 depositor's order number
-    03: DT date
-    04: AN 30 shipment id
-    06: AN 22 purchase order number
-  W03:
-    name: shipment total
-    01: R ! quantity
-    02: R weight
   W12:
     name: line shipped
     01: ID 2 ! status
@@ -80,7 +69,3 @@ segments:
     03: R quantity shipped
     04: R difference
     10: R weight
-  W27:
-    name: carrier
-    01: ID 2 ! method of transport
-    02: ID 4 carrier's SCAC

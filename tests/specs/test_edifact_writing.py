@@ -24,7 +24,7 @@ def response(order):
     return sealed("ORDRSP", turn_around(order, SPECS.get("edifact/ORDRSP"), NOON))
 
 
-@pytest.mark.parametrize("kind", ["ORDERS", "ORDRSP", "DESADV", "INVOIC", "IFTMIN", "RECADV", "DELJIT", "IFTSTA"])
+@pytest.mark.parametrize("kind", [kind for kind in MESSAGES if kind != "CONTRL"])
 def test_what_is_written_reads_back_the_same(kind):
     data = data_of(kind)
     assert examined(*documents_in(sealed(kind, data))) == (data, [])

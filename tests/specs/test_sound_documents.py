@@ -101,7 +101,7 @@ def test_the_quantities_of_a_change_are_read_from_the_composite_of_6010():
         "change": "QC",
         "quantity": "10",
         "unit": "EA",
-        "quantityDecrease": "3",
+        "quantityOriginal": "12", "quantityDecrease": "3",
         "quantityRevised": "7",
         "quantityLeft": "9",
     }

@@ -32,14 +32,15 @@ parts:
       contacts: {use: contacts}
       references: {use: references}
       places: {use: places}
-      accounts:
-        each: FII
-        fields:
-          code: FII01
-          number: FII02.1
-          holder: FII02.2
-          bank: [FII03.1, FII03.4]
-          bankName: FII03.7
+      accounts: {use: accounts}
+  accounts:
+    each: FII
+    fields:
+      code: FII01
+      number: FII02.1
+      holder: FII02.2
+      bank: [FII03.1, FII03.4]
+      bankName: FII03.7
   contacts:
     each: CTA
     fields:

@@ -68,6 +68,10 @@ segments:
     02.2: n length
     02.3: n width
     02.4: n height
+  DOC:
+    name: document
+    01.1: an 3 kind of document
+    02.1: an 70 document number
   DTM:
     name: date or time
     01: dtm date or time

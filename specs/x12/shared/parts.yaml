@@ -176,6 +176,7 @@ parts:
       quantityIncrease: POC04.2
       quantityDecrease: POC04.3
       quantityRevised: POC04.4
+      quantityOriginal: [POC04.1(04.2!=), POC04.1(04.3!=), POC04.1(04.4!=)]
       quantityLeft: [POC04.1(04.2=&04.3=&04.4=&04.5=&04.6=), POC04.6]
       unit: POC05
       unitPrice: {from: POC06, type: amount}

@@ -350,3 +350,18 @@ segments:
     name: unit
     01.1: ID 2 ! unit
     02: R unit price
+  W03:
+    name: shipment total
+    01: R ! quantity
+    02: R weight
+  W06:
+    name: start of a shipping advice
+    01: ID 1 ! type of report
+    02: AN 22 depositor's order number
+    03: DT date
+    04: AN 30 shipment id
+    06: AN 22 purchase order number
+  W27:
+    name: carrier
+    01: ID 2 ! method of transport
+    02: ID 4 carrier's SCAC
