@@ -38,7 +38,14 @@ from crossdock.lifecycle.states import (
     Status,
     Takes,
 )
-from crossdock.lifecycle.verdict import answer_for, claims_of, hold_for, turnaround_for, why_never_payable
+from crossdock.lifecycle.verdict import (
+    answer_for,
+    claims_of,
+    hold_for,
+    turnaround_for,
+    why_never_payable,
+    why_no_turnaround,
+)
 from crossdock.syntax.issues import errors
 
 
@@ -280,7 +287,12 @@ def _decide(assessment: Assessment, rivals: Rivals) -> Change:
     else:
         turnaround = turnaround_for(assessment)
         state = State(
-            status=Status.ACCEPTED, has_claims=bool(claims), answer=answer, wants_answer=asked, turnaround=turnaround
+            status=Status.ACCEPTED,
+            note=why_no_turnaround(assessment),
+            has_claims=bool(claims),
+            answer=answer,
+            wants_answer=asked,
+            turnaround=turnaround,
         )
     return Change(
         state=posted(state, bill) if bill else state,
@@ -363,7 +375,7 @@ def _release(record: Record, assessment: Assessment, rivals: Rivals, status: Sta
     turnaround = turnaround_for(assessment) if assessment.sound else None
     answer, asked = _answer_once_taken(assessment)
     state = State(status=status, has_claims=True, answer=answer, wants_answer=asked, turnaround=turnaround)
-    state = _following(record, replace(state, related_to=before.related_to))
+    state = _following(record, replace(state, related_to=before.related_to, note=why_no_turnaround(assessment)))
     if kept_aside:
         state = replace(state, **{name: getattr(before, name) for name in POSTING})
     elif rivals.bill:

@@ -5,6 +5,7 @@ from crossdock.assessment.stages import Assessment
 from crossdock.bills.facts import NEVER_PAYABLE, Purpose
 from crossdock.lifecycle.concerns import DOES
 from crossdock.lifecycle.states import Answer, Comparison, Rivals
+from crossdock.mapping.turnaround import no_reply_reason
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Document
 from crossdock.syntax.issues import errors, summary
 
@@ -91,4 +92,12 @@ def answer_for(plan: Plan, document: Document, *, sound: bool) -> tuple[Answer, 
 
 def turnaround_for(assessment: Assessment) -> str | None:
     action = assessment.plan.action
-    return action.turnaround if action and assessment.mapped.kind != "cancellation" else None
+    return action.turnaround if action and action.turnaround and not no_reply_reason(assessment.mapped) else None
+
+
+def why_no_turnaround(assessment: Assessment) -> str | None:
+    """A note for one whose route has a turnaround that it does not get."""
+    action = assessment.plan.action
+    if action and action.turnaround and (reason := no_reply_reason(assessment.mapped)):
+        return f"it gets no {action.turnaround}, since its sender marked it `{reason}`"
+    return None

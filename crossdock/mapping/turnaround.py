@@ -4,12 +4,27 @@ from collections import ChainMap
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
+import msgspec
+
 from crossdock.files.yaml_file import Place, PlacedError, Table
 from crossdock.mapping.definition import Field, twins
 from crossdock.mapping.fields import Data
+from crossdock.mapping.turnaround_cases import chosen, conditions_of, has_cases
 
 if TYPE_CHECKING:
-    from crossdock.mapping.spec import Spec
+    from crossdock.mapping.spec import Mapped, Spec
+
+
+class _Standing(msgspec.Struct, rename="camel"):
+    no_reply_reason: Any = None
+
+
+def no_reply_reason(mapped: Mapped) -> str | None:
+    """Why to accept it would be untrue: it is a cancellation, a copy, a draft or the like."""
+    if mapped.kind == "cancellation":
+        return mapped.kind
+    reason = msgspec.json.decode(mapped.data, type=_Standing).no_reply_reason if mapped.data else None
+    return str(reason)[:60] if reason else None
 
 
 def turn_around(inbound: Data, spec: Spec, now: datetime | None = None) -> Data:
@@ -27,13 +42,23 @@ def check_defaults(defaults: Any, fields: tuple[Field, ...], place: Place) -> No
         field, here = known.get(name), defaults.places[name]
         if field is None:
             raise PlacedError(here, f"there is no such field: this spec has {', '.join(known)}")
-        if default == "" or _is_reference(default):
+        if not has_cases(default):
+            _check_default(default, field, here)
             continue
-        for item in default if field.is_list and isinstance(default, list) else [default]:
-            if field.fields is not None:
-                check_defaults(item, field.fields, here)
-            elif not isinstance(item, str) or (field.is_list and item is default):
-                raise PlacedError(here, "expected a list of values" if field.is_list else "expected one value")
+        for case, its in default.items():
+            if conditions_of(case) is None:
+                raise PlacedError(default.places[case], "expected `otherwise`, or a case such as `when change=DI|CF`")
+            _check_default(its, field, default.places[case])
+
+
+def _check_default(default: Any, field: Field, place: Place) -> None:
+    if default == "" or _is_reference(default):
+        return
+    for item in default if field.is_list and isinstance(default, list) else [default]:
+        if field.fields is not None:
+            check_defaults(item, field.fields, place)
+        elif not isinstance(item, str) or (field.is_list and item is default):
+            raise PlacedError(place, "expected a list of values" if field.is_list else "expected one value")
 
 
 def _answer(fields: tuple[Field, ...], inbound: Data, defaults: Data, around: ChainMap[str, Any]) -> Data:
@@ -43,6 +68,8 @@ def _answer(fields: tuple[Field, ...], inbound: Data, defaults: Data, around: Ch
     answer = {}
     for field in fields:
         value, default = inbound.get(field.name), defaults.get(field.name)
+        if has_cases(default):
+            default = chosen(defaults[field.name], around)
         if default is None and (value in (None, []) or field.type == "zone"):
             continue
         if isinstance(default, str):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-GROUPS = {"210": "IM", "810": "IN", "850": "PO", "204": "SM", "214": "QM", "997": "FA"}
+GROUPS = {"210": "IM", "810": "IN", "850": "PO", "860": "PC", "204": "SM", "214": "QM", "997": "FA"}
 
 
 def freight_invoice(

@@ -28,14 +28,16 @@ fields:
       reasons: {from: AJT01, take: all}
 
 turnaroundDefaults:
-  ackNumber: $purchaseOrder
+  ackNumber: {when changeNumber!=: $changeNumber, otherwise: $purchaseOrder}
   ackDate: $today
   orderType: "231"
   purpose: "29" # accepted, with no amendment
   # The buyer's own remarks, references and terms are not ours to repeat.
   notes: []
-  references: []
+  references:
+    when changeNumber!=: [{code: PP, value: $changeNumber}]
+    otherwise: []
   terms: []
   lines:
-    actionCode: "5"
+    actionCode: {when actionCode=2: "2", otherwise: "5"} # deleted as asked, or accepted
     notes: []

@@ -42,7 +42,21 @@ turnaroundDefaults:
     services: []
     taxes: []
     sublines: {prices: [], services: []}
-    responses: [{status: IA, quantity: $quantity, unit: $unit}]
+    responses:
+      when change=DI|CF: [{status: ID}]
+      when quantityRevised!=: [{status: IA, quantity: $quantityRevised, unit: $unit}]
+      # Where the numbers do not say what the quantity becomes, the change is accepted with none.
+      when quantityIncrease>0: [{status: IA}]
+      when quantityDecrease>0: [{status: IA}]
+      when change=QD & quantityLeft>quantity: [{status: IA}]
+      when change=QI & quantityLeft<quantity: [{status: IA}]
+      # A new quantity is what is left to receive. Some buyers put 0 there for "not used", unless they cut a line.
+      when change=QD & quantityLeft!=: [{status: IA, quantity: $quantityLeft, unit: $unit}]
+      when change=AI|CA|MU|PQ|QC|QI|RE|RM|RQ|RZ & quantityLeft>0: [{status: IA, quantity: $quantityLeft, unit: $unit}]
+      when quantityLeft=: [{status: IA, quantity: $quantity, unit: $unit}]
+      # An added item, or a change to anything but the quantity.
+      when change=AI|RE|RM|AA|CB|CC|CE|CG|CH|CI|CT|NC|OA|OC|PC|PR|RA|RB|RS: [{status: IA, quantity: $quantity, unit: $unit}]
+      otherwise: [{status: IA}]
 
 fields:
   purchaseOrder: {from: BCA03, required: true}

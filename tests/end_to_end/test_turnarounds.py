@@ -24,7 +24,7 @@ def tender(number, purpose="00"):
 
 
 def orders(number, purpose="00"):
-    function = {"00": "9", "01": "1"}[purpose]
+    function = {"00": "9", "01": "1", "22": "31"}[purpose]
     message = (
         f"UNH+1+ORDERS:D:96A:UN'BGM+220+{number}+{function}'DTM+137:20260914:102'LIN+1++A-7:SA'QTY+21:12'UNS+S'UNT+7+1'"
     )
@@ -80,6 +80,30 @@ async def test_only_a_clean_and_delivered_document_is_turned_around(start_site, 
     assert [answer.type for answer in await written(site)].count(reply) == 3
 
 
+@pytest.mark.parametrize(("make", "inbound", "acknowledgement", "reply"), PAIRS)
+async def test_a_copy_gets_no_turnaround_and_says_why(start_site, make, inbound, acknowledgement, reply):
+    site = await start_site(partners=routed(inbound, reply))
+    [copy] = await site.deliver(make("PO-1", purpose="22"))
+    site.reconfigure(partners=routed(inbound, reply, action="review", on_approve="audit"))
+    [held] = await site.deliver(make("PO-2", purpose="22"))
+    await site.operate("approve", held.id)
+    approved = await site.becomes(held.id, dispatch="dispatched")
+
+    assert [answer.type for answer in await written(site)] == [acknowledgement] * 2
+    assert copy.note == approved.note == f"it gets no {reply}, since its sender marked it `copy`"
+    assert copy.note in (await site.command("show", copy.id)).stdout.decode()
+    assert await site.alerts() == []
+
+
+async def test_an_865_confirms_the_cut_and_the_deletion_that_were_asked_for(start_site):
+    site = await start_site(partners=routed("860", "865"))
+    change = ["BCH*04*SA*PO-1**2*20260914", "POC*1*QD*12*7*EA***VP*A-7", "POC*2*DI*3*0*EA***VP*B-1", "CTT*2"]
+
+    await site.deliver(interchange([change], kind="860"))
+
+    assert "*A-7~ACK*IA*7*EA~POC*2*DI*3*0*EA***VP*B-1~ACK*ID~" in (await site.mailbox())[1].replace("\n", "")
+
+
 async def test_the_defaults_override_what_the_order_said(start_site):
     site = await start_site(partners=routed("850", "855"))
     (site.root / "specs/x12").mkdir(parents=True)
@@ -87,7 +111,7 @@ async def test_the_defaults_override_what_the_order_said(start_site):
         'extends: x12/855\nturnaroundDefaults: {"purpose": "00", "ackType": "AC"}\n'
     )
 
-    await site.deliver(order("PO-1", purpose="06"))
+    await site.deliver(order("PO-1", purpose="15"))
 
     reply = (await site.mailbox())[1]
     assert "GS*PR*SHIPPER*ABCD*" in reply
@@ -158,4 +182,23 @@ async def test_what_we_send_is_settled_by_the_partners_997_or_becomes_overdue(te
     assert [(document.status, document.acknowledgement) for document in found] == [("accepted", "none")] * 3
     assert found[2].note == "it names nothing that we sent"
     kinds = [alert["kind"] for alert in json_lines(await site.command("alerts", "--json"))]
-    assert sorted(kinds) == ["acknowledgement overdue", "rejected by the partner"]
+    assert sorted(kinds) == ["acknowledgement overdue", "acknowledgement unmatched", "rejected by the partner"]
+
+
+async def test_a_997_for_other_sets_settles_nothing_and_alerts_and_one_for_no_set_settles_the_group(tendering):
+    site, send = tendering
+    await send("one")
+    await eventually(lambda: site.audit.calls)
+
+    [other] = await site.deliver(interchange([["AK1*SM*1", "AK2*204*0930", "AK5*A", "AK9*A*60*60*60"]], kind="997"))
+
+    [ours] = await written(site)
+    [alert] = json_lines(await site.command("alerts", "--json"))
+    assert ours.verdict == "awaited"
+    assert (alert["kind"], alert["subject"]) == ("acknowledgement unmatched", other.delivery)
+    assert ours.id in alert["text"]
+
+    await site.deliver(interchange([["AK1*SM*1", "AK9*A*1*1*1"]], kind="997"))
+
+    assert [sent.verdict for sent in await written(site)] == ["accepted"]
+    assert await site.alerts(after=timedelta(days=8)) == []
