@@ -70,7 +70,7 @@ def _answer(fields: tuple[Field, ...], inbound: Data, defaults: Data, around: Ch
         value, default = inbound.get(field.name), defaults.get(field.name)
         if has_cases(default):
             default = chosen(defaults[field.name], around)
-        if default is None and (value in (None, []) or field.type == "zone"):
+        if default is None and value in (None, []):
             continue
         if isinstance(default, str):
             value, default = _resolved(default, around), None

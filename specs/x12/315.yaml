@@ -108,8 +108,8 @@ segments:
     03: DT date required at the pier
     04: DT departure date
     05: DT unloading date
-    06: N0 pieces
-    07: R weight
+    06: N0 ? pieces
+    07: R ? weight
     09: AN 10 voyage
     13: AN 28 vessel's name
   R4:

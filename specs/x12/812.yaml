@@ -108,4 +108,4 @@ segments:
     name: goods returned
     01: R quantity shipped
     02: R quantity received
-    04: R weight
+    04: R ? weight

@@ -72,7 +72,7 @@ segments:
     02: R ! amount
   ENT:
     name: entity
-    01: N0 number
+    01: N0 ? number
   RMR:
     name: item paid
     02: AN 80 reference
@@ -88,3 +88,6 @@ segments:
     name: trace
     01: ID 2 ! kind of trace
     02: AN 80 ! trace number
+  # What is paid is in the RMR and ADX, and these only explain it.
+  IT1: {02: R ? quantity invoiced, 04: R ? unit price}
+  SAC: {05: N2 ? amount}

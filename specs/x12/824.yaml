@@ -112,7 +112,7 @@ segments:
     name: error
     01: ID 3 ! error
     02: AN 60 description
-    04: N0 segment's position
-    05.1: N0 element's position
-    05.2: N0 component's position
+    04: N0 ? segment's position
+    05.1: N0 ? element's position
+    05.2: N0 ? component's position
     07: AN 99 value in error

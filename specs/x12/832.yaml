@@ -131,13 +131,13 @@ segments:
     03: ID 2 ! unit
   MEA:
     name: measurement
-    03: R value
+    03: R ? value
     04.1: ID 2 unit
   PO4:
-    02: R size
-    06: R weight
-    08: R volume
-    10: R length
-    11: R width
-    12: R height
-    14: N0 inner pack
+    02: R ? size
+    06: R ? weight
+    08: R ? volume
+    10: R ? length
+    11: R ? width
+    12: R ? height
+    14: N0 ? inner pack

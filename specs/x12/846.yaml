@@ -57,3 +57,4 @@ segments:
     03: AN 80 ! report number
     04: DT ! date
     05: TM time
+  SAC: {05: N2 ? amount} # nothing is paid by this document

@@ -61,5 +61,5 @@ segments:
     04: AN 30 release number
     05: AN 8 change number
     06: DT ! order date
-    10: DT date of the acknowledgement
+    10: DT ? date of the acknowledgement
     11: DT date of the change

@@ -94,7 +94,7 @@ segments:
     03: R unit price
   G70:
     name: packing
-    01: N0 pack
+    01: N0 ? pack
   G72:
     name: allowance or charge
     01: ID 3 ! code
@@ -110,5 +110,5 @@ segments:
     name: order total
     01: R ! quantity
     02: ID 2 ! unit
-    03: R weight
-    08: N2 amount
+    03: R ? weight
+    08: N2 ? amount

@@ -65,4 +65,4 @@ segments:
   W76:
     name: order total
     01: R ! quantity
-    02: R weight
+    02: R ? weight

@@ -57,10 +57,10 @@ segments:
     02: ID 2 ! unit
   W10:
     name: loading
-    02: N0 pallets
+    02: N0 ? pallets
     04: AN 15 seal number
     05: AN 15 seal number
   W20:
     name: packing
-    01: N0 pack
-    04: R weight
+    01: N0 ? pack
+    04: R ? weight

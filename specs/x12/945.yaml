@@ -68,4 +68,4 @@ segments:
     02: R quantity ordered
     03: R quantity shipped
     04: R difference
-    10: R weight
+    10: R ? weight

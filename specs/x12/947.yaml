@@ -56,4 +56,4 @@ segments:
     01: ID 2 ! reason
     02: R ! quantity
     03: ID 2 ! unit
-    10: R weight
+    10: R ? weight

@@ -58,6 +58,11 @@ def test_an_x12_document_that_places_no_order_says_why_it_needs_no_reply(name, s
     assert no_reply_reason(reading(name, SETS[name].replace(start, start[:4] + purpose)).mapped) == reason
 
 
+def test_a_site_may_answer_a_confirming_order():
+    spec = catalog({"own": 'extends: x12/850\ncodes: {purposeWithNoReply: {"06": ""}}'}).get("own")
+    assert no_reply_reason(reading(spec, SETS["850"].replace("BEG*00", "BEG*06")).mapped) is None
+
+
 def test_an_order_may_be_a_copy_by_its_type():
     assert no_reply_reason(reading("850", SETS["850"].replace("*SA*", "*IN*")).mapped) == "copy"
 

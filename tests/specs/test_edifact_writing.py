@@ -68,6 +68,7 @@ def test_an_order_is_turned_round_into_its_acceptance():
         "LIN+1 QTY+21:1 DTM+2:202603:616",
         "LIN+1 QTY+21:1 DTM+2:20260105-20260109:718",
         "LIN+1 QTY+21:1 PRI+AAB:10.00 ALC+A RTE+1:0.5",
+        "LIN+1 QTY+21:1 DTM+2:202601120830CET:303",
         "LIN+1 QTY+21:1",
     ],
 )
@@ -91,3 +92,11 @@ def test_pydifact_reads_the_same_elements_from_the_response():
         for segment in theirs.segments
     ]
     assert rows == documents_in(written)[0].segments()[1:-1]
+
+
+@pytest.mark.parametrize(
+    "date", ["202601120830CET:303", "083000EST:404", "0800-1200:501", "3:803", "20260112-00000000:718"]
+)
+def test_a_date_is_written_in_the_format_that_it_was_read_in(date):
+    order = data_of("ORDERS", f"BGM+220+1 DTM+137:20260105:102 LIN+1 DTM+2:{date} RFF+CT:1 DTM+171:{date} UNS+S")
+    assert {f"DTM+2:{date}", f"DTM+171:{date}"} <= set(body_of(sealed("ORDERS", order)))

@@ -90,6 +90,39 @@ def test_an_element_that_its_release_leaves_optional_may_be_empty(name, text, re
     sound(name, text, release)
 
 
+@pytest.mark.parametrize(
+    ("name", "said", "instead", "key"),
+    [
+        ("204", "****125000", "****1250.00", "total"),
+        ("204", "L3*900", "L3*1,900", "weight"),
+        ("875", "******8000", "******80.00", "total"),
+        ("943", "W10**2", "W10**2.5", "pallets"),
+    ],
+)
+def test_a_value_that_only_informs_is_never_guessed_and_rejects_nothing(name, said, instead, key):
+    found = reading(name, SETS[name].replace(said, instead))
+    assert [fault[:2] for fault in found.faults] == [("warning", "invalid_number")]
+    assert found.data == reading(name, SETS[name]).data | {key: None}
+
+
+def test_a_measurement_in_words_leaves_the_rest_of_its_message_readable():
+    data, issues = examined(document("DESADV", MESSAGES["DESADV"].replace("412,5", "HEAVY")))
+    assert (data["weight"], [issue.severity for issue in issues]) == (None, ["warning"])
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("850", SETS["850"].replace("~CTT", "~SAC*C*D240***6.00~CTT")),
+        ("875", SETS["875"].replace("******500", "******5.00")),
+        ("832", SETS["832"].replace("*100*EA", "*1,000*EA")),
+    ],
+)
+def test_a_value_that_decides_money_still_rejects(name, text):
+    found = reading(name, text)
+    assert (found.data, [issue.code for issue in found.errors]) == (None, ["invalid_number"])
+
+
 def test_a_response_may_name_its_load_in_a_reference():
     assert reading("990", "B1*ABCD**20260309*A~L11*L-77*SI", "005010").mapped.number == "L-77"
 
@@ -101,7 +134,8 @@ def test_the_quantities_of_a_change_are_read_from_the_composite_of_6010():
         "change": "QC",
         "quantity": "10",
         "unit": "EA",
-        "quantityOriginal": "12", "quantityDecrease": "3",
+        "quantityOriginal": "12",
+        "quantityDecrease": "3",
         "quantityRevised": "7",
         "quantityLeft": "9",
     }

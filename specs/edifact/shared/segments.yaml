@@ -1,5 +1,6 @@
 # The EDIFACT elements that specs map or check: `position: type, greatest length, ! if mandatory, name`.
 # Lengths are the greatest of any directory from D93A to D16B, and `!` stands only where all of them have it.
+# `?` marks a value that only informs: if it cannot be read, it is a warning and is left out of the data.
 segments:
   AJT:
     name: reason for a change
@@ -25,12 +26,12 @@ segments:
     02.4: an 70 description
   CNI:
     name: consignment
-    01: n position
+    01: n ? position
     02.1: an 70 consignment number
   CNT:
     name: control total
     01.1: an 3 ! kind of total
-    01.2: n ! total
+    01.2: n ! ? total
     01.3: an 8 unit
   COM:
     name: contact number
@@ -65,9 +66,9 @@ segments:
     name: dimensions
     01: an 3 ! what is measured
     02.1: an 8 ! unit
-    02.2: n length
-    02.3: n width
-    02.4: n height
+    02.2: n ? length
+    02.3: n ? width
+    02.4: n ? height
   DOC:
     name: document
     01.1: an 3 kind of document
@@ -138,7 +139,7 @@ segments:
     01: an 3 ! purpose
     02.1: an 3 what is measured
     03.1: an 8 unit
-    03.2: n value
+    03.2: n ? value
   MOA:
     name: monetary amount
     01.1: an 3 ! kind of amount
@@ -225,7 +226,7 @@ segments:
   SGP:
     name: goods in equipment
     01.1: an 17 equipment number
-    02: n number of packages
+    02: n ? number of packages
   STS:
     name: status
     01.1: an 3 kind of status

@@ -1,5 +1,6 @@
 # The X12 elements that specs map or check: `position: type, greatest length, ! if mandatory, name`.
 # Lengths are the greatest of any release, and `!` stands only where every release has it.
+# `?` marks a value that only informs: if it cannot be read, it is a warning and is left out of the data.
 segments:
   ACK:
     name: line acknowledgement
@@ -16,10 +17,10 @@ segments:
     name: weight and quantity
     01: ID 2 kind of weight
     02: ID 1 weight unit
-    03: R weight
-    04: N0 loose pieces
-    05: N0 handling units
-    07: R volume
+    03: R ? weight
+    04: N0 ? loose pieces
+    05: N0 ? handling units
+    07: R ? volume
   B3:
     name: start of a carrier's invoice
     01: ID 1 shipment qualifier
@@ -53,19 +54,19 @@ segments:
     05: AN 35 routing
   CD3:
     name: package
-    02: R weight
+    02: R ? weight
   CTP:
     name: price
     02: ID 3 kind of price
     03: R price
-    04: R quantity
+    04: R ? quantity
     05.1: ID 2 unit
-    07: R multiplier
-    08: R amount
+    07: R ? multiplier
+    08: R ? amount
   CTT:
     name: totals
-    01: N0 ! number of lines
-    02: R hash total
+    01: N0 ! ? number of lines
+    02: R ? hash total
   CUR:
     name: currency
     01: ID 3 ! whose currency
@@ -106,8 +107,8 @@ segments:
     01: AN 45 ! description
   ISS:
     name: shipment summary
-    01: R units shipped
-    03: R weight
+    01: R ? units shipped
+    03: R ? weight
   IT1:
     name: invoice line
     01: AN 20 line number
@@ -141,16 +142,16 @@ segments:
     02: AN 30 remark
   L0:
     name: quantity and weight
-    01: N0 line number
+    01: N0 ? line number
     02: R quantity billed
     04: R weight
-    06: R volume
+    06: R ? volume
     08: N0 pieces
     09: ID 3 packaging
     11: ID 1 weight unit
   L1:
     name: rate and charge
-    01: N0 line number
+    01: N0 ? line number
     02: R rate
     03: ID 2 basis of the rate
     04: N2 charge
@@ -165,22 +166,22 @@ segments:
     03: AN 80 description
   L3:
     name: total weight and charges
-    01: R weight
+    01: R ? weight
     03: R rate
     05: N2 total charge
     06: N2 advances
     07: N2 prepaid amount
-    09: R volume
-    11: N0 pieces
+    09: R ? volume
+    11: N0 ? pieces
     12: ID 1 weight unit
   L5:
     name: description of the goods
-    01: N0 line number
+    01: N0 ? line number
     02: AN 50 description
     03: AN 30 commodity code
   L7:
     name: tariff
-    01: N0 line number
+    01: N0 ? line number
     07: AN 5 freight class
   LIN:
     name: item
@@ -227,15 +228,15 @@ segments:
     name: equipment
     01: AN 4 equipment initial
     02: AN 15 ! equipment number
-    03: R weight
+    03: R ? weight
     11: ID 2 type of equipment
   N9:
     name: reference
     01: ID 3 ! kind of reference
     02: AN 80 reference
     03: AN 45 description
-    04: DT date
-    05: TM time
+    04: DT ? date
+    05: TM ? time
   NTE:
     name: note
     01: ID 3 kind of note
@@ -265,7 +266,7 @@ segments:
     07: AN 80 product id
   PO4:
     name: packing
-    01: N0 pack
+    01: N0 ? pack
   POC:
     name: changed line
     01: AN 20 line number
@@ -292,7 +293,7 @@ segments:
     name: stop
     01: N0 ! stop number
     02: ID 2 ! reason for the stop
-    03: R weight
+    03: R ? weight
   SAC:
     name: allowance or charge
     01: ID 1 ! allowance or charge
@@ -353,7 +354,7 @@ segments:
   W03:
     name: shipment total
     01: R ! quantity
-    02: R weight
+    02: R ? weight
   W06:
     name: start of a shipping advice
     01: ID 1 ! type of report
