@@ -41,7 +41,7 @@ turnaroundDefaults:
     charges: []
     services: []
     taxes: []
-    sublines: {prices: [], services: []}
+    sublines: {prices: [], charges: [], services: []}
     responses: [{status: IA, quantity: $quantity, unit: $unit}]
 
 fields:

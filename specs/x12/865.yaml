@@ -41,7 +41,7 @@ turnaroundDefaults:
     charges: []
     services: []
     taxes: []
-    sublines: {prices: [], services: []}
+    sublines: {prices: [], charges: [], services: []}
     responses:
       when change=DI|CF: [{status: ID}]
       when quantityRevised!=: [{status: IA, quantity: $quantityRevised, unit: $unit}]

@@ -149,6 +149,7 @@ parts:
           unit: SLN05
           unitPrice: {from: SLN06, type: amount}
           prices: {use: prices}
+          charges: {use: charges}
           services: {use: services}
           productIds:
             each: SLN(pairs=09)
