@@ -17,7 +17,8 @@ from crossdock.records.events import Event
 from crossdock.records.schema import documents
 from crossdock.records.sends import Purpose
 from crossdock.sending import issuing
-from crossdock.sending.composing import compose, spec_to_write
+from crossdock.sending.addressing import addressing_of_reply
+from crossdock.sending.composing import compose, partners_spec, spec_to_write
 from crossdock.sending.issuing import SendRequest
 from crossdock.site import Settings
 from crossdock.syntax.outgoing import OutboundDocument, reply_to
@@ -76,5 +77,7 @@ def _compose_reply(row: Stored, settings: Settings) -> OutboundDocument:
     if addressing is None:
         raise CrossdockError("it came in no X12 or EDIFACT envelope that a reply could mirror")
 
-    spec = spec_to_write(settings.specs, row.turnaround, row.standard)
-    return compose(spec, turn_around(decode(row.data), spec), addressing)
+    config, specs = settings
+    spec = partners_spec(config, specs, row.partner, spec_to_write(specs, row.turnaround, row.standard))
+    addressing = addressing_of_reply(config, row.partner, addressing, spec.file.document)
+    return compose(spec, turn_around(decode(row.data), spec), addressing, turnaround=True)

@@ -8,6 +8,7 @@ from crossdock.config.loading import load_config
 from crossdock.errors import CrossdockError
 from crossdock.simulation.documents import freight_invoice, interchange
 from crossdock.syntax.outgoing import without_passwords
+from tests.end_to_end.test_turnarounds import tender
 from tests.harness import json_lines, partner
 from tests.sending.documents import advice, invoic, invoice, notice, send, written
 
@@ -164,3 +165,16 @@ def test_a_mistake_in_an_envelope_is_refused(unattended, envelope, problem):
 
     with pytest.raises(CrossdockError, match=problem):
         load_config(unattended.root)
+
+
+async def test_a_turnaround_mirrors_its_order_but_for_what_is_said_of_its_own_type(start_site):
+    envelope = {"group_sender": "NOT-THIS", "password": "s3cret", "request_acknowledgement": True}
+    envelope["documents"] = {"990": {"release": "005010", "group_receiver": "LOADS"}}
+    route = {"document": "204", "action": "audit", "turnaround": "990"}
+    site = await start_site(partners={"abcd": partner(envelope=envelope, routes=[route], test_mode=True)})
+
+    await site.deliver(tender("LOAD-1"))
+
+    [reply] = await site.mailbox()
+    assert reply.startswith("ISA*00*          *01*s3cret    *")
+    assert "*^*00501*000000001*1*T*>~GS*GF*SHIPPER*LOADS*" in reply

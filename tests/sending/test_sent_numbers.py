@@ -64,6 +64,7 @@ async def again(site, name, **more):
         ("x12/856", notice(), notice(time="11:00")),
         ("x12/856", notice(), notice(purpose="07")),
         ("edifact/INVOIC", invoic(), invoic(price="99.00")),
+        ("edifact/DESADV", advice(), advice(date="2027-01-05")),
     ],
 )
 async def test_a_number_that_was_sent_is_refused_and_uses_no_control_number(unattended, spec, first, second):
