@@ -42,7 +42,7 @@ def test_an_812_whose_line_could_mean_two_things_is_not_mapped():
 def test_an_812_is_written_from_its_signed_total_and_never_against_its_direction():
     spec = BUILT_IN.get("x12/812")
     data = {"adjustmentNumber": "7", "date": "2026-03-10", "handling": "A", "parties": [{"code": "VN", "name": "Mill"}]}
-    for total, direction, written in (("-1.50", "credit", "*150*C~"), ("1.50", "debit", "*150*D~")):
+    for total, direction, written in (("-1.50", "credit", "*150*C*"), ("1.50", "debit", "*150*D*")):
         assert written in shown(spec, write_body(spec, data | {"total": total, "direction": direction}))
     with pytest.raises(UnwritableError):
         write_body(spec, data | {"total": "1.50", "direction": "credit"})
