@@ -8,12 +8,14 @@ from msgspec.structs import replace
 from crossdock.syntax import charsets
 from crossdock.syntax.canonical import SUBSTITUTE, TERMINATOR
 from crossdock.syntax.dialect import Dialect
+from crossdock.syntax.document_size import DOCUMENTS, SegmentsSize, check_count
 from crossdock.syntax.envelope import (
     ELEMENT,
     SEGMENT,
     Document,
     Group,
     Interchange,
+    ReadOptions,
     Received,
     TruncatedError,
     UnreadableError,
@@ -28,8 +30,9 @@ _TAG = re.compile("[A-Z][A-Z0-9]{1,2}")
 class Assembler:
     """Takes an interchange's canonical text piece by piece. Only envelope segments are looked at."""
 
-    def __init__(self, dialect: Dialect, interchange: Interchange) -> None:
+    def __init__(self, dialect: Dialect, interchange: Interchange, options: ReadOptions) -> None:
         self._dialect, self._interchange = dialect, interchange
+        self._options, self._size = options, SegmentsSize(f"a {dialect.document_name}", options)
         self._steps = {
             dialect.document_tags[0]: self._open_document,
             dialect.document_tags[1]: self._close_document,
@@ -59,6 +62,9 @@ class Assembler:
             steps[segment[0]](segment, raw)
             if content:
                 self._content(content)
+        self._size.check(self._parts)
+        held = max(len(self._documents), len(self._groups))
+        check_count("an interchange", "documents or groups", held, self._options, DOCUMENTS)
 
     def finish(self, terminated: bool) -> Received:
         """The whole interchange. One that is cut short is refused, with all that was in it."""
@@ -154,6 +160,8 @@ class Assembler:
             self._strays = []
             return
         data = b"".join((*self._parts, TERMINATOR, raw) if trailer else self._parts)
+        if len(data) > self._size.safe_bytes:
+            self._size.check(self._parts)
         self._parts = []
         kind, control, version = self._dialect.identify(self._header)
         if trailer:

@@ -57,7 +57,7 @@ def _read_one(window: Window, options: ReadOptions) -> tuple[Received, list[str]
         raise
     window.take(length)
     lexer = Lexer(window, dialect, interchange.delimiters, options.segment_bytes)
-    assembler = Assembler(dialect, interchange)
+    assembler = Assembler(dialect, interchange, options)
     lead = b"" if interchange.header else TERMINATOR
     for piece in filter(None, lexer):
         assembler.feed(lead + piece)
