@@ -88,7 +88,7 @@ parts:
       percent: TXI03
   # What is neither an allowance nor a charge, such as a request for tickets or hangers.
   services:
-    each: [SAC(01!=A|C), ITA(01!=A|C)]
+    each: [SAC(01!=A|C|P|S), ITA(01!=A|C|P|S)]
     fields:
       indicator: {from: [SAC01, ITA01], default: N}
       code: [SAC02, ITA14]
