@@ -82,7 +82,7 @@ def compile_object(fields: tuple[Field, ...], scope: Scope, prefix: str = "") ->
             if data[name] is None:
                 data[name] = default
         for field in required:
-            if data[field.name] in (None, []):
+            if not (value := data[field.name]) and value != 0:
                 raise _lacking(field, prefix)
         return data
 

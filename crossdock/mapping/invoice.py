@@ -6,7 +6,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal, localcontext
 from typing import NamedTuple
 
 from crossdock.mapping.arithmetic import entries
-from crossdock.mapping.arithmetic.balance import Target, balanced, total_of
+from crossdock.mapping.arithmetic.balance import Target, balanced
 from crossdock.mapping.arithmetic.currencies import Currencies, currency_of_invoice
 from crossdock.mapping.arithmetic.entries import money, negated
 from crossdock.mapping.arithmetic.figures import NONE, Figures
@@ -110,7 +110,7 @@ def _settle(
         return usual, Imbalance(f"the total is in {stated}, but some of its parts are in {quoted(terms.foreign)}")
     if foot.doubt:
         return usual, Imbalance(foot.doubt)
-    if total_of(terms) == usual.gross:
+    if terms.usual_total() == usual.gross:
         return usual, _unsure_sign(terms, conventions, is_balanced=True)
     # Where a code gives the direction, the total and its parts need not have the same sign.
     if is_credit or invoice["kind"] == "cancellation":
@@ -127,7 +127,7 @@ def _settle(
         or _lacks_tax(invoice, terms, usual)
     ):
         return usual, _unsure_sign(terms, conventions, is_balanced=False)
-    parts = total_of(terms) - usual.prepaid
+    parts = terms.usual_total() - usual.prepaid
     named = "lines, charges and taxes" + (", less what is prepaid," if usual.prepaid else "")
     says = f"the total is {money(usual.due)}, but the {named} come to {money(parts)}"
     return usual, Imbalance(says, asks_for_less=usual.due < parts)
@@ -140,13 +140,15 @@ def _lacks_tax(invoice: Data, terms: Terms, target: Target) -> bool:
     if any(term.standing is ADDED for term in terms.taxes) and all(tax.get("amount") for tax in invoice["taxes"]):
         return False
     rates = {(tax.get("code"), tax["percent"]) for tax in taxes if tax.get("percent") and not tax.get("amount")}
-    net = total_of(terms)
+    net = terms.usual_total()
     most = abs(net) * sum(abs(Decimal(rate)) for _, rate in rates) / 100
     return bool(rates) and 0 <= (target.gross - net) * (-1 if net < 0 else 1) <= most + CENT * len(taxes)
 
 
 def _unsure_sign(terms: Terms, conventions: Conventions, *, is_balanced: bool) -> Imbalance | None:
     """Of an allowance whose direction no sum has shown, unless other lines show how its sender writes one."""
+    if not terms.has_unsure_signs:
+        return None
     for term in terms.charges + [term for line in terms.lines for term in line.charges]:
         if term.has_unsure_sign and (term.standing is WITHIN or (term.standing is ADDED and not is_balanced)):
             stated = Decimal(term.item["amount"])

@@ -242,15 +242,17 @@ class Spec:
 
 def _values_at(data: Data, path: tuple[str, ...]) -> list[str]:
     """Every value at a dotted path, through any lists on the way."""
+    if isinstance(value := data[path[0]], str):
+        return [value]
     found = [data]
-    for name in path:
+    for name in path if value not in (None, []) else ():
         holders, found = found, []
         for holder in holders:
             if isinstance(value := holder[name], list):
                 found += value
             elif value is not None:
                 found.append(value)
-    return list(map(str, found))
+    return [str(one) for one in found if one is not data]
 
 
 def _text(value: Any) -> str | None:

@@ -14,6 +14,8 @@ from crossdock.syntax.xml_documents import Element, tidy, tree_of
 
 _LITERAL = re.compile(r"'[^']*'|\"[^\"]*\"")
 _PREFIX = re.compile(r"([^\W\d][\w.-]*+):(?!:)")
+_PREDICATE = re.compile(r"\[[^\[\]]*\]")
+_FROM_A_CHILD = re.compile(r"(?:([^\W\d][\w.-]*):)?([^\W\d][\w.-]*)(?:/[\w.:@*/-]+)?")
 
 
 class XPaths:
@@ -46,10 +48,19 @@ class XPaths:
         return find
 
     def keys(self, node: Any) -> Iterable[str]:
-        return ()
+        return dict.fromkeys([child.tag for child in node]) if isinstance(node, Element) else ()
 
     def needs(self, path: str) -> Needs:
-        return None  # an XPath may look anywhere
+        """Known where each of its alternatives starts at a child by name. Any other XPath may look anywhere."""
+        bare = _LITERAL.sub("", path)
+        while (shorter := _PREDICATE.sub("", bare)) != bare:
+            bare = shorter
+        starts = [_FROM_A_CHILD.fullmatch(one.strip()) for one in bare.split("|")]
+        if not all(starts) or any(start[1] and start[1] not in self._namespaces for start in filter(None, starts)):
+            return None
+        return frozenset(
+            f"{{{self._namespaces[start[1]]}}}{start[2]}" if start[1] else start[2] for start in filter(None, starts)
+        )
 
     def text(self, node: Any) -> str:
         if not isinstance(node, Element):

@@ -33,7 +33,7 @@ def balanced(
     terms: Terms, others: list[Term], targets: Sequence[Target], currency: str | None, discounts: Collection[str]
 ) -> Target | None:
     """Changes the terms to the reading that fits: an exact one before a near one, and then the least unusual."""
-    usual, near = total_of(terms), None
+    usual, near = terms.usual_total(), None
     slack = _rounding(terms, currency)
     for reading in islice(_readings(other_readings(terms, others, discounts)), MOST_READINGS):
         total = usual + reading.change()
@@ -47,14 +47,6 @@ def balanced(
     if near:
         near[0].apply()
     return near[1] if near else None
-
-
-def total_of(terms: Terms) -> Decimal:
-    total = ZERO
-    for term in terms.all():
-        if term.standing is ADDED:
-            total += term.value
-    return total
 
 
 def _readings(readings: list[Reading]) -> Iterator[Reading]:

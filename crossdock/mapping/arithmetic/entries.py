@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
-from crossdock.mapping.arithmetic.terms import ADDED, WITHIN, Line, Term, Terms, added, amount_of
+from crossdock.mapping.arithmetic.terms import ADDED, WITHIN, Term, Terms, added, amount_of
 from crossdock.mapping.fields import Data
 from crossdock.mapping.values import amount
 
 
 def money(value: Decimal) -> str:
-    return amount(f"{value:f}")
+    text = f"{value:f}"
+    return text if value and text[-3:-2] == "." else amount(text)
 
 
 def negated(value: str) -> str:
@@ -23,17 +24,27 @@ def enter(invoice: Data, terms: Terms, blanks: dict[str, Data]) -> list[tuple[Da
     """
     uncounted: list[tuple[Data, str, Term]] = []
     for line in terms.lines:
-        _enter_line(line, uncounted)
-        if line.own and line.own.standing not in (ADDED, WITHIN):
-            uncounted.append((invoice, "lines", line.own))
+        item, own = line.item, line.own
+        if line.charges:
+            _enter_all(item, "charges", line.charges, line.price, uncounted)
+        if line.taxes:
+            _enter_all(item, "taxes", line.taxes, None, uncounted)
+        if own and own.standing is not ADDED:
+            item["amount"] = money(own.value)
+            uncounted.append((invoice, "lines", own))
+        elif line.charges and (own or not item.get("unitPrice")):
+            item["amount"] = money(amount_of(line))
+        elif not line.is_stated:
+            item["amount"] = money(own.value) if own else None
+    if not (terms.charges or terms.taxes):
+        return uncounted
     for name, some in (("charges", terms.charges), ("taxes", terms.taxes)):
         for term in some:
             if term.standing is ADDED and not term.is_listed:
                 term.item = _listed(invoice, name, term, blanks.get(name, {}))
-        if some:
-            _enter_all(invoice, name, some, terms.of_lines, uncounted)
-    if terms.taxes and added(terms.taxes) and "taxes" in invoice:  # then it must have those of the lines too
-        on_lines = added(term for line in terms.lines for term in line.taxes)
+        _enter_all(invoice, name, some, terms.of_lines, uncounted)
+    if terms.taxed_lines and added(terms.taxes) and "taxes" in invoice:  # then it must have those of the lines too
+        on_lines = added(term for line in terms.taxed_lines for term in line.taxes)
         invoice["taxes"] += [blanks.get("taxes", {}) | term.item for term in on_lines]
     return uncounted
 
@@ -75,19 +86,6 @@ def _parts(holder: Data) -> Iterator[Data]:
                 yield from _parts(item)
 
 
-def _enter_line(line: Line, uncounted: list[tuple[Data, str, Term]]) -> None:
-    if line.charges:
-        _enter_all(line.item, "charges", line.charges, line.price, uncounted)
-    if line.taxes:
-        _enter_all(line.item, "taxes", line.taxes, None, uncounted)
-    if line.own and line.own.standing is not ADDED:
-        line.item["amount"] = money(line.own.value)
-    elif line.own or (line.charges and not line.item.get("unitPrice")):
-        line.item["amount"] = money(amount_of(line))
-    else:
-        line.item["amount"] = None
-
-
 def _enter_all(
     holder: Data, name: str, terms: list[Term], basis: Decimal | None, uncounted: list[tuple[Data, str, Term]]
 ) -> None:
@@ -97,12 +95,13 @@ def _enter_all(
             uncounted.append((holder, name, term))
         elif term.is_derived and standing is WITHIN:
             continue  # nothing bears our figure out
+        if term.value is not term.as_stated:
+            item["amount"] = money(term.value)
         if name == "charges":
-            if item.get("percent") and item.get("amount"):
+            if item.get("percent") and not term.is_derived:
                 _restore_percent(item, basis)
             if term.value < 0:
                 item["kind"] = "allowance"
-        item["amount"] = money(term.value)
 
 
 def _restore_percent(charge: Data, basis: Decimal | None) -> None:

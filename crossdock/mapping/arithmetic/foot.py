@@ -12,19 +12,15 @@ from crossdock.syntax.issues import Fault
 
 class Foot:
     def __init__(self, invoice: Data, figures: Figures, currencies: Currencies) -> None:
-        self._dues = _stated(invoice.get("total"), figures.totals, currencies)
-        self.gross = _stated(invoice.get("grossTotal"), figures.gross_totals, currencies)
+        total, gross = invoice.get("total"), invoice.get("grossTotal")
+        self._dues = _stated(total, figures.totals, currencies) if total else []
+        self.gross = _stated(gross, figures.gross_totals, currencies) if gross else []
         if not (self._dues or self.gross) and "grossTotal" in invoice:
             raise MappingError(Fault.FIELD_MISSING, "total is required, and the invoice states no total at all")
-        prepaid, listed = invoice.get("prepaid"), figures.prepayments
-        if prepaid and all(one["amount"] != prepaid for one in listed):
-            listed = [{"amount": prepaid}]
-        self._ways = stated_amounts(currencies.own(listed)) if listed else []
+        self._ways: list[list[Decimal]] = []
         self.doubt: str | None = None  # what no sum of the parts can settle
-        if any(one["amount"] for one in listed) and not self._ways and not self._dues:
-            self.doubt = "a prepayment is in another currency, and no amount due is stated"
-        elif not self._dues and len(self._ways) > 1 and len(set(self._ways[0])) > 1:
-            self.doubt = "one prepayment may be the sum of the others, and no amount due is stated"
+        if figures.prepayments or invoice.get("prepaid"):
+            self._read_prepayments(invoice.get("prepaid"), figures.prepayments, currencies)
 
     @property
     def has_prepayments(self) -> bool:
@@ -37,6 +33,8 @@ class Foot:
 
     def targets(self) -> list[Target]:
         """The most usual first."""
+        if self._dues and not self._ways:
+            return [Target(due) for due in self._dues]
         paid = [sum(way, ZERO) for way in self._ways] or [ZERO]
         if self._dues:
             return list(
@@ -46,10 +44,21 @@ class Foot:
         after = [Target(gross, paid[0].copy_sign(gross)) for gross in self.gross if paid[0]]
         return before + after
 
+    def _read_prepayments(self, prepaid: str | None, listed: list[Data], currencies: Currencies) -> None:
+        if prepaid and all(one["amount"] != prepaid for one in listed):
+            listed = [{"amount": prepaid}]
+        self._ways = stated_amounts(currencies.own(listed))
+        if self._dues:
+            return
+        if not self._ways and any(one["amount"] for one in listed):
+            self.doubt = "a prepayment is in another currency, and no amount due is stated"
+        elif len(self._ways) > 1 and len(set(self._ways[0])) > 1:
+            self.doubt = "one prepayment may be the sum of the others, and no amount due is stated"
 
-def _stated(value: str | None, again: list[Data], currencies: Currencies) -> list[Decimal]:
+
+def _stated(value: str, again: list[Data], currencies: Currencies) -> list[Decimal]:
     """Where it is stated once at most, the field decides, since a site may have given it a path of its own."""
     own = currencies.own(again) if len(again) > 1 and any(one["amount"] == value for one in again) else []
     if not own:
-        return [Decimal(value)] if value else []
+        return [Decimal(value)]
     return list(dict.fromkeys(Decimal(one["amount"]) for one in own if one.get("code") == own[0].get("code")))

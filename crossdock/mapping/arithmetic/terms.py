@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from enum import StrEnum
+from itertools import chain
 
 from msgspec import Struct
 
@@ -33,6 +34,7 @@ class Term(Struct, eq=False, gc=False):
     item: Data
     value: Decimal  # what it adds, with its sign
     standing: Standing = ADDED
+    as_stated: Decimal | None = None
     is_derived: bool = False  # worked out from a percentage or a rate
     has_unsure_sign: bool = False
     is_listed: bool = True  # False: only the figures state it, and it joins the data if it is added
@@ -49,19 +51,35 @@ class Line(Struct, eq=False, gc=False):
     is_stated: bool
 
 
+_NONE: list[Term] = []
+
+
 class Terms:
     def __init__(self, invoice: Data, figures: Figures, currencies: Currencies) -> None:
         self.figures, self._currencies = figures, currencies
         self.is_complete = True  # every part is known
-        self.foreign = currencies.foreign({})  # the currency of a part that cannot be added to the rest
+        self.has_unsure_signs = self._has_roles = False
+        self.taxed_lines: list[Line] = []
+        self.foreign = figures.currency and currencies.foreign(
+            {}
+        )  # the currency of a part that cannot be added to the rest
         self.signs_shown: set[bool] = set()  # by lines that add up: whether a negative allowance is a discount
         self.lines = [self._line(line) for line in invoice.get("lines") or ()]
         self.of_lines = self._sum_of_lines()
-        self.charges = self._charges(invoice, self.of_lines or None, None) if invoice.get("charges") else []
+        self.charges = (
+            self._charges(invoice, self.of_lines or None, None, is_within=False) if invoice.get("charges") else []
+        )
         self.taxes = self._taxes(invoice, is_reversed=self.of_lines < 0) if invoice.get("taxes") else []
         self.tax_totals = stated_amounts(currencies.own(figures.tax_totals)) if figures.tax_totals else []
         if self.taxes or self.tax_totals:
             self._prefer_summary_taxes()
+
+    def usual_total(self) -> Decimal:
+        """Before any other reading is applied."""
+        total = self.of_lines
+        if self.charges or self.taxes or self.taxed_lines:
+            total += sum_of(added(chain(self.charges, self.taxes, *(line.taxes for line in self.taxed_lines))))
+        return total
 
     def all(self) -> list[Term]:
         terms = self.charges + self.taxes
@@ -88,51 +106,58 @@ class Terms:
         return others
 
     def _line(self, item: Data) -> Line:
-        stated, price = item.get("amount"), _price(item)
-        own = Term(item, Decimal(stated)) if stated else None if price is None else Term(item, price.quantize(CENT))
-        if item.get("currency"):
-            self.foreign = self.foreign or self._currencies.foreign(item)
-        if not own and (item.get("unitPrice") or (item.get("quantity") and "pricePer" in item)):
+        stated, price, own = item.get("amount"), None, None
+        if item.get("unitPrice"):
+            price = _price(item)
+        if stated or price is not None:
+            own = Term(item, Decimal(stated) if stated else (price or ZERO).quantize(CENT))
+        elif item.get("unitPrice") or ("pricePer" in item and item.get("quantity")):
             self.is_complete = False
-        charges, basis = [], price if price is not None or not own else own.value
+        line = Line(item, own, _NONE, _NONE, price, bool(stated))
         if item.get("charges"):
-            charges = self._charges(item, basis, item.get("quantity"), is_within=bool(stated))
+            basis = price if price is not None or not own else own.value
+            line.charges = self._charges(item, basis, item.get("quantity"), line.is_stated)
             if stated and price is not None:
-                self._fit_to_line(charges, Decimal(stated) - price)
-            elif item.get("priceType") == "net":
-                set_standing(charges, WITHIN)
-        taxes = self._taxes(item, is_reversed=bool(own and own.value < 0)) if item.get("taxes") else []
-        return Line(item, own, charges, taxes, price, bool(stated))
+                self._fit_to_line(line.charges, Decimal(stated) - price)
+            elif own and item.get("priceType") == "net":
+                set_standing(line.charges, WITHIN)
+        if item.get("taxes"):
+            line.taxes = self._taxes(item, is_reversed=bool(own and own.value < 0))
+            self.taxed_lines.append(line)
+        if "currency" in item:
+            self.foreign = self.foreign or (item["currency"] and self._currencies.foreign(item))
+        if item.get("role"):
+            self._has_roles = True
+        return line
 
     def _sum_of_lines(self) -> Decimal:
-        has_subtotals = any(line.item.get("role") for line in self.lines)
-        has_details = has_subtotals and any(line.own and line.item.get("role") != "subtotal" for line in self.lines)
-        total, has_amounts = ZERO, False
-        for line in self.lines:
-            if has_details and line.own and (role := line.item.get("role")) in ("subtotal", "information"):
-                line.own.standing = Standing(role)
-                set_standing(line.charges, WITHIN)
-            has_amounts = has_amounts or bool(line.own or line.charges)
-            total += amount_of(line) if line.charges or not line.own or has_details else line.own.value
-        if not has_amounts and self.figures.line_total:
+        lines = [line for line in self.lines if line.own or line.charges]
+        if self._has_roles and any(line.own and line.item.get("role") != "subtotal" for line in lines):
+            for line in lines:
+                if line.own and (role := line.item.get("role")) in ("subtotal", "information"):
+                    line.own.standing = Standing(role)
+                    set_standing(line.charges, WITHIN)
+        if lines:
+            return sum(map(amount_of, lines), ZERO)
+        if self.figures.line_total:
             total, self.is_complete = Decimal(self.figures.line_total), True
-            self.lines.append(Line({}, Term({}, total, is_listed=False), [], [], None, is_stated=True))
-        elif not has_amounts and not (self.lines and "pricePer" not in self.lines[0].item):  # freight has no prices
-            self.is_complete = False
-        return total
+            self.lines.append(Line({}, Term({}, total, is_listed=False), _NONE, _NONE, None, is_stated=True))
+            return total
+        self.is_complete &= bool(self.lines) and "pricePer" not in self.lines[0].item  # freight has no prices
+        return ZERO
 
-    def _charges(
-        self, holder: Data, basis: Decimal | None, quantity: str | None, is_within: bool = False
-    ) -> list[Term]:
+    def _charges(self, holder: Data, basis: Decimal | None, quantity: str | None, is_within: bool) -> list[Term]:
         terms = []
         for item in holder["charges"]:
             is_allowance, stated = item.get("kind") == "allowance", item.get("amount")
             if stated:
-                term = Term(item, Decimal(stated))
+                value = Decimal(stated)
+                term = Term(item, value, ADDED, value)
                 if is_allowance:
                     _sign_allowance(term, is_reversed=basis is not None and basis < 0)
-            elif (value := _derived(item, basis, quantity)) is not None:
-                term = Term(item, -value if is_allowance else value, is_derived=True)
+                    self.has_unsure_signs |= term.has_unsure_sign
+            elif (derived := _derived(item, basis, quantity)) is not None:
+                term = Term(item, -derived if is_allowance else derived, is_derived=True)
             else:
                 self.is_complete &= is_within or not (item.get("percent") or item.get("rate"))
                 continue
@@ -193,7 +218,7 @@ class Terms:
         if self.tax_totals and not summed and (total := sum(self.tax_totals[0], ZERO)):
             self.taxes.append(Term({}, total, is_listed=False))
             summed = True
-        for line in self.lines if summed else ():
+        for line in self.taxed_lines if summed else ():
             set_standing(line.taxes, WITHIN)
 
 
@@ -228,7 +253,7 @@ def stated_amounts(items: Sequence[Data]) -> list[list[Decimal]]:
 
 def _price(line: Data) -> Decimal | None:
     """None too for a price on a basis that needs a conversion: no amount is better than a wrong one."""
-    if line.get("unitPrice") and line.get("quantity") and (per := Decimal(line.get("pricePer", 1) or 0)):
+    if line.get("quantity") and (per := Decimal(line.get("pricePer", 1) or 0)):
         return Decimal(line["quantity"]) * Decimal(line["unitPrice"]) / per
     return None
 
