@@ -45,8 +45,8 @@ def compile_object(fields: tuple[Field, ...], scope: Scope, prefix: str = "") ->
     """Values that lie in the same segment are fetched together, and segments that are absent cost nothing."""
     lookups = _lookups([field for field in fields if field.is_value], scope, prefix)
     nested = [_nested(field, scope, prefix + field.name) for field in fields if not field.is_value]
-    blank = dict.fromkeys(field.name for field in fields)
-    defaults = [(field.name, _default(field)) for field in fields if field.default is not None]
+    blank = {field.name: None if field.sources else _default(field) for field in fields}
+    defaults = [(field.name, _default(field)) for field in fields if field.default is not None and field.sources]
     required = [field for field in fields if field.required]
     keys_of = scope.keys
 
@@ -131,10 +131,10 @@ def _nested(field: Field, scope: Scope, label: str) -> _Nested:
             read = _compile_gathered(field, scope, label)
         else:
             read = _compile_nested(field, field.fields, scope, label)
-        return _Nested(_needs(field, scope), field.name, read, field.is_list)
+        return _Nested(needs_of(field, scope), field.name, read, field.is_list)
 
 
-def _needs(field: Field, scope: Scope) -> Needs:
+def needs_of(field: Field, scope: Scope) -> Needs:
     if field.fields is not None and not field.paths:
         return None
     each = list(map(scope.needs, field.paths))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import reduce
+from operator import methodcaller
 
 from crossdock.mapping.dictionary import Dictionary, Element
 from crossdock.mapping.hierarchy import ancestors_key
@@ -10,6 +11,8 @@ from crossdock.mapping.layout import Node, Row, Slot, loop_key
 from crossdock.mapping.scope import Cell, Needs, PathError, Scope, Select
 from crossdock.mapping.segment_paths import Narrow, Step, first_step, meeting, parse
 from crossdock.syntax.envelope import BLANKS, element, picking
+
+_trimmed = methodcaller("strip", BLANKS)
 
 
 @dataclass(frozen=True)
@@ -88,6 +91,8 @@ class SegmentScope(Scope):
         def select(node: Node) -> list[Node]:
             found: list[Node] = node.get(key, [])
             if alone and tag in node:
+                if narrow and not (found or wanted):
+                    return [{tag: [row]} for row in narrow(node[tag])]
                 found = found + [{tag: [row]} for row in node[tag]]
             if wanted:
                 found = [inner for inner in found if not wanted.isdisjoint(inner)]
@@ -103,7 +108,7 @@ class SegmentScope(Scope):
         own = any(loop.tag == step.tag for loop in self.loops) and not step.upwards
         tag, narrow = step.tag, _narrowing(step)
         if not self._inner_loops(tag) or own:
-            return (lambda node: narrow(node.get(tag, []))) if narrow else lambda node: node.get(tag)
+            return (lambda node: narrow(node.get(tag, []))) if narrow else methodcaller("get", tag)
         key = ancestors_key(tag) if step.upwards else loop_key(tag)
 
         def select(node: Node) -> list[Row]:
@@ -116,10 +121,6 @@ class SegmentScope(Scope):
             return narrow(rows) if narrow else rows
 
         return select
-
-
-def _trimmed(text: str) -> str:
-    return text.strip(BLANKS)
 
 
 def _chain(first: Select, then: Select) -> Select:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
 
 from crossdock.mapping.definition import Field
-from crossdock.mapping.fields import MappingError, placed
+from crossdock.mapping.fields import MappingError, needs_of, placed
 from crossdock.mapping.scope import Cell, Needs, Scope, Select
 from crossdock.mapping.values import MisreadError
 from crossdock.syntax.envelope import Document
@@ -69,7 +70,7 @@ class TreeScope(Scope):
 class TreeForm:
     def __init__(self, paths: Paths, fields: tuple[Field, ...]) -> None:
         self.scope, self.paths = TreeScope(paths), paths
-        self._checks = self._field_checks(fields)
+        self._check = self._together(self._field_checks(fields))
 
     def open(self, document: Document, nesting: int) -> Any:
         return self.paths.open(document.text)
@@ -80,7 +81,7 @@ class TreeForm:
     def misread(self, opened: Any) -> Iterator[Issue]:
         """The values that are not what their fields take them for."""
         try:
-            findings = [finding for check in self._checks for finding in check(opened)]
+            findings = list(self._check(opened))
         except MappingError as error:
             findings = [_Finding(error.fault, str(error), "", opened)]
         if findings:
@@ -88,20 +89,31 @@ class TreeForm:
             for fault, message, path, node, value in findings:
                 yield Issue("error", "conformance", fault, message, last_name(path), line_of(node), value=value)
 
-    def _field_checks(self, fields: tuple[Field, ...]) -> list[_Check]:
+    def _field_checks(self, fields: tuple[Field, ...]) -> list[tuple[Needs, _Check]]:
         checks = []
         for field in fields:
             with placed(field.place):
                 if field.fields is not None:
                     if inner := self._field_checks(field.fields):
-                        checks += [self._within(path, inner) for path in field.each or (field.within or ".",)]
+                        paths, check = field.each or (field.within or ".",), self._together(inner)
+                        checks += [(self.paths.needs(path), self._within(path, check)) for path in paths]
                 elif _is_decisive(field) or any(source.convert for source in field.sources):
-                    checks.append(self._values(field))
+                    checks.append((needs_of(field, self.scope), self._values(field)))
         return checks
 
-    def _within(self, path: str, checks: list[_Check]) -> _Check:
+    def _together(self, checks: list[tuple[Needs, _Check]]) -> _Check:
+        """Those whose paths can find nothing in a node are not tried on it."""
+        keys_of = self.paths.keys
+
+        @lru_cache(maxsize=256)
+        def checks_for(*keys: str) -> list[_Check]:
+            return [check for needs, check in checks if needs is None or not needs.isdisjoint(keys)]
+
+        return lambda node: (finding for check in checks_for(*keys_of(node)) for finding in check(node))
+
+    def _within(self, path: str, check: _Check) -> _Check:
         find = self.paths.compile(path)
-        return lambda node: (finding for found in find(node) for check in checks for finding in check(found))
+        return lambda node: (finding for found in find(node) for finding in check(found))
 
     def _values(self, field: Field) -> _Check:
         paths, single = self.paths, field.take == "first"

@@ -17,6 +17,7 @@ Convert = Callable[[str], Any]
 
 _DECIMAL = re.compile(r"[-+]?(?:\d{1,40}\.?\d{0,40}|\.\d{1,40})(?:[Ee][-+]?\d{1,2})?", re.ASCII)
 _PLAIN = re.compile(r"-?(?:0|[1-9]\d{0,39})(?:\.\d{1,40})?", re.ASCII)  # as we would write it
+_MONEY = re.compile(r"-?[1-9]\d{0,39}\.\d\d", re.ASCII)
 _WHOLE = re.compile(r"[-+]?\d{1,40}", re.ASCII)
 
 FLAGS = ("credit", "debit")
@@ -58,6 +59,8 @@ def implied(places: int, text: str) -> str:
 @_remembered
 def amount(text: str) -> str:
     """Money: at least two decimal places, and more only where they count."""
+    if _MONEY.fullmatch(text):
+        return text
     whole, _, fraction = decimal(text).partition(".")
     written = f"{whole}.{fraction.rstrip('0').ljust(2, '0')}"
     return "0.00" if written == "-0.00" else written

@@ -48,7 +48,7 @@ class XPaths:
         return find
 
     def keys(self, node: Any) -> Iterable[str]:
-        return dict.fromkeys([child.tag for child in node]) if isinstance(node, Element) else ()
+        return dict.fromkeys([str(child.tag) for child in node]) if isinstance(node, Element) else ()
 
     def needs(self, path: str) -> Needs:
         """Known where each of its alternatives starts at a child by name. Any other XPath may look anywhere."""

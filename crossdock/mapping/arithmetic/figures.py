@@ -42,8 +42,8 @@ def compile_figures(spec: Table, scope: Scope) -> Callable[[Any], Figures]:
     read = compile_object(fields, scope, "figures.")
 
     def figures(root: Any) -> Figures:
-        found = {_NAMES[name]: value for name, value in read(root).items() if value}
-        return Figures(**found) if found else NONE
+        found = read(root)
+        return Figures(**{_NAMES[name]: one for name, one in found.items()}) if any(found.values()) else NONE
 
     return figures
 
