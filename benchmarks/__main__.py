@@ -7,12 +7,12 @@ from tempfile import TemporaryDirectory
 import platformdirs
 import uvloop
 
-from benchmarks import as2, commands, deliveries
+from benchmarks import as2, commands, containers, deliveries
 from benchmarks.results import Row, table
 from crossdock.runtime import logs
 from workers.programs import install
 
-JOBS = ("parse", "check", "file", "singles", "as2", "burst", "worker")
+JOBS = ("parse", "check", "file", "singles", "as2", "burst", "worker", "containers")
 
 
 async def main(jobs: list[str], folder: Path) -> None:
@@ -29,6 +29,8 @@ async def main(jobs: list[str], folder: Path) -> None:
     for name, trial in (("burst", deliveries.burst), ("worker", deliveries.second_worker)):
         if name in jobs:
             sys.stdout.write(f"\n{await trial(folder)}\n")
+    if "containers" in jobs:
+        sys.stdout.write("\n{}\n".format("\n".join(containers.report(folder))))
 
 
 if __name__ == "__main__":

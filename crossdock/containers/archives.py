@@ -151,7 +151,7 @@ def in_tar(span: Span, allowance: Allowance) -> Iterator[Member]:
                     yield Member(entry.name, _LINK)
             rest = span.part(archive.offset, span.size)
     except (tarfile.TarError, ValueError, IndexError, OverflowError) as error:
-        raise DamagedError(f"the tar is damaged or cut short: {str(error).splitlines()[0][:60]}") from None
+        raise DamagedError(f"the tar is damaged or cut short: {str(error)[:60]}") from None
     # `tarfile` takes a header that it cannot read for the end.
     if rest.size < tarfile.BLOCKSIZE or any(chunk.strip(b"\0\r\n") for chunk in rest.chunks()):
         raise DamagedError("the tar is damaged or cut short: its last member is not followed by its end alone")

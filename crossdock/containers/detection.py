@@ -28,10 +28,10 @@ _UNOPENED = {
 def kind_of(head: bytes) -> Kind | None:
     if head.startswith(b"\x1f\x8b"):
         return "gzip"
-    if head[257:263] in (b"ustar\0", b"ustar ") or _is_old_tar(head):
+    if _is_tar(head):
         return "tar"
     text = head.lstrip(_PADDING)
-    if text.startswith((ZIP_ENTRY, ZIP_DIRECTORY, b"PK\x05\x06", b"PK\x07\x08")):
+    if text.startswith(b"PK") and b"\0" in text[:12]:  # however its mark goes on, so that a damaged one is known
         return "zip"
     if text.startswith(b"%PDF-"):
         return "PDF"
@@ -45,7 +45,9 @@ def unopened_kind(head: bytes) -> str | None:
     return next((name for mark, name in _UNOPENED.items() if head.startswith(mark)), None)
 
 
-def _is_old_tar(head: bytes) -> bool:
+def _is_tar(head: bytes) -> bool:
     """Before POSIX a tar had no mark, but each header has always had a checksum."""
-    stated = head[148:156].strip(b" \0")
-    return stated.isdigit() and stated.lstrip(b"0") == b"%o" % (sum(head[:148]) + 8 * 32 + sum(head[156:512]))
+    if b"\0" not in head[:157]:
+        return False
+    checksum = b"%o" % (sum(head[:148]) + 8 * ord(" ") + sum(head[156:512]))
+    return b"\0ustar" in head[:512] or head.startswith(b"ustar", 257) or head[148:156].strip(b" \0").lstrip(b"0") == checksum

@@ -10,11 +10,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crossdock.simulation.containers import pdf, related, tarred, zipped
+from crossdock.simulation.containers import deflated_zeros, pdf, related, tarred, written_pdf, zipped
 from crossdock.syntax.envelope import ReadOptions, Received
 from crossdock.syntax.reader import DEFAULTS, read
 from tests.command import crossdock
-from tests.containers.inputs import PNG, XLSX, deflated_zeros, edi, encrypted, written_pdf
+from tests.containers.inputs import PNG, XLSX, edi, encrypted
 from tests.harness import json_lines
 from tests.syntax.bills import bill, cii, documents_in, refusal, ubl
 
@@ -51,6 +51,10 @@ def test_a_gzip_of_several_streams_is_one_file():
     assert taken(gzip.compress(edi(1)) + gzip.compress(edi(2)) + bytes(100))[:2] == (["210", "210"], [])
 
 
+def test_a_bill_after_the_last_part_of_a_mime_message_is_read():
+    assert taken(bytes(related({"a.edi": edi(1)})) + edi(2))[:2] == (["210", "210"], [])
+
+
 def test_a_tar_from_before_posix_is_known_by_its_checksum():
     data = bytearray(tarred({"a.edi": edi(1)}))
     data[257:265] = bytes(8)
@@ -84,6 +88,7 @@ def test_what_is_known_to_be_no_document_is_an_attachment(name, data):
         ("b.txt", edi(2)[:200], "truncated"),
         ("b.txt", b"B3**INV-2*S1~N1*SH*A~L3*1~", "not EDI"),
         ("b.txt", edi(2).decode().encode("utf-16-le"), "not EDI"),
+        ("b.txt", b"Sent on Monday\n" + CII, "not EDI"),
         ("b.pgp", bytes(range(128, 256)), "not EDI"),
         ("b.7z", b"7z\xbc\xaf\x27\x1c" + edi(2), "7z"),
         ("b.zip", zipped(TWO)[:-30], "zip is damaged"),
@@ -118,6 +123,8 @@ def test_a_member_that_may_be_a_lost_bill_is_an_error_and_the_others_go_on(name,
         (b"Some text that a mailbox put in front\n" + zipped(TWO, ZIP_STORED), ["210", "Invoice"], "does not list"),
         (edi(1) + zipped(TWO), ["210"], "after an interchange is not read"),
         (tarred(TWO) + tarred(TWO), [], "damaged"),
+        (b"PK\xff" + zipped(TWO, ZIP_STORED)[3:], ["Invoice"], "damaged"),
+        (tarred(TWO)[9:], [], "damaged"),
         (zipped({}), [], "holds no file"),
         (zipped({"scan.png": PNG}), [], "only 'scan.png'"),
         (pdf(), [], "no bill embedded"),
