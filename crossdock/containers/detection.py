@@ -50,4 +50,8 @@ def _is_tar(head: bytes) -> bool:
     if b"\0" not in head[:157]:
         return False
     checksum = b"%o" % (sum(head[:148]) + 8 * ord(" ") + sum(head[156:512]))
-    return b"\0ustar" in head[:512] or head.startswith(b"ustar", 257) or head[148:156].strip(b" \0").lstrip(b"0") == checksum
+    return (
+        b"\0ustar" in head[:512]
+        or head.startswith(b"ustar", 257)
+        or head[148:156].strip(b" \0").lstrip(b"0") == checksum
+    )

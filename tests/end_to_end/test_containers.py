@@ -14,7 +14,7 @@ from crossdock.as2.wrapping import Wrapping, wrap
 from crossdock.errors import CrossdockError
 from crossdock.records.schema import now, outbound
 from crossdock.simulation.as2_carrier import SIGNED_MDN
-from crossdock.simulation.containers import pdf, related, tarred, zipped
+from crossdock.simulation.containers import deflated_zeros, pdf, related, tarred, written_pdf, zipped
 from crossdock.simulation.documents import freight_invoice, interchange
 from crossdock.site import Site
 from crossdock.upkeep import backup, retention
@@ -161,6 +161,15 @@ async def test_a_small_container_may_hold_many_bills(site):
     data = gzip.compress(gzip.compress(interchange([freight_invoice(f"INV-{number}") for number in range(1200)])))
     assert len(data) < 32_000
     assert len(await site.deliver(data)) == len(site.audit.documents()) == 1200
+
+
+async def test_small_files_that_inflate_without_end_hold_up_no_other_delivery(site):
+    bombs = [gzip.compress(data) for data in (deflated_zeros(5000, wbits=31), written_pdf(deflated_zeros(5000)))]
+    assert max(map(len, bombs)) < 32_000
+    refused = [await site.post(bomb) for bomb in bombs]
+    assert [one.status for one in await site.deliver(edi(1))] == ["accepted"]
+    for name in refused:
+        assert "limits.container_bytes" in (await site.finished(name)).error
 
 
 async def test_test_mapping_reads_a_container_in_a_json_envelope(console):

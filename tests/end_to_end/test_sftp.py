@@ -11,6 +11,7 @@ import paramiko
 import pytest
 from temporalio.client import Client
 
+from crossdock.simulation.containers import zipped
 from crossdock.simulation.documents import freight_invoice, interchange
 from edge.gateway import Gateway, UnavailableError
 from edge.sftp.transfers import Incoming
@@ -88,6 +89,12 @@ async def test_openssh_uploads_an_invoice_and_collects_its_997(site, key):
     assert (await run_sftp(site, key, "get /outbound/*", "rm /outbound/*"))[0] == 0
     assert key.with_name("abcd-997-000000001.edi").read_text() == answer
     assert await site.mailbox() == []
+
+
+async def test_an_uploaded_zip_is_known_by_its_content(site):
+    packed = zipped({"a.edi": INVOICE, "b.edi": interchange([freight_invoice("INV-2")], control=2)})
+    await with_paramiko(site, lambda sftp: sftp.putfo(BytesIO(packed), "/inbound/a.edi"))
+    assert (await only_delivery(site)).documents == len(await site.mailbox()) == 2
 
 
 async def test_paramiko_uploads_under_a_temporary_name_and_collects(site):
