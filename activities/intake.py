@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 
 from cachetools import TTLCache
@@ -23,6 +24,7 @@ from crossdock.site import Site
 from crossdock.site.identities import RenamedError
 
 MOST_ERRORS_NAMED = 3
+LARGE_BYTES = 5_000_000
 
 
 class Parsed(Struct):
@@ -40,6 +42,8 @@ class Intake:
         self._site, self._cores = site, cores
         # One that is left here, because another worker took the next step, expires.
         self._workspaces: TTLCache[str, Workspace] = TTLCache(maxsize=500, ttl=3600)
+        # A large document takes several times its size in the edge's own process, so large deliveries take turns.
+        self._large, self._reading = asyncio.Lock(), asyncio.Semaphore(2)
 
     @activity.defn(name="persist")
     async def persist(self, event: IntakeEvent) -> None:
@@ -79,13 +83,17 @@ class Intake:
         workspace, records = await self._workspace(job.delivery), self._site.records
         await workspace.run(map_document)
         await workspace.run(check_document)
-        circle = workspace.settings.config.circle_of(workspace.delivery.partner)
-        superseded: set[str] = set()
         if workspace.members:
             await records.write_scoped(job.delivery, members.keep, job.delivery, workspace.members)
             if not await asyncio.to_thread(workspace.has_its_attachments):
                 self._workspaces.pop(job.delivery, None)
                 return await self._record(job)
+        async with self._large if workspace.longest > LARGE_BYTES else nullcontext():
+            return await self._commit(job, workspace)
+
+    async def _commit(self, job: Job, workspace: Workspace) -> dict[str, int]:
+        records, circle = self._site.records, workspace.settings.config.circle_of(workspace.delivery.partner)
+        superseded: set[str] = set()
         first = partial(workspace.assessed, 0)
         batch = await self._on_raw(workspace.delivery, first, is_quick=workspace.is_small) if workspace.batches else {}
         for index in range(1, workspace.batches):  # the next batch is unpacked while this one is committed
@@ -108,7 +116,8 @@ class Intake:
             settings, row = await self._site.settings(), await self._site.records.read_inline(deliveries.get, delivery)
             workspace = Workspace(self._site, row, settings, self._cores)
             if not (row.size <= SMALL_BYTES and await self._on_raw(row, workspace.parse_if_plain)):
-                await self._on_raw(row, workspace.parse, is_quick=False)
+                async with self._large if row.size > LARGE_BYTES else self._reading:
+                    await self._on_raw(row, workspace.parse, is_quick=False)
             self._workspaces[delivery] = workspace
         return workspace
 

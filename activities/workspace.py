@@ -57,7 +57,7 @@ class Workspace:
 
     def __init__(self, site: Site, delivery: Delivery, settings: Settings, cores: Cores) -> None:
         self.delivery, self.settings = delivery, settings
-        self.count = 0
+        self.count = self.longest = 0  # the documents, and the characters of the longest
         self.errors: list[str] = []
         self.asking: list[Group] = []  # stand-ins for the interchanges that ask for a TA1
         self._site, self._cores = site, cores
@@ -99,6 +99,7 @@ class Workspace:
                     self._batches.append(one)
             self._batches.append(batch)
             self.count += len(batch)
+            self.longest = max(self.longest, *map(_size, batch))
 
     def _keep(self, member: Member, content: IO[bytes]) -> None:
         sha256 = None

@@ -43,6 +43,8 @@ class Limits(Section):
     delivery_bytes: Size = 256_000_000
     segment_bytes: Size = 1_000_000
     nesting: int = Field(default=64, ge=1, le=200)
+    document_bytes: Size = 128_000_000
+    document_parts: int = Field(default=500_000, ge=1)  # segments, XML elements, or JSON objects and lists
     # On all the containers of one delivery together. A member's number must fit in its interchanges' positions.
     container_members: int = Field(default=10_000, ge=1, le=20_000)
     container_bytes: Size = 256_000_000
@@ -127,6 +129,8 @@ class Config(Section):
             nesting=self.limits.nesting,
             encoding=known.encoding if known else None,
             repetition=known.repetition if known else None,
+            document_bytes=self.limits.document_bytes,
+            document_parts=self.limits.document_parts,
             container_members=self.limits.container_members,
             container_bytes=self.limits.container_bytes,
             container_depth=self.limits.container_depth,

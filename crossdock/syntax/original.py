@@ -18,7 +18,7 @@ from crossdock.syntax.window import Window
 from crossdock.syntax.writer import UnwritableError, write_interchange
 
 # For a file that has passed the site's own limits already.
-_UNLIMITED = ReadOptions(segment_bytes=1 << 40, nesting=1000)
+_UNLIMITED = ReadOptions(segment_bytes=1 << 40, nesting=1000, document_bytes=1 << 40, document_parts=1 << 40)
 
 
 def rewrap(documents: Iterable[Document]) -> bytes:

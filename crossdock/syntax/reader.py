@@ -7,6 +7,7 @@ from typing import IO
 
 from crossdock.containers.detection import HEAD_BYTES
 from crossdock.syntax import passwords
+from crossdock.syntax.document_size import too_large
 from crossdock.syntax.envelope import ReadOptions, Received, TruncatedError, UnreadableError
 from crossdock.syntax.format_detection import chunks_of, is_packed, syntax_of
 from crossdock.syntax.headers import FILLER
@@ -44,6 +45,13 @@ def read(
         yield reader.containers.why_nothing()
 
 
+def _whole(window: Window, subject: str, options: ReadOptions) -> bytes:
+    data = window.take_rest(options.document_bytes)
+    if data is None:
+        raise too_large(subject, options)
+    return data.rstrip(FILLER)
+
+
 class _Reader:
     def __init__(self, options: ReadOptions, on_member: OnMember | None) -> None:
         self._options, self._on_member = options, on_member
@@ -68,9 +76,9 @@ class _Reader:
                 case "edi":
                     yield from read_interchanges(window, options)
                 case "xml":
-                    yield read_xml(window.take_rest().rstrip(FILLER), options)
+                    yield read_xml(_whole(window, "the XML", options), options)
                 case "json" if envelopes >= 0:
-                    data = window.take_rest().rstrip(FILLER)
+                    data = _whole(window, "the JSON", options)
                     yield from read_json(data, options, partial(self.contents, envelopes=envelopes - 1))
                 case "json":
                     yield UnreadableError(f"the JSON is wrapped in envelopes more than {MOST_ENVELOPES} deep")

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from io import BytesIO
+from itertools import chain
 
 
 class Window:
@@ -33,8 +35,14 @@ class Window:
         self.at += len(taken)
         return taken
 
-    def take_rest(self) -> bytes:
-        return b"".join([self.take_to(len(self.data)), *self._chunks])
+    def take_rest(self, most: int) -> bytes | None:
+        """None, as soon as it proves longer than `most`."""
+        rest = BytesIO()
+        for chunk in chain([self.take_to(len(self.data))], self._chunks):
+            if rest.tell() + len(chunk) > most:
+                return None
+            rest.write(chunk)
+        return rest.getvalue()
 
     def skip_to(self, pattern: re.Pattern[bytes], reach: int) -> Iterator[bytes]:
         """Give what lies before the next match, which is at most `reach` long, and stop at it."""

@@ -11,7 +11,14 @@ from crossdock.records.database import in_batches
 from crossdock.site import Settings
 
 AT_A_TIME = 500
-LIMITS_SINCE_FORMAT_3 = ("container_members", "container_bytes", "container_depth", "pdf_time")
+LIMITS_SINCE_FORMAT_3 = (
+    "document_bytes",
+    "document_parts",
+    "container_members",
+    "container_bytes",
+    "container_depth",
+    "pdf_time",
+)
 
 
 def require_loadable(config: Config) -> None:
