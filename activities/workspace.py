@@ -15,7 +15,6 @@ from activities.spool import Spool
 from crossdock.assessment.batches import SMALL_BYTES, Stage, apply, apply_pickled, batched
 from crossdock.assessment.plan import Plan, with_plans
 from crossdock.assessment.stages import Assessment, check_document, map_document
-from crossdock.containers.detection import HEAD_BYTES
 from crossdock.files.payload import Payload
 from crossdock.intake.recording import document_id
 from crossdock.lifecycle.answers import asking_for_ta1
@@ -26,9 +25,8 @@ from crossdock.runtime.processes import CORES, process_pool
 from crossdock.site import Settings, Site
 from crossdock.syntax.envelope import Document, Group, Received
 from crossdock.syntax.fingerprint import fingerprint
-from crossdock.syntax.format_detection import may_be_packed
 from crossdock.syntax.members import Member
-from crossdock.syntax.reader import read
+from crossdock.syntax.reader import holds_a_container, read
 
 Planned = tuple[str, Plan, Document]
 
@@ -73,7 +71,7 @@ class Workspace:
     def parse_if_plain(self) -> bool:
         """For a small delivery, which is a moment's work unless it is packed."""
         data = self._site.raw.read(self.delivery.sha256)
-        if is_plain := not may_be_packed(data[:HEAD_BYTES]):
+        if is_plain := not holds_a_container(data, self.settings.config.read_options(self.delivery.partner)):
             self._parse(BytesIO(data))
         return is_plain
 

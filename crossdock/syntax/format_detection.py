@@ -41,11 +41,6 @@ def is_packed(head: bytes) -> bool:
     return bool(kind_of(head) or unopened_kind(head))
 
 
-def may_be_packed(head: bytes) -> bool:
-    """Whether reading it could take far more work than its size suggests. JSON can carry a container."""
-    return is_packed(head) or syntax_of(Window(chunks_of(BytesIO(head), HEAD_BYTES))) == "json"
-
-
 def holds_a_document(stream: IO[bytes]) -> bool:
     window = Window(chunks_of(stream, 16 * HEAD_BYTES))
     if syntax_of(window) != "edi":

@@ -50,10 +50,14 @@ class Containers:
         )
         self._on_member = on_member
         self._count = self._carried = 0
+        self._is_reading = False
         self._refusal: str | None = None
         self._attachments: list[Member] = []
 
     def read(self, head: bytes, rest: IO[bytes], read_file: ReadFile, *, in_json: bool) -> Iterator[Found]:
+        if self._is_reading:  # its members' numbers would come between those of the outer one's
+            yield UnreadableError("a container in a JSON envelope is not opened inside another container")
+            return
         self._carried += in_json
         name = f"payload-{self._carried}" if in_json else ""
         with Scratch() as scratch:
@@ -67,8 +71,10 @@ class Containers:
             if self._refusal:
                 yield UnreadableError(self._refusal)
                 return
+            self._is_reading = True
             for file in files:
                 yield from self._read(file, read_file, supporting=False)
+            self._is_reading = False
 
     def why_nothing(self) -> UnreadableError:
         """For a delivery that gave neither a document nor an error."""
@@ -120,14 +126,12 @@ def _documents(member: Member, contents: Iterator[Found], *, supporting: bool) -
         if (place := place + 1) == POSITIONS_IN_A_MEMBER:
             yield _noted(UnreadableError(f"the rest is not read, after {place - 1:,} interchanges"), member)
             return
-        if isinstance(found, Received | TruncatedError) and found.interchange.member is None:
+        if isinstance(found, Received | TruncatedError):
             found.interchange.member = member.name
             found.interchange.position = member.number * POSITIONS_IN_A_MEMBER + place
         if isinstance(found, Received):
             member.restricted |= any(passwords.had_password(document.group) for document in found.documents)
         yield found if isinstance(found, Received) else _noted(found, member)
-    if not place:
-        member.restricted = True  # a JSON envelope with nothing but attachments
 
 
 def _noted(error: UnreadableError, member: Member) -> UnreadableError:

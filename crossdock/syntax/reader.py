@@ -5,6 +5,8 @@ from functools import cached_property, partial
 from io import BytesIO
 from typing import IO
 
+from msgspec.structs import replace
+
 from crossdock.containers.detection import HEAD_BYTES
 from crossdock.syntax import passwords
 from crossdock.syntax.document_size import too_large
@@ -43,6 +45,16 @@ def read(
         yield found
     if found is None:
         yield reader.containers.why_nothing()
+
+
+def holds_a_container(data: bytes, options: ReadOptions) -> bool:
+    """If so, reading a small file can be far more work than its size suggests."""
+    if is_packed(data[:HEAD_BYTES]):
+        return True
+    if syntax_of(Window(chunks_of(BytesIO(data), CHUNK_BYTES))) != "json":
+        return False
+    reader = _Reader(replace(options, container_members=0), None)  # which refuses a container without opening it
+    return any(found is reader.last_unpacked for found in reader.contents(data, MOST_ENVELOPES))
 
 
 def _whole(window: Window, subject: str, options: ReadOptions) -> bytes:

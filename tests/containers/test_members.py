@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from crossdock.simulation.containers import deflated_zeros, pdf, related, tarred, written_pdf, zipped
 from crossdock.syntax.envelope import ReadOptions, Received
-from crossdock.syntax.reader import DEFAULTS, read
+from crossdock.syntax.reader import DEFAULTS, holds_a_container, read
 from tests.command import crossdock
 from tests.containers.inputs import PNG, XLSX, edi, encrypted
 from tests.harness import json_lines
@@ -89,6 +89,7 @@ def test_what_is_known_to_be_no_document_is_an_attachment(name, data):
         ("b.txt", b"B3**INV-2*S1~N1*SH*A~L3*1~", "not EDI"),
         ("b.txt", edi(2).decode().encode("utf-16-le"), "not EDI"),
         ("b.txt", b"Sent on Monday\n" + CII, "not EDI"),
+        ("b.json", PACKINGS["JSON"](TWO), "inside another container"),
         ("b.pgp", bytes(range(128, 256)), "not EDI"),
         ("b.7z", b"7z\xbc\xaf\x27\x1c" + edi(2), "7z"),
         ("b.zip", zipped(TWO)[:-30], "zip is damaged"),
@@ -165,6 +166,11 @@ def test_other_xml_behind_a_pdfs_bill_is_an_attachment_but_another_bill_is_not()
 def test_a_json_bill_keeps_a_plain_pdf_among_its_fields():
     [document] = documents_in(json.dumps({"pro": "1", "document": b64encode(pdf()).decode()}))
     assert document.standard == "json"
+
+
+def test_a_container_is_noticed_without_being_opened():
+    assert [holds_a_container(data, DEFAULTS) for data in (zipped(TWO), PACKINGS["JSON"](TWO))] == [True, True]
+    assert not any(holds_a_container(data, DEFAULTS) for data in (*TWO.values(), json.dumps(bill()).encode(), b"{"))
 
 
 def test_names_are_only_labels_and_links_are_not_followed(tmp_path, monkeypatch):
