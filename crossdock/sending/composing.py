@@ -2,15 +2,17 @@
 
 from datetime import UTC, datetime
 
+from msgspec.structs import replace
+
 from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
 from crossdock.mapping.catalog import Catalog
-from crossdock.mapping.composing import write_body
+from crossdock.mapping.composing import refusal, write_document
 from crossdock.mapping.fields import Data
-from crossdock.mapping.nesting import Flattened, flattened
-from crossdock.mapping.spec import Circumstances, Spec
+from crossdock.mapping.nesting import flattened
+from crossdock.mapping.spec import Spec
 from crossdock.syntax.envelope import UnreadableError
-from crossdock.syntax.issues import errors, summary
+from crossdock.syntax.issues import Issue, errors
 from crossdock.syntax.outgoing import Addressing, OutboundDocument, seal
 from crossdock.syntax.reader import read
 from crossdock.syntax.writer import UnwritableError
@@ -39,33 +41,36 @@ def partners_spec(config: Config, specs: Catalog, key: str, named: Spec) -> Spec
 
 
 def compose(spec: Spec, data: Data, addressing: Addressing, *, turnaround: bool = False) -> OutboundDocument:
-    unsealed, findings = attempt(spec, data, addressing)
-    if findings:
-        raise UnwritableError("; ".join(findings))
-    assert unsealed
+    unsealed, faults = attempt(spec, data, addressing, turnaround=turnaround)
+    if faults:
+        raise UnwritableError(refusal(spec, faults))
     return unsealed
 
 
-def attempt(spec: Spec, data: Data, addressing: Addressing) -> tuple[OutboundDocument | None, list[str]]:
-    """The document if it can be written at all, and every reason not to send it."""
+def attempt(
+    spec: Spec, data: Data, addressing: Addressing, *, turnaround: bool = False
+) -> tuple[OutboundDocument, list[Issue]]:
+    """The document, and the findings that refuse it. Raises `UnwritableError` where there is nothing to show."""
     if spec.file.standard != addressing.standard:
         raise CrossdockError(f"spec {spec.name} does not write {addressing.standard}")
-    flat = Flattened(data)
+    flat = flattened(spec, data)
     try:
-        flat = flattened(spec, data)
-        unsealed = OutboundDocument(
-            addressing=addressing,
-            type=spec.file.document,
-            group_type=spec.file.group if addressing.standard == "x12" else "",
-            version=spec.file.version,
-            body=write_body(spec, flat.data, addressing.release),
-        )
-        found = next(read(seal(unsealed, 1, 1, datetime.now(UTC))))
+        release = addressing.release or addressing.message_version
+        body, findings = write_document(spec, flat.data, release, turnaround=turnaround)
     except UnwritableError as error:
-        return None, [flat.as_given(str(error))]
+        raise UnwritableError(flat.as_given(str(error))) from None
+    unsealed = OutboundDocument(
+        addressing=addressing,
+        type=spec.file.document,
+        group_type=spec.file.group if addressing.standard == "x12" else "",
+        version=spec.file.version,
+        body=body,
+    )
+    found = next(read(seal(unsealed, 1, 1, datetime.now(UTC))))
     if isinstance(found, UnreadableError):
-        return None, [f"the {unsealed.type} would be unreadable: {found}"]
+        raise UnwritableError(f"the {unsealed.type} would be unreadable: {found}")
     [document] = found.documents
-    if faults := errors(document.envelope_issues + (spec.check(spec.open(document, Circumstances())) or [])):
-        return unsealed, [f"the {unsealed.type} would not be conformant: {summary(faults)}"]
-    return unsealed, []
+    return unsealed, [
+        replace(issue, message=flat.as_given(issue.message), field=issue.field and flat.as_given(issue.field))
+        for issue in errors(document.envelope_issues + findings)
+    ]

@@ -16,12 +16,19 @@ from crossdock.sending.originating import Draft, Order, Request
 from crossdock.site import Settings
 from crossdock.syntax.charsets import decode
 from crossdock.syntax.outgoing import seal, without_passwords
+from crossdock.syntax.writer import UnwritableError
+
+
+class Finding(Struct, frozen=True):
+    message: str
+    field: str | None = None  # in the JSON, as it was given
+    rule: str | None = None  # of a guide
 
 
 class DryRun(Struct, kw_only=True):
     text: str  # the interchange, under the control numbers that come next. Empty if none can be written
     charset: str  # in which it would be sent
-    findings: list[str]  # each of which would refuse it
+    findings: list[Finding]  # each of which would refuse it
     test: bool
     repeats: str | None = None  # the id of what was written for this key before, so that nothing would be sent
 
@@ -29,20 +36,22 @@ class DryRun(Struct, kw_only=True):
 class Trial(NamedTuple):
     request: Request
     draft: Draft | None
-    findings: list[str]
+    findings: list[Finding]
 
 
 def write(settings: Settings, order: Order) -> Trial:
     """The slow part, which needs no records."""
     config, request = settings.config, originating.requested(settings, order)
-    unsealed, findings = attempt(request.spec, order.data, originating.addressing_of(config, request))
     try:
-        unsealed = unsealed and as_agreed(config, order.partner, unsealed)
+        unsealed, faults = attempt(request.spec, order.data, originating.addressing_of(config, request))
+    except UnwritableError as error:
+        return Trial(request, None, [Finding(line.strip()) for line in str(error).splitlines()])
+    findings = [Finding(issue.message, issue.field, issue.rule) for issue in faults]
+    try:
+        unsealed = as_agreed(config, order.partner, unsealed)
         originating.require_way_out(config, order.partner)
     except CrossdockError as error:
-        findings.append(str(error))
-    if unsealed is None:
-        return Trial(request, None, findings)
+        findings.append(Finding(str(error)))
     number = sent_numbers.number_of(request.spec, unsealed)
     return Trial(request, Draft(request, settings.specs, unsealed, number), findings)
 
@@ -58,8 +67,8 @@ def judge(connection: Connection, config: Config, trial: Trial) -> DryRun:
         if repeat := originating.repeat_of(connection, config, request):
             return DryRun(text=text, charset=charset, findings=[], test=request.test, repeats=repeat.written.id)
     except CrossdockError as error:
-        findings = [*findings, str(error)]
+        findings = [*findings, Finding(str(error))]
     others = originating.with_same_number(connection, draft) if draft and not request.order.force else []
     if draft and (problem := originating.objection(draft, others)):
-        findings = [*findings, problem]
+        findings = [*findings, Finding(problem)]
     return DryRun(text=text, charset=charset, findings=findings, test=request.test)

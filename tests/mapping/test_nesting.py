@@ -1,6 +1,5 @@
 """A ship notice's levels, given nested or flat."""
 
-import json
 import re
 
 import pytest
@@ -161,17 +160,12 @@ def test_malformed_levels_are_refused(levels, problem):
         outline(**levels)
 
 
-@pytest.mark.parametrize("bad", [{"quantity": "many"}, {"colour": "red"}])
+@pytest.mark.parametrize("bad", [{"quantity": "many"}, {"unit": "TOOLONG"}, {"colour": "red"}])
 async def test_a_finding_names_the_field_where_it_was_given(unattended, bad):
     orders = [ORDERS[1], order("P1", cartons=[box("C1", lines=[line("a"), line("b", **bad)])])]
 
     with pytest.raises(UnwritableError, match=re.escape(f"orders[1].cartons[0].lines[1].{min(bad)}")):
         await send(unattended, HEADING | {"orders": orders}, "856")
-
-
-async def test_the_shared_case_without_ids_is_refused(unattended, samples):
-    with pytest.raises(UnwritableError, match="nothing says which of packages"):
-        await send(unattended, json.loads((samples / "cases/sending/856-without-ids.json").read_text()), "856")
 
 
 def test_the_schema_tells_of_both_forms():

@@ -1,9 +1,12 @@
 """`send --dry-run`, with no Temporal to be reached."""
 
 import json
+import re
 
+import pytest
 from sqlalchemy import select
 
+from crossdock.errors import CrossdockError
 from crossdock.records.schema import metadata
 from tests.harness import json_lines, partner
 from tests.sending.documents import invoic, invoice, send
@@ -63,3 +66,30 @@ async def test_it_does_not_go_with_again(unattended):
     first = await send(unattended, invoice())
 
     assert (await unattended.command("send", "--again", first.written.id, "--dry-run")).returncode == 2
+
+
+async def test_it_shows_the_edi_beside_every_finding_with_its_field(unattended):
+    data = invoice("N" * 30, total="99.00")
+
+    [trial] = json_lines(await dry_run(unattended, data, "--json"))
+
+    assert sorted(finding["field"] for finding in trial["findings"]) == ["invoiceNumber", "total"]
+    assert "~TDS*9900~" in trial["text"]
+    with pytest.raises(CrossdockError, match=r"(?s)total: .*invoiceNumber: "):
+        await send(unattended, data, force=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "field"),
+    [
+        ("810-wrong-total", "total"),
+        ("810-too-long", "parties[0].name"),
+        ("856-one-sscc-twice", "packages[2].marks[0].value"),
+        ("856-without-ids", "lines[0]"),
+    ],
+)
+async def test_the_shared_cases_are_refused_by_their_fields(unattended, samples, name, field):
+    data = json.loads((samples / f"cases/sending/{name}.json").read_text())
+
+    with pytest.raises(CrossdockError, match=re.escape(field)):
+        await send(unattended, data, name[:3])

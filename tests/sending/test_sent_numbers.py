@@ -271,7 +271,7 @@ async def test_what_was_sent_in_format_1_counts(unattended, monkeypatch):
     await records.write(migrations.upgrade)
 
     order = originating.Order("abcd", "810", invoice("E"), "again", test=False)
-    assert BEFORE in (await operating.dry_run(unattended.site, order)).findings[0]
+    assert BEFORE in (await operating.dry_run(unattended.site, order)).findings[0].message
     with pytest.raises(CrossdockError, match=BEFORE):
         await send(unattended, invoice("E"), key="again")
     assert not (await send(unattended, invoice("T"), key="T", test=True)).new

@@ -72,7 +72,7 @@ def _show(trial: DryRun, as_json: bool) -> None:
         if trial.text:
             output.write(trial.text.encode("utf-8" if sys.stdout.isatty() else trial.charset) + b"\n")
         for finding in trial.findings:
-            output.complain(f"error: {finding}")
+            output.complain(f"error: {finding.message}" + (f" [{finding.rule}]" if finding.rule else ""))
         outcome = "It would be refused" if trial.findings else "It would be sent"
         outcome = f"It was written before, as {trial.repeats}" if trial.repeats else outcome
         output.complain(f"Nothing was sent. {outcome}.")
