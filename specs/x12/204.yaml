@@ -125,7 +125,19 @@ segments:
     name: stop
     05: R ? units
   # A tender's amounts are the shipper's estimate. The carrier's invoice says what is paid.
-  C3: {02: R ? exchange rate}
-  L0: {02: R ? quantity billed, 04: R ? weight, 08: N0 ? pieces}
-  L1: {02: R ? rate, 04: N2 ? charge, 05: N2 ? advances, 06: N2 ? prepaid amount}
-  L3: {03: R ? rate, 05: N2 ? total charge, 06: N2 ? advances, 07: N2 ? prepaid amount}
+  C3:
+    02: R ? exchange rate
+  L0:
+    02: R ? quantity billed
+    04: R ? weight
+    08: N0 ? pieces
+  L1:
+    02: R ? rate
+    04: N2 ? charge
+    05: N2 ? advances
+    06: N2 ? prepaid amount
+  L3:
+    03: R ? rate
+    05: N2 ? total charge
+    06: N2 ? advances
+    07: N2 ? prepaid amount

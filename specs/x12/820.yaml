@@ -89,5 +89,8 @@ segments:
     01: ID 2 ! kind of trace
     02: AN 80 ! trace number
   # What is paid is in the RMR and ADX, and these only explain it.
-  IT1: {02: R ? quantity invoiced, 04: R ? unit price}
-  SAC: {05: N2 ? amount}
+  IT1:
+    02: R ? quantity invoiced
+    04: R ? unit price
+  SAC:
+    05: N2 ? amount

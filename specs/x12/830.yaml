@@ -72,6 +72,9 @@ segments:
     name: unit, in early releases
     01: ID 2 unit
   # Nothing is paid by a schedule.
-  ITA: {07: N2 ? amount}
-  ITD: {08: N2 ? discount amount}
-  SAC: {05: N2 ? amount}
+  ITA:
+    07: N2 ? amount
+  ITD:
+    08: N2 ? discount amount
+  SAC:
+    05: N2 ? amount

@@ -57,4 +57,5 @@ segments:
     03: AN 80 ! report number
     04: DT ! date
     05: TM time
-  SAC: {05: N2 ? amount} # nothing is paid by this document
+  SAC: # nothing is paid by this document
+    05: N2 ? amount
