@@ -9,7 +9,7 @@ from crossdock.errors import CrossdockError
 from crossdock.simulation.documents import freight_invoice, interchange
 from crossdock.syntax.outgoing import without_passwords
 from tests.end_to_end.test_turnarounds import tender
-from tests.harness import json_lines, partner
+from tests.harness import eventually, json_lines, partner
 from tests.sending.documents import advice, invoic, invoice, notice, send, written
 
 
@@ -108,6 +108,23 @@ async def test_a_password_that_cannot_be_written_is_named_and_not_shown(unattend
         await send(unattended, invoice())
 
     assert (str(password) in str(refusal.value), await written(unattended)) == (False, [])
+
+
+async def test_without_its_password_a_delivery_stops_with_an_alert_until_it_is_retried(site, monkeypatch):
+    configure(site, envelope={"password": {"env": "ABCD_PASSWORD"}})
+
+    delivery = await site.post(interchange([freight_invoice("1")]))
+
+    [alert] = await eventually(site.alerts)
+    assert "partners.abcd.envelope.password" in alert.text
+    monkeypatch.setenv("ABCD_PASSWORD", "s3cret")
+    await eventually(lambda: retried(site, delivery))
+    await site.finished(delivery)
+    assert (["s3cret" in one for one in await site.mailbox()], len(site.audit.calls)) == ([True], 1)
+
+
+async def retried(site, name):
+    return any(line.done for line in await site.operate("retry", name))
 
 
 @pytest.mark.parametrize("signs", [{}, {"element": "\x1d", "segment": "\n"}, {"element": "^", "component": "]"}])
