@@ -11,7 +11,7 @@ from console.cli import output, progress
 from console.cli.findings import explanation
 from console.cli.unmapped import Sample, described
 from crossdock.assessment.batches import batched
-from crossdock.assessment.plan import Plan, with_plans
+from crossdock.assessment.plan import Cause, Plan, with_plans
 from crossdock.assessment.reports import checked
 from crossdock.assessment.stages import Assessment, assess
 from crossdock.intake.offline import Examiner
@@ -83,7 +83,7 @@ def _render(batch: list[Item], as_json: bool, has_site: bool) -> tuple[bytes, bo
             assessment, (plan, document) = assess(*found), found
             unmapped = unmapped_in(document, plan.spec, plan.circumstances.nesting) if examined else None
             if as_json:
-                lines.append(encode(checked(file, assessment, unmapped)))
+                lines.append(encode(checked(file, assessment, hold_for(assessment, Rivals()), unmapped)))
             else:
                 lines.append(_text([*_describe(file, assessment, has_site), *described(unmapped)]))
             clean = clean and not errors(assessment.issues)
@@ -108,5 +108,6 @@ def _describe(file: str, assessment: Assessment, has_site: bool) -> Iterator[str
     place = "/".join(filter(None, (file, document.group.interchange.member)))
     yield f"{place}: {name}: {', '.join(verdict)}"
     yield from explanation(document, assessment.issues)
-    if has_site and (hold := hold_for(assessment, Rivals())):
-        yield f"  this site would hold it: {hold.note}"
+    hold = hold_for(assessment, Rivals())
+    if hold and (has_site or hold.cause in (Cause.UNBALANCED, Cause.NOT_PAYABLE)):
+        yield f"  {'this' if has_site else 'a'} site would hold it: {hold.note}"

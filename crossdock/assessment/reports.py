@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec import UNSET, Raw, Struct, UnsetType
 
+from crossdock.assessment.plan import Hold
 from crossdock.assessment.stages import Assessment
 from crossdock.mapping.unmapped import Unmapped
 from crossdock.syntax.as_json import envelope_of
@@ -33,6 +34,8 @@ class Examined(Checked, kw_only=True):
     """As `check` gives it."""
 
     unmapped: list[Unmapped] | None  # None: it was not looked for
+    cause: str | None  # why it would be held, whatever came before it
+    note: str | None
 
 
 class Recorded(Checked, kw_only=True):
@@ -54,7 +57,9 @@ class Recorded(Checked, kw_only=True):
     net_change: str | None
 
 
-def checked(file: str | None, assessment: Assessment, unmapped: list[Unmapped] | None = None) -> Examined:
+def checked(
+    file: str | None, assessment: Assessment, hold: Hold | None, unmapped: list[Unmapped] | None = None
+) -> Examined:
     document, data = assessment.document, assessment.mapped.data
     return Examined(
         file=file,
@@ -70,5 +75,7 @@ def checked(file: str | None, assessment: Assessment, unmapped: list[Unmapped] |
         issues=assessment.issues,
         data=Raw(data) if data else NO_DATA,
         unmapped=unmapped,
+        cause=hold.cause if hold else None,
+        note=hold.note if hold else None,
         salvaged=Raw(assessment.mapped.salvaged) if assessment.mapped.salvaged else UNSET,
     )

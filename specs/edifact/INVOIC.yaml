@@ -162,8 +162,10 @@ fields:
       dates: {use: dates}
       parties: {use: parties}
       charges: {use: invoiceCharges}
+      services: {use: services}
       taxes: {use: invoiceTaxes}
   charges: {use: invoiceCharges, each: [ALC(01!=N|V|W), UNS/ALC(01!=N|V|W)], fallback: true}
+  services: {use: services}
   # A TAX in the heading is the rate for the lines. What is due stands in the summary.
   taxes: {use: invoiceTaxes, each: UNS/TAX}
   defaultTaxes: {use: taxes}

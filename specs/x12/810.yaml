@@ -77,6 +77,8 @@ fields:
           type: {from: IT106, codes: productIdType, unknown: ignore}
           code: IT106
           value: IT107
+      prices: {use: prices}
+      services: {use: services}
       references: {use: references}
       dates: {use: dates}
       parties: {use: parties}
@@ -85,5 +87,6 @@ fields:
         each: [SAC(01=A|C|P|S), ITA(01=A|C|P|S), SLN/SAC(01=A|C|P|S), SLN/ITA(01=A|C|P|S)]
       taxes: {use: invoiceTaxes, each: [TXI, SAC/TXI, ITA/TXI, SLN/TXI]}
   charges: {use: invoiceCharges}
+  services: {use: services}
   taxes: {use: invoiceTaxes}
   uncounted: {take: all}
