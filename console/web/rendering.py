@@ -36,6 +36,7 @@ _CAN_WAIT = (
     Kind.OWED,
     Kind.SEND_DELAYED,
     Kind.OVERDUE,
+    Kind.UNMATCHED,
     Kind.UNCOLLECTED,
     Kind.QUARANTINE,
     Kind.SILENT,
