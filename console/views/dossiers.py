@@ -25,6 +25,7 @@ from crossdock.records.outbound import Outgoing
 from crossdock.records.timeline import Entry
 from crossdock.site import Settings
 from crossdock.syntax.charsets import decode
+from crossdock.syntax.outgoing import without_passwords
 
 
 def _described(kind: type[Struct], without: tuple[str, ...], **more: type) -> Meta:
@@ -65,7 +66,7 @@ def delivery_report(delivery: Delivery) -> DeliveryReport:
 
 
 def outgoing_report(outgoing: Outgoing) -> OutgoingReport:
-    report = asdict(outgoing) | {"text": decode(outgoing.data, "utf-8")[0]}
+    report = asdict(outgoing) | {"text": decode(without_passwords(outgoing.data), "utf-8")[0]}
     return {name: value for name, value in report.items() if name not in ("serial", "data")}
 
 

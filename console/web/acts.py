@@ -21,6 +21,7 @@ from crossdock.files.site_folder import SPECS
 from crossdock.lifecycle.waits import Verb
 from crossdock.records import counters
 from crossdock.sending import originating
+from crossdock.sending.dry_runs import DryRun
 
 TRIALS = web.AppKey("trials", asyncio.Semaphore)
 TRIALS_AT_ONCE = 2
@@ -100,22 +101,32 @@ class Order(Asked, frozen=True, kw_only=True):
     data: Raw
     key: Annotated[str, Meta(description="It is sent once for each key. By default, its content.")] | None = None
     test: bool = False
+    force: Annotated[bool, Meta(description="Send it even if its number has been sent before.")] = False
+    dry_run: Annotated[bool, Meta(description="Only give the EDI and its findings, as `dry_run`.")] = False
 
 
-class Sent(Struct):
-    outbound: OutgoingReport
+class Sent(Struct, omit_defaults=True):
+    outbound: OutgoingReport | None
     new: bool
+    dry_run: DryRun | None = None
+
+
+class Again(One, frozen=True):
+    force: bool = False
 
 
 async def send(call: Call, asked: Order) -> Sent:
     """Write a document by a spec, check it, and send it to a partner."""
-    order = originating.Order(asked.partner, asked.spec, originating.decoded(bytes(asked.data)), asked.key, asked.test)
-    return _sent(await operating.send(call.site, call.gateway.temporal, order, call.operator))
+    by, data = call.operator, originating.decoded(bytes(asked.data))
+    order = originating.Order(asked.partner, asked.spec, data, asked.key, asked.test, asked.force)
+    if asked.dry_run:
+        return Sent(None, new=False, dry_run=await operating.dry_run(call.site, order))
+    return _sent(await operating.send(call.site, call.gateway.temporal, order, by))
 
 
-async def send_again(call: Call, asked: One) -> Sent:
+async def send_again(call: Call, asked: Again) -> Sent:
     """Send a stored outbound document again, as it was."""
-    request = ActRequest(verb="send", actor=call.operator, ids=[asked.id])
+    request = ActRequest(verb="send", actor=call.operator, ids=[asked.id], force=asked.force)
     return _sent(await operating.send_again(call.site, call.gateway.temporal, request))
 
 

@@ -23,6 +23,7 @@ from crossdock.records.schema import now
 from crossdock.syntax import passwords
 from crossdock.syntax.embedded import embedded_in
 from crossdock.syntax.original import rewrap
+from crossdock.syntax.outgoing import without_passwords
 
 BATCH = 2000
 BYTE_ORDER_MARK = "\ufeff"  # without it Excel does not read UTF-8
@@ -102,10 +103,11 @@ async def quarantined_original(call: Call, asked: One) -> web.StreamResponse:
 
 
 async def outbound_original(call: Call, asked: One) -> web.StreamResponse:
-    """An outbound document's bytes."""
+    """An outbound document's bytes. For a viewer, its passwords are masked."""
     written = found(await call.records.read(outbound.find, asked.id), "outbound document", asked.id)
     require_content(written.data, written.id)
-    return web.Response(body=written.data, headers=_saved_as(written.filename))
+    data = written.data if call.visitor.may_act else without_passwords(written.data)
+    return web.Response(body=data, headers=_saved_as(written.filename))
 
 
 async def our_certificate(call: Call, _: Asked) -> web.StreamResponse:

@@ -17,10 +17,11 @@ from crossdock.lifecycle.verdict import answer_for
 from crossdock.mapping.catalog import Catalog
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Document, ReadOptions, Received, UnreadableError
 from crossdock.syntax.issues import errors
-from crossdock.syntax.outgoing import OutboundDocument, seal
+from crossdock.syntax.outgoing import OutboundDocument, seal, without_passwords
 lazy from crossdock.config.site import Config
 lazy from crossdock.lifecycle import transitions
 lazy from crossdock.lifecycle.ledger import Ledger
+lazy from crossdock.sending.addressing import as_agreed
 
 # With no site, every sender is taken for a partner that wants everything acknowledged.
 _ANYONE = Plan(
@@ -68,7 +69,7 @@ class Examiner:
             holds = (self._judge_as_site if self.config else _judge_for_anyone)(together, said)
             accepts_all = not holds.by_plan and all(group.accepted == len(group.documents) for group in said.groups)
             unsealed = said.written(self.config) if said.partner else None
-            yield Answered(self._sealed(unsealed), accepts_all, "" if said.partner else holds.why_not)
+            yield Answered(self._sealed(unsealed, said.partner), accepts_all, "" if said.partner else holds.why_not)
 
     @cached_property
     def _ledger(self) -> Ledger:
@@ -96,18 +97,21 @@ class Examiner:
         return _Holds(by_plan, why_not)
 
     def _ta1(self, found: Received | UnreadableError) -> Iterator[Answered]:
-        unsealed = None
+        partner, unsealed = None, None
         if (asking := asking_for_ta1(found)) and self.config:
-            _, unsealed = ta1_for(self.config, self.partner, asking) or (None, None)
+            partner, unsealed = ta1_for(self.config, self.partner, asking) or (None, None)
         elif asking:
             unsealed = ta1(asking)
-        yield Answered(self._sealed(unsealed), isinstance(found, Received) and not errors(found.interchange.issues))
+        is_whole = isinstance(found, Received) and not errors(found.interchange.issues)
+        yield Answered(self._sealed(unsealed, partner), is_whole)
 
-    def _sealed(self, unsealed: OutboundDocument | None) -> bytes:
+    def _sealed(self, unsealed: OutboundDocument | None, partner: str | None) -> bytes:
         if unsealed is None:
             return b""
+        if self.config and partner:
+            unsealed = as_agreed(self.config, partner, unsealed)
         group_number = next(self._group_numbers) if unsealed.group_type else 0
-        return seal(unsealed, next(self._numbers), group_number, datetime.now(UTC))
+        return without_passwords(seal(unsealed, next(self._numbers), group_number, datetime.now(UTC)))
 
 
 def _judge_for_anyone(planned: Iterable[tuple[Plan, Document]], said: Acknowledgement) -> _Holds:

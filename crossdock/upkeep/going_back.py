@@ -19,6 +19,10 @@ LIMITS_SINCE_FORMAT_3 = (
     "container_depth",
     "pdf_time",
 )
+ENVELOPE_BEFORE_FORMAT_4 = {
+    *("sender", "receiver", "group_sender", "group_receiver", "release", "syntax", "syntax_version"),
+    *("segment", "element", "component", "repetition"),
+}
 
 
 def require_loadable(config: Config) -> None:
@@ -34,6 +38,13 @@ def require_known_limits(config: Config, records_format: int) -> None:
     for name in LIMITS_SINCE_FORMAT_3:
         if records_format < 3 and name in config.limits.model_fields_set:
             raise CrossdockError(f"format {records_format} has no `limits.{name}`: take it out first")
+
+
+def require_known_envelopes(config: Config, records_format: int) -> None:
+    for key, partner in config.partners.items() if records_format < 4 else ():
+        unknown = [f"envelope.{name}" for name in partner.envelope.model_fields_set - ENVELOPE_BEFORE_FORMAT_4]
+        for name in sorted([*unknown, *partner.model_fields_set & {"test_mode"}]):
+            raise CrossdockError(f"format {records_format} has no `{name}`: take it out of {key} first")
 
 
 def claim_by_current_specs(connection: Connection, settings: Settings) -> None:
