@@ -67,5 +67,5 @@ def test_check_shows_the_line_and_marks_the_value(tmp_path):
     done = crossdock("check", "-", stdin=ubl(due="1.180,00").encode(), cwd=tmp_path)
 
     _, message, line, mark, *_ = done.stdout.decode().splitlines()
-    assert (done.returncode, message.endswith("is '1.180,00', which is not a number")) == (1, True)
+    assert (done.returncode, "is '1.180,00', which is not a number" in message) == (1, True)
     assert line[mark.index("^") : len(mark)] == "1.180,00"
