@@ -1,7 +1,9 @@
-"""A stored document's unmapped values, worked out when its page is shown."""
+"""A stored document's unmapped values, and what maps of one that failed. Both are worked out when its page is shown."""
 
 from typing import NamedTuple
 
+from crossdock.assessment.plan import Plan
+from crossdock.assessment.stages import map_document
 from crossdock.mapping.unmapped import Unmapped, is_long, unmapped_in
 from crossdock.records import documents
 from crossdock.site import Settings
@@ -21,3 +23,14 @@ def unmapped_of(row: documents.Stored, settings: Settings) -> UnmappedValues:
     if is_long(document):
         return UnmappedValues(None, too_long=True)
     return UnmappedValues(unmapped_in(document, spec, settings.config.limits.nesting))
+
+
+def salvaged_of(row: documents.Stored, settings: Settings) -> bytes | None:
+    spec, partner = settings.specs.get(row.spec or ""), settings.config.partners.get(row.partner or "")
+    if not (spec and row.text):
+        return None
+    document = documents.document_of(row)
+    if is_long(document) or not spec.fits(document):
+        return None
+    spec = spec.with_formats(partner.date_format, partner.decimal_mark) if partner else spec
+    return map_document(Plan(spec=spec), document).salvaged

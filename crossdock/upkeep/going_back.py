@@ -27,9 +27,10 @@ ENVELOPE_BEFORE_FORMAT_4 = {
 
 def require_loadable(config: Config) -> None:
     for key, partner in config.partners.items():
-        if "look_alikes" in partner.model_fields_set:
-            raise CrossdockError(f"format 1 has no `look_alikes`: take it out of {key} first")
-        for name in ("turnaround_after", "adjustments"):
+        for name in ("look_alikes", "date_format", "decimal_mark"):
+            if name in partner.model_fields_set:
+                raise CrossdockError(f"format 1 has no `{name}`: take it out of {key} first")
+        for name in ("turnaround_after", "adjustments", "unbalanced"):
             if any(name in route.model_fields_set for route in partner.routes):
                 raise CrossdockError(f"format 1 has no `{name}`: take it out of {key}'s routes first")
 

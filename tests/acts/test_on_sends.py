@@ -123,7 +123,7 @@ async def test_a_batch_is_not_split_into_parts_that_would_hold_other_values(unat
     unattended.write_spec("fields: {total: {from: LX/L104}}")
     unattended.reconfigure(
         destinations=unattended.settings["destinations"] | {"archive": {"type": "folder", "path": "archive"}},
-        partners={"abcd": partner(routes=[ROUTE_210 | {"action": ["audit", "archive"]}])},
+        partners={"abcd": partner(routes=[ROUTE_210 | {"action": ["audit", "archive"], "unbalanced": "dispatch"}])},
     )
     await unattended.act("replay", bills[0], force=True)
 

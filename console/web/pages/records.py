@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from console.views import dossiers
 from console.views.act_results import ActResult
-from console.views.unmapped import unmapped_of
+from console.views.unmapped import salvaged_of, unmapped_of
 from console.web import queries
 from console.web.calls import Call, found, handler
 from console.web.listing import LINES_A_PAGE, listing
@@ -51,6 +51,7 @@ async def document(call: Call) -> web.Response:
     def lay_out() -> web.Response:
         spec = call.settings.specs.get(row.spec or "")
         view = asked.view or ("summary" if row.data and spec and spec.has_rules and not dossier.issues else "edi")
+        data = row.data or (salvaged_of(row, call.settings) if view != "edi" else None)
         return render(
             call,
             "document",
@@ -68,7 +69,8 @@ async def document(call: Call) -> web.Response:
             view=view,
             lines_a_page=LINES_A_PAGE,
             unmapped=unmapped_of(row, call.settings),
-            summary=summarise(json.decode(row.data)) if row.data and view == "summary" else None,
+            summary=summarise(json.decode(data)) if data and view == "summary" else None,
+            data=data,
             listing=listing(documents.document_of(row), dossier.issues, spec, asked.page) if view == "edi" else None,
         )
 

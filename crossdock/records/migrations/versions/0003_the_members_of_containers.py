@@ -26,4 +26,5 @@ def upgrade() -> None:
 
 
 def downgrade() -> None:
+    op.execute("UPDATE documents SET cause = 'routed_to_review' WHERE cause IN ('unbalanced', 'not_payable')")
     op.drop_table("members")
