@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from crossdock.files.yaml_file import PlacedError
 from crossdock.mapping.guide import expressions
@@ -11,7 +11,7 @@ from crossdock.mapping.guide.expressions import EXACT, Expression, Figure, Frame
 from crossdock.mapping.guide.rules import UNLIMITED, VALUE_KEYS, Range, Rule, release_order
 from crossdock.mapping.guide.segment_targets import NotInLayoutError, SegmentContext
 from crossdock.mapping.guide.segment_tests import levels, other_elements
-from crossdock.mapping.guide.targets import Check, Context, Hop, Run, Target, Value, placed
+from crossdock.mapping.guide.targets import Check, Context, Run, Target, Value, placed
 from crossdock.mapping.guide.value_tests import TYPES, value_tests
 from crossdock.mapping.scope import PathError
 from crossdock.mapping.values import MisreadError
@@ -19,13 +19,35 @@ from crossdock.syntax.issues import Fault, quoted
 
 # Values that have passed a rule are remembered, since most documents repeat the same few.
 _MOST_REMEMBERED, _LONGEST_REMEMBERED = 2048, 40
+_MISSING = (Fault.ELEMENT_MISSING, Fault.DEPENDENT_ELEMENT_MISSING)
 _COMPARISONS = {"equals": "is not", "atLeast": "is less than", "atMost": "is more than"}
 
 
-def compile_rules(rules: list[Rule], contexts: tuple[Context, ...], when: str = "") -> list[Check]:
+class _Column(NamedTuple):
+    """A check of one element, which need not be called for a text that has passed it before."""
+
+    element: int
+    passed: set[str]
+    check: Check
+
+
+def compile_rules(rules: list[Rule], context: Context) -> list[Check]:
+    return _plain(_compiled(rules, (context,), ""))
+
+
+def _compiled(rules: list[Rule], contexts: tuple[Context, ...], when: str) -> list[Check | _Column]:
     """`when` is the condition of the rules around these."""
     found = ((rule, target_of(rule, contexts[-1])) for rule in rules)
     return [check for rule, target in found if target for check in _Compiler(rule, target, contexts, when).checks()]
+
+
+def _plain(checks: list[Check | _Column]) -> list[Check]:
+    return [one.check if isinstance(one, _Column) else one for one in checks]
+
+
+def _remember(passed: set[str], raw: str) -> None:
+    if len(passed) < _MOST_REMEMBERED and len(raw) <= _LONGEST_REMEMBERED:
+        passed.add(raw)
 
 
 def target_of(rule: Rule, context: Context) -> Target | None:
@@ -52,7 +74,7 @@ class _Compiler:
         self._condition = expressions.all_of(parts) if parts else None
         self._decided_at = max(self._start, self._condition.depth if self._condition else 0)
 
-    def checks(self) -> list[Check]:
+    def checks(self) -> list[Check | _Column]:
         rule, deepest = self._rule, len(self._contexts) - 1
         counts = rule.says.occurs or (rule.required and not self._target.value)
         if counts and not rule.forbidden and self._decided_at == deepest:
@@ -66,9 +88,7 @@ class _Compiler:
                 # What is required needs its whole path, as far as the rule's condition can be told on the way.
                 needed = Range(int(rule.required and depth >= self._decided_at))
                 counted = depth == deepest - 1 and depth >= self._decided_at and not rule.forbidden
-                checks = self._along(
-                    self._target.hops[depth - self._start], depth, rule.occurs if counted else needed, checks
-                )
+                checks = [*self._along(depth, rule.occurs if counted else needed, checks)]
             if self._condition and depth == self._decided_at:
                 checks = [self._only_if(self._condition.evaluate, depth, checks)]
         if rule.says.since or rule.says.before:
@@ -76,7 +96,9 @@ class _Compiler:
             checks = [self._only_if(lambda run: since <= run.release < before, self._start, checks)]
         return checks
 
-    def _only_if(self, holds: Callable[[Run], bool], depth: int, checks: list[Check]) -> Check:
+    def _only_if(self, holds: Callable[[Run], bool], depth: int, parts: list[Check | _Column]) -> Check:
+        checks = _plain(parts)
+
         def check(node: Any, run: Run) -> None:
             try:
                 applies = holds(run)
@@ -90,21 +112,32 @@ class _Compiler:
 
         return check
 
-    def _along(self, hop: Hop, depth: int, allowed: Range, checks: list[Check]) -> list[Check]:
+    def _along(self, depth: int, allowed: Range, parts: list[Check | _Column]) -> Iterator[Check]:
+        hop = self._target.hops[depth - self._start]
         select, (least, most), inner_depth = hop.select, allowed, depth + 1
+        tag = hop.context.tag if isinstance(hop.context, SegmentContext) else ""
+        columns = [(one.element, one.passed, one.check) for one in parts if isinstance(one, _Column)]
+        checks = [one for one in parts if not isinstance(one, _Column)]
 
         def check(holder: Any, run: Run) -> None:
             found = select(holder, run)
             if not least <= len(found) <= most:
-                self._miscounted(hop, self._contexts[depth].describe(holder, run), holder, list(found), allowed, run)
-            for node in found:
+                self._miscounted(depth, holder, list(found), allowed, run)
+            for node in found if parts else ():
                 run.nodes[inner_depth] = node
+                if columns:
+                    row = node[tag][0]
+                    for element, passed, inner in columns:
+                        if (row[element] if element < len(row) else "") not in passed:
+                            inner(node, run)
                 for inner in checks:
                     inner(node, run)
 
-        return [check] if checks or least or most < UNLIMITED else []
+        if parts or least or most < UNLIMITED:
+            yield check
 
-    def _miscounted(self, hop: Hop, where: str, holder: Any, found: list[Any], allowed: Range, run: Run) -> None:
+    def _miscounted(self, depth: int, holder: Any, found: list[Any], allowed: Range, run: Run) -> None:
+        hop, where = self._target.hops[depth - self._start], self._contexts[depth].describe(holder, run)
         is_loop, is_segment = hop.kind == "loop", hop.kind in ("loop", "segment")
         if not found:
             faults = (Fault.SEGMENT_MISSING, Fault.DEPENDENT_SEGMENT_MISSING) if is_segment else _MISSING
@@ -122,7 +155,7 @@ class _Compiler:
             fault = Fault.LOOP_REPEATED if is_loop else Fault.SEGMENT_REPEATED
             run.report(self._rule, fault, message, hop.context.at(found[allowed.most], run))
 
-    def _at_subject(self) -> Iterator[Check]:
+    def _at_subject(self) -> Iterator[Check | _Column]:
         rule, value, context = self._rule, self._target.value, self._contexts[-1]
         if rule.forbidden:
             yield self._forbidding()
@@ -138,8 +171,9 @@ class _Compiler:
             yield levels(rule, context)
         if rule.says.other_elements == "forbidden":
             yield other_elements(rule, context)
-        inner = [compile_dependency(one, rule, context, self._when) for one in dependencies(rule, context, value)]
-        inner += compile_rules(rule.each, self._contexts, self._when)
+        inner: list[Check | _Column] = []
+        inner += [compile_dependency(one, rule, context, self._when) for one in dependencies(rule, context, value)]
+        inner += _compiled(rule.each, self._contexts, self._when)
         if inner and value and value.element:  # the parts of a composite matter only if it is there
             depth = len(self._contexts) - 1
             inner = [self._only_if(lambda run: bool(value.is_given(value.raw(run.nodes[depth]))), depth, inner)]
@@ -159,31 +193,32 @@ class _Compiler:
 
         return check
 
-    def _of_value(self, value: Value) -> Iterator[Check]:
+    def _of_value(self, value: Value) -> Iterator[Check | _Column]:
         rule, when = self._rule, self._when
         tests, raw_of, passed = list(value_tests(rule, value.type)), value.raw, set[str]()
+        texts_of = value.texts
         required = rule.required and bool(value.element or not rule.each)  # an XML element may hold only attributes
 
         def check(node: Any, run: Run) -> None:
             if (raw := raw_of(node)) in passed:
                 return
-            if required and not value.is_given(raw):
+            texts = texts_of(raw)
+            if required and not (texts or value.is_given(raw)):
                 run.report(
                     rule, _MISSING[bool(when)], f"{value.name} is required{when}, and is empty", value.at(node, run)
                 )
                 return
-            for text in value.texts(raw):
+            for text in texts:
                 try:
                     for test in tests:
                         test(text)
                 except MisreadError as error:
                     self._report_value(error.fault, value, text, error.reason, node, run)
                     return
-            if len(passed) < _MOST_REMEMBERED and len(raw) <= _LONGEST_REMEMBERED:
-                passed.add(raw)
+            _remember(passed, raw)
 
         if tests or required:
-            yield check
+            yield _Column(value.element, passed, check) if value.element else check
         if rule.says.unique:
             yield self._uniqueness(value)
         yield from (self._comparing(key, value) for key in _COMPARISONS if rule.written.get(key))
@@ -213,7 +248,7 @@ class _Compiler:
 
         return check
 
-    def _comparing(self, key: str, value: Value) -> Check:
+    def _comparing(self, key: str, value: Value) -> Check | _Column:
         rule, written = self._rule, self._rule.written[key]
         with placed(rule.written.place_of(key)):
             other: Expression[Figure] = expressions.figure(written, self._frames)
@@ -225,12 +260,16 @@ class _Compiler:
             texts = value.texts
             value = value._replace(type=rule.says.type, convert=lambda raw: convert(texts(raw)[0]))
 
+        read, passed, is_text = expressions.reader(value), set[str](), bool(value.type) and not value.convert
+
         def check(node: Any, run: Run) -> None:
             raw = value.raw(node)
             try:
-                if (ours := expressions.read(value, raw)) is None or (theirs := other.evaluate(run)) is None:
+                if (ours := read(raw)) is None or (theirs := other.evaluate(run)) is None:
                     return
-                if _agrees(key, ours, theirs, tolerance, is_text=bool(value.type) and not value.convert):
+                if _agrees(key, ours, theirs, tolerance, is_text=is_text):
+                    if other.is_constant:
+                        _remember(passed, raw)
                     return
                 reason = f"{_COMPARISONS[key]} {written}" + (
                     f" ({_shown(theirs)})" if _shown(theirs) != written else ""
@@ -242,16 +281,15 @@ class _Compiler:
                 message = f"{value.name} cannot be compared with {written}: {error.reason}"
                 run.report(rule, error.fault, message, value.at(node, run))
 
-        return check
-
-
-_MISSING = (Fault.ELEMENT_MISSING, Fault.DEPENDENT_ELEMENT_MISSING)
+        return _Column(value.element, passed, check) if value.element and other.is_constant else check
 
 
 def _agrees(key: str, ours: Decimal | str, theirs: Decimal | str, tolerance: Decimal, *, is_text: bool) -> bool:
     left: Any
     right: Any
-    if key == "equals" and isinstance(ours, str) and isinstance(theirs, str):
+    if isinstance(ours, Decimal) and isinstance(theirs, Decimal):
+        left, right = ours, theirs
+    elif key == "equals" and isinstance(ours, str) and isinstance(theirs, str):
         try:
             left, right = (ours, theirs) if is_text else expressions.comparable(ours, theirs)
         except MisreadError:

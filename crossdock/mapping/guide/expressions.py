@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from decimal import Context as Precision
 from decimal import Decimal
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any, NamedTuple
 
 from crossdock.mapping.guide.targets import Context, Run, Target, Value, split_outside_brackets
@@ -19,6 +19,7 @@ _ORDERINGS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": opera
 _NUMBER = re.compile(r"-?\d{1,40}(?:\.\d{1,40})?")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d.*")
 _CALL = re.compile(r"(\w{3,}) *\((.+)\)")
+_ZERO = Decimal(0)
 _HASH_DIGITS = 10  # that CTT02 holds
 
 type Figure = Decimal | str | None  # None: the document does not have it
@@ -27,6 +28,7 @@ type Figure = Decimal | str | None  # None: the document does not have it
 class Expression[T](NamedTuple):
     evaluate: Callable[[Run], T]
     depth: int  # the walk must be this deep before it can be evaluated
+    is_constant: bool = False
 
 
 class Frames(NamedTuple):
@@ -72,29 +74,40 @@ def figure(text: str, frames: Frames) -> Expression[Figure]:
         return terms[0][1]
 
     def total(run: Run) -> Figure:
-        found = [(minus, number(value)) for minus, term in terms if (value := term.evaluate(run)) is not None]
-        return _sum(value.copy_negate() if minus else value for minus, value in found) if found else None
+        result: Decimal | None = None
+        for minus, term in terms:
+            if (value := term.evaluate(run)) is not None:
+                result = (EXACT.subtract if minus else EXACT.add)(result or _ZERO, number(value))
+        return result
 
     return Expression(total, max(term.depth for _, term in terms))
 
 
-def read(value: Value, raw: str) -> Figure:
+def reader(value: Value) -> Callable[[str], Figure]:
     """By its type, so that an N2 has its decimal places and a date compares as one."""
-    texts = value.texts(raw)
-    if not texts:
-        return None
-    try:
-        converted = value.convert(raw) if value.convert else texts[0]
-    except MisreadError as error:
-        raise MisreadError(error.fault, f"{value.name} is {quoted(texts[0])}, which {error.reason}") from None
-    return Decimal(converted) if value.convert and is_numeric(value.type) else converted
+    convert, numeric = value.convert, is_numeric(value.type)
+
+    @lru_cache(maxsize=512)
+    def read(raw: str) -> Figure:
+        texts = value.texts(raw)
+        if not (texts and convert):
+            return texts[0] if texts else None
+        try:
+            converted: Figure = Decimal(convert(raw)) if numeric else convert(raw)
+        except MisreadError as error:
+            raise MisreadError(error.fault, f"{value.name} is {quoted(texts[0])}, which {error.reason}") from None
+        return converted
+
+    return read
 
 
 def number(found: Decimal | str) -> Decimal:
+    if isinstance(found, Decimal):
+        return found
     try:
-        return found if isinstance(found, Decimal) else Decimal(decimal(found))
+        return Decimal(decimal(found))
     except MisreadError:
-        raise MisreadError(Fault.INVALID_NUMBER, f"{quoted(str(found))} is not a number") from None
+        raise MisreadError(Fault.INVALID_NUMBER, f"{quoted(found)} is not a number") from None
 
 
 def comparable(left: Decimal | str, right: Decimal | str) -> tuple[Any, Any]:
@@ -144,13 +157,20 @@ def _has_code(path: str, listed: str, negated: bool, frames: Frames) -> Expressi
     codes = {code.strip("'\"") for code in written}
     numbers = {Decimal(code) for code in codes if _NUMBER.fullmatch(code)} if is_numeric(value.type) else None
 
+    read, raw_of = reader(value), value.raw
+
+    @lru_cache(maxsize=256)
+    def is_listed(raw: str) -> bool:
+        return read(raw) in numbers if numbers else not codes.isdisjoint(value.texts(raw))
+
     def holds(start: Any, run: Run) -> bool:
         for node in target.nodes(start, run):
-            raw = value.raw(node)
-            if read(value, raw) in numbers if numbers else not codes.isdisjoint(value.texts(raw)):
+            if is_listed(raw_of(node)):
                 return not negated
         return negated
 
+    if not target.hops:
+        return Expression(lambda run: is_listed(raw_of(run.nodes[depth])) != negated, depth)
     return _at(depth, holds, frames)
 
 
@@ -166,10 +186,6 @@ def _multiplied(factors: list[Figure]) -> Decimal | None:
     return reduce(EXACT.multiply, given) if len(given) == len(factors) else None
 
 
-def _sum(terms: Iterable[Decimal]) -> Decimal:
-    return reduce(EXACT.add, terms, Decimal(0))
-
-
 def _is_call(text: str) -> bool:
     return text.startswith(("count(", "sum(", "hash("))
 
@@ -177,15 +193,18 @@ def _is_call(text: str) -> bool:
 def _operand(text: str, frames: Frames) -> Expression[Figure]:
     if _NUMBER.fullmatch(text) or _DATE.fullmatch(text):
         constant = Decimal(text) if _NUMBER.fullmatch(text) else text
-        return Expression(lambda run: constant, 0)
+        return Expression(lambda run: constant, 0, is_constant=True)
     if _is_call(text) and (call := _CALL.fullmatch(text)):
         return _total(call[1], call[2].strip(), frames)
     depth, target = frames.resolve(text)
     value = _value_of(target, text)
+    read, raw_of = reader(value), value.raw
+    if not target.hops:
+        return Expression(lambda run: read(raw_of(run.nodes[depth])), depth)
 
     def first(start: Any, run: Run) -> Figure:
         for node in target.nodes(start, run):
-            if (found := read(value, value.raw(node))) is not None:
+            if (found := read(raw_of(node))) is not None:
                 return found
         return None
 
@@ -207,19 +226,27 @@ def _total(function: str, argument: str, frames: Frames) -> Expression[Figure]:
         for factor in factors
     ]
 
-    def terms(node: Any, run: Run, step: int, found: list[Decimal]) -> list[Decimal]:
-        run.nodes[step] = node
-        if step < len(target.hops):
-            for inner in target.hops[step].select(node, run):
-                terms(inner, run, step + 1, found)
-        elif (term := _multiplied([read(value, value.raw(node)), *(one.evaluate(run) for one in others)])) is not None:
-            found.append(term)
-        return found
+    read, raw_of, last = reader(value), value.raw, len(target.hops)
+
+    def added(nodes: Iterable[Any], run: Run, step: int, total: Decimal) -> Decimal:
+        for node in nodes:
+            run.nodes[step] = node
+            if step < last:
+                total = added(target.hops[step].select(node, run), run, step + 1, total)
+                continue
+            term = read(raw_of(node))
+            for other in others:
+                factor = other.evaluate(run)
+                term = None if term is None or factor is None else EXACT.multiply(number(term), number(factor))
+            total = total if term is None else EXACT.add(total, number(term))
+        return total
 
     def total(start: Any, run: Run) -> Figure:
-        walk, run.nodes = run.nodes, {}
+        if not (found := target.hops[0].select(start, run) if last else (start,)):
+            return _ZERO
+        walk, run.nodes = run.nodes, {0: start}
         try:
-            return _sum(terms(start, run, 0, []))
+            return added(found, run, min(last, 1), _ZERO)
         finally:
             run.nodes = walk
 

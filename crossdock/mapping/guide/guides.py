@@ -36,7 +36,7 @@ class Guide:
             self._conformance = tree_conformance(file, table, form)
             for section in {"guideLayout", "sendingGuide"} & table.keys():
                 raise PlacedError(table.place_of(section), "this is only for X12 and EDIFACT: use `guide`")
-        self._both_ways = [self.rules] if file.guide or file.guide_layout else []
+        self._has_rules = bool((file.guide or file.guide_layout) and self.rules)
 
     @cached_property
     def rules(self) -> Rulebook:
@@ -50,13 +50,13 @@ class Guide:
     def check(self, opened: Any) -> list[Issue]:
         """A document that has come in."""
         issues = list(self._conformance(opened))
-        if not (issues or self._both_ways):
-            return issues
-        return cut_off(self._with_rules(issues, opened, self._both_ways).issues)
+        lacks = self.rules.check(opened) if self._has_rules else {}
+        return cut_off(self._together(issues, lacks)) if issues or lacks else issues
 
     def check_outbound(self, opened: Any) -> Findings:
         """Every finding, with none cut off."""
-        return self._with_rules(list(self._conformance(opened)), opened, [*self._both_ways, self.sending_rules])
+        lacks = (self.rules.check(opened) if self._has_rules else {}) | self.sending_rules.check(opened)
+        return Findings(self._together(list(self._conformance(opened)), lacks), lacks)
 
     def _rulebook(self, section: str) -> Rulebook:
         if isinstance(self._form, SegmentForm):
@@ -64,16 +64,11 @@ class Guide:
         assert isinstance(self._form, TreeForm)
         return TreeRulebook(self._file, self._table, section, self._form)
 
-    def _with_rules(self, lenient: list[Issue], opened: Any, rulebooks: list[Rulebook]) -> Findings:
-        lacks: dict[Issue, Lack | None] = {}
-        for rulebook in rulebooks:
-            lacks |= rulebook.check(opened)
-        if not (lenient or lacks):
-            return Findings([], lacks)
+    def _together(self, lenient: list[Issue], lacks: dict[Issue, Lack | None]) -> list[Issue]:
         if self._file.guide_layout:
             lenient = [issue for issue in lenient if issue.severity == "error" or issue.code not in _OF_THE_LAYOUT]
         issues = _once_each(list(lacks), list(map(self._relaxed, lenient)))
-        return Findings(sorted(issues, key=lambda one: (one.position or 0, one.element or 0)), lacks)
+        return sorted(issues, key=lambda one: (one.position or 0, one.element or 0))
 
     def _relaxed(self, issue: Issue) -> Issue:
         element = f"{issue.segment}{issue.element or 0:02}"

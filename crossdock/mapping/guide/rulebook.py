@@ -23,7 +23,7 @@ class Rulebook:
         nothing = Table(table.place)
         self.context = context
         self.rules = read_rules(table.get(section) or nothing, table.get("codeLists") or nothing)
-        self._checks = compile_rules(self.rules, (context,))
+        self._checks = compile_rules(self.rules, context)
 
     def check(self, opened: Any) -> dict[Issue, Lack | None]:
         run = self._begin(opened)

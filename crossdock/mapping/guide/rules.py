@@ -2,6 +2,7 @@
 
 import re
 import sys
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 lazy from difflib import get_close_matches
 
@@ -134,6 +135,7 @@ def usage_table(usage: str, place: Place) -> Table:
     return table
 
 
+@lru_cache(maxsize=64)
 def release_order(release: str) -> str:
     """Text that sorts as releases do: 004010 for X12, and 1996A for EDIFACT's D96A or D:96A:UN."""
     if found := re.match(r"[DS]:?(\d\d)([A-C])", release):

@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from crossdock.mapping.guide.targets import Hop, Lack, Location, Run, Target, Value
 from crossdock.mapping.hierarchy import ancestors_key
@@ -193,9 +193,8 @@ class SegmentContext:
         own, inner = self._is_own(step, anywhere), self._entered(step, place, anywhere)
         if own and not (step.conditions or step.pairs or step.having):
             return None
-        select = _narrowed(
-            _same if own else _finder(step, inner.slots, anywhere), step, inner.slots[0] if place else None
-        )
+        select = _pairs(step) if step.pairs else _itself(step) if own else _finder(step, inner.slots, anywhere)
+        select = _narrowed(select, step, inner.slots[0] if place else None)
         label = f"{step.tag} ({name})" if name else self.scope.dictionary.describe(step.tag)
         label += f" with {qualifiers(step.tag, step.conditions)}" if step.conditions else ""
         if own:
@@ -272,63 +271,71 @@ def _of_component(convert: Convert, pick: Callable[[str], str]) -> Convert:
     return lambda element: convert(pick(element))
 
 
-def _same(node: Node, run: Run) -> Sequence[Node]:
-    return (node,)
+def _choice(conditions: tuple[Condition, ...]) -> tuple[int, Callable[[str], bool]]:
+    """The element that a step's first condition is on, and whether a text there meets it."""
+    if not conditions:
+        return 0, bool
+    index, part, codes, negated = conditions[0]
+    pick = picking(part)
+    return index, lru_cache(maxsize=256)(lambda text: (pick(text) in codes) != negated)
+
+
+def _itself(step: Step) -> Select:
+    tag, (at, meets) = step.tag, _choice(step.conditions)
+    return lambda node, run: (node,) if meets(row[at] if at < len(row := node[tag][0]) else "") else ()
 
 
 def _finder(step: Step, slots: tuple[Slot, ...], anywhere: bool) -> Select:
     tag, key = step.tag, ancestors_key(step.tag) if step.upwards else loop_key(step.tag)
-    if anywhere:
-        return lambda node, run: run.document.by_tag.get(tag, ())
-    if all(slot.children is not None for slot in slots):
-        return lambda node, run: node.get(key, ())
+    at, meets = _choice(step.conditions)
+
+    def alone(node: Node, run: Run) -> Sequence[Node]:
+        if tag not in node:
+            return ()
+        return [{tag: [row]} for row in node[tag] if not at or meets(row[at] if at < len(row) else "")]
+
+    def loops(node: Node, run: Run) -> Sequence[Node]:
+        found: list[Node] = run.document.by_tag.get(tag, []) if anywhere else node.get(key, [])
+        return [one for one in found if meets(row[at] if at < len(row := one[tag][0]) else "")] if at else found
+
+    if anywhere or all(slot.children is not None for slot in slots):
+        return loops
     if all(slot.children is None for slot in slots):
-        return lambda node, run: [{tag: [row]} for row in node[tag]] if tag in node else ()
-    return lambda node, run: [{tag: [row]} for row in node.get(tag, ())] + node.get(key, [])
+        return alone
+    return lambda node, run: [*alone(node, run), *loops(node, run)]
+
+
+def _pairs(step: Step) -> Select:
+    tag, start, width, listed = step.tag, step.pairs[0], step.width, step.pairs[1:] and step.pairs
+    index, meets = _choice(step.conditions)
+
+    def pairs(node: Node, run: Run) -> list[Node]:
+        found, row = list[Node](), node[tag][0]
+        for at in listed or range(start, len(row), width):
+            pair = row[:start] + row[at : at + width]
+            if meets(pair[index] if index < len(pair) else "") and any(pair[start:]):
+                moved = Pair(pair)
+                moved.origin, moved.start, moved.shift = row, start, at - start
+                found.append({tag: [moved]})
+        return found
+
+    return pairs
 
 
 def _narrowed(select: Select, step: Step, slot: Slot | None) -> Select:
-    tag, wanted = step.tag, {*step.having, *map(loop_key, step.having)}
+    """By all but the step's first condition."""
+    tag, wanted, others = step.tag, {*step.having, *map(loop_key, step.having)}, step.conditions[1:]
     if slot:
         select = _filtered(select, lambda node, run: run.document.slots[id(node[tag][0])] is slot)
     if wanted:
         select = _filtered(select, lambda node, run: not wanted.isdisjoint(node))
-    if step.pairs:
-        select = _paired(select, step)
-    for condition in step.conditions:
-        select = _meeting(select, tag, condition)
+    if others:
+        select = _filtered(select, lambda node, run: all(one.holds(node[tag][0]) for one in others))
     return select
 
 
 def _filtered(select: Select, keep: Callable[[Node, Run], bool]) -> Select:
     return lambda node, run: [found for found in select(node, run) if keep(found, run)]
-
-
-def _meeting(select: Select, tag: str, condition: Condition) -> Select:
-    index, part, codes, negated = condition
-    pick = picking(part)
-    return lambda node, run: [
-        found
-        for found in select(node, run)
-        if ((pick(row[index]) if index < len(row := found[tag][0]) else "") in codes) != negated
-    ]
-
-
-def _paired(select: Select, step: Step) -> Select:
-    tag, start, width, listed = step.tag, step.pairs[0], step.width, step.pairs[1:] and step.pairs
-
-    def pairs(node: Node, run: Run) -> list[Node]:
-        found = []
-        for holder in select(node, run):
-            row = holder[tag][0]
-            for at in listed or range(start, len(row), width):
-                if any(moved := row[at : at + width]):
-                    pair = Pair(row[:start] + moved)
-                    pair.origin, pair.start, pair.shift = row, start, at - start
-                    found.append({tag: [pair]})
-        return found
-
-    return pairs
 
 
 def _later(slot: Slot) -> set[str]:

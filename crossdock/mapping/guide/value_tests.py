@@ -1,8 +1,9 @@
 """What a rule asks of a value by itself: its type, code, length, pattern and check digit."""
 
+import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
-from typing import Any
 
 lazy import re2
 
@@ -14,6 +15,10 @@ type Test = Callable[[str], object]  # raises MisreadError
 
 MOST_CODES_SHOWN = 12
 GS1_DIGITS = {"gtin": (8, 12, 13, 14), "gln": (13,), "sscc": (18,)}
+# Characters and classes, each a fixed number of times, of which only the last may vary: `LM\d{7}` or `[A-Z]{2,4}`.
+_ATOM = r"(?:[\w ]|-|\\[d.]|\[\w(?:-?\w)*+\])"
+_PLAIN_PATTERN = re.compile(rf"(?:{_ATOM}(?:\{{\d\d?\}})?)*?{_ATOM}(?:\{{\d\d?(?:,\d?\d?)?\}}|[+*?])?", re.ASCII)
+_DIGIT_VALUES = bytes.maketrans(b"0123456789", bytes(range(10)))
 _SSCC_IDENTIFIER = "00"  # which many partners want before the 18 digits, as on the label
 
 
@@ -43,16 +48,15 @@ def value_tests(rule: Rule, known_type: str) -> Iterator[Test]:
     if says.length:
         yield partial(_length, rule.length, is_numeric(says.type or known_type))
     if says.pattern:
-        yield partial(_match, _compiled(rule), says.pattern)
+        yield partial(_match, _matcher(rule), says.pattern)
     if says.check_digit:
         yield partial(_gs1_number, says.check_digit)
 
 
 def check_digit(digits: str) -> str:
     """GS1's, for the digits before it: from the right, they weigh 3, 1, 3 and so on."""
-    values, zero = digits.encode(), ord("0")
-    thrice, once = values[::-2], values[-2::-2]
-    return str(-(3 * (sum(thrice) - zero * len(thrice)) + sum(once) - zero * len(once)) % 10)
+    values = digits.encode().translate(_DIGIT_VALUES)
+    return "0987654321"[(sum(values) + 2 * sum(values[::-2])) % 10]
 
 
 def _code(codes: dict[str, str], text: str) -> None:
@@ -70,19 +74,23 @@ def _length(allowed: Range, numeric: bool, text: str) -> None:
         raise MisreadError(fault, f"has {length} {unit}, and must have {allowed}")
 
 
-def _compiled(rule: Rule) -> Any:
-    """RE2 takes time in proportion to the text, whatever the pattern."""
+def _matcher(rule: Rule) -> Callable[[str], object]:
+    """RE2 takes time in proportion to the text, whatever the pattern. So does `re` for a plain one, and sooner."""
+    if _PLAIN_PATTERN.fullmatch(rule.says.pattern):
+        with suppress(re.PatternError):
+            return re.compile(rule.says.pattern, re.ASCII).fullmatch
     options = re2.Options()
     options.log_errors, options.never_capture = False, True
     try:
-        return re2.compile(rule.says.pattern.encode(), options)
+        pattern = re2.compile(rule.says.pattern.encode(), options)
     except re2.error as error:
         problem = f"this is not a pattern: {error.args[0].decode(errors='replace')}"
         raise rule.mistake("pattern", f"{problem}. Use RE2's syntax, with no look-ahead or back-reference") from None
+    return lambda text: pattern.fullmatch(text.encode(errors="replace"))
 
 
-def _match(pattern: Any, written: str, text: str) -> None:
-    if not pattern.fullmatch(text.encode(errors="replace")):
+def _match(matches: Callable[[str], object], written: str, text: str) -> None:
+    if not matches(text):
         raise MisreadError(Fault.PATTERN_MISMATCH, f"does not match the pattern {written}")
 
 
