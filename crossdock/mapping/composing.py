@@ -16,7 +16,7 @@ from crossdock.mapping.read_back import difference
 from crossdock.mapping.segment_form import Outline, SegmentForm
 from crossdock.mapping.spec import Spec
 from crossdock.mapping.writing import Writer
-from crossdock.syntax.issues import ABSENT, Fault, Issue, count, errors, summary
+from crossdock.syntax.issues import ABSENT, Issue, count, errors
 from crossdock.syntax.writer import UnwritableError, segment
 
 USUAL_RELEASE = "004010"
@@ -65,17 +65,6 @@ def refusal(spec: Spec, findings: list[Issue]) -> str:
     lines = [issue.message + (f" [{issue.rule}]" if issue.rule else "") for issue in faults[:MOST_IN_A_REFUSAL]]
     lines += [f"and {count(faults) - len(lines):,} more"] * (len(faults) > len(lines))
     return f"{lead} {lines[0]}" if len(lines) == 1 else "\n  ".join([lead, *lines])
-
-
-def write_body(spec: Spec, data: Data, release: str = "") -> list[str]:
-    """The segments of a document that would be accepted if it came in."""
-    body, findings = write_document(spec, data, release)
-    if faults := [issue for issue in findings if not issue.rule and issue.code not in _TOLERATED]:
-        raise UnwritableError(f"the {spec.file.document} would not conform: {summary(faults)}")
-    return body
-
-
-_TOLERATED = (Fault.TOTAL_MISMATCH, Fault.ELEMENT_TOO_LONG, Fault.FINDINGS_CUT_OFF)
 
 
 def _read_back(spec: Spec, outline: Outline) -> tuple[Data, list[Issue]]:

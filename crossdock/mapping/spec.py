@@ -23,7 +23,6 @@ from crossdock.mapping.fields import Data, MappingError, compile_alone, compile_
 from crossdock.mapping.forms import Form, form_for
 from crossdock.mapping.guide.guides import GUIDE_SECTIONS, Guide
 from crossdock.mapping.salvage import salvaged
-from crossdock.mapping.segment_form import Outline
 from crossdock.mapping.turnaround import check_defaults
 from crossdock.mapping.validation import checked
 from crossdock.syntax.as_json import content_of
@@ -140,8 +139,8 @@ class Spec:
         return data, [Issue("warning", "conformance", Fault.TOTAL_MISMATCH, imbalance.says)]
 
     def map(self, opened: Any, circumstances: Circumstances) -> Mapped:
-        if isinstance(opened, Outline) and not self.fields:  # a guide with no map
-            return Mapped(msgspec.json.encode(content_of(opened.document))) if opened.document else Mapped()
+        if self.file.guide_layout and not self.fields:  # a guide with no map
+            return Mapped(msgspec.json.encode(content_of(opened.document)))
         if not self.form:
             return Mapped(msgspec.json.encode(content_of(opened)))
         try:

@@ -101,6 +101,11 @@ def _one(field: Field, value: Any, default: Any, around: ChainMap[str, Any]) -> 
     return int(value) if field.type == "integer" and str(value).isdecimal() else str(value)
 
 
+def is_ours(default: Any) -> bool:
+    """Whether a default states a value, and does not repeat an inbound one."""
+    return isinstance(default, str) and (default in ("$today", "$time", "$now") or not _is_reference(default))
+
+
 def _is_reference(default: Any) -> bool:
     return isinstance(default, str) and default.startswith("$") and default[1:].isidentifier()
 

@@ -20,4 +20,4 @@ partners:
         "856": {spec: larkmoor/856}
         "810": {spec: larkmoor/810}
     routes:
-      - {document: "850", spec: larkmoor/850, action: orders, acknowledge: true, turnaround: larkmoor/855}
+      - {document: "850", spec: larkmoor/850, action: orders, acknowledge: true, turnaround: "855"}

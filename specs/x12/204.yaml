@@ -22,7 +22,7 @@ recurring: [change, cancellation]
 rules:
   lines: [OID]
   require_since: {"004010": [B206, S501 or B2A01(01=01)]}
-write: {before: {N9: "004010", K1: "004010"}, fill: {S501: $position}}
+write: {before: {N9: "004010", K1: "004010"}, fill: {S501: $position, L009(08!=): PCS}}
 
 parts:
   equipment:

@@ -30,14 +30,13 @@ BROKEN = {
         "PO1 PO102": ("*10*CA", "*0*CA", "value_mismatch"),
         "PO1 PO103": ("*10*CA", "*10*DZ", "invalid_code"),
         "PO1 PO107(06=UP)": ("614141000012", "614141000013", "wrong_check_digit"),
-        "CTT01": ("CTT*2", "CTT*3", "value_mismatch"),
     },
     "855": {
         "BAK02": ("*AC*", "*AK*", "invalid_code"),
         "BAK09": ("*****20270105", "", "element_missing"),
-        "PO1 ACK": ("~ACK*IA*10*CA", "", "segment_missing"),
+        "PO1 ACK": ("~CTT*2", "~PO1*3~CTT*3", "segment_missing"),
         "PO1 ACK ACK01": ("ACK*IA", "ACK*IS", "invalid_code"),
-        "PO1 ACK ACK02": ("ACK*IA*10", "ACK*IA*12", "value_mismatch"),
+        "PO1 PO102": ("ACK*IA*10", "ACK*IA*8", "value_mismatch"),
         "PO1 ACK ACK05": ("*068*20270112", "", "dependent_element_missing"),
     },
     "856": {
@@ -64,7 +63,6 @@ BROKEN = {
         "IT1/IT101": ("IT1*2*", "IT1*1*", "value_repeated"),
         "IT1 SAC": ("~TDS", "~SAC*A*C310***0~TDS", "segment_forbidden"),
         "SAC02(01=C)": ("D240", "D500", "invalid_code"),
-        "TDS01": ("TDS*15200", "TDS*15300", "value_mismatch"),
     },
 }
 

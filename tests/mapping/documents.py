@@ -8,13 +8,14 @@ from msgspec.structs import replace
 
 from crossdock.files import yaml_file
 from crossdock.mapping.catalog import Catalog
-from crossdock.mapping.composing import write_body
+from crossdock.mapping.composing import refusal, write_document
 from crossdock.mapping.spec import Circumstances
 from crossdock.syntax.envelope import COMPONENT, ELEMENT, Delimiters, Identity, Received
 from crossdock.syntax.envelope import ReadOptions as Options
 from crossdock.syntax.issues import errors
 from crossdock.syntax.outgoing import Addressing, OutboundDocument, seal
 from crossdock.syntax.reader import read
+from crossdock.syntax.writer import UnwritableError
 
 BUILT_IN = Catalog()
 NOW = datetime(2026, 3, 9, 14, 5, tzinfo=UTC)
@@ -77,6 +78,15 @@ def reading(spec, text, release="004010"):
     element, component = _SIGNS[spec.file.standard]
     body = [part.strip() for part in text.replace(element, ELEMENT).replace(component, COMPONENT).split("~")]
     return Reading(spec, *documents_in(sealed(spec, body, release)))
+
+
+def write_body(spec, data, release=""):
+    """For tests of the writer, whose data need only be what would be accepted if it came in."""
+    body, findings = write_document(spec, data, release)
+    tolerated = ("total_mismatch", "element_too_long", "findings_cut_off")
+    if faults := [issue for issue in findings if not issue.rule and issue.code not in tolerated]:
+        raise UnwritableError(refusal(spec, faults))
+    return body
 
 
 def read_back(spec, data, release="004010"):

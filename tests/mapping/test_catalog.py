@@ -10,12 +10,11 @@ from hypothesis import strategies as st
 from crossdock.errors import CrossdockError
 from crossdock.files.yaml_file import PlacedError
 from crossdock.mapping.catalog import BUILT_IN as FOLDER
-from crossdock.mapping.composing import write_body
 from crossdock.mapping.schema import json_schema
 from crossdock.mapping.turnaround import turn_around
 from tests.command import crossdock
 from tests.harness import json_lines
-from tests.mapping.documents import BUILT_IN, catalog, own_spec, read_back, reading
+from tests.mapping.documents import BUILT_IN, catalog, own_spec, read_back, reading, write_body
 from tests.specs.x12_sets import SETS
 
 BILL = SETS["210"]

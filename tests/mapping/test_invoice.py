@@ -1,10 +1,9 @@
 import pytest
 
 from crossdock.errors import CrossdockError
-from crossdock.mapping.composing import write_body
 from crossdock.mapping.fields import MappingError
 from crossdock.mapping.invoice import complete
-from tests.mapping.documents import BUILT_IN, read_back, reading, shown
+from tests.mapping.documents import BUILT_IN, read_back, reading, shown, write_body
 
 GOODS = "BIG*20260301*I1*****{}*{}~IT1*1*2*EA*5.00~SAC*A*C310***100~TDS*950~TXI*ST*0.50~CTT*1"
 FREIGHT = "B3**I1**PP**20260301*{}*{}***ABCD~LX*1~L1****{}"

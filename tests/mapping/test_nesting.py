@@ -5,11 +5,10 @@ import re
 import pytest
 from jsonschema import Draft202012Validator
 
-from crossdock.mapping.composing import write_body
 from crossdock.mapping.nesting import flattened
 from crossdock.mapping.schema import json_schema
 from crossdock.syntax.writer import UnwritableError
-from tests.mapping.documents import BUILT_IN, reading, shown
+from tests.mapping.documents import BUILT_IN, reading, shown, write_body
 from tests.sending.documents import send
 from tests.specs.edifact_messages import MESSAGES
 from tests.specs.x12_sets import SETS

@@ -1,9 +1,8 @@
 import pytest
 
 from crossdock.files.yaml_file import PlacedError
-from crossdock.mapping.composing import write_body
 from crossdock.mapping.turnaround import no_reply_reason, turn_around
-from tests.mapping.documents import BUILT_IN, NOW, catalog, reading, shown
+from tests.mapping.documents import BUILT_IN, NOW, catalog, reading, shown, write_body
 from tests.specs.edifact_messages import MESSAGES, data_of
 from tests.specs.x12_sets import SETS
 

@@ -3,9 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crossdock.errors import CrossdockError
-from crossdock.mapping.composing import write_body
 from crossdock.mapping.turnaround import turn_around
-from tests.mapping.documents import BUILT_IN, NOW, own_spec, read_back, shown
+from tests.mapping.documents import BUILT_IN, NOW, own_spec, read_back, shown, write_body
 
 INVOICE = {"invoiceNumber": "I1", "invoiceDate": "2026-03-01", "total": "124.17"}
 PACKED = own_spec("""

@@ -2,10 +2,9 @@
 
 import pytest
 
-from crossdock.mapping.composing import write_body
 from crossdock.mapping.spec import Circumstances
 from crossdock.syntax.writer import UnwritableError
-from tests.mapping.documents import BUILT_IN, reading, shown
+from tests.mapping.documents import BUILT_IN, reading, shown, write_body
 from tests.specs.edifact_messages import MESSAGES, data_of, document
 from tests.specs.x12_sets import SETS
 

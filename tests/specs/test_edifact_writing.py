@@ -1,11 +1,11 @@
 import pytest
 from pydifact.segmentcollection import Interchange
 
-from crossdock.mapping.composing import write_body
 from crossdock.mapping.turnaround import turn_around
 from crossdock.syntax.envelope import COMPONENT
 from crossdock.syntax.outgoing import OutboundDocument, reply_to, seal
 from tests.acknowledgements.inputs import NOON, SPECS, body_of, documents_in
+from tests.mapping.documents import write_body
 from tests.specs.edifact_messages import MESSAGES, data_of, document, examined
 
 

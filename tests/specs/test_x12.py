@@ -4,10 +4,9 @@ import pytest
 from jsonschema import Draft202012Validator
 from pyx12.x12file import X12Reader
 
-from crossdock.mapping.composing import write_body
 from crossdock.mapping.schema import json_schema
 from crossdock.mapping.turnaround import turn_around
-from tests.mapping.documents import BUILT_IN, NOW, catalog, read_back, reading, sealed, shown
+from tests.mapping.documents import BUILT_IN, NOW, catalog, read_back, reading, sealed, shown, write_body
 from tests.specs.x12_sets import SETS
 
 

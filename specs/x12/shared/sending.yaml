@@ -1,12 +1,18 @@
 # What X12 asks of the segments that we write, beyond the greatest lengths in `segments`. Nothing that comes in is held to it.
 sendingGuide:
   //ACK: {syntax: P0203 C0405}
-  //AT8: {syntax: P0607}
-  //B3: {each: {B307: {length: ..12}, B311: {length: 2..4}}}
+  //AT7: {syntax: E0103 P0102 P0304 C0605 C0706}
+  //AT8: {syntax: P010203 P0607}
+  //B3: {syntax: P0910, each: {B307: {length: ..12}, B311: {length: 2..4}}}
+  //BFR: {syntax: R0203}
+  //BPR: {syntax: P0607 C0809 P1213 C1415}
+  //BSS: {syntax: R0708}
+  //CAD: {syntax: R0504 C0708}
   //CTP: {syntax: P0405}
   //CUR: {each: {CUR02: {length: 3}}}
   //DTM: {syntax: R020305 C0403 P0506, each: {DTM01: {length: 3}}}
-  //FST: {syntax: P0809}
+  //FOB: {syntax: C0302 C0405 C0706 C0809}
+  //FST: {syntax: P0607 P0809}
   //G61: {syntax: P0304}
   //G62: {syntax: R0103 P0102 P0304}
   //IT1:
@@ -18,11 +24,12 @@ sendingGuide:
       IT107(pairs=06): {length: ..48, before: "006000"}
       IT107(pairs=06&06=UP|EN|UK): {checkDigit: gtin}
   //ITD: {syntax: L03040513 L08040513 L091011}
-  //L0: {syntax: P0203 P0607 C1104}
+  //L0: {syntax: P0203 P0405 P0607 P0809 C1104}
   //L1: {syntax: P0203}
   //L11: {syntax: R0103 P0102}
   //L11/L1101: [{length: ..30, before: "004030"}, {length: ..50, since: "004030", before: "006000"}]
-  //L3: {syntax: P0304 P0910 C1201}
+  //L3: {syntax: P0102 P0304 P0910 C1201}
+  //L5: {syntax: P0304}
   //LIN:
     syntax: P0405 P0607 P0809 P1011 P1213 P1415
     each:
@@ -30,6 +37,8 @@ sendingGuide:
       LIN03(pairs=02&02=UP|EN|UK): {checkDigit: gtin}
   //MAN02(01=GM|AA): {checkDigit: sscc}
   //MEA: {syntax: R03050608}
+  //MS1: {syntax: L010203 C0201 C0301}
+  //MS2: {syntax: P0102}
   //N1:
     syntax: R0203 P0304
     each:
@@ -50,12 +59,16 @@ sendingGuide:
       PO104: {length: ..17}
       PO107(pairs=06): {length: ..48, before: "006000"}
       PO107(pairs=06&06=UP|EN|UK): {checkDigit: gtin}
+  //PO4: {syntax: P0203 C0506 P0607 P0809}
   //POC: {syntax: C0305 C0706 P0809 P1011 P1213, each: {POC09(pairs=08&08=UP|EN|UK): {checkDigit: gtin}}}
   //QTY: {syntax: R0204 E0204}
   //REF: {syntax: R0203, each: {REF01: {length: 2..3}}}
   //REF02: [{length: ..30, before: "004030"}, {length: ..50, since: "004030", before: "006000"}]
-  //SAC: {syntax: R0203 P0910 C1110, each: {SAC02: {length: 4}, SAC05: {length: ..15}}}
+  //RMR: {syntax: P0102 P0708}
+  //S5: {syntax: P0506 P0708}
+  //SAC: {syntax: R0203 P0607, each: {SAC02: {length: 4}, SAC05: {length: ..15}}}
   //SDQ: {syntax: P0506 P0708 P0910 P1112}
+  //SHP: {syntax: C0102}
   //SLN: {syntax: P0405 C0706 P0910 P1112, each: {SLN10(pairs=09&09=UP|EN|UK): {checkDigit: gtin}}}
   //SN1: {syntax: P0506, each: {SN102: {length: ..10}, SN103: {length: 2}}}
   //TD1: {syntax: C0102 C0304 C0607 P0708 P0910, each: {TD101: {length: 3..5}, TD102: {length: ..7}, TD108: {length: 2}}}
@@ -64,5 +77,18 @@ sendingGuide:
   //TDS01: {length: ..15}
   //TXI: {syntax: R020306 P0405 C0803}
   //W01: {syntax: R030406 P0405 P0607}
+  //ZA: {syntax: P0203 P0405}
   HL01: {unique: true}
   HL(03=P|T)/MAN02(01=GM|AA): {checkDigit: sscc, unique: true}
+
+# The qualifiers that those notes call for, where the data has no field for them.
+write:
+  fill:
+    AT801(03!=): G # gross weight
+    L005(04!=): G
+    L302(01!=): G
+    S506(05!=): PC
+    B310(09!=): "035" # delivered
+    FST06(07!=): "002" # delivery requested
+    L504(03!=): Z # mutually defined
+    SAC06(07!=): Z

@@ -90,6 +90,8 @@ def test_the_rules_for_sending_do_not_judge_what_comes_in():
         ("guide: {N1(01=SE): required}", [("parties", "segment_missing")]),
         ("guide: {BAK02: {codes: [AC]}, BAK03: {length: 9}, //ACK03: {codes: [CA]}}",
          [("ackType", "invalid_code")]),
+        ("guide: {//ACK01: {codes: [IA]}}\nturnaroundDefaults: {lines: {responses: {when unit=EA: [{status: IB}]}}}",
+         [("lines[0].responses[0].status", "invalid_code")]),
         ("turnaroundDefaults: {parties: {name: " + "B" * 61 + "}}",
          [("parties[0].name", "element_too_long"), ("parties[0].id", "conditional_element_missing")]),
         ("turnaroundDefaults: {lines: {responses: [{status: IA, dateCode: '068'}]}}",

@@ -13,6 +13,3 @@ guide:
     each:
       SAC: {usage: forbidden, note: put allowances in the summary}
   SAC02(01=C): {codes: {D240: freight}, note: freight is the only charge that Larkmoor pays}
-  TDS01:
-    equals: sum(IT1/IT102 * IT104) + sum(SAC05(01=C)) - sum(SAC05(01=A)) + sum(TXI02)
-    tolerance: 0.01

@@ -20,4 +20,3 @@ guide:
       PO102: {usage: required, atLeast: 1}
       PO103: {codes: units}
       PO107(06=UP): {checkDigit: gtin}
-  CTT01: {equals: count(PO1)}

@@ -6,9 +6,9 @@ guide:
   BAK09: required
   PO1:
     each:
+      PO102: {equals: sum(ACK02), note: answer for the whole quantity}
       ACK:
         usage: required
         each:
           ACK01: {codes: {IA: accepted, IQ: quantity changed, IB: on back order, IR: rejected}}
-          ACK02: {atMost: PO102, note: never confirm more than was ordered}
           ACK05: {usage: required, when: ACK01 = IB, note: say when a back order will ship}
