@@ -12,6 +12,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from crossdock.config.site import Config
 from crossdock.config.values import Address
 from crossdock.mapping.definition import FieldEntry, SpecFile
+from crossdock.mapping.guide.rules import USAGES, RuleEntry
 from crossdock.mapping.values import FIELD_TYPES
 
 Schema = dict[str, Any]
@@ -46,7 +47,14 @@ def of_config() -> Schema:
 
 def of_spec() -> Schema:
     """One file, which may leave anything to the spec that it extends."""
-    (_, entry), definitions = json.schema_components([SpecFile, FieldEntry], ref_template=_DEFINED + "{name}")
+    models = [SpecFile, FieldEntry, RuleEntry]
+    (_, entry, rule), definitions = json.schema_components(models, ref_template=_DEFINED + "{name}")
+    one_rule = [{"enum": list(USAGES)}, rule]
+    rules = {
+        "type": "object",
+        "additionalProperties": {"anyOf": [*one_rule, {"type": "array", "items": {"anyOf": one_rule}}]},
+    }
+    definitions[RuleEntry.__name__]["properties"]["each"] = rules
     top, settings = definitions.pop(SpecFile.__name__), definitions[FieldEntry.__name__]["properties"]
     fields = {"type": "object", "additionalProperties": {"anyOf": [settings["from"], entry]}}
     settings |= {"use": {"type": "string"}, "type": {"enum": list(FIELD_TYPES)}, "fields": fields}
@@ -54,6 +62,8 @@ def of_spec() -> Schema:
         "extends": {"type": "string"},
         "disabled": {"type": "boolean"},
         "fields": fields,
+        "guide": rules,
+        "sendingGuide": rules,
         "parts": {"type": "object", "additionalProperties": entry},
     }
     heading = {"$schema": DIALECT, "title": "A Crossdock spec", "description": "How a type of document is mapped."}
