@@ -21,3 +21,15 @@ async def test_a_page_lists_what_is_unmapped_until_the_spec_maps_it(page, site):
     await expect(table).to_contain_text("dock.door")
     await page.get_by_label("Spec", exact=True).fill("extends: json/Invoice\nfields: {door: dock.door}")
     await expect(table).not_to_contain_text("dock.door")
+
+
+async def test_a_document_whose_mapping_failed_is_found_by_its_number_and_shows_the_rest(page, site):
+    site.reconfigure(partners={"abcd": partner(routes=[{"document": "*", "action": "audit"}])})
+    written = {"invoiceNumber": "Q-77", "invoiceDate": "03/04/2026", "total": "41.50", "purchaseOrder": "P-9"}
+    [document] = await site.deliver(json.dumps(written).encode())
+    assert (document.number, bytes(document.data)) == ("Q-77", b"null")
+    await sign_in(page)
+
+    await page.goto(f"/documents/{document.id}?view=summary")
+    await expect(page.get_by_text("This is what could be read")).to_be_visible()
+    await expect(page.locator("dl.fields").first).to_contain_text("41.50")
