@@ -70,7 +70,7 @@ def _items(files: Files, examiner: Examiner, all_unmapped: bool, shortfalls: lis
 def _plan(examiner: Examiner, document: Document) -> Plan:
     """No bill is compared with another."""
     plan = examiner.plan(document)
-    return replace(plan, circumstances=replace(plan.circumstances, tuning=None))
+    return replace(plan, circumstances=replace(plan.circumstances, tuning=None, is_recorded=False))
 
 
 def _render(batch: list[Item], as_json: bool, has_site: bool) -> tuple[bytes, bool]:

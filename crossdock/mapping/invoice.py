@@ -5,6 +5,7 @@ from copy import deepcopy
 from decimal import ROUND_HALF_UP, Context, Decimal, localcontext
 from typing import NamedTuple
 
+from crossdock.bills.facts import NEVER_PAYABLE
 from crossdock.mapping.arithmetic import entries
 from crossdock.mapping.arithmetic.balance import Target, balanced
 from crossdock.mapping.arithmetic.currencies import Currencies, currency_of_invoice
@@ -47,17 +48,18 @@ def complete(
     if conventions.unsigned_credits:
         _refuse_negative_credit(invoice)
     invoice["currency"] = currency_of_invoice(invoice, invoice.get("lines") or (), figures, currency)
-    currencies, is_credit = Currencies(invoice["currency"], figures), invoice["kind"] == "credit" or figures.credit
+    currencies, kind = Currencies(invoice["currency"], figures), invoice["kind"]
+    is_credit = kind == "credit" or (kind in NEVER_PAYABLE and figures.credit is not None)
     with localcontext(_EXACT):
         terms, foot = Terms(invoice, figures, currencies), Foot(invoice, figures, currencies)
-        target, imbalance = _settle(invoice, terms, foot, conventions, bool(is_credit)) if foot.totals else (None, None)
+        target, imbalance = _settle(invoice, terms, foot, conventions, is_credit) if foot.totals else (None, None)
         uncounted = entries.enter(invoice, terms, conventions.blanks)
         if target:
             _enter_foot(invoice, foot, target)
     if target and target.sign < 0:
         entries.negate_parts(invoice)
     invoice["kind"] = kind_of(invoice["kind"], invoice.get("total"))
-    if is_credit and target and target.due >= 0 and invoice["kind"] != "cancellation":
+    if is_credit and target and target.due >= 0:
         entries.negate(invoice)
     if uncounted and not as_written:
         entries.set_aside(invoice, uncounted)

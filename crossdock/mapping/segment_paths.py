@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from crossdock.mapping.layout import Row
 from crossdock.mapping.scope import PathError
-from crossdock.syntax.envelope import picking
+from crossdock.syntax.envelope import BLANKS, picking
 
 _TAG = r"(?P<up>\^?)(?P<tag>[A-Z][A-Z0-9]{1,2})"
 _WHERE = r"(?:\((?P<where>[^()]+)\))?"
@@ -43,7 +43,14 @@ def meeting(condition: Condition) -> Narrow:
     """From segments to those that meet the condition."""
     index, part, codes, negated = condition
     pick = picking(part)
-    return lambda rows: [row for row in rows if ((pick(row[index]) if index < len(row) else "") in codes) != negated]
+    if part > 1 or negated or "" in codes:
+        return lambda rows: [
+            row for row in rows if ((pick(row[index]) if index < len(row) else "") in codes) != negated
+        ]
+    starts = (*codes, *BLANKS)  # most segments are ruled out by these, with no need to take the element apart
+    return lambda rows: [
+        row for row in rows if index < len(row) and row[index].startswith(starts) and pick(row[index]) in codes
+    ]
 
 
 class Step(NamedTuple):

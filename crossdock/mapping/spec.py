@@ -43,6 +43,7 @@ class Circumstances(Struct, frozen=True):
     currency: str | None = None
     nesting: int = 64
     tuning: Tuning | None = None  # None: bills are not to be compared
+    is_recorded: bool = True  # False: it needs no business key, and no identifier but its number
 
 
 class Mapped(Struct):
@@ -154,13 +155,14 @@ class Spec:
             issue = Issue("error", "mapping", error.fault, str(error))
             key = self.business_key(opened, circumstances.receiver)
             return Mapped(None, [issue], identifiers, number, key, salvaged=msgspec.json.encode(rest))
-        number, identifiers = self._identified(data)
+        is_recorded = circumstances.is_recorded
+        number, identifiers = self._identified(data, None if is_recorded else 1)
         return Mapped(
             data=msgspec.json.encode(data),
             issues=issues,
             identifiers=identifiers,
             number=number,
-            business_key=self._business_key(data, circumstances.receiver),
+            business_key=self._business_key(data, circumstances.receiver) if is_recorded else None,
             kind=_text(data.get("kind")),
             total=_text(data.get("total")),
             currency=_text(data.get("currency")),
@@ -212,9 +214,9 @@ class Spec:
         """The conformance findings, or None from a spec that has no rules."""
         return self.guide.check(opened) if self.guide else None
 
-    def _identified(self, data: Data) -> tuple[str | None, list[str]]:
+    def _identified(self, data: Data, most: int | None = None) -> tuple[str | None, list[str]]:
         """The document's number, and all that a search should find it by."""
-        found = [_values_at(data, path) for path in self._identifiers]
+        found = [_values_at(data, path) for path in self._identifiers[:most]]
         return found[0][0] if found and found[0] else None, list(dict.fromkeys(chain(*found)))
 
     def _salvaged(self, form: Form, opened: Any) -> Data:

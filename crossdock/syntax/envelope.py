@@ -157,6 +157,8 @@ def picking(index: int) -> Callable[[str], str]:
         return composite.partition(COMPONENT)[0].partition(REPETITION)[0].strip(BLANKS)
 
     def later(composite: str) -> str:
+        if COMPONENT not in composite:
+            return ""
         parts = composite.partition(REPETITION)[0].split(COMPONENT, index)
         return parts[index - 1].strip(BLANKS) if index <= len(parts) else ""
 

@@ -40,9 +40,7 @@ figures:
   currency: [CUX01.2(01.1=2&01.3=4), CUX02.2(02.3=4)]
   currencyRoles: {each: CUX(repeats=01), fields: {code: CUX01.3, currency: CUX01.2}}
   totals: {use: money, each: UNS/MOA(01=9)}
-  grossTotals:
-    use: money
-    each: [UNS/MOA(01=139), UNS/MOA(01=77), UNS/MOA(01=39), UNS/MOA(01=388), UNS/MOA(01=86), UNS/MOA(01=128)]
+  grossTotals: {use: money, each: UNS/MOA(01=139|77|39|388|86|128)}
   prepayments: {use: money, each: UNS/MOA(01=113)}
   taxTotals: {use: money, each: [UNS/MOA(01=176), UNS/MOA(01=124|150), UNS/TAX/MOA(01=176)], fallback: true}
   lineTotal: {from: UNS/MOA01.2(01=79), type: amount}

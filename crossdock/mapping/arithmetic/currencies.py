@@ -13,22 +13,28 @@ _CODE = re.compile("[A-Z]{3}")
 def currency_of_invoice(invoice: Data, lines: Sequence[Data], figures: Figures, usual: str | None) -> str | None:
     """Its own, else that of its parts, else the partner's `usual` one."""
     currency: str | None = invoice.get("currency")
-    totals = figures.totals or figures.gross_totals
-    if figures.currency and len(totals) > 1 and Currencies(figures.currency.upper(), figures).own(totals):
-        currency = figures.currency
-    if not currency:
-        stated = {str(line.get("currency") or usual or "").upper() for line in lines} - {""}
-        charges = (charge for holder in (invoice, *lines) for charge in holder.get("charges") or ())
-        stated = {str(charge["currency"]).upper() for charge in charges if charge.get("currency")} or stated
-        if len(stated) > 1:
-            message = (
-                f"currency: the invoice states none, and its parts are in {' and '.join(map(quoted, sorted(stated)))}"
-            )
-            raise MappingError(Fault.INVALID_CODE, message)
-        currency = stated.pop() if stated else usual
+    if figures.currency and figures.currency != currency:
+        totals = figures.totals or figures.gross_totals
+        if len(totals) > 1 and Currencies(figures.currency.upper(), figures).own(totals):
+            currency = figures.currency
+    currency = currency or _currency_of_parts(invoice, lines, usual)
     if currency and not _CODE.fullmatch(currency := currency.upper()):
         raise MappingError(Fault.INVALID_CODE, f"currency: {quoted(currency)} is not a code of three letters")
     return currency
+
+
+def _currency_of_parts(invoice: Data, lines: Sequence[Data], usual: str | None) -> str | None:
+    stated = set()
+    for holder in (invoice, *lines):
+        if holder is not invoice and "currency" in holder:
+            stated.add(holder["currency"] or usual)
+        for charge in holder.get("charges") or ():
+            stated.add(charge.get("currency"))
+    codes = sorted({str(one).upper() for one in stated if one})
+    if len(codes) > 1:
+        message = f"currency: the invoice states none, and its parts are in {' and '.join(map(quoted, codes))}"
+        raise MappingError(Fault.INVALID_CODE, message)
+    return codes[0] if codes else usual
 
 
 class Currencies:

@@ -1,51 +1,63 @@
 """A spec's `figures`: what a bill states of its sums beside its data. They are read for the arithmetic alone."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
-
-from msgspec import Struct
 
 from crossdock.files.yaml_file import PlacedError, Table
 from crossdock.mapping.definition import Field, field_at, resolve_fields
-from crossdock.mapping.fields import Data, compile_object
+from crossdock.mapping.fields import Data, Read, compile_object
 from crossdock.mapping.scope import Scope
 
 
-class Figures(Struct, frozen=True, rename="camel", gc=False):
+class _Figure[T]:
+    """Read when it is first asked for, since most bills add up without it."""
+
+    def __init__(self, name: str, absent: T) -> None:
+        self.name, self._absent = name, absent
+
+    def __set_name__(self, owner: type, attribute: str) -> None:
+        self._attribute = attribute
+
+    def __get__(self, figures: Figures, owner: type) -> T:
+        read = figures.readers.get(self.name)
+        value = figures.__dict__[self._attribute] = (read and read(figures.root)[self.name]) or self._absent
+        return value
+
+
+class Figures:
     """An item of a list has an `amount`, and may have a `code`, a `currency` or a `currencyRole`."""
 
-    credit: str | None = None  # has a value if the bill credits, which a `kind` such as `copy` does not say
-    currency: str | None = None  # of the amounts that state none, where the total may be in another
-    currency_roles: list[Data] = []  # the `currency` that each `code` stands for
-    totals: list[Data] = []  # `total` and `grossTotal`, each time that they are stated
-    gross_totals: list[Data] = []
-    prepayments: list[Data] = []
-    tax_totals: list[Data] = []
-    line_total: str | None = None
-    net_total: str | None = None  # before taxes
-    other_charges: list[Data] = []  # with a `kind`. Each may be a charge of its own, or a sum of others
+    credit = _Figure[str | None]("credit", None)  # has a value if the bill credits, which `copy` does not say
+    currency = _Figure[str | None]("currency", None)  # of the amounts that state none
+    currency_roles = _Figure[list[Data]]("currencyRoles", [])  # the `currency` that each `code` stands for
+    totals = _Figure[list[Data]]("totals", [])  # `total` and `grossTotal`, each time that they are stated
+    gross_totals = _Figure[list[Data]]("grossTotals", [])
+    prepayments = _Figure[list[Data]]("prepayments", [])
+    tax_totals = _Figure[list[Data]]("taxTotals", [])
+    line_total = _Figure[str | None]("lineTotal", None)
+    net_total = _Figure[str | None]("netTotal", None)  # before taxes
+    other_charges = _Figure[list[Data]]("otherCharges", [])  # each may be a charge of its own, or a sum of others
+
+    def __init__(self, readers: dict[str, Read], root: Any) -> None:
+        self.readers, self.root = readers, root
 
 
-NONE = Figures()
-_NAMES = dict(zip(Figures.__struct_encode_fields__, Figures.__struct_fields__, strict=True))
+NONE = Figures({}, None)
+_FIGURES = {name: one for name, one in vars(Figures).items() if isinstance(one, _Figure)}
+_NAMES = [one.name for one in _FIGURES.values()]
 _TEXTS = ("credit", "currency")
 _AMOUNTS = ("lineTotal", "netTotal")
 
 
 def compile_figures(spec: Table, scope: Scope) -> Callable[[Any], Figures]:
     """From the root of a document."""
-    if not spec.get("figures"):
-        return lambda _: NONE
-    fields = resolve_fields(spec["figures"], spec)
+    fields = resolve_fields(spec["figures"], spec) if spec.get("figures") else ()
     for field in fields:
         _require_usable(field)
-    read = compile_object(fields, scope, "figures.")
-
-    def figures(root: Any) -> Figures:
-        found = read(root)
-        return Figures(**{_NAMES[name]: one for name, one in found.items()}) if any(found.values()) else NONE
-
-    return figures
+    readers = {field.name: compile_object((field,), scope, "figures.") for field in fields}
+    absent = {attribute: getattr(NONE, attribute) for attribute, one in _FIGURES.items() if one.name not in readers}
+    return partial(type("SpecFigures", (Figures,), absent), readers)
 
 
 def _require_usable(field: Field) -> None:

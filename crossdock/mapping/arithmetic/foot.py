@@ -58,7 +58,7 @@ class Foot:
 
 def _stated(value: str, again: list[Data], currencies: Currencies) -> list[Decimal]:
     """Where it is stated once at most, the field decides, since a site may have given it a path of its own."""
-    own = currencies.own(again) if len(again) > 1 and any(one["amount"] == value for one in again) else []
-    if not own:
-        return [Decimal(value)]
-    return list(dict.fromkeys(Decimal(one["amount"]) for one in own if one.get("code") == own[0].get("code")))
+    codes = [one.get("code") for one in again if one["amount"] == value] if len(again) > 1 else []
+    own = currencies.own(again) if codes else []
+    alike = [one for one in own if one.get("code") == codes[0]] or own[:1]
+    return list(dict.fromkeys(Decimal(one["amount"]) for one in alike)) or [Decimal(value)]

@@ -70,8 +70,8 @@ class Terms:
             self._charges(invoice, self.of_lines or None, None, is_within=False) if invoice.get("charges") else []
         )
         self.taxes = self._taxes(invoice, is_reversed=self.of_lines < 0) if invoice.get("taxes") else []
-        self.tax_totals = stated_amounts(currencies.own(figures.tax_totals)) if figures.tax_totals else []
-        if self.taxes or self.tax_totals:
+        self.tax_totals: list[list[Decimal]] = []
+        if self.taxes or figures.tax_totals:
             self._prefer_summary_taxes()
 
     def usual_total(self) -> Decimal:
@@ -215,7 +215,8 @@ class Terms:
     def _prefer_summary_taxes(self) -> None:
         """The summary has the lines' taxes too, unless it has only what is withheld."""
         summed = any(term.standing is ADDED and term.item.get("role") != "withheld" for term in self.taxes)
-        if self.tax_totals and not summed and (total := sum(self.tax_totals[0], ZERO)):
+        self.tax_totals = [] if summed else stated_amounts(self._currencies.own(self.figures.tax_totals))
+        if self.tax_totals and (total := sum(self.tax_totals[0], ZERO)):
             self.taxes.append(Term({}, total, is_listed=False))
             summed = True
         for line in self.taxed_lines if summed else ():
