@@ -8,6 +8,8 @@ from crossdock.mapping.unmapped import Unmapped, is_long, unmapped_in
 from crossdock.records import documents
 from crossdock.site import Settings
 
+MOST_BYTES = 20_000_000  # a page may be made in the edge's own process
+
 
 class UnmappedValues(NamedTuple):
     values: list[Unmapped] | None
@@ -19,8 +21,7 @@ def unmapped_of(row: documents.Stored, settings: Settings) -> UnmappedValues:
     spec = settings.specs.get(row.spec or "")
     if not (spec and row.text):
         return UnmappedValues(None)
-    document = documents.document_of(row)
-    if is_long(document):
+    if len(row.text) > MOST_BYTES or is_long(document := documents.document_of(row)):
         return UnmappedValues(None, too_long=True)
     return UnmappedValues(unmapped_in(document, spec, settings.config.limits.nesting))
 
