@@ -104,6 +104,16 @@ def test_what_is_left_of_xml(body, path, expected):
     assert left(f'<r xmlns="urn:c">{body}</r>', f'{XML}fields: {{a: "{path}"}}') == expected
 
 
+def test_a_value_that_only_the_arithmetic_reads_is_mapped():
+    stated = '<cbc:ChargeTotalAmount currencyID="EUR">0.00</cbc:ChargeTotalAmount><cbc:Odd>1</cbc:Odd>'
+    [document] = documents_in(ubl().replace("<cbc:PayableAmount", stated + "<cbc:PayableAmount"))
+
+    paths = {one.path for one in unmapped_in(document, BUILT_IN.get("ubl/Invoice"))}
+
+    assert "cac:LegalMonetaryTotal/cbc:Odd" in paths
+    assert "cac:LegalMonetaryTotal/cbc:ChargeTotalAmount" not in paths
+
+
 def test_what_is_left_of_json():
     references = [{"type": "PO", "value": "1"}, {"type": "BM", "value": 2.50}]
     data = {"references": references, "a.b": {"c": [True, None, ""]}, "stops": [{"city": "A"}, {"city": "B"}]}
