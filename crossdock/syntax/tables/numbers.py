@@ -1,0 +1,89 @@
+"""Numbers as people and spreadsheets write them in a cell. One with two meanings is never guessed at."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+_CODES = (
+    "USD|CAD|MXN|EUR|GBP|CHF|SEK|NOK|DKK|PLN|CZK|HUF|RON|TRY|AUD|NZD|JPY|CNY|HKD|SGD|INR|KRW|BRL|ZAR|AED|SAR|ILS|THB"
+)
+# The currencies that each sign may stand for.
+SIGNS = {
+    "US$": ("USD",),
+    "CA$": ("CAD",),
+    "C$": ("CAD",),
+    "A$": ("AUD",),
+    "MX$": ("MXN",),
+    "R$": ("BRL",),
+    "$": ("USD", "CAD", "MXN", "AUD", "NZD", "HKD", "SGD", "TWD", "ARS", "CLP", "COP"),
+    "€": ("EUR",),
+    "£": ("GBP",),
+    "¥": ("JPY", "CNY"),
+    "₹": ("INR",),
+    "zł": ("PLN",),
+    "Kč": ("CZK",),
+    "kr": ("SEK", "NOK", "DKK", "ISK"),
+}
+CURRENCY = "|".join([_CODES, *map(re.escape, SIGNS)])
+CURRENCY_IN_NAME = re.compile(rf"(?<=\S)(?: (?:in )?| ?[(\[])({CURRENCY})[)\]]?$", re.IGNORECASE)
+
+_PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]{1,2})?")
+_PARTS = re.compile(
+    rf"(?P<before>(?:[-+( ]|{CURRENCY})*+)(?P<digits>[0-9.,](?:[0-9.,']| (?=[0-9]))*+)?"
+    rf"(?P<after>(?:[-)% ]|CR|{CURRENCY})*+)"
+)
+_RESPELT = str.maketrans("\u2212\u2013\xa0\u202f\u2009\u2019", "--   '")
+_BY_MARK = {
+    mark: re.compile(
+        rf"([1-9]\d{{0,2}}(?:[{other} ']\d{{3}})+|[1-9]\d?(?:{other}\d\d)+{other}\d{{3}}|\d*)(?:[{mark}](\d*))?"
+    )
+    for mark, other in ((".", ","), (",", r"\."))
+}
+_SIGNED = {"": "", "+": "", "-": "-", "()": "-", "CR": "-"}
+
+
+class Exact(str):
+    """A workbook's own number, whose decimal mark is a point whatever its sender writes in text."""
+
+    __slots__ = ()
+
+
+class Number(NamedTuple):
+    readings: dict[str, str]  # its value by each decimal mark under which it is a number
+    currency: str = ""  # a code or a sign
+    is_percentage: bool = False
+
+
+def number_in(cell: str) -> Number | None:
+    found = _number_in(str(cell))
+    if found and isinstance(cell, Exact):
+        return found._replace(readings=dict.fromkeys(".,", found.readings["."]))
+    return found
+
+
+@lru_cache(maxsize=4096)
+def _number_in(text: str) -> Number | None:
+    if _PLAIN.fullmatch(text):
+        return Number({".": text} if "." in text else {".": text, ",": text})
+    if not (parts := len(text) < 60 and _PARTS.fullmatch(text.translate(_RESPELT))):
+        return None
+    around = parts["before"] + " " + parts["after"]
+    currencies = re.findall(CURRENCY, around)
+    signs, currency = re.sub(f"{CURRENCY}|[ %]", "", around), max(currencies, key=len, default="")
+    if not parts["digits"]:  # an accountant's zero
+        return Number({".": "0", ",": "0"}, currency) if signs == "-" else None
+    if signs not in _SIGNED or not parts["digits"].strip(".,"):
+        return None
+    if any(one != currency and currency not in SIGNS.get(one, ()) for one in currencies):
+        return None
+    readings = {
+        mark: _SIGNED[signs] + (re.sub(r"\D", "", found[1]) or "0") + (f".{found[2]}" if found[2] else "")
+        for mark, pattern in _BY_MARK.items()
+        if (found := pattern.fullmatch(parts["digits"]))
+    }
+    return Number(readings, currency, "%" in around) if readings else None
+
+
+def shortest(number: str) -> str:
+    """Without the zeros after its decimals, which a spreadsheet adds and drops."""
+    return number.rstrip("0").removesuffix(".") if "." in number else number

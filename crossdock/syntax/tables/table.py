@@ -1,0 +1,37 @@
+"""A table, and how the names of its columns are compared."""
+
+import re
+from functools import lru_cache
+from unicodedata import normalize
+
+from msgspec import Struct
+
+from crossdock.syntax.tables.numbers import CURRENCY_IN_NAME
+
+_NOT_A_LETTER = re.compile(r"[\W_]+")
+
+
+class Table(Struct, kw_only=True):
+    """Each row has a cell for each column. No cell has blanks around it, and no row is empty."""
+
+    columns: list[str]
+    rows: list[list[str]]
+    row_numbers: list[int]  # as a spreadsheet shows them
+    sheet: str = ""
+    hidden: frozenset[int] = frozenset()  # the numbers of rows that a spreadsheet does not show
+    charset: str = "utf-8"
+    ends_openly: bool = False  # no line end follows the last row, so its last cell may be cut short
+
+    def index(self, name: str) -> int | None:
+        key = column_key(name)
+        return next((at for at, column in enumerate(self.columns) if column_key(column) == key), None)
+
+    def place(self, row_number: int) -> str:
+        return f"row {row_number}" + (f" of the sheet {self.sheet!r}" if self.sheet else "")
+
+
+@lru_cache(maxsize=4096)
+def column_key(name: str) -> str:
+    """`Invoice #`, `INVOICE_NUMBER` and `invoiceNumber` have one key, and so have `Total` and `Total (EUR)`."""
+    bare = CURRENCY_IN_NAME.sub("", normalize("NFKC", name))
+    return _NOT_A_LETTER.sub("", bare.casefold().replace("#", "number").replace("%", "percent"))

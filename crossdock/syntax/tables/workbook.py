@@ -1,0 +1,139 @@
+"""XLSX. A cell is given as the text that its value and its format stand for."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from functools import lru_cache, partial
+from io import BytesIO
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+
+from openpyxl import load_workbook  # type: ignore[import-untyped]
+from openpyxl.cell.read_only import ReadOnlyCell  # type: ignore[import-untyped]
+from openpyxl.utils.escape import unescape  # type: ignore[import-untyped]
+from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser  # type: ignore[import-untyped]
+
+from crossdock.syntax.document_size import LINES, check_count
+from crossdock.syntax.envelope import ReadOptions, UnreadableError
+from crossdock.syntax.tables.cells import UNCALCULATED
+from crossdock.syntax.tables.grid import MOST_COLUMNS, Grid
+from crossdock.syntax.tables.numbers import CURRENCY, Exact
+
+_DIGITS = 15  # all that a spreadsheet keeps of a number
+_MOST_DECIMALS = 10  # beyond them is only what is left of a subtraction
+_NOT_CALCULATED = re.compile(rb'fullCalcOnLoad="(?:1|true)"')
+_LOCALE = re.compile(r"\[\$([^-\]]*)[^\]]*\]|\[[^\]]*\]|[_*].")
+_PADDED = re.compile(r"0[0 -]*0")
+
+
+class _Parser(WorkSheetParser):  # type: ignore[misc]
+    """openpyxl's public reader of large sheets tells neither of hidden rows nor of formulas that have no result."""
+
+    zero_is_no_result = False
+
+    def parse_cell(self, element: Any) -> dict[str, Any]:
+        cell: dict[str, Any] = super().parse_cell(element)
+        lacks_result = (cell["value"] is None and element.get("t") != "str") or (
+            self.zero_is_no_result and cell["value"] == 0
+        )
+        if lacks_result and element.find(FORMULA_TAG) is not None:
+            cell["value"] = UNCALCULATED
+        return cell
+
+
+def grids_of(data: bytes, options: ReadOptions) -> list[Grid]:
+    try:
+        with ZipFile(BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
+            _check_size(archive, options)
+            # Programs that write a formula without working it out give 0, and ask for it to be calculated.
+            uncalculated = bool(_NOT_CALCULATED.search(archive.read("xl/workbook.xml")))
+            book = load_workbook(BytesIO(data), read_only=True, data_only=True, keep_links=False)
+            return [_grid(book, sheet, uncalculated, options) for sheet in book.worksheets]
+    except UnreadableError:
+        raise
+    except Exception as error:  # openpyxl has no error of its own for a damaged part
+        raise UnreadableError(f"the XLSX is damaged or cut short ({type(error).__name__})") from None
+
+
+def _check_size(archive: ZipFile, options: ReadOptions) -> None:
+    """`zipfile` gives no more of a member than the directory states."""
+    entries = archive.infolist()
+    if sum(entry.file_size for entry in entries) > options.container_bytes:
+        limit = f"the limit of {options.container_bytes:,} bytes (limits.container_bytes)"
+        raise UnreadableError(f"the XLSX inflates past {limit}")
+    tags = 0
+    for entry in entries:
+        if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+            raise UnreadableError(f"the XLSX is compressed by the zip method {entry.compress_type}, which is not read")
+        with archive.open(entry) as part:
+            for chunk in iter(partial(part.read, 1 << 20), b""):
+                if b"<!ENTITY" in chunk:
+                    raise UnreadableError("the XLSX declares XML entities, which are not read")
+                tags += chunk.count(b"<")
+                check_count("the XLSX", "XML tags", tags, options, LINES * 2)
+
+
+def _grid(book: Any, sheet: Any, uncalculated: bool, options: ReadOptions) -> Grid:
+    rows: dict[int, list[str]] = {}
+    size = 0
+    with sheet._get_source() as source:
+        formats = {"date_formats": book._date_formats, "timedelta_formats": book._timedelta_formats}
+        parser = _Parser(source, sheet._shared_strings, data_only=True, epoch=book.epoch, **formats)
+        parser.zero_is_no_result = uncalculated
+        for number, cells in parser.parse():
+            if filled := dict(_filled(sheet, cells)):
+                size += max(filled)
+                check_count("the XLSX", "cells", size, options, LINES * 2)
+                rows[number] = [filled.get(column, "") for column in range(1, min(max(filled), MOST_COLUMNS + 1) + 1)]
+    hidden = (int(number) for number, row in parser.row_dimensions.items() if row.get("hidden") in ("1", "true"))
+    return Grid(rows=rows, sheet=sheet.title, hidden=frozenset(hidden if sheet.sheet_state == "visible" else rows))
+
+
+def _filled(sheet: Any, cells: list[dict[str, Any]]) -> Iterator[tuple[int, str]]:
+    for cell in cells:
+        match cell["value"]:
+            case None:
+                continue
+            case bool(flag):
+                text = str(flag).upper()
+            case int(number) | float(number):
+                text = _number(number, ReadOnlyCell(sheet, **cell).number_format or "")
+            case date() | time() as moment:
+                text = _moment(moment)
+            case timedelta() as span:
+                text = str(span)
+            case other:
+                text = unescape(str(other)).replace("\r\n", "\n").replace("\0", "").strip()
+        if text:
+            yield cell["column"], text
+
+
+def _moment(moment: date | time) -> str:
+    if isinstance(moment, datetime):
+        moment = (moment + timedelta(seconds=0.5)).replace(microsecond=0)
+        return moment.isoformat().removesuffix("T00:00:00")
+    return moment.isoformat("seconds" if moment.second else "minutes") if isinstance(moment, time) else str(moment)
+
+
+def _number(value: float, number_format: str) -> str:
+    if abs(value) >= 10**_DIGITS:
+        return f"{value:.5E}"
+    padding, currency, is_percentage = _meaning(number_format)
+    exact = round(Decimal(f"{value:.{_DIGITS}g}"), _MOST_DECIMALS) * (100 if is_percentage else 1)
+    text = f"{exact.normalize() + 0:f}"
+    if padding and text.isdigit() and len(text) <= padding.count("0"):
+        digits = iter(text.zfill(padding.count("0")))
+        return "".join(next(digits) if sign == "0" else sign for sign in padding)
+    return Exact(f"{text}%" if is_percentage else f"{text} {currency}".rstrip())
+
+
+@lru_cache(maxsize=256)
+def _meaning(number_format: str) -> tuple[str, str, bool]:
+    """What a format adds to a number: zeros in front, as in a postal code, a currency, or a percent sign."""
+    shown = _LOCALE.sub(lambda found: found[1] or "", number_format.partition(";")[0])
+    bare = re.sub(r'["\\]', "", shown)
+    currency = re.search(CURRENCY, bare)
+    is_percentage = "%" in re.sub(r'"[^"]*"|\\.', "", shown)
+    return bare if _PADDED.fullmatch(bare) else "", currency[0] if currency else "", is_percentage
