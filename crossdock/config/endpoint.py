@@ -1,14 +1,26 @@
 """What every place that we send to has in common."""
 
 from datetime import timedelta
+from pathlib import PurePosixPath
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
 from crossdock.config.placeholders import check_template
 from crossdock.config.values import Duration, Section
+from crossdock.files.site_folder import TRANSFORMS
+
+
+def _in_transforms(written: str) -> str:
+    """One folder holds them all, so that edits to them are noticed and backups have them."""
+    path = PurePosixPath(written)
+    if path.parts[:1] != (TRANSFORMS,) or ".." in path.parts or path.suffix != ".jsonata":
+        raise ValueError(f"name a file in the site's {TRANSFORMS} folder, such as {TRANSFORMS}/tms.jsonata")
+    return str(path)
+
 
 PathTemplate = Annotated[str, AfterValidator(check_template)]
+TransformPath = Annotated[str, AfterValidator(_in_transforms)]
 
 
 class Endpoint(Section):

@@ -2,6 +2,8 @@
 
 CONFIG_FILE = "crossdock.yaml"
 SPECS = "specs"
+TRANSFORMS = "transforms"
+LOOKUPS = "lookups"
 KEYS = "keys"
 DATA = "data"
 SCHEMAS = "schemas"  # for editors alone

@@ -77,7 +77,7 @@ def _compose_reply(row: Stored, settings: Settings) -> OutboundDocument:
     if addressing is None:
         raise CrossdockError("it came in no X12 or EDIFACT envelope that a reply could mirror")
 
-    config, specs = settings
+    config, specs, _ = settings
     spec = partners_spec(config, specs, row.partner, spec_to_write(specs, row.turnaround, row.standard))
     addressing = addressing_of_reply(config, row.partner, addressing, spec.file.document)
     return compose(spec, turn_around(decode(row.data), spec), addressing, turnaround=True)

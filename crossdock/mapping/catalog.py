@@ -10,6 +10,7 @@ import specs
 from crossdock.files import yaml_file
 from crossdock.files.yaml_file import PlacedError, Table
 from crossdock.mapping.guide.guides import GUIDE_SECTIONS
+from crossdock.mapping.lookups import Lookups
 from crossdock.mapping.spec import Spec, compiled
 lazy from crossdock.mapping.guide.rules import USAGES, usage_table
 
@@ -95,15 +96,16 @@ def _gather(merged: object, layers: list[Any]) -> None:
 class Catalog:
     """A name is only ever looked up among the known ones, so a partner's document type cannot be a path."""
 
-    def __init__(self, own: dict[str, Table] | None = None) -> None:
-        self.own = own or {}
+    def __init__(self, own: dict[str, Table] | None = None, lookups: Lookups | None = None) -> None:
+        self.own, self.lookups = own or {}, lookups or Lookups()
         self._compiled: dict[str, Spec | None] = {}
         self.names = sorted(name for name in {*_built_in_files(), *self.own} if SHARED not in name.split("/"))
 
     @classmethod
     def of_site(cls, folder: Path) -> Catalog:
         files = spec_files(folder).items()
-        return cls({name: yaml_file.load(path.read_bytes(), f"specs/{name}{path.suffix}") for name, path in files})
+        own = {name: yaml_file.load(path.read_bytes(), f"specs/{name}{path.suffix}") for name, path in files}
+        return cls(own, Lookups.of_site(folder.parent))
 
     def checked(self) -> Catalog:
         """Shows a site's mistakes now, and not when a spec is first used. A shared file may touch any spec."""

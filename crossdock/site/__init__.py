@@ -16,6 +16,7 @@ from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
 from crossdock.files.site_folder import CONFIG_FILE, DATA, RAW, RECORDS, SPECS
 from crossdock.mapping.catalog import Catalog, spec_files
+from crossdock.mapping.lookups import lookup_files
 from crossdock.raw import RawStore
 from crossdock.raw.folder import RawFolder
 from crossdock.records import engines
@@ -23,6 +24,7 @@ from crossdock.records.database import Database
 from crossdock.records.deliveries import Delivery
 from crossdock.site import earlier_bills, identities, spec_history
 from crossdock.syntax.envelope import Document
+from crossdock.transforms.catalog import Transforms, transform_files
 lazy from crossdock.raw.bucket import RawBucket
 
 log = structlog.get_logger()
@@ -34,6 +36,19 @@ FEW_FILES = 10  # which are quick enough to look at for every step of every deli
 class Settings(NamedTuple):
     config: Config
     specs: Catalog
+    transforms: Transforms
+
+    @classmethod
+    def of_site(cls, root: Path) -> Settings:
+        config, specs = load_config(root), Catalog.of_site(root / SPECS)
+        return cls(config, specs, Transforms.of_site(root, specs.lookups))
+
+    def checked(self) -> Settings:
+        """Shows the mistakes in specs, tables and transforms now, and not when each is first used."""
+        self.specs.checked()
+        self.specs.lookups.check()
+        self.transforms.check((*self.config.destinations.values(), *getattr(self.config, "outboxes", {}).values()))
+        return self
 
     def plan(self, delivery: Delivery, document: Document) -> Plan:
         made = plan(self.config, self.specs, delivery.partner, document)
@@ -46,7 +61,7 @@ class Site:
         self.data = self.root / DATA
         self.problem: str | None = None  # with the files as they stand, which are then not in force
         self._stamp, self._looked_at = self._files(), time.monotonic()
-        self.loaded = self._load()
+        self.loaded = Settings.of_site(self.root)
         self._at_start = self.loaded.config
         self._reloading = asyncio.Lock()
         stores = self.loaded.config.stores
@@ -81,8 +96,8 @@ class Site:
         if stamp == self._stamp:
             return
         try:
-            settings = await asyncio.to_thread(self._load)
-            await asyncio.to_thread(settings.specs.checked)
+            settings = await asyncio.to_thread(Settings.of_site, self.root)
+            await asyncio.to_thread(settings.checked)
             await self.records.write(_adopt, settings)
         except (CrossdockError, OSError) as error:
             self.problem = str(error)
@@ -95,12 +110,11 @@ class Site:
                     log.warning("this part of the edit takes a restart", section=name)
         self._stamp = stamp
 
-    def _load(self) -> Settings:
-        return Settings(load_config(self.root), Catalog.of_site(self.root / SPECS))
-
     def _files(self) -> list[tuple[Path, int, int]]:
         try:
-            found = [(path, path.stat()) for path in (self.root / CONFIG_FILE, *spec_files(self.root / SPECS).values())]
+            files = (spec_files(self.root / SPECS), lookup_files(self.root), transform_files(self.root))
+            paths = (self.root / CONFIG_FILE, *(path for some in files for path in some.values()))
+            found = [(path, path.stat()) for path in paths]
         except OSError:
             return []
         return [(path, status.st_ctime_ns, status.st_size) for path, status in found]

@@ -43,7 +43,7 @@ async def results(call: Call) -> web.Response:
 
 async def _spec_for(call: Call, row: documents.Stored, document: Document) -> str:
     """The one that a replay would use, even if it is missing."""
-    config, specs = call.settings
+    config, specs, _ = call.settings
     partner = plan(config, specs, (await call.records.read(deliveries.get, row.delivery)).partner, document).partner
     route = config.partners[partner].route_for(document) if partner else None
     return (route and route.spec) or specs.default_name(document.standard, document.type)

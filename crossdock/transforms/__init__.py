@@ -1,0 +1,1 @@
+"""A site's JSONata files, and the bodies that are made with them. Nothing here reads a store or a server."""

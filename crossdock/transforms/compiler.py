@@ -1,0 +1,116 @@
+"""JSONata compiled by jsonata2py, with its arithmetic and regular expressions handed to functions of ours.
+
+The library has no setting for either, so the syntax tree is rewritten between its parser and its optimizer.
+"""
+
+import dataclasses
+from collections.abc import Callable, Collection, Iterator, Mapping
+from difflib import get_close_matches
+from typing import Any
+
+from jsonata2py import JsonataExpressionFactory
+from jsonata2py.optimizer.optimizer import optimize
+from jsonata2py.parser import ast_nodes as nodes
+from jsonata2py.parser.parser import BUILTIN_NAMES, Parser
+from jsonata2py.translator.translator import Translator
+
+from crossdock.transforms.numbers import OPERATORS
+
+# A built-in function cannot be bound anew, so these are called under other names.
+EXACT = {name: f"exact_{name}" for name in ("number", "sum", "average", "round")}
+NEGATIVE, REGEX, KEY = "unary -", "/regex/", "{key}"  # like the operators, names that no expression can write
+
+_NAMED = (nodes.FunctionCall, nodes.PartialApplication, nodes.VariableRef, nodes.VariableBinding)
+
+
+class ExactFactory(JsonataExpressionFactory):
+    def translate(self, expression: str) -> str:
+        return Translator.translate(optimize(_rewritten(Parser.parse(expression))), expression)
+
+
+def parts_of(source: str) -> list[Any]:
+    """Every node of an expression."""
+    return list(_below(Parser.parse(source)))
+
+
+def unknown_names(parts: list[Any], ours: Collection[str]) -> Iterator[tuple[str, str]]:
+    """The functions and variables that nothing defines, each with a hint. JSONata reads such a variable as empty."""
+    known = {*BUILTIN_NAMES, *ours}
+    for part in parts:
+        match part:
+            case nodes.VariableBinding(name) | nodes.PositionBinding(name) | nodes.ContextBinding(name):
+                known.add(name)
+            case nodes.Lambda(parameters):
+                known.update(parameters)
+    for part in parts:
+        if isinstance(part, _NAMED) and getattr(part, "is_variable", True) and part.name not in known:
+            similar = get_close_matches(part.name, known, 1)
+            yield part.name, f": did you mean ${similar[0]}?" if similar else ""
+
+
+def literal_arguments(parts: list[Any], function: str) -> Iterator[list[str | Mapping[str, None] | None]]:
+    """Of each call: an argument's text, the keys of an object, or None for what is worked out as it runs."""
+    piped = {id(step) for part in parts if isinstance(part, nodes.ChainExpr) for step in part.steps[1:]}
+    for part in parts:
+        if isinstance(part, nodes.FunctionCall) and part.name == function and id(part) not in piped:
+            yield [_literal(argument) for argument in part.args]
+
+
+def _literal(node: Any) -> str | Mapping[str, None] | None:
+    if isinstance(node, nodes.ObjectConstructor):
+        return {pair.key.value: None for pair in node.pairs if isinstance(pair.key, nodes.StringLiteral)}
+    return node.value if isinstance(node, nodes.StringLiteral) else None
+
+
+def _rewritten(node: Any) -> Any:
+    node = _with_children(node, _rewritten)
+    match node:
+        case nodes.BinaryOp(operator, left, right) if operator in OPERATORS:
+            return nodes.FunctionCall(operator, [left, right])
+        case nodes.UnaryMinus(operand) if not isinstance(operand, nodes.NumberLiteral):
+            return nodes.FunctionCall(NEGATIVE, [operand])
+        case nodes.RegexLiteral():
+            return nodes.FunctionCall(REGEX, [node])
+        case nodes.FunctionCall("table", [name, nodes.ObjectConstructor(pairs), *rest]):
+            # JSONata leaves an empty value out of an object, and the rest of the key would then find a wrong row.
+            whole = [nodes.KeyValuePair(pair.key, nodes.FunctionCall(KEY, [pair.value])) for pair in pairs]
+            return nodes.FunctionCall("table", [name, nodes.ObjectConstructor(whole), *rest])
+        case nodes.Lambda(parameters):
+            return dataclasses.replace(node, params=[EXACT.get(name, name) for name in parameters])
+        case nodes.PositionBinding(name) | nodes.ContextBinding(name):
+            return dataclasses.replace(node, var_name=EXACT.get(name, name))
+        case nodes.ChainExpr([first, *rest]):
+            return nodes.ChainExpr([first, *map(_without_context, rest)])
+        case nodes.FunctionCall("number" | "round" as name, [], True):
+            return nodes.FunctionCall(EXACT[name], [_CONTEXT])
+    if isinstance(node, _NAMED) and node.name in EXACT:
+        return dataclasses.replace(node, name=EXACT[node.name])
+    return node
+
+
+_CONTEXT = nodes.ContextRef()  # what a call with no argument works on, unless a value is piped into it
+
+
+def _without_context(step: Any) -> Any:
+    is_implied = isinstance(step, nodes.FunctionCall) and step.args and step.args[0] is _CONTEXT
+    return nodes.FunctionCall(step.name, []) if is_implied else step
+
+
+def _with_children(node: Any, change: Callable[[Any], Any]) -> Any:
+    if isinstance(node, list):
+        return list(map(change, node))
+    if dataclasses.is_dataclass(node) and not isinstance(node, type):
+        return dataclasses.replace(node, **{name: change(child) for name, child in _children(node).items()})
+    return node
+
+
+def _below(node: Any) -> Iterator[Any]:
+    if dataclasses.is_dataclass(node):
+        yield node
+        node = list(_children(node).values())
+    for child in node if isinstance(node, list) else ():
+        yield from _below(child)
+
+
+def _children(node: Any) -> dict[str, Any]:
+    return {field.name: getattr(node, field.name) for field in dataclasses.fields(node)}

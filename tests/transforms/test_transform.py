@@ -1,0 +1,135 @@
+from decimal import Decimal
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from crossdock.files.yaml_file import PlacedError
+from crossdock.mapping.lookups import Lookups
+from crossdock.transforms.failures import TooSlowError, TransformError, UnknownCodeError
+from crossdock.transforms.transform import Transform
+
+TABLES = Lookups({"accounts": b"Code,Account,Name\n400,5010,Freight\nFUE,5020,Fuel\n405,5020,Fuel\n50,5030,\n"})
+BILL = {"total": "0.30", "charges": [{"code": "400", "amount": "0.10"}, {"code": "fue", "amount": "0.20"}]}
+
+
+def run(source, value=BILL, seconds=2):
+    return Transform("transforms/t.jsonata", source, TABLES).run(value, seconds)
+
+
+@pytest.mark.parametrize(
+    ("source", "result"),
+    [
+        ("0.1 + 0.2", Decimal("0.3")),
+        ("0.1 + 0.2 = 0.3", True),
+        ("1.1 * 3", Decimal("3.3")),
+        ("1000000.1 - 1000000", Decimal("0.1")),
+        ("$floor(4.35 * 100)", 435),
+        ("5.5 % 2", Decimal("1.5")),
+        ("2 / 3", Decimal("0.666666666666667")),
+        ("$power(1.1, 2)", Decimal("1.21")),
+        ("-total", Decimal("-0.3")),
+        ("$sum(charges.amount) = $number(total)", True),
+        ("charges.amount ~> $sum", Decimal("0.3")),
+        ("charges.amount ~> $sum()", Decimal("0.3")),
+        ("total ~> $number()", Decimal("0.3")),
+        ("$map(charges.amount, $number)", [Decimal("0.1"), Decimal("0.2")]),
+        ("charges.amount.$number()", [Decimal("0.1"), Decimal("0.2")]),
+        ("$average(charges.amount)", Decimal("0.15")),
+        ("2.675 ~> $round(2)", Decimal("2.68")),
+        ("$round(2.665, 2)", Decimal("2.66")),
+        ("($sum := function($x) { 7 }; $sum([1]))", 7),
+        ("charges[0 + 1].code", "fue"),
+        ("charges[-1].code", "fue"),
+        ("($i := 1; charges[$i - 1].code)", "400"),
+        ("charges#$i.($i + 1)", [1, 2]),
+        ("charges.(%.total * 2)", [Decimal("0.6"), Decimal("0.6")]),
+        ("nothing + 1", None),
+        ("$money(2.665)", "2.67"),
+        ("$money(-0.001)", "0.00"),
+        ("$money('12345678901234567.895')", "12345678901234567.90"),
+        ("$money(1200, 0)", "1200"),
+        ("$allocate('100.00', [1, 1, 1])", ["33.33", "33.34", "33.33"]),
+        ("$replace('a-b', /-/, '+') & $match('a1', /[0-9]/).match & $contains('a', /A/i)", "a+b1true"),
+        ("charges.$table('accounts', code)", ["5010", "5020"]),
+        ("$table('accounts', 400, 'name')", "Freight"),
+        ("$table('accounts', '050')", "5030"),
+        ("$table('accounts', {'account': '5010'}, 'code')", "400"),
+        ("$table('accounts', 'XXX', 'account', '9999')", "9999"),
+    ],
+)
+def test_results_are_exact(source, result):
+    assert run(source) == result
+
+
+amounts = st.decimals(-999_999, 999_999, places=2)
+
+
+@settings(derandomize=True, max_examples=100)
+@given(st.lists(amounts, min_size=2, max_size=9))
+def test_arithmetic_on_amounts_is_that_of_decimals(some):
+    source = "[$sum(a.$number()), a[0] - a[1], a[0] * 1.075, $sum($allocate(a[0], [1, 2, 4]))]"
+    expected = [sum(some), some[0] - some[1], some[0] * Decimal("1.075"), some[0]]
+    assert run(source, {"a": list(map(str, some))}) == expected
+
+
+@pytest.mark.parametrize(
+    ("source", "says"),
+    [
+        ("1 / 0", "divided by zero"),
+        ("$number('9400111899223197428490')", "keep it as text"),
+        ("$sum(charges.code)", "'fue' is not a number"),
+        ("{'a': $sum}", "not JSON"),
+        ("$error('no PRO')", "transforms/t.jsonata: no PRO"),
+        ("$table('accounts', charges.code)", "one key at a time"),
+    ],
+)
+def test_a_failure_says_why(source, says):
+    with pytest.raises(TransformError, match=says):
+        run(source)
+
+
+def test_every_missing_row_is_named_with_its_table():
+    with pytest.raises(UnknownCodeError) as raised:
+        run("[['DET', 'LUM', 'DET'].$table('accounts', $), $table('accounts', {'account': '5020'}, 'code')]")
+    assert raised.value.findings == [
+        "lookups/accounts.csv has no row for Code 'DET'",
+        "lookups/accounts.csv has no row for Code 'LUM'",
+        "lookups/accounts.csv has more than one code for account '5020', on lines 3, 4",
+    ]
+
+
+@pytest.mark.parametrize(
+    "source", ["{'a': $table('accounts', nothing)}", "$table('accounts', {'code': '400', 'name': nothing}, 'account')"]
+)
+def test_a_key_that_the_document_lacks_is_not_passed_over(source):
+    with pytest.raises(TransformError):
+        run(source)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "($f := function($n) { $n > 0 ? $f($n + 1) : 0 }; [1..100000].[1..100000].($ + 1))",
+        "$contains($pad('', 60, 'a') & 'b', /^(a|aa)+$/)",
+    ],
+)
+def test_a_run_ends_at_its_time_limit(source):
+    with pytest.raises(TooSlowError, match=r"more than 0\.05 s"):
+        run(source, seconds=0.05)
+
+
+@pytest.mark.parametrize(
+    ("source", "says"),
+    [
+        ('{\n"a": 1\n"b": 2}', "t.jsonata, line 3"),
+        ('{\n"a": $mony(total)}', r"line 2: nothing defines \$mony: did you mean \$money"),
+        ("(\n$a := 1;\n$b)", r"line 3: nothing defines \$b"),
+        ('\n$table("acounts", code)', "line 2: there is no lookup table 'acounts': did you mean 'accounts'"),
+        ('$table("accounts", a) &\n$table("accounts", a, "gl")', "line 2: lookups/accounts.csv has no column 'gl'"),
+        ("", "line 1"),
+    ],
+)
+def test_a_mistake_is_reported_with_its_line(source, says):
+    with pytest.raises(PlacedError, match=says):
+        Transform("transforms/t.jsonata", source, TABLES)
