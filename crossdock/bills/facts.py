@@ -54,13 +54,7 @@ class Purpose(StrEnum):
     WITHDRAWS = "withdraws"
 
 
-_BY_KIND = {
-    "correction": Purpose.REPLACES,
-    "credit": Purpose.CREDITS,
-    "cancellation": Purpose.CANCELS,
-    "copy": Purpose.REMINDS,
-}
-# Of these kinds only a copy is compared with other bills, so a pro forma does not hold up the invoice that follows it.
+# These count as reminders: one that is held does not hold up its bill, and one that is released does.
 NEVER_PAYABLE = {
     "copy": "a copy",
     "proForma": "a pro forma invoice",
@@ -69,6 +63,8 @@ NEVER_PAYABLE = {
     "notice": "a notice that is only for information",
     "test": "a test",
 }
+_BY_KIND = {"correction": Purpose.REPLACES, "credit": Purpose.CREDITS, "cancellation": Purpose.CANCELS}
+_BY_KIND |= dict.fromkeys(NEVER_PAYABLE, Purpose.REMINDS)
 
 
 class Said(NamedTuple):
@@ -170,7 +166,7 @@ def _purpose(kind: str | None, total: str, said: Purpose | None, names_original:
         return Purpose.CREDITS
     if kind == "invoice" and said is Purpose.ADDS and not names_original:  # many call every invoice a debit
         return Purpose.NEW
-    return Purpose.REMINDS if kind == "copy" else said or _BY_KIND[str(kind)]
+    return Purpose.REMINDS if kind in NEVER_PAYABLE else said or _BY_KIND[str(kind)]
 
 
 def _day_in(text: str) -> int | None:

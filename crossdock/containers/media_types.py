@@ -28,8 +28,11 @@ _MARKER_NAME = re.compile(r"(?i)(?:^|/)\.[^/]*$|\.(?:done|ok|ready|trg)$")
 _NOTE_NAME = re.compile(r"(?i)(?:\.(txt|md|log|eml|html?|csv|tsv|md5|sha\d*|sig|p7s)|(?:^|/)readme)(?: \(\d+\))?$")
 # What is left of an EDI file that has lost its headers, or has the NULs of UTF-16 with no mark.
 _SEGMENTS = re.compile(rb"(?:(?:^|[~'\n])\s{0,2}[A-Z][A-Z0-9]{1,2}[*+|][^~'\n]*+){2}|\0")
-# A document behind other text, or in a MIME entity that was not opened.
-_WRAPPED = re.compile(rb'(?i)<\?xml|xmlns[:=]|<cXML|"invoice_?number"\s*:|content-transfer-encoding:\s*base64')
+# A document behind other text, or in a signed file or a MIME entity that was not opened, in base64 or in EBCDIC.
+_WRAPPED = re.compile(
+    rb'(?i:<\?xml|xmlns[:=]|<cXML|"invoice_?number"\s*:|content-transfer-encoding:\s*base64)|ISA\W0\d\W|UNB\+UNO'
+    rb"|^\s*(?:SVNB|VU5[BC]|PD94|eyJ|UEsD|H4sI)[A-Za-z0-9+/]{40}|^(?:\xc9\xe2\xc1|\xe4\xd5[\xc1\xc2])"
+)
 
 
 def by_content(name: str, head: bytes) -> str | None:
@@ -45,10 +48,10 @@ def as_note(name: str, head: bytes) -> str | None:
     if not (head and (found := _NOTE_NAME.search(name))):
         return None
     ending = (found[1] or "").lower()
-    if ending in ("sig", "p7s"):
-        return "application/octet-stream"
     if _WRAPPED.search(head):
         return None
+    if ending in ("sig", "p7s"):
+        return "application/octet-stream"
     if _SEGMENTS.search(head) and not head.startswith((b"\xff\xfe", b"\xfe\xff")):
         return None
     return "text/csv" if ending == "csv" else "text/plain"

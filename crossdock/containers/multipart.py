@@ -50,5 +50,5 @@ def _message(span: Span) -> Entity:
     data = span.open().read(span.size).lstrip(b" \t\r\n\0\xef\xbb\xbf")
     if not data.startswith(b"--"):
         return mime.parse(memoryview(data))
-    boundary = data[2:80].splitlines()[0].decode().rstrip()
+    boundary = data[2:80].splitlines()[0].decode(errors="replace").rstrip()
     return Entity({"Content-Type": f'multipart/mixed; boundary="{boundary}"'}, memoryview(data))

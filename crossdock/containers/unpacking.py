@@ -70,5 +70,9 @@ class _Unpacker:
         """A label that is fit to show, and that no other member has."""
         own = "".join(sign if sign.isprintable() else "\ufffd" for sign in own[-LONGEST_NAME:])
         name = "/".join(filter(None, (outer, *(step for step in re.split(r"[/\\]", own) if step != "."))))
-        count = self._names[name] = self._names.get(name, 0) + 1
-        return name if count == 1 else f"{name} ({count})"
+        unused = name
+        while unused in self._names:
+            self._names[name] += 1
+            unused = f"{name} ({self._names[name]})"
+        self._names[unused] = 1
+        return unused

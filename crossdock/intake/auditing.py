@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from crossdock.assessment.plan import Plan
 from crossdock.assessment.stages import map_document
 from crossdock.bills import numbers, rules
-from crossdock.bills.facts import Bill, Purpose
+from crossdock.bills.facts import NEVER_PAYABLE, Bill, Purpose
 from crossdock.bills.tuning import Tuning
 from crossdock.lifecycle import chains
 from crossdock.lifecycle.bill_ledger import BillLedger
@@ -83,8 +83,9 @@ def old_bill(file: str, plan: Plan, document: Document) -> OldBill | str | None:
     mapped = map_document(replace(plan, circumstances=replace(plan.circumstances, tuning=tuning)), document)
     if faults := errors(document.envelope_issues + mapped.issues):
         return summary(faults)
-    if not mapped.bill:
+    if mapped.kind in NEVER_PAYABLE and mapped.kind != "copy":
         return None
+    assert mapped.bill
     assert mapped.data
     heading = _HEADING.decode(mapped.data)
     parties = [one for one in heading.parties if isinstance(one, dict)] if isinstance(heading.parties, list) else []

@@ -25,6 +25,8 @@ def hold_for(assessment: Assessment, rivals: Rivals) -> Hold | None:
         return Hold(Cause.MAPPING_FAILED, f"mapping failed: {summary(faults)}")
     of_rivals = _hold_of_bill(rivals.bill, plan.action) if rivals.bill else _hold_of_other(rivals, plan.action)
     its_own = _hold_of_amount(assessment, plan.action)
+    if its_own and its_own.cause is Cause.NOT_PAYABLE and assessment.mapped.kind != "copy":
+        return its_own
     if of_rivals and its_own:  # whoever decides must hear of both
         return Hold(of_rivals.cause, f"{of_rivals.note}; and {its_own.note}")
     if hold := of_rivals or its_own:

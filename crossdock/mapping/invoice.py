@@ -12,7 +12,8 @@ from crossdock.mapping.arithmetic.currencies import Currencies, currency_of_invo
 from crossdock.mapping.arithmetic.entries import money, negated
 from crossdock.mapping.arithmetic.figures import NONE, Figures
 from crossdock.mapping.arithmetic.foot import Foot
-from crossdock.mapping.arithmetic.terms import ADDED, CENT, WITHIN, Terms
+from crossdock.mapping.arithmetic.terms import ADDED, CENT, WITHIN, added, number_in
+from crossdock.mapping.arithmetic.usual_reading import Terms
 from crossdock.mapping.fields import Data, MappingError
 from crossdock.syntax.issues import Fault, quoted
 
@@ -107,9 +108,11 @@ def _settle(
 ) -> tuple[Target, Imbalance | None]:
     targets = foot.targets()
     usual = targets[0]
-    if terms.foreign:
+    if terms.other_currency:
         stated = invoice["currency"] or "no stated currency"
-        return usual, Imbalance(f"the total is in {stated}, but some of its parts are in {quoted(terms.foreign)}")
+        return usual, Imbalance(
+            f"the total is in {stated}, but some of its parts are in {quoted(terms.other_currency)}"
+        )
     if foot.doubt:
         return usual, Imbalance(foot.doubt)
     if terms.usual_total() == usual.gross:
@@ -139,11 +142,14 @@ def _lacks_tax(invoice: Data, terms: Terms, target: Target) -> bool:
     """Whether what is missing could be a tax that is given by its rate alone."""
     taxes = [*(invoice.get("taxes") or ()), *(invoice.get("defaultTaxes") or ())]
     taxes += [tax for line in terms.lines for tax in line.item.get("taxes") or ()]
-    if any(term.standing is ADDED for term in terms.taxes) and all(tax.get("amount") for tax in invoice["taxes"]):
+    stated = added(terms.taxes)
+    has_total = any(term.item.get("role") == "total" or not term.is_listed for term in stated)
+    if has_total or (stated and all(tax.get("amount") for tax in invoice["taxes"])):
         return False
-    rates = {(tax.get("code"), tax["percent"]) for tax in taxes if tax.get("percent") and not tax.get("amount")}
+    unknown = (tax for tax in taxes if isinstance(tax, dict) and not tax.get("amount"))
+    rates = {(str(tax.get("code")), rate) for tax in unknown if (rate := number_in(tax, "percent"))}
     net = terms.usual_total()
-    most = abs(net) * sum(abs(Decimal(rate)) for _, rate in rates) / 100
+    most = abs(net) * sum(abs(rate) for _, rate in rates) / 100
     return bool(rates) and 0 <= (target.gross - net) * (-1 if net < 0 else 1) <= most + CENT * len(taxes)
 
 

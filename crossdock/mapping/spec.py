@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 import msgspec
 from msgspec import Struct
 
-from crossdock.bills.facts import NEVER_PAYABLE, Bill, Purpose, bill_of
+from crossdock.bills.facts import Bill, Purpose, bill_of
 from crossdock.bills.tuning import Tuning
 from crossdock.files import yaml_file
 from crossdock.files.yaml_file import PlacedError, Table
@@ -75,7 +75,7 @@ class Spec:
         if self.file.shape:
             invoice_shape.require(self.fields, table.place_of("shape"))
             assert self.form
-            self._read_figures = compile_figures(table, self.form.scope)
+            self._read_figures = compile_figures(table, self.fields, self.form.scope)
             blanks = invoice_shape.blanks(self.fields)
             rules = self.file.rules
             self._conventions = invoice.Conventions(
@@ -134,8 +134,7 @@ class Spec:
         imbalance = invoice.complete(data, currency, self._read_figures(root), self._conventions, as_written=as_written)
         if not imbalance or data["kind"] == "cancellation":
             return data, []
-        assert self._read_adjustment
-        if imbalance.asks_for_less and self._read_adjustment(root).purpose in _FOR_A_BALANCE:
+        if imbalance.asks_for_less and self.bill(data, opened, Tuning()).purpose in _FOR_A_BALANCE:
             return data, []  # it lists the whole bill, and not what has been paid of it
         return data, [Issue("warning", "conformance", Fault.TOTAL_MISMATCH, imbalance.says)]
 
@@ -147,8 +146,7 @@ class Spec:
         try:
             data, issues = self.read(opened, circumstances.currency)
             tuning = circumstances.tuning
-            is_bill = self.file.shape and (data["kind"] == "copy" or data["kind"] not in NEVER_PAYABLE)
-            bill = self.bill(data, opened, tuning) if tuning and is_bill else None
+            bill = self.bill(data, opened, tuning) if tuning and self.file.shape else None
         except MappingError as error:
             rest = self._salvaged(self.form, opened)
             number, identifiers = self._identified(rest)
@@ -167,7 +165,9 @@ class Spec:
             total=_text(data.get("total")),
             currency=_text(data.get("currency")),
             bill=bill,
-            imbalance=issues[0].message if issues else None,
+            imbalance=next((one.message for one in issues if one.code is Fault.TOTAL_MISMATCH), None)
+            if issues
+            else None,
         )
 
     def bill(self, data: Data, opened: Any, tuning: Tuning) -> Bill:

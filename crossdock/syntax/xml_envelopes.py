@@ -9,7 +9,7 @@ from lxml import etree
 
 from crossdock.syntax.envelope import Identity, UnreadableError
 from crossdock.syntax.issues import Fault, Issue, quoted
-from crossdock.syntax.known_names import is_secret, says_yes
+from crossdock.syntax.known_names import is_secret, names_a_secret, says_yes
 
 Element = etree._Element
 
@@ -110,9 +110,11 @@ def _marks_a_test(scope: Element) -> bool:
     return value == "test" or (name.startswith("test") and says_yes(value))
 
 
-def _values(element: Element, path: str, taken: tuple[Element | None, ...]) -> Iterator[str]:
+def _values(element: Element, path: str, taken: tuple[Element | None, ...], secret: bool = False) -> Iterator[str]:
+    secret = secret or any(map(names_a_secret, (*element.values(), *(child.text for child in element))))
+
     def entry(name: str, text: str) -> str:
-        return f"{name[:LONGEST_VALUE]}={'' if is_secret(name) else text[:LONGEST_VALUE]}"
+        return f"{name[:LONGEST_VALUE]}={'' if secret or is_secret(name) else text[:LONGEST_VALUE]}"
 
     for name, value in element.items():
         if not name.endswith("chemaLocation"):
@@ -122,7 +124,7 @@ def _values(element: Element, path: str, taken: tuple[Element | None, ...]) -> I
             yield entry(path.removesuffix("/") or ".", text.strip())
     for child in element:
         if child not in taken:
-            yield from _values(child, f"{path}{_name(child)}/", taken)
+            yield from _values(child, f"{path}{_name(child)}/", taken, secret)
 
 
 def _name(element: Element) -> str:

@@ -37,7 +37,7 @@ adjustment:
 
 figures:
   credit: {from: BGM01.1, codes: invoiceCredited}
-  currency: [CUX01.2(01.1=2&01.3=4), CUX02.2(02.3=4)]
+  currency: [CUX01.2(01.1=2&01.3=4), CUX02.2(02.3=4), CUX01.2]
   currencyRoles: {each: CUX(repeats=01), fields: {code: CUX01.3, currency: CUX01.2}}
   totals: {use: money, each: UNS/MOA(01=9)}
   grossTotals: {use: money, each: UNS/MOA(01=139|77|39|388|86|128)}

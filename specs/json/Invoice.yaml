@@ -26,8 +26,10 @@ codes:
   kind:
     {invoice: "", Invoice: "", freight_invoice: "", freightInvoice: "", credit: credit, credit_note: credit,
      creditNote: credit, CreditNote: credit, credit_memo: credit, creditMemo: credit, correction: correction,
-     cancellation: cancellation, copy: copy, duplicate: copy, proForma: proForma, pro_forma: proForma, proforma: proForma,
-     selfBilled: selfBilled, self_billed: selfBilled, statement: statement, notice: notice, test: test}
+     cancellation: cancellation}
+  neverPayable:
+    {copy: copy, duplicate: copy, proForma: proForma, pro_forma: proForma, proforma: proForma, selfBilled: selfBilled,
+     self_billed: selfBilled, statement: statement, notice: notice, test: test}
 
 parts:
   parties:
@@ -73,7 +75,22 @@ parts:
 fields:
   invoiceNumber: {from: [invoiceNumber, invoice_number], required: true}
   invoiceDate: {from: [invoiceDate, invoice_date], type: date, required: true}
-  kind: {from: [kind, type, documentType, document_type, invoiceType, invoice_type], codes: kind, default: invoice}
+  kind:
+    from:
+      - {path: kind, codes: neverPayable, unknown: ignore}
+      - {path: type, codes: neverPayable, unknown: ignore}
+      - {path: documentType, codes: neverPayable, unknown: ignore}
+      - {path: document_type, codes: neverPayable, unknown: ignore}
+      - {path: invoiceType, codes: neverPayable, unknown: ignore}
+      - {path: invoice_type, codes: neverPayable, unknown: ignore}
+      - kind
+      - type
+      - documentType
+      - document_type
+      - invoiceType
+      - invoice_type
+    codes: kind
+    default: invoice
   currency: currency
   total: {from: [amountDue, amount_due, total], type: amount, required: true}
   prepaid: {from: prepaid, type: amount}

@@ -14,5 +14,6 @@ fields:
     from:
       - {path: cbc:CopyIndicator, codes: copyIndicator}
       - {path: cbc:CreditNoteTypeCode, codes: neverPayableType, unknown: ignore}
-      - {path: cbc:CreditNoteTypeCode, codes: creditNoteTypeCode}
+      - cbc:CreditNoteTypeCode
+    codes: creditNoteTypeCode
     default: credit

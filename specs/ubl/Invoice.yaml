@@ -43,7 +43,8 @@ fields:
     from:
       - {path: cbc:CopyIndicator, codes: copyIndicator}
       - {path: cbc:InvoiceTypeCode, codes: neverPayableType, unknown: ignore}
-      - {path: cbc:InvoiceTypeCode, codes: invoiceTypeCode}
+      - cbc:InvoiceTypeCode
+    codes: invoiceTypeCode
     default: invoice
   currency: [cac:LegalMonetaryTotal/cbc:PayableAmount/@currencyID, cbc:DocumentCurrencyCode]
   total: {from: cac:LegalMonetaryTotal/cbc:PayableAmount, type: amount, required: true}

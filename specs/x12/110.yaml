@@ -15,8 +15,7 @@ identifiers: [invoiceNumber, shipmentId, references.value, lines.references.valu
 business_key: [$receiver, kind, invoiceNumber, shipmentId]
 
 adjustment:
-  purpose:
-    {from: B308, codes: {BD: adds, AR: adds, MB: adds, PD: reminds, AI: reminds, AD: unclear}, unknown: ignore}
+  purpose: {use: freightPurpose}
 
 figures:
   credit: {from: B3A01, codes: crediting, unknown: ignore}

@@ -18,10 +18,7 @@ identifiers: [invoiceNumber, shipmentId, references.value, lines.references.valu
 business_key: [$receiver, kind, invoiceNumber, shipmentId]
 
 adjustment:
-  # A balance due, added revenue and a miscellaneous billing are on top of the first bill. A past-due notice and
-  # further information ask for nothing new. Carriers use AD both for the whole and for the difference.
-  purpose:
-    {from: B308, codes: {BD: adds, AR: adds, MB: adds, PD: reminds, AI: reminds, AD: unclear}, unknown: ignore}
+  purpose: {use: freightPurpose}
 
 figures:
   otherCharges: {use: prepaidFreight}

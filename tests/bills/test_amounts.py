@@ -54,6 +54,11 @@ async def test_what_is_not_a_bill_is_held_and_does_not_hold_up_the_bill(office, 
     assert (await send(office, "invoice")).status == "accepted"
 
 
+async def test_an_invoice_is_not_paid_after_its_pro_forma_was(office):
+    await office.act("approve", await send(office, "proForma"), force=True)
+    assert (await send(office, "invoice")).status == "review"
+
+
 async def test_a_partner_s_date_format_and_decimal_mark_apply_to_its_json(office):
     office.configure(date_format="DD.MM.YYYY", decimal_mark=",")
     document = await send(office, "invoice", invoiceDate="03.09.2026", total="1.090,50")

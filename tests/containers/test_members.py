@@ -1,3 +1,4 @@
+import base64
 import gzip
 import json
 import tarfile
@@ -264,3 +265,11 @@ def test_the_file_commands_read_containers(tmp_path):
 def test_the_reported_containers_are_read(samples, name, totals):
     checked = json_lines(crossdock("check", samples / "cases/reading" / name, "--json"))
     assert [one["data"]["total"] for one in checked] == totals
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [("b.txt", base64.b64encode(edi(2))), ("b.txt", edi(2).decode().encode("cp500")), ("b.xml.p7s", b"0\x82<?xml ")],
+)
+def test_a_bill_in_a_wrapping_that_is_not_opened_is_an_error_and_no_attachment(name, data):
+    assert taken(zipped({"a.edi": edi(1), name: data}))[2] == {"a.edi": "document", name: "error"}

@@ -8,7 +8,8 @@ from operator import or_
 from typing import NamedTuple
 
 from crossdock.mapping.arithmetic.readings import Reading, other_readings
-from crossdock.mapping.arithmetic.terms import ADDED, CENT, ZERO, Term, Terms
+from crossdock.mapping.arithmetic.terms import ADDED, CENT, ZERO, Term
+from crossdock.mapping.arithmetic.usual_reading import Terms
 
 MOST_READINGS = 300
 _NO_CENTS = frozenset(("CLP", "HUF", "IDR", "ISK", "JPY", "KRW", "PYG", "TWD", "UGX", "VND", "XAF", "XOF", "XPF"))

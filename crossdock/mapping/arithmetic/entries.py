@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
-from crossdock.mapping.arithmetic.terms import ADDED, WITHIN, Term, Terms, added, amount_of
+from crossdock.mapping.arithmetic.terms import ADDED, WITHIN, Term, added, amount_of, number_in
+from crossdock.mapping.arithmetic.usual_reading import Terms
 from crossdock.mapping.fields import Data
 from crossdock.mapping.values import amount
 
@@ -32,18 +33,22 @@ def enter(invoice: Data, terms: Terms, blanks: dict[str, Data]) -> list[tuple[Da
         if own and own.standing is not ADDED:
             item["amount"] = money(own.value)
             uncounted.append((invoice, "lines", own))
+            if "charges" in invoice:  # they count, though their line does not
+                invoice["charges"] += [blanks.get("charges", {}) | term.item for term in added(line.charges)]
         elif line.charges and (own or not item.get("unitPrice")):
             item["amount"] = money(amount_of(line))
         elif not line.is_stated:
             item["amount"] = money(own.value) if own else None
-    if not (terms.charges or terms.taxes):
+    if not (terms.charges or terms.taxes or uncounted):
         return uncounted
     for name, some in (("charges", terms.charges), ("taxes", terms.taxes)):
         for term in some:
             if term.standing is ADDED and not term.is_listed:
                 term.item = _listed(invoice, name, term, blanks.get(name, {}))
         _enter_all(invoice, name, some, terms.of_lines, uncounted)
-    if terms.taxed_lines and added(terms.taxes) and "taxes" in invoice:  # then it must have those of the lines too
+    # Where the invoice lists a tax, or a taxed line is set aside, the invoice's list must have them all.
+    is_set_aside = any(line.own and line.own.standing is not ADDED for line in terms.taxed_lines)
+    if terms.taxed_lines and (is_set_aside or added(terms.taxes)) and "taxes" in invoice:
         on_lines = added(term for line in terms.taxed_lines for term in line.taxes)
         invoice["taxes"] += [blanks.get("taxes", {}) | term.item for term in on_lines]
     return uncounted
@@ -106,9 +111,9 @@ def _enter_all(
 
 def _restore_percent(charge: Data, basis: Decimal | None) -> None:
     """Some give 0.1 for ten percent, as UBL first meant it."""
-    basis = Decimal(charge["base"]) if charge.get("base") else basis
-    percent, stated = Decimal(charge["percent"]), abs(Decimal(charge["amount"]))
-    if basis and stated >= 1 > abs(percent) and abs(abs(percent * basis) - stated) < Decimal("0.011"):
+    basis = number_in(charge, "base") or basis
+    percent, stated = number_in(charge, "percent"), abs(Decimal(charge["amount"]))
+    if basis and percent and stated >= 1 > abs(percent) and abs(abs(percent * basis) - stated) < Decimal("0.011"):
         charge["percent"] = f"{(percent * 100).normalize():f}"
 
 

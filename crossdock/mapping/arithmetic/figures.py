@@ -50,11 +50,14 @@ _TEXTS = ("credit", "currency")
 _AMOUNTS = ("lineTotal", "netTotal")
 
 
-def compile_figures(spec: Table, scope: Scope) -> Callable[[Any], Figures]:
-    """From the root of a document."""
+def compile_figures(spec: Table, data: tuple[Field, ...], scope: Scope) -> Callable[[Any], Figures]:
+    """From the root of a document. Where a site reads the currency from somewhere else, its word stands."""
     fields = resolve_fields(spec["figures"], spec) if spec.get("figures") else ()
     for field in fields:
         _require_usable(field)
+    stated, own = field_at(fields, "currency"), field_at(data, "currency")
+    if stated and not (own and {*stated.paths} <= {*own.paths}):
+        fields = tuple(field for field in fields if field is not stated)
     readers = {field.name: compile_object((field,), scope, "figures.") for field in fields}
     absent = {attribute: getattr(NONE, attribute) for attribute, one in _FIGURES.items() if one.name not in readers}
     return partial(type("SpecFigures", (Figures,), absent), readers)

@@ -17,14 +17,14 @@ class Foot:
         self.gross = _stated(gross, figures.gross_totals, currencies) if gross else []
         if not (self._dues or self.gross) and "grossTotal" in invoice:
             raise MappingError(Fault.FIELD_MISSING, "total is required, and the invoice states no total at all")
-        self._ways: list[list[Decimal]] = []
+        self._prepayments: list[list[Decimal]] = []  # each way to take them
         self.doubt: str | None = None  # what no sum of the parts can settle
-        if figures.prepayments or invoice.get("prepaid"):
-            self._read_prepayments(invoice.get("prepaid"), figures.prepayments, currencies)
+        if "prepaid" in invoice and (invoice["prepaid"] or figures.prepayments):
+            self._read_prepayments(invoice["prepaid"], figures.prepayments, currencies)
 
     @property
     def has_prepayments(self) -> bool:
-        return bool(self._ways)
+        return bool(self._prepayments)
 
     @property
     def totals(self) -> list[Decimal]:
@@ -33,13 +33,13 @@ class Foot:
 
     def targets(self) -> list[Target]:
         """The most usual first."""
-        if self._dues and not self._ways:
+        if self._dues and not self._prepayments:
             return [Target(due) for due in self._dues]
-        paid = [sum(way, ZERO) for way in self._ways] or [ZERO]
+        paid = [sum(way, ZERO) for way in self._prepayments] or [ZERO]
         if self._dues:
-            return list(
-                dict.fromkeys(Target(due, sign * one) for sign in (1, -1) for due in self._dues for one in paid)
-            )
+            # Its sign may have been left off a negative invoice, or put on to show that it is deducted.
+            turned = [Target(due, -one) for due in self._dues for one in paid if due < 0 or one < 0]
+            return [Target(due, one) for due in self._dues for one in paid] + turned
         before = [Target(gross - paid[0].copy_sign(gross), paid[0].copy_sign(gross)) for gross in self.gross]
         after = [Target(gross, paid[0].copy_sign(gross)) for gross in self.gross if paid[0]]
         return before + after
@@ -47,12 +47,12 @@ class Foot:
     def _read_prepayments(self, prepaid: str | None, listed: list[Data], currencies: Currencies) -> None:
         if prepaid and all(one["amount"] != prepaid for one in listed):
             listed = [{"amount": prepaid}]
-        self._ways = stated_amounts(currencies.own(listed))
+        self._prepayments = stated_amounts(currencies.own(listed))
         if self._dues:
             return
-        if not self._ways and any(one["amount"] for one in listed):
+        if not self._prepayments and any(one["amount"] for one in listed):
             self.doubt = "a prepayment is in another currency, and no amount due is stated"
-        elif len(self._ways) > 1 and len(set(self._ways[0])) > 1:
+        elif len(self._prepayments) > 1 and len(set(self._prepayments[0])) > 1:
             self.doubt = "one prepayment may be the sum of the others, and no amount due is stated"
 
 

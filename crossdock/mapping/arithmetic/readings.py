@@ -6,7 +6,8 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from crossdock.mapping.arithmetic.terms import ADDED, CENT, WITHIN, ZERO, Line, Standing, Term, Terms, added, sum_of
+from crossdock.mapping.arithmetic.terms import ADDED, CENT, WITHIN, ZERO, Line, Standing, Term, added, sum_of
+from crossdock.mapping.arithmetic.usual_reading import Terms
 
 MOST_OTHER_CHARGES = 6
 
@@ -124,15 +125,17 @@ def _of_restated_charges(terms: Terms) -> Iterator[Reading]:
         grouped: defaultdict[str, list[Term]] = defaultdict(list)
         for term in on_lines:
             grouped[str(term.item.get(name))].append(term)
-        reading = Reading()
+        sums = {key: sum_of(parts) for key, parts in grouped.items()}
+        subtotals, overruled = [], set()
         for term in summary:
-            parts = grouped.get(str(term.item.get(name)), [])
-            codes = {one.item.get("code") for one in (term, *parts)}
-            if parts and sum_of(parts) == term.value and (len(parts) > 1 or len(codes - {None}) < 2):
-                reading |= _as(Standing.SUBTOTAL, [term])
+            parts = grouped.get(key := str(term.item.get(name)), [])
+            codes = {str(one.item["code"]) for one in (term, *parts[:1]) if one.item.get("code")}
+            if parts and sums[key] == term.value and (len(parts) > 1 or len(codes) < 2):
+                subtotals.append(term)
             elif name == "code" and term.item.get("code"):
-                reading |= _as(Standing.RESTATED, added(parts))
-        yield reading
+                overruled.add(key)
+        restated = (term for key in overruled for term in added(grouped[key]))
+        yield _as(Standing.SUBTOTAL, subtotals) | _as(Standing.RESTATED, restated)
     if on_lines and terms.figures.net_total and Decimal(terms.figures.net_total) == terms.of_lines:
         yield _as(Standing.SUBTOTAL, summary)
 
@@ -142,7 +145,7 @@ def _of_taxes(terms: Terms) -> Iterator[Reading]:
     withheld = [term for term in summary if term.item.get("role") == "withheld"]
     yield _as(Standing.INFORMATION, withheld)
     yield _as(ADDED, (term for term in terms.taxes if term.standing in (Standing.SUBTOTAL, Standing.INFORMATION)))
-    due = [term for term in summary if term not in withheld]
+    due = [term for term in summary if term.item.get("role") != "withheld"]
     whole = sum_of(due)
     if len(due) > 2 or (len(due) == 2 and _are_alike(*due)):
         yield _as(Standing.SUBTOTAL, [term for term in due if 2 * term.value == whole][-1:])
@@ -154,7 +157,8 @@ def _of_taxes(terms: Terms) -> Iterator[Reading]:
         yield _as(ADDED, (term for term in on_lines if term.standing is WITHIN))
     # A tax may be stated as a charge too.
     taxed = [(terms.charges, due or on_lines), *((line.charges, line.taxes) for line in terms.lines if line.taxes)]
-    twins = (term for charges, taxes in taxed for term in added(charges) if term.value == sum_of(taxes) != 0)
+    summed = [(charges, sum_of(taxes)) for charges, taxes in taxed]
+    twins = (term for charges, tax in summed if tax for term in added(charges) if term.value == tax)
     yield _as(Standing.RESTATED, twins)
 
 

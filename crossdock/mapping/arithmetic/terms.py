@@ -1,15 +1,13 @@
-"""An invoice's amounts as the terms of one sum, each read as its standard means it."""
+"""An invoice's amounts as the terms of one sum."""
 
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from enum import StrEnum
-from itertools import chain
 
 from msgspec import Struct
 
-from crossdock.mapping.arithmetic.currencies import Currencies
-from crossdock.mapping.arithmetic.figures import Figures
 from crossdock.mapping.fields import Data
+from crossdock.mapping.values import MisreadError, decimal
 
 ZERO = Decimal(0)
 CENT = Decimal("0.01")
@@ -51,176 +49,12 @@ class Line(Struct, eq=False, gc=False):
     is_stated: bool
 
 
-_NONE: list[Term] = []
-
-
-class Terms:
-    def __init__(self, invoice: Data, figures: Figures, currencies: Currencies) -> None:
-        self.figures, self._currencies = figures, currencies
-        self.is_complete = True  # every part is known
-        self.has_unsure_signs = self._has_roles = False
-        self.taxed_lines: list[Line] = []
-        self.foreign = figures.currency and currencies.foreign(
-            {}
-        )  # the currency of a part that cannot be added to the rest
-        self.signs_shown: set[bool] = set()  # by lines that add up: whether a negative allowance is a discount
-        self.lines = [self._line(line) for line in invoice.get("lines") or ()]
-        self.of_lines = self._sum_of_lines()
-        self.charges = (
-            self._charges(invoice, self.of_lines or None, None, is_within=False) if invoice.get("charges") else []
-        )
-        self.taxes = self._taxes(invoice, is_reversed=self.of_lines < 0) if invoice.get("taxes") else []
-        self.tax_totals: list[list[Decimal]] = []
-        if self.taxes or figures.tax_totals:
-            self._prefer_summary_taxes()
-
-    def usual_total(self) -> Decimal:
-        """Before any other reading is applied."""
-        total = self.of_lines
-        if self.charges or self.taxes or self.taxed_lines:
-            total += sum_of(added(chain(self.charges, self.taxes, *(line.taxes for line in self.taxed_lines))))
-        return total
-
-    def all(self) -> list[Term]:
-        terms = self.charges + self.taxes
-        for line in self.lines:
-            terms += line.charges
-            terms += line.taxes
-            if line.own:
-                terms.append(line.own)
-        return terms
-
-    def other_charges(self) -> list[Term]:
-        """Those among the figures that repeat no listed charge, and no sum of such charges."""
-        on_lines = [term for line in self.lines for term in line.charges]
-        seen = {ZERO, *(abs(term.value) for term in self.charges)}
-        for some in (self.charges, on_lines, self.charges + on_lines):
-            raised = sum_of(term for term in some if term.value > 0)
-            seen |= {raised, raised - sum_of(some), abs(sum_of(some))}
-        others = []
-        for item in self._currencies.own(self.figures.other_charges):
-            if abs(value := Decimal(item["amount"])) not in seen:
-                seen.add(abs(value))
-                value = -abs(value).copy_sign(self.of_lines) if item.get("kind") == "allowance" else value
-                others.append(Term(item, value, WITHIN, is_listed=False))
-        return others
-
-    def _line(self, item: Data) -> Line:
-        stated, price, own = item.get("amount"), None, None
-        if item.get("unitPrice"):
-            price = _price(item)
-        if stated or price is not None:
-            own = Term(item, Decimal(stated) if stated else (price or ZERO).quantize(CENT))
-        elif item.get("unitPrice") or ("pricePer" in item and item.get("quantity")):
-            self.is_complete = False
-        line = Line(item, own, _NONE, _NONE, price, bool(stated))
-        if item.get("charges"):
-            basis = price if price is not None or not own else own.value
-            line.charges = self._charges(item, basis, item.get("quantity"), line.is_stated)
-            if stated and price is not None:
-                self._fit_to_line(line.charges, Decimal(stated) - price)
-            elif own and item.get("priceType") == "net":
-                set_standing(line.charges, WITHIN)
-        if item.get("taxes"):
-            line.taxes = self._taxes(item, is_reversed=bool(own and own.value < 0))
-            self.taxed_lines.append(line)
-        if "currency" in item:
-            self.foreign = self.foreign or (item["currency"] and self._currencies.foreign(item))
-        if item.get("role"):
-            self._has_roles = True
-        return line
-
-    def _sum_of_lines(self) -> Decimal:
-        lines = [line for line in self.lines if line.own or line.charges]
-        if self._has_roles and any(line.own and line.item.get("role") != "subtotal" for line in lines):
-            for line in lines:
-                if line.own and (role := line.item.get("role")) in ("subtotal", "information"):
-                    line.own.standing = Standing(role)
-                    set_standing(line.charges, WITHIN)
-        if lines:
-            return sum(map(amount_of, lines), ZERO)
-        if self.figures.line_total:
-            total, self.is_complete = Decimal(self.figures.line_total), True
-            self.lines.append(Line({}, Term({}, total, is_listed=False), _NONE, _NONE, None, is_stated=True))
-            return total
-        self.is_complete &= bool(self.lines) and "pricePer" not in self.lines[0].item  # freight has no prices
-        return ZERO
-
-    def _charges(self, holder: Data, basis: Decimal | None, quantity: str | None, is_within: bool) -> list[Term]:
-        terms = []
-        for item in holder["charges"]:
-            is_allowance, stated = item.get("kind") == "allowance", item.get("amount")
-            if stated:
-                value = Decimal(stated)
-                term = Term(item, value, ADDED, value)
-                if is_allowance:
-                    _sign_allowance(term, is_reversed=basis is not None and basis < 0)
-                    self.has_unsure_signs |= term.has_unsure_sign
-            elif (derived := _derived(item, basis, quantity)) is not None:
-                term = Term(item, -derived if is_allowance else derived, is_derived=True)
-            else:
-                self.is_complete &= is_within or not (item.get("percent") or item.get("rate"))
-                continue
-            if item.get("settlement") == "apart":
-                term.standing = Standing.SETTLED_APART
-            elif is_within:
-                term.standing = WITHIN
-            elif item.get("currency"):
-                self.foreign = self.foreign or self._currencies.foreign(item)
-            terms.append(term)
-        return terms
-
-    def _fit_to_line(self, charges: list[Term], difference: Decimal) -> None:
-        """A line that states both its price and its amount shows what its charges come to."""
-        within = [term for term in charges if term.standing is WITHIN]
-        unsure = [term for term in within if term.has_unsure_sign]
-        as_read = sum_of(within)
-        for turned, total in ((False, as_read), (True, as_read - 2 * sum_of(unsure))):
-            if abs(total - difference) <= CENT * len(charges):
-                for term in unsure:
-                    term.value, term.has_unsure_sign = -term.value if turned else term.value, False
-                    self.signs_shown.add(term.value == Decimal(term.item["amount"]))
-                for term in within:
-                    term.is_derived = False  # so it is as good as stated
-                return
-
-    def _taxes(self, holder: Data, *, is_reversed: bool) -> list[Term]:
-        terms = [term for item in holder["taxes"] for term in self._tax(item, is_reversed)]
-        totals = [term for term in terms if term.standing is ADDED and term.item.get("role") == "total"]
-        parts = [term for term in terms if term.standing is ADDED and not term.item.get("role")]
-        for total in totals if parts else totals[1:]:
-            if total.value == (sum_of(parts) if parts else totals[0].value):
-                total.standing = Standing.SUBTOTAL
-        return terms
-
-    def _tax(self, item: Data, is_reversed: bool) -> Iterable[Term]:
-        """Many a seller must give it again in the currency that it accounts in. That one is not due."""
-        if stated := [one for one in item.get("amounts") or () if one.get("amount")]:
-            first = next(iter(self._currencies.own(stated)), stated[0])
-            item.update(amount=first["amount"], currency=self._currencies.foreign(first) or first.get("currency"))
-            for other in stated:
-                if other is not first and (currency := self._currencies.foreign(other)):
-                    again: Data = item | {"amount": other["amount"], "currency": currency, "amounts": []}
-                    yield Term(again, Decimal(other["amount"]), Standing.OTHER_CURRENCY, is_listed=False)
-        if item.get("amount"):
-            term, role = Term(item, Decimal(item["amount"])), item.get("role")
-            if self._currencies.foreign(item):
-                term.standing = Standing.OTHER_CURRENCY
-            elif role == "information":
-                term.standing = Standing.INFORMATION
-            elif role == "withheld":
-                term.value = abs(term.value) if is_reversed else -abs(term.value)
-            yield term
-
-    def _prefer_summary_taxes(self) -> None:
-        """The summary has the lines' taxes too, unless it has only what is withheld."""
-        summed = any(term.standing is ADDED and term.item.get("role") != "withheld" for term in self.taxes)
-        self.tax_totals = [] if summed else stated_amounts(self._currencies.own(self.figures.tax_totals))
-        if self.tax_totals and (total := sum(self.tax_totals[0], ZERO)):
-            self.taxes.append(Term({}, total, is_listed=False))
-            summed = True
-        for line in self.taxed_lines if summed else ():
-            set_standing(line.taxes, WITHIN)
+def number_in(item: Data, name: str) -> Decimal | None:
+    """A site's spec may use such a name for something else."""
+    try:
+        return Decimal(decimal(str(item[name]))) if item.get(name) else None
+    except MisreadError:
+        return None
 
 
 def amount_of(line: Line) -> Decimal:
@@ -248,31 +82,6 @@ def stated_amounts(items: Sequence[Data]) -> list[list[Decimal]]:
     """The ways to take several amounts of one type: all of them, or the one that is the sum of the rest."""
     values = [Decimal(item["amount"]) for item in items]
     whole = sum(values, ZERO)
-    sums = [value for value in values if value and (2 * value == whole or len(set(values)) == 1 < len(values))]
+    is_repeated = len(set(values)) == 1 < len(values)
+    sums = [value for value in values if value and (2 * value == whole or is_repeated)]
     return [values, *([sums[:1]] if sums else [])] if values else []
-
-
-def _price(line: Data) -> Decimal | None:
-    """None too for a price on a basis that needs a conversion: no amount is better than a wrong one."""
-    if line.get("quantity") and (per := Decimal(line.get("pricePer", 1) or 0)):
-        return Decimal(line["quantity"]) * Decimal(line["unitPrice"]) / per
-    return None
-
-
-def _sign_allowance(term: Term, *, is_reversed: bool) -> None:
-    """It lowers what it is given on. But one with a sign, or on a negative amount, could go either way."""
-    term.has_unsure_sign = term.value < 0 or (is_reversed and term.value > 0)
-    term.value = abs(term.value) if is_reversed and term.value < 0 else -abs(term.value)
-
-
-def _derived(charge: Data, basis: Decimal | None, quantity: str | None) -> Decimal | None:
-    def number(name: str) -> Decimal:
-        return abs(Decimal(charge[name])) if charge.get("kind") == "allowance" else Decimal(charge[name])
-
-    basis = Decimal(charge["base"]) if charge.get("base") else basis
-    if charge.get("percent") and basis is not None:
-        return (number("percent") * basis / 100).quantize(CENT)
-    # A spec with no `quantity` for a charge, as a freight bill's, has rates that are not by the unit.
-    if charge.get("rate") and "quantity" in charge and (units := charge["quantity"] or quantity):
-        return (number("rate") * Decimal(units)).quantize(CENT)
-    return None

@@ -53,6 +53,10 @@ parts:
           - {path: TXI07, codes: {O: information, I: information}}
           - {path: TXI01, codes: {TX: total}}
         unknown: ignore
+  # A balance due, added revenue and a miscellaneous billing are on top of the first bill. A past-due notice and
+  # further information ask for nothing new. Carriers use AD both for the whole and for the difference.
+  freightPurpose:
+    {from: B308, codes: {BD: adds, AR: adds, MB: adds, PD: reminds, AI: reminds, AD: unclear}, unknown: ignore}
   freightCharges:
     each: L1
     fields:

@@ -11,7 +11,7 @@ from tests.mapping.arithmetic.syntaxes import (
     ubl_invoice,
     ubl_line,
 )
-from tests.mapping.documents import reading
+from tests.mapping.documents import own_spec, reading
 
 
 def goods(rest, kind=""):
@@ -193,6 +193,13 @@ def test_what_is_not_known_or_is_rounded_is_not_held_against_a_bill(found):
         (goods("IT1*1*-2*EA*5~TDS*1000"), "come to -10.00"),
         (goods(f"{TEN}~TDS*-1000"), "come to 10.00"),
         (goods(f"{TEN}~TDS*1005"), "come to 10.00"),
+        (goods(f"{TEN}~TDS*10", "DR"), "come to 10.00"),
+        (goods(f"{TEN}~TDS*1160~TXI*TX*.8~TXI*ST**8"), "come to 10.80"),
+        (goods(f"{TEN}~TDS*1300~AMT*3*3"), "come to 7.00"),
+        (edifact(LINE + "~MOA+9:283.22~MOA+176:38~TAX+7+VAT+++:::19"), "come to 238.00"),
+        (edifact("LIN+1~MOA+203:200~LIN+2+++1:1~QTY+47:12~UNS+S~MOA+9:9000"), "come to 200.00"),
+        (edifact("LIN+1~MOA+203:200~LIN+2~QTY+47:12~UNS+S~MOA+79:230~MOA+9:9000"), "come to 230.00"),
+        (edifact("UNS+S~MOA+9:1100::11", "CUX+2:EUR:4+3:SEK:11"), "the total is in SEK"),
         (goods(f"{TEN}~SAC*A*C310***100~TDS*1000"), "come to 9.00"),
         (goods(f"{TEN}~TDS*1100~SAC*A*C310***100"), "come to 9.00"),
         (goods(f"{TEN}~TDS*1000~TXI*ST*.8"), "come to 10.80"),
@@ -222,3 +229,27 @@ def test_the_currency_may_be_on_the_lines_alone():
     differing = goods(f"{TEN}~CUR*SE*MXN~{TEN}~CUR*SE*USD~TDS*2000")
     assert differing.data is None
     assert "'MXN' and 'USD'" in differing.messages[0]
+
+
+def test_the_currency_is_that_of_the_amount_that_is_taken():
+    data = edifact("UNS+S~MOA+77:1100:SEK~MOA+9:100", "CUX+2:EUR").data
+    assert (data["total"], data["currency"]) == ("100.00", "EUR")
+
+
+def test_the_tax_of_a_line_that_is_not_counted_is_still_listed():
+    found = edifact("LIN+1~MOA+203:100~LIN+2+++1:1~MOA+203:100~TAX+7+VAT~MOA+124:19~UNS+S~MOA+9:119")
+    assert sums(found) == ("119.00", "100.00", "", "19.00", "restated")
+
+
+@pytest.mark.parametrize(
+    ("spec", "text", "expected"),
+    [
+        ("fields: {prepaid: }", "UNS+S~MOA+77:100~MOA+113:30", ("100.00", "EUR")),
+        ("fields: {currency: {from: [], default: GBP}}", "UNS+S~MOA+77:100", ("100.00", "GBP")),
+        ("parts: {charges: {fields: {percent: ALC05.1}}}", "ALC+C++++FC~MOA+8:5~UNS+S~MOA+77:100", ("100.00", "EUR")),
+    ],
+)
+def test_a_site_s_own_fields_overrule_the_figures(spec, text, expected):
+    own = own_spec(f"extends: edifact/INVOIC\n{spec}")
+    mapped = reading(own, f"BGM+380+I1+9~DTM+137:20260301:102~CUX+2:EUR:4~{text}").mapped
+    assert (mapped.total, mapped.currency, mapped.issues) == (*expected, [])
