@@ -197,6 +197,8 @@ class Spec:
         sections = {
             name: value for name, value in self.table.items() if name not in (*_BESIDE_THE_KEY, *GUIDE_SECTIONS)
         }
+        if self.file.guide_layout and not self.file.layout:  # the map then follows it
+            sections["layout"] = self.file.guide_layout
         fields = {name: its for name, its in self.table.get("fields", {}).items() if name in self._key_fields}
         return _digest(sections | {"fields": fields})
 

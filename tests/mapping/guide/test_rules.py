@@ -232,6 +232,12 @@ def test_rules_have_no_say_in_a_business_key():
     assert guided("x12/850", "BEG03: {length: 3}", rest).key_signature == BUILT_IN.get("x12/850").key_signature
 
 
+def test_a_guide_layout_that_the_map_follows_has_a_say_in_it():
+    one, other = (own_spec(f"standard: x12\nguideLayout: {layout}") for layout in ("N1 REF", "(N1 REF)"))
+
+    assert one.key_signature != other.key_signature
+
+
 def test_rules_go_with_a_spec_to_another_process():
     data = pickle.dumps(guided("x12/850", "BEG06: {usage: required, note: for another process}"))
 
