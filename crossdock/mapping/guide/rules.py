@@ -158,8 +158,8 @@ def _rule(path: str, written: Any, place: Place, code_lists: Table) -> Rule:
     for key in ("since", "before"):
         if written.get(key) and not _RELEASE.fullmatch(written[key]):
             raise PlacedError(written.places[key], 'name a release, such as "005010" or D01B')
-    each = read_rules(written["each"], code_lists) if says.each else []
     occurs, length = _occurs(says, written), _range(written, "length")
+    each = read_rules(written["each"], code_lists) if says.each and occurs.most else []  # none in what is forbidden
     return Rule(path, written.place, says, written, occurs, length, _codes(says, written, code_lists), each)
 
 
