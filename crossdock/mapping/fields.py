@@ -217,8 +217,10 @@ def conversion(source: Source, cell: Cell, label: str) -> Convert | None:
 def _decoding(codes: dict[str, str], unknown: str) -> Convert:
     """A code that the table maps to nothing says nothing, so the next path or the default applies."""
 
+    folded = {code.casefold(): meaning for code, meaning in codes.items()}
+
     def decode(code: str) -> str | None:
-        meaning = codes.get(code, codes.get("*"))
+        meaning = codes[code] if code in codes else folded.get(code.casefold(), codes.get("*"))
         if meaning is None and unknown == "fail":
             raise MisreadError(Fault.INVALID_CODE, "is not in the spec's table of codes")
         return (code if meaning is None and unknown == "keep" else meaning) or None

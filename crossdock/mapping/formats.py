@@ -12,6 +12,8 @@ from crossdock.syntax.issues import Fault
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _GROUPING = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
+_WITH_A_POINT = ("ubl", "cii", "cxml")  # a number that is written as their schemas ask means what they say
+_STANDARD = re.compile(r"[-+]?\d*\.?\d*")
 _LAST_CENTURY = 69
 _NUMBERS = ("decimal", "amount", "integer")
 
@@ -24,7 +26,7 @@ def conversion(kind: str, spec: Table) -> Convert | None:
     if kind in _NUMBERS:
         if formats.get("decimal", ".") not in (".", ","):
             raise PlacedError(spec.place_of("formats", "decimal"), "the decimal mark is . or ,")
-        return partial(_number, formats.get("decimal"), convert)
+        return partial(_number, formats.get("decimal"), spec.get("standard") in _WITH_A_POINT, convert)
     try:
         return partial(_date, formats.get("date") and date_pattern(formats["date"]), formats.get("date"), convert)
     except ValueError as error:
@@ -47,8 +49,8 @@ def _date(pattern: re.Pattern[str] | None, form: str | None, convert: Convert, t
     raise MisreadError(Fault.INVALID_DATE, f"is not a date in the form {form or 'YYYY-MM-DD'}{advice}")
 
 
-def _number(mark: str | None, convert: Convert, text: str) -> object:
-    if mark is None:
+def _number(mark: str | None, has_standard_form: bool, convert: Convert, text: str) -> object:
+    if mark is None or (has_standard_form and _STANDARD.fullmatch(text)):
         if "," in text:
             advice = "if the partner always writes so, give it a `decimal_mark`"
             raise MisreadError(Fault.INVALID_NUMBER, f"is not a number: {advice}")

@@ -116,10 +116,14 @@ def _settle(
     if foot.doubt:
         return usual, Imbalance(foot.doubt)
     if terms.usual_total() == usual.gross:
-        return usual, _unsure_sign(terms, conventions, is_balanced=True)
+        may_be_doubled = terms.charges and not terms.taxes and any(line.charges for line in terms.lines)
+        beyond = _beyond_gross(invoice, terms, usual) if may_be_doubled else None
+        return usual, beyond or _unsure_sign(terms, conventions, is_balanced=True)
     # Where a code gives the direction, the total and its parts need not have the same sign.
     if is_credit or invoice["kind"] == "cancellation":
         targets += [Target(one.due, one.prepaid, -1) for one in targets]
+    if (whole := terms.figures.before_payments) and not foot.has_prepayments and abs(Decimal(whole)) > abs(usual.due):
+        targets.append(Target(usual.due, Decimal(whole) - usual.due))
     others = terms.other_charges()
     if found := balanced(terms, others, targets, invoice["currency"], conventions.discounts):
         terms.charges += [term for term in others if term.standing is ADDED]
@@ -131,11 +135,21 @@ def _settle(
         or not any(term.standing is ADDED for term in terms.all())
         or _lacks_tax(invoice, terms, usual)
     ):
-        return usual, _unsure_sign(terms, conventions, is_balanced=False)
+        return usual, _beyond_gross(invoice, terms, usual) or _unsure_sign(terms, conventions, is_balanced=False)
     parts = terms.usual_total() - usual.prepaid
     named = "lines, charges and taxes" + (", less what is prepaid," if usual.prepaid else "")
     says = f"the total is {money(usual.due)}, but the {named} come to {money(parts)}"
     return usual, Imbalance(says, asks_for_less=usual.due < parts)
+
+
+def _beyond_gross(invoice: Data, terms: Terms, target: Target) -> Imbalance | None:
+    """Where its parts cannot tell, its own gross total still bounds what is due. A whole unit may be rounding."""
+    stated = Currencies(invoice["currency"], terms.figures).own(terms.figures.gross_totals)
+    gross = max((abs(Decimal(one["amount"])) for one in stated), default=None)
+    if gross and invoice.get("total") and abs(target.gross) > gross + 1:
+        prepaid = f", of which {money(abs(target.prepaid))} is prepaid" if target.prepaid else ""
+        return Imbalance(f"{money(target.due)} is said to be due, but the gross total is {money(gross)}{prepaid}")
+    return None
 
 
 def _lacks_tax(invoice: Data, terms: Terms, target: Target) -> bool:
@@ -176,4 +190,4 @@ def _enter_foot(invoice: Data, foot: Foot, target: Target) -> None:
     if foot.gross:
         invoice["grossTotal"] = money(target.gross * target.sign if len(foot.totals) > 1 else foot.gross[0])
     if foot.has_prepayments or "prepaid" in invoice:
-        invoice["prepaid"] = money(target.prepaid) if foot.has_prepayments else None
+        invoice["prepaid"] = money(target.prepaid) if foot.has_prepayments or target.prepaid else None

@@ -17,6 +17,9 @@ adjustment:
 
 figures:
   credit: {from: rsm:HeaderExchangedDocument/ram:TypeCode, codes: invoiceCredited}
+  currency: "*/ram:ApplicableSupplyChainTradeSettlement/ram:InvoiceCurrencyCode"
+  totals: {use: money, each: "*/ram:ApplicableSupplyChainTradeSettlement/*/ram:DuePayableAmount"}
+  grossTotals: {use: money, each: "*/ram:ApplicableSupplyChainTradeSettlement/*/ram:GrandTotalAmount"}
   prepayments:
     use: money
     each:
@@ -53,8 +56,8 @@ fields:
     required: true
   currency:
     - "*/ram:ApplicableSupplyChainTradeSettlement/*/ram:DuePayableAmount/@currencyID"
-    - "*/ram:ApplicableSupplyChainTradeSettlement/*/ram:GrandTotalAmount/@currencyID"
     - "*/ram:ApplicableSupplyChainTradeSettlement/ram:InvoiceCurrencyCode"
+    - "*/ram:ApplicableSupplyChainTradeSettlement/*/ram:GrandTotalAmount/@currencyID"
   total: {from: "*/ram:ApplicableSupplyChainTradeSettlement/*/ram:DuePayableAmount", type: amount}
   grossTotal: {from: "*/ram:ApplicableSupplyChainTradeSettlement/*/ram:GrandTotalAmount", type: amount}
   prepaid: {from: "*/ram:ApplicableSupplyChainTradeSettlement/*/ram:TotalPrepaidAmount", type: amount}

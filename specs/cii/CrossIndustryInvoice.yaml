@@ -17,6 +17,9 @@ adjustment:
 
 figures:
   credit: {from: rsm:ExchangedDocument/ram:TypeCode, codes: invoiceCredited}
+  currency: "*/ram:ApplicableHeaderTradeSettlement/ram:InvoiceCurrencyCode"
+  totals: {use: money, each: "*/ram:ApplicableHeaderTradeSettlement/*/ram:DuePayableAmount"}
+  grossTotals: {use: money, each: "*/ram:ApplicableHeaderTradeSettlement/*/ram:GrandTotalAmount"}
   prepayments:
     use: money
     each:

@@ -18,6 +18,9 @@ figures:
     from: Request/*/InvoiceDetailRequestHeader/@purpose
     codes: {creditMemo: credit, lineLevelCreditMemo: credit}
     unknown: ignore
+  grossTotals:
+    each: Request/*/InvoiceDetailSummary/NetAmount/Money
+    fields: {amount: {from: ., type: amount}, currency: "@currency"}
   taxTotals:
     each: Request/*/InvoiceDetailSummary/Tax/Money
     fields: {amount: {from: ., type: amount}, currency: "@currency"}
@@ -158,7 +161,9 @@ fields:
       parties: {use: party, each: "*/InvoiceDetailShipping/Contact"}
       charges:
         use: charge
-        each: InvoiceDetailLineSpecialHandling | InvoiceDetailLineShipping | InvoiceDetailDiscount
+        each:
+          - InvoiceDetailLineSpecialHandling | InvoiceDetailLineShipping | InvoiceDetailDiscount
+          - InvoiceItemModifications/*/*[self::AdditionalDeduction or self::AdditionalCost]
       taxes: {use: tax, each: "Tax/TaxDetail | Tax[not(TaxDetail)]"}
   charges:
     use: charge

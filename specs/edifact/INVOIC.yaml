@@ -52,6 +52,7 @@ figures:
       kind:
         from: MOA01.1
         codes: {"52": allowance, "204": allowance, "260": allowance, "8": "", "131": "", "165": "", "*": charge}
+      role: {from: MOA01.1, codes: {"131": total, "259": total, "260": total}, unknown: ignore}
 
 segments:
   UNH: {name: message header}
@@ -149,6 +150,7 @@ fields:
       unitPrice: {use: unitPrice}
       pricePer: {use: pricePer, default: "1"}
       priceType: {from: PRI01.1(01=AAA|INV|CAL), codes: {AAA: net}, unknown: ignore}
+      priceCurrency: PRI/CUX01.2
       amount: {use: lineAmount}
       currency: MOA01.3(01=203|66|38)
       role: {from: LIN04.1, codes: {"1": part}, unknown: ignore}

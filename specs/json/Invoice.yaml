@@ -14,6 +14,13 @@ adjustment:
     unknown: ignore
   original: [originalInvoice, original_invoice]
 
+figures:
+  beforePayments: {from: total, type: amount}
+  taxTotals:
+    each: [taxTotal, tax_total, taxAmount, tax_amount, tax, vat]
+    fallback: true
+    fields: {amount: {from: [amount, .], type: amount}}
+
 rules:
   signed_allowances: true
   require:
@@ -27,6 +34,7 @@ codes:
     {invoice: "", Invoice: "", freight_invoice: "", freightInvoice: "", credit: credit, credit_note: credit,
      creditNote: credit, CreditNote: credit, credit_memo: credit, creditMemo: credit, correction: correction,
      cancellation: cancellation}
+  status: {void: cancellation, voided: cancellation, cancelled: cancellation, canceled: cancellation, draft: proForma}
   neverPayable:
     {copy: copy, duplicate: copy, proForma: proForma, pro_forma: proForma, proforma: proForma, selfBilled: selfBilled,
      self_billed: selfBilled, statement: statement, notice: notice, test: test}
@@ -83,15 +91,19 @@ fields:
       - {path: document_type, codes: neverPayable, unknown: ignore}
       - {path: invoiceType, codes: neverPayable, unknown: ignore}
       - {path: invoice_type, codes: neverPayable, unknown: ignore}
+      - {path: typeCode, codes: neverPayableType, unknown: ignore}
+      - {path: copy | isCopy | is_copy, codes: copyIndicator, unknown: ignore}
+      - {path: status, codes: status, unknown: ignore}
       - kind
       - type
       - documentType
       - document_type
       - invoiceType
       - invoice_type
+      - {path: typeCode, codes: invoiceCredited}
     codes: kind
     default: invoice
-  currency: currency
+  currency: [currency, currencyCode, currency_code]
   total: {from: [amountDue, amount_due, total], type: amount, required: true}
   prepaid: {from: prepaid, type: amount}
   dueDate: {from: [dueDate, due_date], type: date}
@@ -127,6 +139,7 @@ fields:
       pricePer: {from: pricePer, type: decimal, default: "1"}
       amount: {from: amount, type: amount}
       currency: currency
+      role: {from: role, codes: {subtotal: subtotal, part: part, information: information}, unknown: ignore}
       productIds: {each: productIds, fields: {type: type, code: code, value: value}}
       references: {use: references}
       dates: {use: dates}

@@ -11,6 +11,8 @@ adjustment:
 
 figures:
   credit: {from: cbc:InvoiceTypeCode, codes: invoiceCredited}
+  currency: cbc:DocumentCurrencyCode
+  grossTotals: {use: money, each: cac:LegalMonetaryTotal/cbc:TaxInclusiveAmount}
   prepayments:
     use: money
     each: [cac:LegalMonetaryTotal/cbc:PrepaidAmount, cac:PrepaidPayment/cbc:PaidAmount]
@@ -22,6 +24,7 @@ figures:
     fields:
       kind: {from: local-name(), codes: {AllowanceTotalAmount: allowance, ChargeTotalAmount: charge}}
       code: local-name()
+      role: {default: total}
 
 rules:
   unsigned_credits: true
@@ -104,6 +107,7 @@ fields:
       pricePer: {from: cac:Price/cbc:BaseQuantity, type: decimal, default: "1"}
       amount: {from: cbc:LineExtensionAmount, type: amount}
       currency: cbc:LineExtensionAmount/@currencyID
+      role:
       productIds:
         each: cac:Item/*[contains(local-name(), 'ItemIdentification')]
         fields:

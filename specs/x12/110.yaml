@@ -19,9 +19,14 @@ adjustment:
 
 figures:
   credit: {from: B3A01, codes: crediting, unknown: ignore}
+  grossTotals: {use: freightTotal}
   otherCharges:
-    each: ACS
-    fields: {kind: {default: charge}, code: ACS02, description: ACS03, amount: {from: ACS01, type: amount}}
+    use: prepaidOrAdvanced
+    each: [ACS, L3]
+    fields:
+      code: {from: [ACS02, {path: L307, codes: {"*": prepaid}}], codes: }
+      description: ACS03
+      amount: {from: [ACS01, L307, L306]}
 discounts: [DSC]
 
 rules: {lines: [L1]}

@@ -21,7 +21,9 @@ adjustment:
   purpose: {use: freightPurpose}
 
 figures:
-  otherCharges: {use: prepaidFreight}
+  partCurrencies: {from: LX/L120, take: all}
+  grossTotals: {use: freightTotal}
+  otherCharges: {use: prepaidOrAdvanced}
 discounts: [DSC]
 
 rules: {lines: [L1]}

@@ -17,6 +17,9 @@ business_key: [$receiver, kind, invoiceNumber, shipmentId]
 adjustment:
   purpose: {use: freightPurpose}
 
+figures:
+  grossTotals: {use: freightTotal}
+  otherCharges: {use: prepaidOrAdvanced}
 discounts: [DSC]
 
 rules: {lines: [L1]}

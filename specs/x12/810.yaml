@@ -32,6 +32,9 @@ adjustment:
 figures:
   credit: {from: BIG07, codes: crediting, unknown: ignore}
   prepayments: {each: AMT(01=3), fields: {amount: {from: AMT02, type: amount}}}
+  otherCharges:
+    each: TDS(04!=)
+    fields: {kind: {default: allowance}, code: {default: termsDiscount}, amount: {from: TDS04, type: amount}}
 
 fields:
   invoiceNumber: {from: BIG02, required: true}
@@ -68,7 +71,11 @@ fields:
       quantity: {from: IT102, type: decimal}
       unit: IT103
       unitPrice: {from: IT104, type: amount}
-      pricePer: {from: IT105, codes: priceBasis, type: decimal, default: "1"}
+      pricePer:
+        from: [{path: IT105(03=LB), codes: {PP: "1"}, unknown: ignore}, IT105]
+        codes: priceBasis
+        type: decimal
+        default: "1"
       amount:
       currency: CUR02
       productIds:

@@ -69,6 +69,11 @@ def test_xml_is_read_by_the_same_settings():
     assert (found.data["invoiceDate"], found.data["total"], found.messages) == ("2026-09-14", "180.00", [])
 
 
+def test_a_standard_number_in_ubl_means_what_the_standard_says():
+    found = Reading(BUILT_IN.get("ubl/Invoice").with_formats(None, ","), *documents_in(ubl().encode()))
+    assert (found.data["total"], found.messages) == ("180.00", [])
+
+
 @pytest.mark.parametrize("form", ["DD.MM", "%d.%m.%Y", "DD.DD.YYYY", "TT.MM.JJJJ"])
 def test_a_form_that_is_none_is_refused(form):
     with pytest.raises(ValueError, match="once each"):

@@ -126,3 +126,22 @@ def test_what_did_map_is_kept_when_the_rest_does_not():
         "13.00",
         [("1", "9.00"), (None, "4.00")],
     )
+
+
+@pytest.mark.parametrize(
+    ("says", "kind"),
+    [
+        ({"kind": "CREDIT"}, "credit"),
+        ({"typeCode": "381"}, "credit"),
+        ({"typeCode": "325"}, "proForma"),
+        ({"kind": "credit", "type": "copy"}, "copy"),
+        ({"isCopy": True}, "copy"),
+        ({"status": "Void"}, "cancellation"),
+        ({"status": "open", "typeCode": "DI", "copy": False}, "invoice"),
+    ],
+)
+def test_a_json_bill_s_kind_is_seen_under_any_of_its_keys(says, kind):
+    assert (
+        read_file(json.dumps({"invoiceNumber": "1", "invoiceDate": "2026-03-01", "total": 9} | says)).mapped.kind
+        == kind
+    )

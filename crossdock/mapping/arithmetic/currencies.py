@@ -16,7 +16,7 @@ def currency_of_invoice(invoice: Data, lines: Sequence[Data], figures: Figures, 
     currency: str | None = invoice.get("currency")
     if figures.currency:
         currency = _currency_of_total(invoice, figures) or currency
-    currency = currency or _currency_of_parts(invoice, lines, usual)
+    currency = currency or _currency_of_parts(invoice, lines, figures, usual)
     if currency and not _CODE.fullmatch(currency := currency.upper()):
         raise MappingError(Fault.INVALID_CODE, f"currency: {quoted(currency)} is not a code of three letters")
     return currency
@@ -32,8 +32,8 @@ def _currency_of_total(invoice: Data, figures: Figures) -> str | None:
     return figures.currency if usual.own(stated) else usual.foreign(first)
 
 
-def _currency_of_parts(invoice: Data, lines: Sequence[Data], usual: str | None) -> str | None:
-    stated = set()
+def _currency_of_parts(invoice: Data, lines: Sequence[Data], figures: Figures, usual: str | None) -> str | None:
+    stated: set[str | None] = {*figures.part_currencies}
     for holder in (invoice, *lines):
         if holder is not invoice and "currency" in holder:
             stated.add(holder["currency"] or usual)
@@ -60,9 +60,10 @@ class Currencies:
         stated = stated or self._figures.currency
         return str(stated) if stated and str(stated).upper() != self.currency else None
 
-    def of_the_unmarked(self) -> str | None:
-        """The currency of the amounts that state none, if it is not the invoice's."""
-        return self._figures.currency and self.foreign({})
+    def of_the_figures(self) -> str | None:
+        """The currency that the figures give for some parts, if it is not the invoice's."""
+        stated = (self._figures.currency, *self._figures.part_currencies)
+        return next((one for one in stated if one and one.upper() != self.currency), None)
 
     def own(self, amounts: Sequence[Data]) -> list[Data]:
         return [one for one in amounts if one.get("amount") and not self.foreign(one)]

@@ -43,7 +43,7 @@ def other_readings(terms: Terms, other_charges: list[Term], discounts: Collectio
     found = (
         *_of_signs(terms, discounts),
         *_of_settlement(terms),
-        *_of_lines(terms.lines),
+        *_of_lines(terms),
         *_of_percentages(terms),
         *_of_restated_charges(terms),
         *_of_taxes(terms),
@@ -84,14 +84,17 @@ def _of_settlement(terms: Terms) -> Iterator[Reading]:
         yield _as(Standing.SETTLED_APART, (term for term in charges if term.item.get("settlement") == settlement))
 
 
-def _of_lines(lines: list[Line]) -> Iterator[Reading]:
+def _of_lines(terms: Terms) -> Iterator[Reading]:
+    lines, in_summary = terms.lines, {term.value for term in added(terms.charges)}
     # A price that is called net, or a line's amount, may be before the line's charges after all.
     net = [line for line in lines if not line.is_stated]
     bare = [line for line in lines if line.is_stated and _may_be_bare(line)]
     for some in (net, bare):
         within = [term for line in some for term in line.charges if term.standing is WITHIN]
         yield _as(ADDED, (term for term in within if term.item.get("kind") == "allowance"))
-        yield _as(ADDED, (term for term in within if term.item.get("kind") != "allowance"))
+        raising = [term for term in within if term.item.get("kind") != "allowance"]
+        if sum_of(raising) not in in_summary:  # or they would be billed twice
+            yield _as(ADDED, raising)
     parts = [line for line in lines if line.item.get("role") == "part"]
     yield _as(Standing.RESTATED, (line.own for line in parts if line.own)) | _as(
         WITHIN, added(term for line in parts for term in line.charges)
@@ -136,6 +139,9 @@ def _of_restated_charges(terms: Terms) -> Iterator[Reading]:
                 overruled.add(key)
         restated = (term for key in overruled for term in added(grouped[key]))
         yield _as(Standing.SUBTOTAL, subtotals) | _as(Standing.RESTATED, restated)
+    if len(counted := added(on_lines)) > 2:  # a carrier may end with a line for its total
+        totals = (term for term in counted if 2 * term.value == terms.of_lines)
+        yield _as(Standing.SUBTOTAL, list(totals)[-1:])
     if on_lines and terms.figures.net_total and Decimal(terms.figures.net_total) == terms.of_lines:
         yield _as(Standing.SUBTOTAL, summary)
 
@@ -144,7 +150,7 @@ def _of_taxes(terms: Terms) -> Iterator[Reading]:
     summary, on_lines = added(terms.taxes), [term for line in terms.lines for term in line.taxes]
     withheld = [term for term in summary if term.item.get("role") == "withheld"]
     yield _as(Standing.INFORMATION, withheld)
-    yield _as(ADDED, (term for term in terms.taxes if term.standing in (Standing.SUBTOTAL, Standing.INFORMATION)))
+    yield _as(ADDED, (term for term in terms.taxes if term.standing is Standing.INFORMATION))
     due = [term for term in summary if term.item.get("role") != "withheld"]
     whole = sum_of(due)
     if len(due) > 2 or (len(due) == 2 and _are_alike(*due)):

@@ -32,7 +32,7 @@ class Terms:
         self.is_complete = True  # every part is known
         self.has_unsure_signs = self._has_roles = self._lacks_lines = False
         self.taxed_lines: list[Line] = []
-        self.other_currency = currencies.of_the_unmarked()  # of a part that cannot be added to the rest
+        self.other_currency = currencies.of_the_figures()  # of a part that cannot be added to the rest
         self.signs_shown: set[bool] = set()  # by lines that add up: whether a negative allowance is a discount
         self.lines = [self._line(line) for line in invoice.get("lines") or ()]
         self.of_lines = self._sum_of_lines()
@@ -67,8 +67,10 @@ class Terms:
             raised = sum_of(term for term in some if term.value > 0)
             seen |= {raised, raised - sum_of(some), abs(sum_of(some))}
         others = []
+        kinds = {kind for term in self.charges for kind in (None, "allowance" if term.value < 0 else "charge")}
         for item in self._currencies.own(self.figures.other_charges):
-            if abs(value := Decimal(item["amount"])) not in seen:
+            is_sum = item.get("role") == "total" and item.get("kind") in kinds
+            if abs(value := Decimal(item["amount"])) not in seen and not is_sum:
                 seen.add(abs(value))
                 value = -abs(value).copy_sign(self.of_lines) if item.get("kind") == "allowance" else value
                 others.append(Term(item, value, WITHIN, is_listed=False))
@@ -80,7 +82,7 @@ class Terms:
             price = _price(item)
         if stated or price is not None:
             own = Term(item, Decimal(stated) if stated else (price or ZERO).quantize(CENT))
-        elif item.get("unitPrice") or ("pricePer" in item and item.get("quantity")):
+        elif item.get("unitPrice") or ("pricePer" in item and number_in(item, "quantity")):
             self._lacks_lines |= not item.get("role")
         line = Line(item, own, _NONE, _NONE, price, bool(stated))
         if item.get("charges"):
@@ -95,6 +97,8 @@ class Terms:
             self.taxed_lines.append(line)
         if "currency" in item:
             self.other_currency = self.other_currency or (item["currency"] and self._currencies.foreign(item))
+        if not stated and item.get("priceCurrency"):
+            self.other_currency = self.other_currency or self._currencies.foreign({"currency": item["priceCurrency"]})
         if item.get("role"):
             self._has_roles = True
         return line

@@ -60,6 +60,7 @@ parts:
     use: money
     fields:
       kind: {from: local-name(), codes: {AllowanceTotalAmount: allowance, ChargeTotalAmount: charge}}
+      role: {default: total}
       code: local-name()
   # XRechnung writes a discount into the description, as #SKONTO#TAGE=10#PROZENT=2.00#.
   terms:

@@ -51,7 +51,7 @@ parts:
       role:
         from:
           - {path: TXI07, codes: {O: information, I: information}}
-          - {path: TXI01, codes: {TX: total}}
+          - {path: TXI01, codes: {TX: total, WH: withheld}}
         unknown: ignore
   # A balance due, added revenue and a miscellaneous billing are on top of the first bill. A past-due notice and
   # further information ask for nothing new. Carriers use AD both for the whole and for the difference.
@@ -72,8 +72,14 @@ parts:
   carriageCharges:
     use: freightCharges
     fields:
-      currency: C301
+      currency: [C301, L120]
       settlement: {from: L111, codes: {P: prepaid, C: collect}, unknown: ignore}
-  prepaidFreight:
-    each: L3(07!=)
-    fields: {kind: {default: allowance}, code: {default: prepaid}, amount: {from: L307, type: amount}}
+  freightTotal:
+    each: L3(05!=)
+    fields: {amount: {from: L305, type: amount}}
+  prepaidOrAdvanced:
+    each: L3
+    fields:
+      kind: {from: L307, codes: {"*": allowance}, default: charge}
+      code: {from: L307, codes: {"*": prepaid}, default: advances}
+      amount: {from: [L307, L306], type: amount}

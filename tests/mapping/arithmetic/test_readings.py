@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.mapping.arithmetic.syntaxes import (
@@ -6,6 +8,7 @@ from tests.mapping.arithmetic.syntaxes import (
     cii_line,
     euros,
     invoic,
+    read_file,
     tag,
     ubl_charge,
     ubl_invoice,
@@ -156,6 +159,8 @@ def test_a_group_of_lines_is_not_counted_beside_them():
     [
         (7000, "LX*1~L1*1***10000****400~L1*2***3000****DSC", "", ["70.00"]),
         (7000, "LX*1~L1*1***10000~L3*****10000**3000", "", ["100.00"]),
+        (12500, "LX*1~L1*1***10000~L3*****12500*2500", "", ["100.00"]),
+        (11000, "LX*1~L1*1***10000****400~L1*2***1000****FUE~LX*2~L1*3***11000", "", ["110.00", "0.00"]),
         (1500, "LX*1~L1*1***10000", "BD", ["100.00"]),
         (0, "LX*1~L1*1***10000", "CA", ["100.00"]),
         (7000, "LX*1~L5*1*Paper", "", [None]),
@@ -174,7 +179,7 @@ def test_an_ocean_bill_may_ask_only_for_what_is_collect():
 @pytest.mark.parametrize(
     "found",
     [
-        goods("IT1*1*2*LB*5*PP~TDS*77700"),
+        goods("IT1*1*2*CA*5*PP~TDS*77700"),
         goods(f"{TEN}~IT1*2*3*EA~TDS*77700"),
         goods(f"{TEN}~TDS*1050~TXI*ST**8"),
         goods("TDS*1000"),
@@ -193,6 +198,15 @@ def test_what_is_not_known_or_is_rounded_is_not_held_against_a_bill(found):
         (goods("IT1*1*-2*EA*5~TDS*1000"), "come to -10.00"),
         (goods(f"{TEN}~TDS*-1000"), "come to 10.00"),
         (goods(f"{TEN}~TDS*1005"), "come to 10.00"),
+        (goods("IT1*1*4*LB*2.5*PP~IT1*2*0*EA~TDS*9000"), "come to 10.00"),
+        (goods(f"{TEN}~TDS*1260~TXI*TX*1.3~TXI*GS*.5~TXI*SP*.8"), "come to 11.30"),
+        (freight(10000, "C3*USD~LX*1~L1*1***10000****************CAD"), "parts are in 'CAD'"),
+        (freight(90000, "L3*****9000"), "the gross total is 90.00"),
+        (freight(20000, "LX*1~L0*1~L1*1***10000~L3*****10000~L1*1***10000", spec="310"), "the gross total is 100.00"),
+        (edifact("LIN+1~QTY+47:4~PRI+AAA:25~CUX+2:USD~UNS+S~MOA+77:100"), "parts are in 'USD'"),
+        (edifact("ALC+C~MOA+8:30~" + LINE + "~MOA+77:730~MOA+259:500"), "come to 230.00"),
+        (cii_invoice("", "", tag("GrandTotalAmount", 120) + tag("DuePayableAmount", 1200)), "gross total is 120.00"),
+        (cii_invoice("", "", euros("DuePayableAmount", 120, "USD")), "the total is in USD"),
         (goods(f"{TEN}~TDS*10", "DR"), "come to 10.00"),
         (goods(f"{TEN}~TDS*1160~TXI*TX*.8~TXI*ST**8"), "come to 10.80"),
         (goods(f"{TEN}~TDS*1300~AMT*3*3"), "come to 7.00"),
@@ -253,3 +267,14 @@ def test_a_site_s_own_fields_overrule_the_figures(spec, text, expected):
     own = own_spec(f"extends: edifact/INVOIC\n{spec}")
     mapped = reading(own, f"BGM+380+I1+9~DTM+137:20260301:102~CUX+2:EUR:4~{text}").mapped
     assert (mapped.total, mapped.currency, mapped.issues) == (*expected, [])
+
+
+@pytest.mark.parametrize(
+    ("more", "prepaid", "taxes"),
+    [({"total": 120, "tax": 20}, None, ["20.00"]), ({"total": 100, "amountDue": 30, "tax": {"id": "x"}}, "70.00", [])],
+)
+def test_a_json_bill_may_give_its_tax_as_one_number_and_leave_its_payments_out(more, prepaid, taxes):
+    found = read_file(
+        json.dumps({"invoiceNumber": "1", "invoiceDate": "2026-03-01", "lines": [{"amount": 100}]} | more)
+    )
+    assert (found.messages, found.data["prepaid"], amounts(found.data["taxes"])) == ([], prepaid, taxes)
