@@ -11,6 +11,7 @@ from crossdock.records import changes, documents
 from crossdock.records.changes import Arrived
 from crossdock.records.deliveries import Delivery, Job
 from crossdock.sending import reconciling
+from crossdock.site import Settings
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Document
 
 
@@ -19,7 +20,9 @@ def document_id(delivery: str, document: Document, position: int) -> str:
     return f"{delivery}-{document.group.interchange.position}-{position}"
 
 
-def record(connection: Connection, delivery: Delivery, job: Job, batch: dict[str, Assessment]) -> set[str]:
+def record(
+    connection: Connection, delivery: Delivery, job: Job, batch: dict[str, Assessment], settings: Settings | None = None
+) -> set[str]:
     """The first verdict committed wins: a document that has its row already is left as it is.
 
     Gives the deliveries in which a held copy has been superseded.

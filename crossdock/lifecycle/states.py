@@ -95,6 +95,7 @@ class Release(Struct, frozen=True):
     version: int = 1
     awaited: bool | None = None  # by its turnaround, if it has one
     withdrawn: bool = False
+    part: bytes | None = None  # what its destination's transform made of it
 
 
 class Record(Struct, frozen=True, kw_only=True):
@@ -210,6 +211,10 @@ class Change(Struct, frozen=True, kw_only=True):
 
 class RefusedError(Exception):
     """The event cannot be honoured, and nothing changes. The message holds nothing of any document."""
+
+    def __init__(self, message: str, detail: str = "") -> None:
+        super().__init__(message)
+        self.detail = detail  # which may
 
 
 class OvertakenError(RefusedError):

@@ -80,6 +80,13 @@ class _Alternative(_Reading, kw_only=True):
     path: str
 
 
+class LookupEntry(Struct, frozen=True, forbid_unknown_fields=True):
+    table: str
+    key: str | None = None  # the column of the partner's codes. By default the first
+    value: str | None = None  # the column of ours. By default the first other one
+    unknown: Unknown = "fail"
+
+
 class FieldEntry(_Reading, kw_only=True):
     paths: str | list[str | _Alternative] = field(default_factory=list, name="from")
     take: Literal["first", "all", "join"] = "first"
@@ -89,6 +96,7 @@ class FieldEntry(_Reading, kw_only=True):
     fallback: bool = False
     within: str | None = field(default=None, name="in")
     fields: dict[str, Any] | None = None
+    lookup: str | LookupEntry | None = None
 
 
 class Source(Struct, frozen=True):
@@ -115,6 +123,7 @@ class Field(Struct, frozen=True, kw_only=True, eq=False):
     each: tuple[str, ...] = ()
     fallback: bool = False  # a later path of `each` is read only if the earlier ones find nothing
     within: str | None = None
+    lookup: LookupEntry | None = None
 
     @property
     def is_list(self) -> bool:
@@ -160,6 +169,8 @@ def _field(name: str, written: Any, place: Place, spec: Table, depth: int) -> Fi
         written["from"], written.places["from"] = shorthand, place
     written = _with_parts(written, spec, place)
     entry = checked(written, FieldEntry)
+    if entry.lookup and (entry.fields is not None or entry.type not in (None, "text")):
+        raise PlacedError(place, "only a value of text takes a `lookup`")
     if entry.fields is not None:
         if entry.paths or (entry.each and entry.within):
             raise PlacedError(place, "`fields` goes with `each` or with `in`, and never with `from`")
@@ -173,7 +184,8 @@ def _field(name: str, written: Any, place: Place, spec: Table, depth: int) -> Fi
     if entry.default is not None and entry.take == "all":
         raise PlacedError(place, "a list of values has no `default`")
     reading: dict[str, Any] = {"sources": sources, "type": kind, "take": entry.take, "default": entry.default or None}
-    return Field(name=name, place=place, required=entry.required, **reading)
+    lookup = LookupEntry(entry.lookup) if isinstance(entry.lookup, str) else entry.lookup
+    return Field(name=name, place=place, required=entry.required, lookup=lookup, **reading)
 
 
 def _with_parts(written: Table, spec: Table, place: Place) -> Table:

@@ -1,19 +1,17 @@
 """A site's lookup tables, which turn one party's codes into another's. Any column can be the key."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
-lazy import csv
 
 from crossdock.errors import CrossdockError
 from crossdock.files.site_folder import LOOKUPS
 from crossdock.syntax.issues import quoted
-
-# What a spreadsheet leaves of a long number, such as a GTIN, in a column that it did not take for text.
-_ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
+lazy from crossdock.syntax.tables import cells
+lazy from crossdock.syntax.tables.reading import read_tables
+lazy from crossdock.syntax.tables.table import Table
 
 Index = dict[tuple[str, ...], list[int]]
 
@@ -29,46 +27,45 @@ class MissingRowError(NoRowError):
 class Lookup:
     def __init__(self, name: str, content: bytes) -> None:
         self.file = f"{LOOKUPS}/{name}.csv"
-        rows = list(csv.reader(content.decode("utf-8-sig").splitlines()))
-        self.columns = rows[0]
-        self._rows = list(enumerate(rows[1:], 2))
-        self._places = {_column_form(name): place for place, name in enumerate(self.columns)}
+        try:
+            table = _table_in(content)
+        except CrossdockError as error:
+            raise CrossdockError(f"{self.file}: {error}") from None
+        self.columns, self._table = table.columns, table
+        self._places: dict[str, int] = {}
         self._indexes: dict[tuple[str, ...], Index] = {}
-        if len(self.columns) < 2:
-            raise CrossdockError(f"{self.file}, line 1: a lookup table needs two columns, each with a heading")
-        for line, cells in self._rows:
-            if rounded := next(filter(_ROUNDED.fullmatch, cells), None):
-                raise CrossdockError(
-                    f"{self.file}, line {line}: a spreadsheet has rounded a number to {rounded}: "
-                    "format its column as text, and type it again"
-                )
 
     def place_of(self, column: str) -> int:
-        place = self._places.get(_column_form(column))
-        if place is None:
-            raise CrossdockError(f"{self.file} has no column {quoted(column)}: it has {', '.join(self.columns)}")
-        return place
+        if column not in self._places:
+            if (place := self._table.index(column)) is None:
+                raise CrossdockError(f"{self.file} has no column {quoted(column)}: it has {', '.join(self.columns)}")
+            self._places[column] = place
+        return self._places[column]
+
+    def first_beside(self, columns: Iterable[str]) -> str:
+        taken = set(map(self.place_of, columns))
+        return next((name for place, name in enumerate(self.columns) if place not in taken), self.columns[0])
 
     def value(self, key: Mapping[str, str], column: str) -> str:
         """Of the row whose cells are those of `key`, in any case. An empty cell gives no value."""
         index, wanted = self._index(tuple(key)), tuple(text.strip().casefold() for text in key.values())
         found = index.get(wanted) or index.get(tuple(map(_as_a_spreadsheet_saves, wanted))) or ()
         place = self.place_of(column)
-        values = {value: self._rows[row][0] for row in found if (value := self._rows[row][1][place])}
+        values = {value: self._table.row_numbers[row] for row in found if (value := self._table.rows[row][place])}
         if len(values) == 1:
             return next(iter(values))
         named = " and ".join(f"{name} {quoted(text)}" for name, text in key.items())
         if values:
-            lines = ", ".join(map(str, sorted(values.values())))
-            raise NoRowError(f"{self.file} has more than one {column} for {named}, on lines {lines}")
+            rows = ", ".join(map(str, sorted(values.values())))
+            raise NoRowError(f"{self.file} has more than one {column} for {named}, in rows {rows}")
         raise MissingRowError(f"{self.file} has no {column if found else 'row'} for {named}")
 
     def _index(self, columns: tuple[str, ...]) -> Index:
         if columns not in self._indexes:
             places = list(map(self.place_of, columns))
             index: Index = {}
-            for number, (_, cells) in enumerate(self._rows):
-                if any(key := tuple(cells[place].casefold() for place in places)):
+            for number, row in enumerate(self._table.rows):
+                if any(key := tuple(row[place].casefold() for place in places)):
                     index.setdefault(key, []).append(number)
             self._indexes[columns] = index
         return self._indexes[columns]
@@ -101,8 +98,17 @@ class Lookups:
         for name in self.contents:
             _ = self[name]
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Lookups) and self.contents == other.contents
+
+    def __hash__(self) -> int:
+        return hash(tuple(self.contents.items()))
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Lookups, (self.contents,)
+
+
+NO_LOOKUPS = Lookups()
 
 
 def lookup_files(root: Path) -> dict[str, Path]:
@@ -114,9 +120,17 @@ def lookup_files(root: Path) -> dict[str, Path]:
 _lookup = lru_cache(maxsize=64)(Lookup)  # a table is sent to another process with every batch
 
 
-@lru_cache(maxsize=1024)
-def _column_form(name: str) -> str:
-    return "".join(filter(str.isalnum, name.casefold()))
+def _table_in(content: bytes) -> Table:
+    table = next(iter(read_tables(content)), None)
+    if table is None or len(table.columns) < 2:
+        raise CrossdockError("a lookup table needs two columns or more, each with a heading")
+    for number, row in zip(table.row_numbers, table.rows, strict=True):
+        for cell in row:
+            try:
+                cells.text(cell)
+            except cells.CellError as error:
+                raise CrossdockError(f"{table.place(number)} has {quoted(cell)}, which {error}") from None
+    return table
 
 
 def _as_a_spreadsheet_saves(text: str) -> str:

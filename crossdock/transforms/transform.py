@@ -12,8 +12,9 @@ from jsonata2py.runtime.values import JRegex
 
 from crossdock.errors import CrossdockError
 from crossdock.files.yaml_file import Place, PlacedError
-from crossdock.mapping.lookups import Lookup, Lookups, MissingRowError, NoRowError
+from crossdock.mapping.lookups import Lookups, MissingRowError, NoRowError
 from crossdock.transforms import compiler, numbers
+from crossdock.transforms.columns import columns_of
 from crossdock.transforms.failures import SECONDS, TooSlowError, TransformError, UnknownCodeError
 
 _OWN = ("table", "money", "allocate")
@@ -36,6 +37,7 @@ class Transform:
         try:
             parts = compiler.parts_of(source)
             self._check_names(parts)
+            self.columns = columns_of(parts)
             self._expression = compiler.ExactFactory().compile(source)
         except JsonataError as error:
             position = getattr(error, "position", 0)
@@ -79,7 +81,7 @@ class Transform:
         """A missing row does not end the run, so that one finding names all that a document lacks."""
         table = self._lookups[str(name)]
         cells = key if isinstance(key, dict) else {table.columns[0]: key}
-        wanted = column if isinstance(column, str) else _first_other(table, cells)
+        wanted = column if isinstance(column, str) else table.first_beside(cells)
         try:
             return table.value({its: _key_text(cell) for its, cell in cells.items()}, wanted)
         except NoRowError as error:
@@ -134,11 +136,6 @@ class _TimedPattern:
 
 def _timed(regex: JRegex) -> JRegex:
     return JRegex(regex.pattern, regex.flags, _TimedPattern(regex.compiled))
-
-
-def _first_other(table: Lookup, key: Mapping[str, Any]) -> str:
-    taken = set(map(table.place_of, key))
-    return next((name for place, name in enumerate(table.columns) if place not in taken), table.columns[0])
 
 
 def _key_text(cell: Any) -> str:

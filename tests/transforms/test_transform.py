@@ -95,7 +95,7 @@ def test_every_missing_row_is_named_with_its_table():
     assert raised.value.findings == [
         "lookups/accounts.csv has no row for Code 'DET'",
         "lookups/accounts.csv has no row for Code 'LUM'",
-        "lookups/accounts.csv has more than one code for account '5020', on lines 3, 4",
+        "lookups/accounts.csv has more than one code for account '5020', in rows 3, 4",
     ]
 
 
