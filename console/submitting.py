@@ -4,9 +4,11 @@ import asyncio
 import shutil
 from pathlib import Path
 
+from crossdock.assessment.reading import read_options
 from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
 from crossdock.files.payload import Payload
+from crossdock.mapping.catalog import Catalog
 from crossdock.records import deliveries
 from crossdock.records.deliveries import HISTORY, Delivery
 from crossdock.site import Site
@@ -49,7 +51,7 @@ async def settled(site: Site, delivery: Delivery) -> Delivery:
 
 def _sender(config: Config, file: Path, payload: Payload) -> str:
     sender, why = None, ""
-    for found in read(payload.rewound(), config.read_options(None)):
+    for found in read(payload.rewound(), read_options(config, Catalog(), None)):
         if sender := getattr(getattr(found, "interchange", None), "sender", None):
             break
         why = why or (f" ({found})" if isinstance(found, UnreadableError) else "")

@@ -40,7 +40,7 @@ def page_of(spec: Spec) -> str:
         top.sentences += _older_rules(spec)
         entries = [entry for card in top.descendants() for entry in card.entries.values()]
     else:
-        separator = "." if file.standard == "json" else "/"
+        separator = "." if file.standard in ("json", "csv") else "/"
         top, entries = None, [*_required_paths(spec), *tree_entries(rulebook.rules, rulebook.context, "", separator)]
     long = (codes for entry in entries for codes in entry.codes if len(codes.meanings) > MOST_CODES_IN_PLACE)
     templates = Environment(

@@ -10,7 +10,7 @@ from itertools import pairwise
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from crossdock.containers.allowance import Allowance, DamagedError
-from crossdock.containers.detection import ZIP_DIRECTORY
+from crossdock.containers.detection import XLSX, ZIP_DIRECTORY
 from crossdock.containers.scratch import CHUNK_BYTES, Member, Scratch, Span, SpanFile, chunks_in
 
 _ZIP_FAULTS = (BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OverflowError, struct.error)
@@ -21,7 +21,7 @@ _TAR_HEADER_BYTES = 16_000  # for one member, with its long name and extended at
 _MOST_GLOBAL_HEADERS = 100
 _LINK = "it is a link or a special file, and holds no bytes of its own"
 _OFFICE = {
-    "xl/workbook.xml": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "xl/workbook.xml": XLSX,
     "word/document.xml": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
     "ppt/presentation.xml": "application/vnd.openxmlformats-officedocument.presentationml.presentation",
 }

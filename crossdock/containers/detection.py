@@ -7,6 +7,7 @@ Kind = Literal["zip", "gzip", "tar", "PDF", "MIME message"]
 
 HEAD_BYTES = 16_000  # the headers of a MIME message may be this long
 PDF = "application/pdf"
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 ZIP_ENTRY, ZIP_DIRECTORY = b"PK\x03\x04", b"PK\x01\x02"
 
 _PADDING = b" \t\r\n\0\xef\xbb\xbf"

@@ -19,6 +19,7 @@ class File(NamedTuple):
     content: Span | str  # or why there is none
     media_type: str | None = None  # of a PDF or an office file
     embedded: tuple[File, ...] = ()  # in a PDF
+    inflated: int = 0  # the bytes in an office file, which count only if it is read
 
 
 def unpack(name: str, span: Span, scratch: Scratch, allowance: Allowance) -> list[File]:
@@ -46,7 +47,7 @@ class _Unpacker:
             case "zip":
                 with archives.open_zip(span, allowance) as archive:
                     if media_type := archives.office_type(archive, span):
-                        return [File(name, span, media_type)]
+                        return [File(name, span, media_type, inflated=sum(one.file_size for one in archive.infolist()))]
                     return self._within(name, archives.in_zip(archive, span, scratch, allowance), depth)
             case "tar":
                 return self._within(name, archives.in_tar(span, allowance), depth)

@@ -10,12 +10,13 @@ from msgspec.structs import replace
 
 from crossdock.acknowledgements import Judged, ta1, unit_of
 from crossdock.assessment.plan import Action, Plan, plan, with_plans
+from crossdock.assessment.reading import read_options
 from crossdock.assessment.stages import assess, check_document, is_sound
 from crossdock.lifecycle.answers import Acknowledgement, asking_for_ta1, ta1_for
 from crossdock.lifecycle.states import Answer
 from crossdock.lifecycle.verdict import answer_for
 from crossdock.mapping.catalog import Catalog
-from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Document, ReadOptions, Received, UnreadableError
+from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Document, Received, UnreadableError
 from crossdock.syntax.issues import errors
 from crossdock.syntax.outgoing import OutboundDocument, seal, without_passwords
 lazy from crossdock.config.site import Config
@@ -46,7 +47,7 @@ class Examiner:
 
     def __init__(self, specs: Catalog, config: Config | None = None, partner: str | None = None) -> None:
         self.specs, self.config, self.partner = specs, config, partner
-        self.read_options = config.read_options(partner) if config else ReadOptions()
+        self.read_options = read_options(config, specs, partner)
         self._numbers, self._group_numbers, self._documents = count(1), count(1), count(1)
 
     def plan(self, document: Document) -> Plan:

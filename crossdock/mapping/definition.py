@@ -10,6 +10,7 @@ from crossdock.files.yaml_file import Place, PlacedError, Table, merge
 from crossdock.mapping.formats import conversion
 from crossdock.mapping.validation import checked
 from crossdock.mapping.values import FIELD_TYPES, Convert
+lazy from crossdock.mapping.cell_values import Codes
 
 Unknown = Literal["fail", "keep", "ignore"]
 POSITION = "$position"
@@ -36,6 +37,15 @@ class Writing(Struct, forbid_unknown_fields=True):
     levels: dict[str, dict[str, str]] = {}  # other names for levels that are given nested: their `list`, and values
 
 
+class Rows(Struct, forbid_unknown_fields=True):
+    """How a table's rows make documents. Each of the first two names fields or columns."""
+
+    group_by: str | list[str] | None = None  # by default, a bill's number. Otherwise each row is a document
+    split_by: str | None = None  # by default, a bill's shipment id
+    sheet: str = ""
+    ignore: list[str] = []  # columns whose numbers are no part of a bill's total
+
+
 class SpecFile(Struct, forbid_unknown_fields=True, kw_only=True):
     """The top of a spec, once `extends` has been followed."""
 
@@ -47,6 +57,7 @@ class SpecFile(Struct, forbid_unknown_fields=True, kw_only=True):
     namespaces: dict[str, str] = {}
     shape: Literal["invoice"] | None = None
     layout: str = ""
+    table: Rows = field(default_factory=Rows)
     hierarchy: str | None = None
     fields: dict[str, Any] = {}
     identifiers: list[str] = []
@@ -55,7 +66,7 @@ class SpecFile(Struct, forbid_unknown_fields=True, kw_only=True):
     adjustment: dict[str, Any] = {}
     figures: dict[str, Any] = {}
     discounts: list[str] = []  # codes of charges that lower a bill, and that some send without their sign
-    formats: dict[Literal["date", "decimal"], str] = {}  # of a partner's JSON or XML
+    formats: dict[Literal["date", "decimal"], str] = {}  # of a partner's JSON, XML or tables
     states: Literal["event", "position", "answer"] | None = None  # what it means when its content comes again
     rules: Rules = field(default_factory=Rules)
     counts: dict[str, str] = {}
@@ -204,6 +215,7 @@ def _source(written: str | _Alternative, entry: FieldEntry, spec: Table, place: 
     own = _Alternative(path=written) if isinstance(written, str) else written
     kind, codes = _known_type(own.type or entry.type, place), own.codes or entry.codes
     table = _named(spec, "codes", codes, place) if isinstance(codes, str) else codes
+    table = Codes(table) if table and spec.get("standard") == "csv" else table
     return Source(own.path, kind, table, own.unknown or entry.unknown or "fail", conversion(kind or "text", spec))
 
 

@@ -8,6 +8,7 @@ from crossdock.files.yaml_file import PlacedError, Table
 from crossdock.mapping.values import FIELD_TYPES, Convert, MisreadError
 from crossdock.syntax.date_forms import date_pattern
 from crossdock.syntax.issues import Fault
+lazy from crossdock.mapping import cell_values
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
@@ -21,16 +22,22 @@ _NUMBERS = ("decimal", "amount", "integer")
 def conversion(kind: str, spec: Table) -> Convert | None:
     """How a field of this type is read. X12 and EDIFACT have forms of their own."""
     convert, formats = FIELD_TYPES[kind], spec.get("formats") or {}
-    if convert is None or kind not in (*_NUMBERS, "date", "datetime") or spec.get("standard") in ("x12", "edifact"):
+    is_table = spec.get("standard") == "csv"
+    numbers = cell_values.NUMBERS if is_table else _NUMBERS
+    if convert is None or kind not in (*numbers, "date", "datetime") or spec.get("standard") in ("x12", "edifact"):
         return convert
-    if kind in _NUMBERS:
-        if formats.get("decimal", ".") not in (".", ","):
-            raise PlacedError(spec.place_of("formats", "decimal"), "the decimal mark is . or ,")
-        return partial(_number, formats.get("decimal"), spec.get("standard") in _WITH_A_POINT, convert)
+    form, mark = formats.get("date"), formats.get("decimal")
+    if mark not in (None, ".", ","):
+        raise PlacedError(spec.place_of("formats", "decimal"), "the decimal mark is . or ,")
     try:
-        return partial(_date, formats.get("date") and date_pattern(formats["date"]), formats.get("date"), convert)
+        pattern = date_pattern(form) if form else None
     except ValueError as error:
         raise PlacedError(spec.place_of("formats", "date"), str(error)) from None
+    if is_table:
+        return cell_values.conversion(kind, convert, form, mark)
+    if kind in _NUMBERS:
+        return partial(_number, mark, spec.get("standard") in _WITH_A_POINT, convert)
+    return partial(_date, pattern, form, convert)
 
 
 def _date(pattern: re.Pattern[str] | None, form: str | None, convert: Convert, text: str) -> object:

@@ -9,6 +9,7 @@ from crossdock.mapping.scope import Scope
 from crossdock.mapping.segment_form import SegmentForm
 from crossdock.mapping.tree_form import TreeForm
 from crossdock.syntax.envelope import XML_STANDARDS, Document
+lazy from crossdock.mapping.tables.form import TableForm
 lazy from crossdock.mapping.xpaths import XPaths
 
 
@@ -28,9 +29,11 @@ def form_for(file: SpecFile, fields: tuple[Field, ...], table: Table) -> Form | 
         return SegmentForm(file, table)
     if file.standard == "json":
         return TreeForm(KeyPaths(file.formats.get("decimal", ".")), fields)
+    if file.standard == "csv":
+        return TableForm(file, table, fields)
     if file.standard in XML_STANDARDS:
         return TreeForm(XPaths(file.namespaces), fields)
     if file.standard == "*":
         return None
-    known = ", ".join(("x12", "edifact", *XML_STANDARDS))
+    known = ", ".join(("x12", "edifact", *XML_STANDARDS, "csv"))
     raise PlacedError(table.place_of("standard"), f"the standard must be {known} or json")

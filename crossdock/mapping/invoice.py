@@ -27,6 +27,7 @@ class Conventions(NamedTuple):
     discounts: Collection[str] = ()
     unsigned_credits: bool = False
     signed_allowances: bool = False
+    needs_no_lines: bool = False  # charges by themselves are the whole bill, as in a table
 
 
 class Imbalance(NamedTuple):
@@ -65,6 +66,19 @@ def complete(
     if uncounted and not as_written:
         entries.set_aside(invoice, uncounted)
     return imbalance
+
+
+def sum_of_parts(invoice: Data) -> Decimal | None:
+    """What is due on an invoice that states no total, if all its parts are known."""
+    with localcontext(_EXACT):
+        terms = Terms(invoice, NONE, Currencies(invoice["currency"], NONE))
+        is_known = terms.is_complete or _has_only_charges(invoice)
+        return terms.usual_total() - Decimal(invoice.get("prepaid") or 0) if is_known else None
+
+
+def _has_only_charges(invoice: Data) -> bool:
+    charges = invoice.get("charges")
+    return bool(charges and not invoice.get("lines") and all(charge.get("amount") for charge in charges))
 
 
 def kind_of(stated: str | None, total: str | None) -> str | None:
@@ -131,7 +145,7 @@ def _settle(
     if len(foot.totals) > 1:
         return usual, Imbalance(f"it states two totals, {money(foot.totals[0])} and {money(foot.totals[1])}")
     if (
-        not terms.is_complete
+        not (terms.is_complete or (conventions.needs_no_lines and _has_only_charges(invoice)))
         or not any(term.standing is ADDED for term in terms.all())
         or _lacks_tax(invoice, terms, usual)
     ):

@@ -10,6 +10,7 @@ from weakref import WeakValueDictionary
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from crossdock.bills.facts import Bill, Purpose, bill_of
 from crossdock.bills.tuning import Tuning
@@ -28,6 +29,8 @@ from crossdock.mapping.validation import checked
 from crossdock.syntax.as_json import content_of
 from crossdock.syntax.envelope import Document
 from crossdock.syntax.issues import Fault, Issue
+lazy from crossdock.mapping.tables.form import TableForm
+lazy from crossdock.syntax.tables.layout import Layout
 
 RECEIVER = "$receiver"
 # The sections that have no say in a business key.
@@ -70,6 +73,7 @@ class Spec:
         self._with_formats: dict[tuple[str | None, str | None], Spec] = {}
         self.fields = resolve_fields(table["fields"], table) if self.file.fields else ()
         self.form = form_for(self.file, self.fields, table)
+        self._table_form = self.form if self.file.standard == "csv" and isinstance(self.form, TableForm) else None
         self._read = compile_object(self.fields, self.form.scope) if self.form else None
         self._read_adjustment = compile_adjustment(table, self.form.scope) if self.form else None
         if self.file.shape:
@@ -79,7 +83,7 @@ class Spec:
             blanks = invoice_shape.blanks(self.fields)
             rules = self.file.rules
             self._conventions = invoice.Conventions(
-                blanks, self.file.discounts, rules.unsigned_credits, rules.signed_allowances
+                blanks, self.file.discounts, rules.unsigned_credits, rules.signed_allowances, bool(self._table_form)
             )
             if self.file.states:
                 raise PlacedError(
@@ -106,11 +110,15 @@ class Spec:
     def has_rules(self) -> bool:
         return self.form is not None
 
+    @property
+    def table_layout(self) -> Layout | None:
+        return replace(self._table_form.layout, spec=self.name) if self._table_form else None
+
     def fits(self, document: Document) -> bool:
         return self.file.standard in ("*", document.standard) and self.file.document in ("*", document.type)
 
     def with_formats(self, date: str | None, decimal: str | None) -> Spec:
-        """As it reads the JSON or XML of a partner that writes dates or numbers in its own way."""
+        """As it reads the JSON, XML or tables of a partner that writes dates or numbers in its own way."""
         if not (date or decimal) or self.file.standard in ("x12", "edifact", "*"):
             return self
         if (date, decimal) not in self._with_formats:
@@ -129,6 +137,8 @@ class Spec:
             return {}, []
         root = self.form.root(opened)
         data = self._read(root)
+        if self._table_form:
+            self._table_form.settle(root, data, currency)
         if not self.file.shape:
             return data, []
         imbalance = invoice.complete(data, currency, self._read_figures(root), self._conventions, as_written=as_written)

@@ -97,7 +97,7 @@ class TreeForm:
                     if inner := self._field_checks(field.fields):
                         paths, check = field.each or (field.within or ".",), self._together(inner)
                         checks += [(self.paths.needs(path), self._within(path, check)) for path in paths]
-                elif _is_decisive(field) or any(source.convert for source in field.sources):
+                elif is_decisive(field) or any(source.convert for source in field.sources):
                     checks.append((needs_of(field, self.scope), self._values(field)))
         return checks
 
@@ -118,7 +118,7 @@ class TreeForm:
     def _values(self, field: Field) -> _Check:
         paths, single = self.paths, field.take == "first"
         sources = [(source, paths.compile(source.path)) for source in {one.path: one for one in field.sources}.values()]
-        decisive = single and _is_decisive(field)
+        decisive = single and is_decisive(field)
 
         def check(node: Any) -> Iterator[_Finding]:
             for source, find in sources:
@@ -141,7 +141,7 @@ class TreeForm:
         return check
 
 
-def _is_decisive(field: Field) -> bool:
+def is_decisive(field: Field) -> bool:
     """Whether it would be wrong to take the first of two values, as with a total or a type code."""
     return field.required or any(source.codes and source.unknown == "fail" for source in field.sources)
 

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
 from crossdock.assessment.plan import Plan, plan, recording_only
+from crossdock.assessment.reading import read_options
 from crossdock.config.cluster import Bucket
 from crossdock.config.loading import load_config
 from crossdock.config.site import Config
@@ -23,7 +24,7 @@ from crossdock.records import engines
 from crossdock.records.database import Database
 from crossdock.records.deliveries import Delivery
 from crossdock.site import earlier_bills, identities, spec_history
-from crossdock.syntax.envelope import Document
+from crossdock.syntax.envelope import Document, ReadOptions
 from crossdock.transforms.catalog import Transforms, transform_files
 lazy from crossdock.raw.bucket import RawBucket
 
@@ -49,6 +50,9 @@ class Settings(NamedTuple):
         self.specs.lookups.check()
         self.transforms.check((*self.config.destinations.values(), *getattr(self.config, "outboxes", {}).values()))
         return self
+
+    def read_options(self, partner: str | None) -> ReadOptions:
+        return read_options(self.config, self.specs, partner)
 
     def plan(self, delivery: Delivery, document: Document) -> Plan:
         made = plan(self.config, self.specs, delivery.partner, document)

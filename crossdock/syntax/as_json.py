@@ -9,6 +9,7 @@ from msgspec.json import encode
 from msgspec.json import format as reformat
 
 from crossdock.syntax.envelope import COMPONENT, ELEMENT, REPETITION, SEGMENT, XML_STANDARDS, Document, Group, Received
+lazy from crossdock.syntax.tables.text import cells_in
 lazy from crossdock.syntax.xml_documents import nested, tree_of
 
 _SEGMENT, _ELEMENT = SEGMENT.encode(), ELEMENT.encode()
@@ -20,6 +21,9 @@ def content_of(document: Document) -> dict[str, Any]:
     standard = document.standard
     if standard == "json":
         return {"json": Raw(reformat(document.text, indent=-1))}
+    if standard == "csv":
+        columns, *rows = cells_in(document.text)
+        return {"columns": columns, "rows": rows}
     if standard in XML_STANDARDS:
         return {"xml": nested(tree_of(document.text))}
     return {"segments": _segments(document.text)}

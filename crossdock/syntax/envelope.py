@@ -2,12 +2,13 @@
 
 A document's text is held in *canonical form*: the partner's delimiters are replaced by ASCII's four
 separator characters, and line breaks, padding and release characters are gone. Nothing after the reader
-needs to know how a file was punctuated. The text of an XML or JSON document is that document, indented.
+needs to know how a file was punctuated. The text of an XML or JSON document is that document, indented,
+and that of one from a table is its header and its rows.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Final
+from typing import Any, Final
 
 from msgspec import Struct
 
@@ -137,6 +138,8 @@ class ReadOptions(Struct, frozen=True):
     container_bytes: int = 256_000_000
     container_depth: int = 6
     pdf_seconds: float = 10
+    # Gives the `Layout` of each spec that may read a table. It is called only for a file that may be one.
+    layouts: Callable[[], Sequence[Any]] | None = None
 
 
 def element(segment: list[str], index: int) -> str:

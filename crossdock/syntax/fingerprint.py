@@ -10,6 +10,7 @@ from unicodedata import normalize
 from crossdock.syntax import json_values
 from crossdock.syntax.envelope import COMPONENT, ELEMENT, REPETITION, SEGMENT, XML_STANDARDS, Document
 from crossdock.syntax.interchanges import DIALECTS
+lazy from crossdock.syntax.tables import text as table_text
 lazy from crossdock.syntax.xml_documents import substance
 
 # Trailing blanks, components and elements say nothing, and translators on the way add or drop them.
@@ -44,6 +45,8 @@ def _xml_content(document: Document) -> Iterator[str]:
 def _content(document: Document) -> str:
     if document.standard == "json":
         return json_values.substance(document.text)
+    if document.standard == "csv":
+        return table_text.substance(document.text)
     dialect = DIALECTS[document.standard]
     if document.type in dialect.lone_documents:
         return document.text

@@ -10,7 +10,7 @@ from itertools import chain
 from typing import IO, Literal
 
 from crossdock.containers.detection import HEAD_BYTES, kind_of, unopened_kind
-from crossdock.syntax.headers import IGNORABLE, REACH, START
+from crossdock.syntax.headers import IGNORABLE, REACH, START, SURE
 from crossdock.syntax.window import Window
 
 _CONTENT = re.compile(b"[^%s]" % re.escape(IGNORABLE))
@@ -35,6 +35,12 @@ def syntax_of(window: Window) -> Literal["xml", "json", "edi"]:
         pass
     head = window.peek(REACH)
     return "xml" if _XML.match(head) else "json" if _JSON.match(head) else "edi"
+
+
+def may_be_a_table(head: bytes) -> bool:
+    """Text that has no sign of another syntax. Only its columns can tell more."""
+    text = b"".join(chunks_of(BytesIO(head), HEAD_BYTES)).lstrip(IGNORABLE)
+    return bool(text) and not (START.match(text) or _XML.match(text) or _JSON.match(text) or SURE.search(text))
 
 
 def is_packed(head: bytes) -> bool:

@@ -1,7 +1,7 @@
 """Finds each X12 or EDIFACT interchange in a stream and reads it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from crossdock.syntax.assembler import Assembler
 from crossdock.syntax.canonical import TERMINATOR
@@ -19,10 +19,14 @@ DIALECTS = {dialect.standard: dialect for dialect in (X12, EDIFACT)}
 _SAMPLE_BYTES = 64  # no bill is shorter, and a marker such as <EOF> is
 
 
-def read_interchanges(window: Window, options: ReadOptions) -> Iterator[Received | UnreadableError]:
+def read_interchanges(
+    window: Window, options: ReadOptions, advice: Callable[[], str] = str
+) -> Iterator[Received | UnreadableError]:
     before = _skip(window, START)
     if not window.peek(1):
-        problem = f"this is not EDI, XML or JSON: it begins {_shown(before)}" if before else "the file is empty"
+        problem = (
+            f"this is not EDI, XML or JSON: it begins {_shown(before)}{advice()}" if before else "the file is empty"
+        )
         yield UnreadableError(problem)
     while window.peek(1):
         try:

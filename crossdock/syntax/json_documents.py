@@ -8,6 +8,7 @@ from decimal import Decimal
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from crossdock.containers.detection import HEAD_BYTES
 from crossdock.syntax import charsets
 from crossdock.syntax.document_size import check_bytes
 from crossdock.syntax.envelope import Document, Group, Interchange, ReadOptions, Received, UnreadableError
@@ -16,6 +17,7 @@ from crossdock.syntax.issues import quoted
 from crossdock.syntax.json_values import indented
 from crossdock.syntax.known_names import TEST_MARKS, marks_a_test
 from crossdock.syntax.long_json import LongList, too_long, values_of
+lazy from crossdock.syntax.tables.documents import TableReader
 
 BILL = "Invoice"
 PAYLOAD = "payload"
@@ -86,14 +88,16 @@ class _Unwrapper:
         self._options = options
         self._written = 0
 
-    def parts(self, value: Any, test: bool) -> Iterator[_Part]:
+    def parts(self, value: Any, test: bool, is_payload: bool = False) -> Iterator[_Part]:
         if isinstance(value, list | LongList):
             for item in value:
-                yield from self.parts(item, test)
+                yield from self.parts(item, test, is_payload)
         elif isinstance(value, dict):
             test = test or _is_test(value)
             yield from self._unwrapped(value, test) or [self._bill(value, test)]
-        elif isinstance(value, str) and (file := _file_in(value)):
+        elif isinstance(value, str) and (
+            looks_like_a_document(file := _file_in(value)) or (is_payload and self._is_table(file))
+        ):
             yield _Part(file, test)
         else:
             yield _NO_DOCUMENT
@@ -105,12 +109,17 @@ class _Unwrapper:
         carried = []
         for key, value in holder.items():
             if key in _CARRYING and value:
-                parts = list(self.parts(value, test))
+                parts = list(self.parts(value, test, key == PAYLOAD))
                 if key == PAYLOAD or any(isinstance(part.content, bytes) or part.numbered for part in parts):
                     carried += parts
         events = (str(holder[key]) for key in _EVENTS if carried and key in holder)
         event = next(filter(_NOT_TO_PAY.search, events), None)
         return [_despite(event, part) for part in carried] if event else carried
+
+    def _is_table(self, data: bytes) -> bool:
+        return bool(self._options.layouts) and (
+            b"xl/workbook.xml" in data or TableReader(self._options).recognises(data[:HEAD_BYTES])
+        )
 
     def _bill(self, bill: dict[str, Any], test: bool) -> _Part:
         content: str | UnreadableError
@@ -146,10 +155,10 @@ def _is_bill(holder: dict[str, Any]) -> bool:
     return any(key in holder for key in _NUMBERS)
 
 
-def _file_in(text: str) -> bytes | None:
+def _file_in(text: str) -> bytes:
     """No document is valid base64 as well, since each has punctuation that base64 lacks."""
     data = text.encode(errors="replace")
     digits = data.translate(_BASE64URL, b"\r\n ").rstrip(b"=")
     with suppress(ValueError):
         data = b64decode(digits + b"=" * (-len(digits) % 4), validate=True)
-    return data if looks_like_a_document(data) else None
+    return data

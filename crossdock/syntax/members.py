@@ -1,6 +1,7 @@
 """Each member of a container, accounted for as a document, an attachment or an error."""
 
 from collections.abc import Callable, Generator, Iterator
+from functools import cached_property
 from io import BytesIO
 from typing import IO, Literal
 
@@ -8,13 +9,15 @@ from msgspec import Struct
 
 from crossdock.containers import media_types
 from crossdock.containers.allowance import Allowance, LimitError
-from crossdock.containers.detection import HEAD_BYTES, PDF, kind_of
+from crossdock.containers.detection import HEAD_BYTES, PDF, XLSX, kind_of
 from crossdock.containers.scratch import Scratch, Span, chunks_in
 from crossdock.containers.unpacking import File, unpack
 from crossdock.syntax import passwords
+from crossdock.syntax.document_size import check_bytes
 from crossdock.syntax.envelope import ReadOptions, Received, TruncatedError, UnreadableError
-from crossdock.syntax.format_detection import holds_a_document
+from crossdock.syntax.format_detection import holds_a_document, may_be_a_table
 from crossdock.syntax.issues import quoted
+lazy from crossdock.syntax.tables.documents import NoListError, TableReader
 
 # An interchange's position is its member's number times this, plus its place in the member. Documents' ids are
 # made of it, so they stay the same when a replay can read more of another member.
@@ -22,6 +25,7 @@ POSITIONS_IN_A_MEMBER = 100_000
 # What ZUGFeRD 1 and 2, Factur-X, XRechnung and Order-X call the document in a PDF.
 HYBRID_NAMES = ("factur-x.xml", "zugferd-invoice.xml", "xrechnung.xml", "order-x.xml")
 MOST_NAMED = 3
+_SUPPORTING = {"xml": "application/xml", "csv": "text/csv"}  # such as a time sheet behind the bill
 
 type Found = Received | UnreadableError
 type ReadFile = Callable[[IO[bytes]], Iterator[Found]]
@@ -48,7 +52,7 @@ class Containers:
         self._allowance = Allowance(
             options.container_members, options.container_bytes, options.container_depth, options.pdf_seconds
         )
-        self._on_member = on_member
+        self._options, self._on_member = options, on_member
         self._count = self._carried = 0
         self._is_reading = False
         self._refusal: str | None = None
@@ -96,6 +100,8 @@ class Containers:
         member, span = Member(number=self._count, name=file.name, kind="document"), file.content
         if isinstance(span, str):
             yield _noted(UnreadableError(span), member)
+        elif not supporting and (lists := self._lists_in(file, span)):
+            yield from _documents(member, iter(lists), supporting=False)
         elif media_type := file.media_type or _attachment_type(file.name, span):
             member.kind, member.media_type = "attachment", media_type
             member.restricted = passwords.stand_in(span.chunks(overlap=1000))
@@ -114,13 +120,33 @@ class Containers:
             self._on_member(member, BytesIO() if isinstance(span, str) else span.open())
         return member
 
+    @cached_property
+    def _tables(self) -> TableReader:
+        return TableReader(self._options)
+
+    def _lists_in(self, file: File, span: Span) -> list[Found]:
+        """Nothing, unless it is a table with all the columns that a spec needs. Any other may be an attachment."""
+        if not self._options.layouts or file.media_type not in (None, XLSX):
+            return []
+        head = span.head(HEAD_BYTES)
+        if not (file.media_type or (may_be_a_table(head) and self._tables.recognises(head, wholly=True))):
+            return []
+        try:
+            check_bytes("the table", span.size, self._options)
+            self._allowance.use_size(file.inflated)
+            return self._tables.read(span.open().read(span.size))
+        except LimitError as error:
+            return [UnreadableError(f"the XLSX {error}")]
+        except UnreadableError as error:
+            return [] if file.name and isinstance(error, NoListError) else [error]
+
 
 def _documents(member: Member, contents: Iterator[Found], *, supporting: bool) -> Iterator[Found]:
     place = 0
     for found in contents:
         passwords.mask(found)
-        if isinstance(found, Received) and supporting and found.interchange.standard == "xml":
-            member.kind, member.media_type = "attachment", "application/xml"  # such as a time sheet behind the bill
+        if isinstance(found, Received) and supporting and found.interchange.standard in _SUPPORTING:
+            member.kind, member.media_type = "attachment", _SUPPORTING[found.interchange.standard]
             member.restricted = any(passwords.MASK in document.text for document in found.documents)
             return
         if (place := place + 1) == POSITIONS_IN_A_MEMBER:

@@ -16,6 +16,7 @@ from crossdock.syntax.json_documents import PAYLOAD
 from crossdock.syntax.reader import CHUNK_BYTES, read
 from crossdock.syntax.window import Window
 from crossdock.syntax.writer import UnwritableError, write_interchange
+lazy from crossdock.syntax.tables.text import joined
 
 # For a file that has passed the site's own limits already.
 _UNLIMITED = ReadOptions(segment_bytes=1 << 40, nesting=1000, document_bytes=1 << 40, document_parts=1 << 40)
@@ -26,6 +27,8 @@ def rewrap(documents: Iterable[Document]) -> bytes:
     runs = [list(run) for _, run in groupby(documents, lambda document: document.group.interchange.position)]
     if all(run[0].standard in DIALECTS for run in runs):
         return b"".join(map(_interchange, runs))
+    if all(run[0].standard == "csv" for run in runs) and (table := joined(one.text for run in runs for one in run)):
+        return table.encode()
     if len(runs) == len(runs[0]) == 1:
         return runs[0][0].text.encode()
     return b"[%s]" % b",\n".join(member for run in runs for member in _members(run))
@@ -54,6 +57,8 @@ def _members(documents: list[Document]) -> list[bytes]:
         return [document.text.encode() for document in documents]
     if first.standard in DIALECTS:
         return [encode({PAYLOAD: charsets.text_of(_interchange(documents), first.group.interchange)})]
+    if first.standard == "csv":
+        return [encode({PAYLOAD: joined(document.text for document in documents)})]
     return [encode({PAYLOAD: first.text})]
 
 

@@ -11,12 +11,13 @@ from crossdock.containers.detection import HEAD_BYTES
 from crossdock.syntax import passwords
 from crossdock.syntax.document_size import too_large
 from crossdock.syntax.envelope import ReadOptions, Received, TruncatedError, UnreadableError
-from crossdock.syntax.format_detection import chunks_of, is_packed, syntax_of
+from crossdock.syntax.format_detection import chunks_of, is_packed, may_be_a_table, syntax_of
 from crossdock.syntax.headers import FILLER
 from crossdock.syntax.interchanges import read_interchanges
 from crossdock.syntax.json_documents import read_json
 from crossdock.syntax.window import Window
 lazy from crossdock.syntax.members import Containers, OnMember
+lazy from crossdock.syntax.tables.documents import TableReader
 lazy from crossdock.syntax.xml_documents import read_xml
 
 CHUNK_BYTES = 256 * 1024
@@ -84,9 +85,15 @@ class _Reader:
             return
         window = Window(chunks_of(stream, min(CHUNK_BYTES, options.segment_bytes), head))
         try:
+            tables = TableReader(options) if options.layouts and may_be_a_table(head) else None
+            if tables and tables.recognises(head):
+                if (data := window.take_rest(options.document_bytes)) is None:
+                    raise too_large("the table", options)
+                yield from tables.read(data)
+                return
             match syntax_of(window):
                 case "edi":
-                    yield from read_interchanges(window, options)
+                    yield from read_interchanges(window, options, partial(tables.advice, head) if tables else str)
                 case "xml":
                     yield read_xml(_whole(window, "the XML", options), options)
                 case "json" if envelopes >= 0:

@@ -70,7 +70,7 @@ class SegmentRulebook(Rulebook):
 class TreeRulebook(Rulebook):
     def __init__(self, file: SpecFile, table: Table, section: str, form: TreeForm) -> None:
         self._paths = form.paths
-        super().__init__(table, section, TreeContext(form.paths, "." if file.standard == "json" else "/"))
+        super().__init__(table, section, TreeContext(form.paths, "." if file.standard in ("json", "csv") else "/"))
 
     def check(self, opened: Any) -> dict[Issue, Lack | None]:
         try:

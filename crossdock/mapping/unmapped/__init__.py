@@ -17,6 +17,7 @@ from crossdock.mapping.unmapped.tracing import Left
 from crossdock.syntax.envelope import COMPONENT, ELEMENT, SEGMENT, Document
 from crossdock.syntax.interchanges import DIALECTS
 from crossdock.syntax.known_names import is_secret
+lazy from crossdock.mapping.unmapped.in_tables import TableValues
 lazy from crossdock.mapping.unmapped.in_xml import XmlValues
 
 MOST_PLACES = 200
@@ -47,7 +48,7 @@ def is_long(document: Document) -> bool:
     if document.standard in DIALECTS:
         return max(text.count(SEGMENT), (text.count(ELEMENT) + text.count(COMPONENT)) // 5) >= MOST_LINES
     # The lines of a base64 attachment are one value.
-    return text.count("\n" if document.standard == "json" else ">\n") >= MOST_LINES
+    return text.count("\n" if document.standard in ("json", "csv") else ">\n") >= MOST_LINES
 
 
 def unmapped_in(document: Document, spec: Spec | None, nesting: int = 64) -> list[Unmapped] | None:
@@ -70,6 +71,8 @@ def _compiled(spec: Spec) -> Callable[[Document, int], Iterable[Left]]:
         return SegmentValues(spec.form, spec.file, fields).left_in
     if spec.file.standard == "json":
         return JsonValues(fields).left_in
+    if spec.file.standard == "csv":
+        return TableValues(fields).left_in
     return XmlValues(spec.file.namespaces, fields).left_in
 
 

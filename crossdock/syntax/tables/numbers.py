@@ -1,6 +1,7 @@
 """Numbers as people and spreadsheets write them in a cell. One with two meanings is never guessed at."""
 
 import re
+from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -82,6 +83,12 @@ def _number_in(text: str) -> Number | None:
         if (found := pattern.fullmatch(parts["digits"]))
     }
     return Number(readings, currency, "%" in around) if readings else None
+
+
+def value_in(cell: str) -> Decimal | None:
+    """Of a number with one meaning."""
+    values = set(found.readings.values()) if (found := number_in(cell)) else set()
+    return Decimal(values.pop()) if len(values) == 1 else None
 
 
 def shortest(number: str) -> str:

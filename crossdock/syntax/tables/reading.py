@@ -10,7 +10,7 @@ from crossdock.syntax.tables.table import Table, column_key
 lazy from crossdock.syntax.tables.workbook import grids_of
 
 _DEFAULTS = ReadOptions()
-_OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
+OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 
 
 def read_tables(data: bytes, expected: Iterable[str] = (), options: ReadOptions = _DEFAULTS) -> list[Table]:
@@ -20,7 +20,7 @@ def read_tables(data: bytes, expected: Iterable[str] = (), options: ReadOptions 
 
 
 def read_grids(data: bytes, keys: frozenset[str], options: ReadOptions) -> list[Grid]:
-    if data.startswith(_OLD_WORKBOOK):
+    if data.startswith(OLD_WORKBOOK):
         raise UnreadableError("this is an XLS, or a workbook with a password: have it saved as XLSX or CSV, with none")
     grids = grids_of(data, options) if data.startswith(ZIP_ENTRY) else [delimited.grid_of(data, keys, options)]
     return [grid for grid in grids if grid.rows]

@@ -1,6 +1,7 @@
 """A table, and how the names of its columns are compared."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from unicodedata import normalize
 
@@ -25,6 +26,13 @@ class Table(Struct, kw_only=True):
     def index(self, name: str) -> int | None:
         key = column_key(name)
         return next((at for at, column in enumerate(self.columns) if column_key(column) == key), None)
+
+    def first_of(self, names: Iterable[str]) -> int | None:
+        return next((at for at in map(self.index, names) if at is not None), None)
+
+    def all_of(self, names: Iterable[str]) -> list[int]:
+        keys = set(map(column_key, names))
+        return [at for at, column in enumerate(self.columns) if column_key(column) in keys]
 
     def place(self, row_number: int) -> str:
         return f"row {row_number}" + (f" of the sheet {self.sheet!r}" if self.sheet else "")

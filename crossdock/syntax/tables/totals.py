@@ -14,12 +14,17 @@ def is_label(cell: str) -> bool:
     return _LABEL.fullmatch(cell) is not None
 
 
+def is_long_label(cell: str) -> bool:
+    """Also such as `Total for January` and `INV-1 Total`."""
+    return is_label(cell) or (" " in cell and _LONGER_LABEL.fullmatch(cell) is not None)
+
+
 def is_totals_row(row: list[str]) -> bool:
     """It begins with a word such as Total, and has only numbers after that."""
     label, *rest = filter(None, row)
     if is_label(label):
         return has_only_numbers(rest)
-    return bool(_LONGER_LABEL.fullmatch(label)) and not all(row) and has_only_numbers(rest)
+    return is_long_label(label) and not all(row) and has_only_numbers(rest)
 
 
 def has_only_numbers(cells: list[str]) -> bool:

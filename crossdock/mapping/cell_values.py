@@ -1,0 +1,43 @@
+"""A cell read as a field's type."""
+
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import Any
+
+from crossdock.mapping.values import FLAGS, Convert, MisreadError
+from crossdock.syntax.issues import Fault
+from crossdock.syntax.tables import cells
+from crossdock.syntax.tables.table import column_key
+
+MONEY = ("amount", *FLAGS)
+NUMBERS = (*MONEY, "decimal", "integer")
+DATES = ("date", "datetime")
+
+
+class Codes(dict[str, str]):
+    """A table of codes for cells, which people type in any case and spacing."""
+
+    def __init__(self, codes: dict[str, str]) -> None:
+        super().__init__(codes)
+        self._by_key = {column_key(code): meaning for code, meaning in codes.items() if column_key(code)}
+
+    def get(self, code: str, default: Any = None) -> Any:
+        return self[code] if code in self else self._by_key.get(column_key(code), default)
+
+
+@lru_cache(maxsize=256)
+def conversion(kind: str, convert: Convert, date_format: str | None, decimal_mark: str | None) -> Convert:
+    read: Callable[[str], str]
+    if kind in DATES:
+        read, fault = partial(cells.date, date_format=date_format), Fault.INVALID_DATE
+    else:
+        read, fault = partial(cells.number, decimal_mark=decimal_mark, is_money=kind in MONEY), Fault.INVALID_NUMBER
+
+    @lru_cache(maxsize=4096)
+    def converted(cell: str) -> Any:
+        try:
+            return convert(read(cell))
+        except cells.CellError as error:
+            raise MisreadError(fault, str(error)) from None
+
+    return converted

@@ -1,0 +1,130 @@
+"""A file's tables to documents. Each sheet is an interchange."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from crossdock.syntax.document_size import DOCUMENTS, check_bytes, check_count
+from crossdock.syntax.envelope import Document, Group, Interchange, ReadOptions, Received, UnreadableError
+from crossdock.syntax.issues import Fault, Issue, quoted
+from crossdock.syntax.tables.control_totals import disagreements
+from crossdock.syntax.tables.delimited import first_rows
+from crossdock.syntax.tables.grid import HEADER_ROWS, Grid, header_among, table_in
+from crossdock.syntax.tables.grouping import grouped
+from crossdock.syntax.tables.layout import Layout, closest
+from crossdock.syntax.tables.reading import OLD_WORKBOOK, read_grids
+from crossdock.syntax.tables.settling import keep_exact, settle_dates, settle_numbers
+from crossdock.syntax.tables.table import Table, column_key
+from crossdock.syntax.tables.text import line_of
+
+MOST_NAMED = 8
+_ENDS_WHOLE = re.compile(r".*(?:[.,]\d\d|[^\d.,])")
+
+
+class NoListError(UnreadableError):
+    """No sheet has the columns of a spec. Beside a bill, such a table is an attachment."""
+
+
+class TableReader:
+    def __init__(self, options: ReadOptions) -> None:
+        self._options = options
+        self._layouts: Sequence[Layout] = options.layouts() if options.layouts else ()
+        self._keys = frozenset[str]().union(*(layout.columns for layout in self._layouts))
+
+    def recognises(self, head: bytes, *, wholly: bool = False) -> bool:
+        """Whether a text begins with some of the columns that a spec needs, or with all."""
+        if head.startswith(OLD_WORKBOOK):
+            return not wholly  # so that it is refused as what it is
+        header = self._header(first_rows(head, self._keys, self._options))
+        layout = closest(self._layouts, header)
+        return bool(layout and len(header) > 1 and not (wholly and layout.lacks({*map(column_key, header)})))
+
+    def advice(self, head: bytes) -> str:
+        """For a text that is no document, if it may be a table of other columns."""
+        rows = first_rows(head, self._keys, self._options)
+        header = self._header(rows)
+        is_table = len(header) > 2 and sum(len(row) >= len(header) for row in rows) > 1
+        return f". As a table, it {self._lack(header)}" if is_table and self._layouts else ""
+
+    def read(self, data: bytes) -> list[Received | UnreadableError]:
+        """Raises what concerns the whole file."""
+        found: list[Received | UnreadableError] = []
+        skipped = []
+        for grid in read_grids(data, self._keys, self._options):
+            header = self._header(list(grid.rows.values())[:HEADER_ROWS])
+            layout = closest(self._layouts, header)
+            subject = f"the sheet {quoted(grid.sheet)}" if grid.sheet else "the table"
+            if not layout or layout.lacks({*map(column_key, header)}):
+                skipped.append(f"{subject} {self._lack(header)}")
+            elif layout.sheet and grid.sheet and column_key(layout.sheet) != column_key(grid.sheet):
+                skipped.append(f"{subject} is not {quoted(layout.sheet)}, which {layout.spec} reads")
+            else:
+                found += self._sheet(grid, layout)
+        if not found:
+            raise NoListError(skipped[0] if skipped else "the table has no rows")
+        if first := next((one.interchange for one in found if isinstance(one, Received)), None):
+            first.issues += [_warning(f"a sheet is skipped: {why}") for why in skipped[:MOST_NAMED]]
+        return found
+
+    def _sheet(self, grid: Grid, layout: Layout) -> Iterator[Received | UnreadableError]:
+        try:
+            if (received := _received(table_in(grid, layout.columns), layout, self._options)).documents:
+                yield received
+        except UnreadableError as error:
+            yield error
+
+    def _header(self, rows: list[list[str]]) -> list[str]:
+        return [*filter(None, rows[header_among(rows, self._keys)[0]])] if rows else []
+
+    def _lack(self, header: list[str]) -> str:
+        layout = closest(self._layouts, header) or next(iter(self._layouts), None)
+        if not layout:
+            return "has no spec"
+        lacking = " or ".join(map(repr, layout.lacks({*map(column_key, header)})))
+        names = ", ".join(map(quoted, header[:MOST_NAMED])) + (" and more" if header[MOST_NAMED:] else "")
+        return f"has no column {lacking}, which {layout.spec} needs: its columns are {names}"
+
+
+def _received(table: Table, layout: Layout, options: ReadOptions) -> Received:
+    settle_dates(table, table.all_of(layout.dates), layout.date_format)
+    settle_numbers(table, table.all_of(layout.numbers), layout.decimal_mark)
+    keep_exact(table, {*range(len(table.columns))} - {*table.all_of(layout.columns)})  # a later spec may read them
+    rows, header = grouped(table, layout), line_of(table.columns)
+    check_count("the table", "documents", len(rows.documents), options, DOCUMENTS)
+    check_bytes("the table, with its header above each document,", len(header) * len(rows.documents), options)
+    notes = ((table.place(table.row_numbers[at]), "".join(table.rows[at])) for at in rows.notes[:MOST_NAMED])
+    issues = [
+        *disagreements(table, layout, rows),
+        *(_warning(f"{at} is skipped: {quoted(text)}") for at, text in notes),
+    ]
+    interchange = Interchange(standard="csv", charset=table.charset, issues=issues)
+    group, doubts, documents = Group(interchange=interchange), dict(_doubts(table, layout)), []
+    for own in rows.documents:
+        check_count("a document", "rows", len(own), options)
+        text = "\n".join([header, *[line_of(table.rows[at]) for at in own]])
+        faults = [doubts[at] for at in own if at in doubts][:1] if doubts else []
+        documents.append(Document(group, layout.document, f"row {table.row_numbers[own[0]]}", "", text, faults))
+    return Received(interchange, documents)
+
+
+def _doubts(table: Table, layout: Layout) -> Iterator[tuple[int, Issue]]:
+    """Rows that their sender may not have meant as they stand."""
+    for at, number in enumerate(table.row_numbers if table.hidden else ()):
+        if number in table.hidden:
+            message = f"{table.place(number)} is hidden, so its sender may have meant to leave it out"
+            yield at, Issue("error", "document", Fault.STRAY_TEXT, message)
+    if table.ends_openly and table.rows and _may_be_cut(table, layout):
+        message = f"the file ends with no line end after {quoted(table.rows[-1][-1])}, which may be cut short"
+        yield len(table.rows) - 1, Issue("error", "document", Fault.TRAILER_MISSING, message)
+
+
+def _may_be_cut(table: Table, layout: Layout) -> bool:
+    """Money that lacks its cents, or a number or date that is shorter than all above it."""
+    key, (*others, last) = column_key(table.columns[-1]), (row[-1] for row in table.rows)
+    if key in layout.totals or key in layout.amounts:
+        return not _ENDS_WHOLE.fullmatch(last) and (bool(last) or all(others))
+    is_telling = key in layout.dates or any(key in names for names in (layout.split_by, *layout.group_by))
+    return is_telling and len(last) < min(map(len, others), default=0) - (key in layout.dates)
+
+
+def _warning(message: str) -> Issue:
+    return Issue("warning", "interchange", Fault.STRAY_TEXT, message)
