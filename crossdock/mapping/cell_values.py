@@ -7,22 +7,10 @@ from typing import Any
 from crossdock.mapping.values import FLAGS, Convert, MisreadError
 from crossdock.syntax.issues import Fault
 from crossdock.syntax.tables import cells
-from crossdock.syntax.tables.table import column_key
 
 MONEY = ("amount", *FLAGS)
 NUMBERS = (*MONEY, "decimal", "integer")
 DATES = ("date", "datetime")
-
-
-class Codes(dict[str, str]):
-    """A table of codes for cells, which people type in any case and spacing."""
-
-    def __init__(self, codes: dict[str, str]) -> None:
-        super().__init__(codes)
-        self._by_key = {column_key(code): meaning for code, meaning in codes.items() if column_key(code)}
-
-    def get(self, code: str, default: Any = None) -> Any:
-        return self[code] if code in self else self._by_key.get(column_key(code), default)
 
 
 @lru_cache(maxsize=256)

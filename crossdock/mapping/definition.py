@@ -10,7 +10,6 @@ from crossdock.files.yaml_file import Place, PlacedError, Table, merge
 from crossdock.mapping.formats import conversion
 from crossdock.mapping.validation import checked
 from crossdock.mapping.values import FIELD_TYPES, Convert
-lazy from crossdock.mapping.cell_values import Codes
 
 Unknown = Literal["fail", "keep", "ignore"]
 POSITION = "$position"
@@ -215,7 +214,6 @@ def _source(written: str | _Alternative, entry: FieldEntry, spec: Table, place: 
     own = _Alternative(path=written) if isinstance(written, str) else written
     kind, codes = _known_type(own.type or entry.type, place), own.codes or entry.codes
     table = _named(spec, "codes", codes, place) if isinstance(codes, str) else codes
-    table = Codes(table) if table and spec.get("standard") == "csv" else table
     return Source(own.path, kind, table, own.unknown or entry.unknown or "fail", conversion(kind or "text", spec))
 
 

@@ -20,9 +20,11 @@ rules: {signed_allowances: true}
 codes:
   # `invoice` says nothing, so a credit in any of the columns is seen. Any other word fails the mapping.
   kind:
-    {invoice: "", freightInvoice: "", original: "", credit: credit, creditNote: credit, creditMemo: credit,
-     correction: correction, cancellation: cancellation, copy: copy, duplicate: copy, proForma: proForma,
-     selfBilled: selfBilled, statement: statement, notice: notice, test: test}
+    {invoice: "", freight invoice: "", freightInvoice: "", freight_invoice: "", original: "", credit: credit,
+     credit note: credit, creditNote: credit, credit_note: credit, credit memo: credit, creditMemo: credit,
+     credit_memo: credit, correction: correction, cancellation: cancellation, copy: copy, duplicate: copy,
+     pro forma: proForma, proForma: proForma, pro_forma: proForma, selfBilled: selfBilled, self_billed: selfBilled,
+     statement: statement, notice: notice, test: test}
   status:
     {paid: statement, settled: statement, draft: proForma, void: cancellation, voided: cancellation,
      cancelled: cancellation, canceled: cancellation}

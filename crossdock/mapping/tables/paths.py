@@ -30,7 +30,8 @@ class Node(Struct, gc=False):
     header: Header
     rows: list[list[str]]
     column: int | None = None
-    names_it: bool = False  # it stands for the name of its column
+    name: str = ""  # of its column, as the spec spelt it
+    names_it: bool = False  # it stands for that name
 
 
 class Condition(NamedTuple):
@@ -124,15 +125,18 @@ class ColumnPaths:
 def written(node: Node) -> str:
     if node.column is None:
         return ",".join(node.rows[0])
-    return node.header.names[node.column] if node.names_it else node.rows[0][node.column]
+    return node.name if node.names_it else node.rows[0][node.column]
 
 
 def _finder(choice: Choice) -> Callable[[Node], list[Node]]:
     if choice.column == ITSELF:
         return lambda node: [node]
     if choice.column == ITS_NAME:
-        return lambda node: [] if node.column is None else [Node(node.header, node.rows, node.column, names_it=True)]
-    key = choice.column and column_key(choice.column)
+        return lambda node: (
+            [] if node.column is None else [Node(node.header, node.rows, node.column, node.name, names_it=True)]
+        )
+    name = choice.column or ""
+    key = column_key(name)
 
     @lru_cache(maxsize=64)
     def tests_for(header: Header) -> list[tuple[list[int], str | None, bool]]:
@@ -151,7 +155,7 @@ def _finder(choice: Choice) -> Callable[[Node], list[Node]]:
         if not choice.by_row and len(rows) > 1:
             firsts: dict[str, list[str]] = {}
             rows = [row for row in rows if firsts.setdefault(row[column], row) is row]
-        return [Node(header, [row], column) for row in rows if row[column]]
+        return [Node(header, [row], column, name) for row in rows if row[column]]
 
     return find
 
