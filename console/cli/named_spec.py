@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from console.cli.reading import config_at
 from crossdock.assessment.plan import Plan
+from crossdock.assessment.reading import read_options
 from crossdock.errors import CrossdockError
 from crossdock.files.site_folder import SPECS
 from crossdock.intake.offline import Examiner
@@ -36,6 +37,7 @@ class NamedSpecExaminer(Examiner):
         config = config_at(site, partner)
         self._spec = spec_at(site, name)
         super().__init__(_OneSpec(self._spec), config, partner)
+        self.read_options = read_options(config, self.specs, partner, name)
 
     def plan(self, document: Document) -> Plan:
         """A document of another type would pass unchecked, so it ends the command."""

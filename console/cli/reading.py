@@ -7,6 +7,8 @@ from functools import cache, partial
 from io import BufferedReader, FileIO
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from console.cli import output, progress
 from console.cli.options import HERE, configured
 from crossdock.files.site_folder import CONFIG_FILE, SPECS
@@ -29,6 +31,13 @@ def config_at(site: Path, partner: str | None) -> Config | None:
 def examiner_at(site: Path, partner: str | None) -> Examiner:
     config = config_at(site, partner)
     return Examiner(Catalog.of_site(site / SPECS) if config or site != HERE else Catalog(), config, partner)
+
+
+def read_options_at(site: Path, partner: str | None) -> ReadOptions:
+    """For a command that needs no spec unless its file is a table."""
+    config = config_at(site, partner)
+    options = config.read_options(partner) if config else ReadOptions()
+    return replace(options, layouts=lambda: (examiner_at(site, partner).read_options.layouts or list)())
 
 
 class _Watched(BufferedReader):

@@ -14,19 +14,20 @@ if TYPE_CHECKING:
     from crossdock.syntax.tables.layout import Layout
 
 
-def read_options(config: Config | None, specs: Catalog, partner: str | None) -> ReadOptions:
+def read_options(config: Config | None, specs: Catalog, partner: str | None, *first: str) -> ReadOptions:
+    """The specs named `first` come before those of the routes."""
     options = config.read_options(partner) if config else ReadOptions()
     known = config.partners.get(config.current_key(partner or "")) if config else None
-    return replace(options, layouts=cache(partial(_layouts, specs, known)))
+    return replace(options, layouts=cache(partial(layouts_of, specs, known, *first)))
 
 
-def _layouts(specs: Catalog, partner: Partner | None) -> list[Layout]:
+def layouts_of(specs: Catalog, partner: Partner | None, *first: str) -> list[Layout]:
     """One for each type of document, since its type is all that leads a document back to a route."""
-    routed = [route.spec for route in partner.routes if route.spec] if partner else []
+    routed = [*first, *(route.spec for route in (partner.routes if partner else ()) if route.spec)]
     found: dict[str, Layout] = {}
     for name in (*routed, *(name for name in specs.names if name.startswith("csv/"))):
         if spec := specs.get(name):
             layout = (spec.with_formats(partner.date_format, partner.decimal_mark) if partner else spec).table_layout
-            if layout and (name in routed or spec.name != name or name == f"csv/{layout.document}"):
+            if layout and (name in routed or name == f"csv/{layout.document}"):
                 found.setdefault(layout.document, layout)
     return list(found.values())
