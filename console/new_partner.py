@@ -11,19 +11,17 @@ import yaml
 
 from console import keyring
 from console.new_site import secret_files, write_secrets, write_spec
+from console.partner_sample import BILLS, Quirk, Sample, Sender, by_sender, columns_to_name, quirks_of, read_sample
 from crossdock.as2.credentials import Certificate, Key
-from crossdock.assessment.stages import assess
 from crossdock.config.loading import load_config, parse_config
 from crossdock.config.partners import REVIEW
 from crossdock.config.site import Config
 from crossdock.credentials import certificates
 from crossdock.errors import CrossdockError
 from crossdock.files.site_folder import CONFIG_FILE, KEYS, SPECS
-from crossdock.intake.offline import Examiner
 from crossdock.mapping.catalog import Catalog
-from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Document, UnreadableError
-from crossdock.syntax.issues import errors
-from crossdock.syntax.reader import read
+from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Document, Identity
+from crossdock.syntax.interchanges import DIALECTS
 
 
 @dataclass(frozen=True)
@@ -36,21 +34,17 @@ class As2:
 @dataclass(frozen=True, kw_only=True)
 class Newcomer:
     key: str
-    sample: Path
+    sample: Path | None
     name: str | None
     currency: str | None
     action: str
     on_approve: str | None
     as2: As2 | None  # without it, the partner gets an SFTP account and a webhook secret
-
-
-@dataclass(frozen=True)
-class Quirk:
-    """What the spec for one type of document finds wrong in the sample."""
-
-    own_spec: str
-    base: str
-    finding: str
+    ids: tuple[Identity, ...] = ()
+    documents: tuple[str, ...] = ()  # types, beside those of the sample
+    is_van: bool | None = None  # None: if its sample has several senders
+    date_format: str | None = None
+    decimal_mark: str | None = None
 
 
 def add_partner(root: Path, new: Newcomer) -> tuple[str, list[str]]:
@@ -58,11 +52,16 @@ def add_partner(root: Path, new: Newcomer) -> tuple[str, list[str]]:
     config = load_config(root)
     if new.key in config.partners:
         raise CrossdockError(f"there is a partner {new.key!r} already")
-    documents = [*_documents(new.sample, config)]
-    quirks = _quirks(new.key, documents, Catalog.of_site(root / SPECS))
+    specs = Catalog.of_site(root / SPECS)
+    sample = read_sample(new.sample, config, specs) if new.sample else Sample([])
+    own, *carried = by_sender(new.key, sample.documents, config, new.is_van)
+    senders = [own, *(one for one in carried if one.key not in config.partners)]
+    quirks = {one.key: quirks_of(one, specs, new.date_format, new.decimal_mark) for one in senders}
+    if sample.columns:
+        quirks[new.key][BILLS] = Quirk(f"{new.key}-{BILLS}", f"csv/{BILLS}", sample.lack)
     trusted = _certificates(root, new.key, new.as2.certificate) if new.as2 else []
-    settings = {**_identity(new, documents), **_connection(new), "routes": _routes(new, config, documents, quirks)}
-    draft = yaml.safe_dump({new.key: settings}, sort_keys=False, default_flow_style=None, width=120, allow_unicode=True)
+    partners = {one.key: _settings(new, config, one, quirks[one.key], carried) for one in senders}
+    draft = yaml.safe_dump(partners, sort_keys=False, default_flow_style=None, width=120, allow_unicode=True)
     text = _with_partner((root / CONFIG_FILE).read_text("utf-8-sig"), draft)
     parse_config(text.encode(), root)
 
@@ -70,30 +69,38 @@ def add_partner(root: Path, new: Newcomer) -> tuple[str, list[str]]:
         certificates.save(root / _certificate_file(new.key), trusted)
     else:
         write_secrets(root, new.key)
-    for quirk in quirks.values():
-        write_spec(root, quirk.own_spec, new.key, quirk.base)
+    for key, found in quirks.items():
+        for quirk in found.values():
+            if quirk.own_spec:
+                write_spec(root, quirk.own_spec, key, quirk.base, columns_to_name(sample.columns, specs))
     _replace(root / CONFIG_FILE, text)
-    return draft, [*_left_to_do(new, config, documents, quirks)]
+    return draft, [*_left_to_do(new, config, sample.documents, quirks)]
 
 
-def _documents(sample: Path, config: Config) -> Iterator[Document]:
-    for found in read(sample.read_bytes(), config.read_options(None)):
-        if isinstance(found, UnreadableError):
-            raise CrossdockError(f"{sample}: {found}")
-        yield from found.documents
-
-
-def _quirks(key: str, documents: list[Document], specs: Catalog) -> dict[str, Quirk]:
-    """By document type."""
-    examiner, found = Examiner(specs), dict[str, Quirk]()
-    for document in documents:
-        base = specs.default_name(document.standard, document.type)
-        if document.type in {*found, *ACKNOWLEDGEMENTS} or base != f"{document.standard}/{document.type}":
-            continue
-        assessment = assess(examiner.plan(document), document)
-        if assessment.plan.spec and assessment.valid and (faults := errors(assessment.issues)):
-            found[document.type] = Quirk(f"{key}-{document.type}", base, faults[0].message)
-    return found
+def _settings(
+    new: Newcomer, config: Config, sender: Sender, quirks: dict[str, Quirk], carried: list[Sender]
+) -> dict[str, Any]:
+    """Those whom a VAN carries have no connection of their own."""
+    is_own = sender.key == new.key
+    types = {one.type: one.standard in DIALECTS for one in sender.documents if one.type not in ACKNOWLEDGEMENTS}
+    types |= {kind: False for kind in quirks if kind not in types}
+    types |= {kind: kind.isupper() or kind.isdigit() for kind in new.documents if kind not in types}
+    if is_own and carried and not sender.documents:
+        types = {}
+    elif not types and not new.sample:
+        types = {"*": True}
+    ids = dict.fromkeys([*(new.ids if is_own else ()), *sender.ids])
+    settings = {
+        "name": is_own and new.name,
+        "ids": [{"qualifier": one.qualifier, "id": one.id} for one in ids],
+        "carries": is_own and [one.key for one in carried],
+        "currency": types and new.currency,
+        "date_format": new.date_format,
+        "decimal_mark": new.decimal_mark,
+        **(_connection(new) if is_own else {}),
+        "routes": _routes(new, config, types, quirks),
+    }
+    return {name: value for name, value in settings.items() if value}
 
 
 def _certificate_file(key: str) -> str:
@@ -105,12 +112,6 @@ def _certificates(root: Path, key: str, given: Path) -> Sequence[Key | Certifica
     if kept.exists() and not kept.samefile(given):
         raise CrossdockError(f"{kept} is there already: move it away, or name it as the certificate")
     return keyring.read_file(given)
-
-
-def _identity(new: Newcomer, documents: list[Document]) -> dict[str, Any]:
-    senders = dict.fromkeys(filter(None, (document.group.interchange.sender for document in documents)))
-    ids = [{"qualifier": sender.qualifier, "id": sender.id} for sender in senders]
-    return {name: value for name, value in (("name", new.name), ("ids", ids), ("currency", new.currency)) if value}
 
 
 def _connection(new: Newcomer) -> dict[str, Any]:
@@ -129,22 +130,22 @@ def _connection(new: Newcomer) -> dict[str, Any]:
     }
 
 
-def _routes(new: Newcomer, config: Config, documents: list[Document], quirks: dict[str, Quirk]) -> list[dict[str, Any]]:
+def _routes(new: Newcomer, config: Config, types: dict[str, bool], quirks: dict[str, Quirk]) -> list[dict[str, Any]]:
+    """`types` says of each whether it is acknowledged."""
     on_approve = new.on_approve
     if new.action == REVIEW and not on_approve:
         if len(config.destinations) != 1:
             raise CrossdockError("name a destination, or `accept`, with --action or --on-approve")
         [on_approve] = config.destinations
-    kinds = {document.type: document.standard for document in documents if document.type not in ACKNOWLEDGEMENTS}
     routes = [
         {
             "document": kind,
             "spec": quirks[kind].own_spec if kind in quirks else None,
             "action": new.action,
             "on_approve": on_approve,
-            "acknowledge": standard in ("x12", "edifact"),
+            "acknowledge": is_acknowledged,
         }
-        for kind, standard in kinds.items()
+        for kind, is_acknowledged in types.items()
     ]
     return [{name: value for name, value in route.items() if value} for route in routes]
 
@@ -169,13 +170,22 @@ def _replace(path: Path, text: str) -> None:
     draft.replace(path)
 
 
-def _left_to_do(new: Newcomer, config: Config, documents: list[Document], quirks: dict[str, Quirk]) -> Iterator[str]:
+def _left_to_do(
+    new: Newcomer, config: Config, documents: list[Document], quirks: dict[str, dict[str, Quirk]]
+) -> Iterator[str]:
     for receiver in dict.fromkeys(document.group.interchange.receiver for document in documents):
         if receiver and not config.is_ours(receiver):
             yield f"The file is addressed to {receiver}: add that to organization.ids, or it will be held."
-    for kind, quirk in quirks.items():
-        yield f"Its {kind} would be held: {quirk.finding}."
-        yield f"  If it always writes so, allow that in {SPECS}/{quirk.own_spec}.yaml, and try `crossdock check`."
+    for key, found in quirks.items():
+        for kind, quirk in found.items():
+            yield f"{'Its' if key == new.key else f"{key}'s"} {kind} would be held: {quirk.finding}."
+            remedy = "Name its columns" if quirk.base.startswith("csv/") else "If it always writes so, allow that"
+            if quirk.own_spec:
+                yield f"  {remedy} in {SPECS}/{quirk.own_spec}.yaml, and try `crossdock check --partner {key}`."
+    if len(quirks) > 1:
+        yield f"Each sender is a partner of its own. If they are one company, give {new.key} their ids instead."
+    if not (new.sample or new.ids or new.is_van):
+        yield "Before it sends X12 or EDIFACT, add its interchange id under `ids`, or its documents will be held."
     if new.as2:
         yield "Give it our certificate: crossdock certs export > ours.crt"
     else:

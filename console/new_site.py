@@ -76,11 +76,11 @@ def write_secrets(root: Path, partner: str) -> None:
         _write_new(root / name, secret + b"\n", mode=0o600)
 
 
-def write_spec(root: Path, name: str, partner: str, base: str) -> None:
+def write_spec(root: Path, name: str, partner: str, base: str, more: str = "") -> None:
     """A place for a partner's quirks, with none in it yet."""
     text = _PARTNERS_SPEC.format(schemas=SCHEMAS, partner=partner, base=base)
     (root / SPECS).mkdir(exist_ok=True)
-    _write_new(root / SPECS / f"{name}.yaml", (text + (_QUIRKS_OF_A_210 if base == "x12/210" else "")).encode())
+    _write_new(root / SPECS / f"{name}.yaml", (text + (_QUIRKS_OF_A_210 if base == "x12/210" else more)).encode())
 
 
 def _write_new(path: Path, content: bytes, mode: int = 0o666) -> None:

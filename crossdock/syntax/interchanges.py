@@ -20,14 +20,13 @@ _SAMPLE_BYTES = 64  # no bill is shorter, and a marker such as <EOF> is
 
 
 def read_interchanges(
-    window: Window, options: ReadOptions, advice: Callable[[], str] = str
+    window: Window, options: ReadOptions, otherwise: Callable[[], UnreadableError | None] | None = None
 ) -> Iterator[Received | UnreadableError]:
+    """If there is none, `otherwise` may have a better account of what the file is."""
     before = _skip(window, START)
     if not window.peek(1):
-        problem = (
-            f"this is not EDI, XML or JSON: it begins {_shown(before)}{advice()}" if before else "the file is empty"
-        )
-        yield UnreadableError(problem)
+        problem = f"this is not EDI, XML or JSON: it begins {_shown(before)}" if before else "the file is empty"
+        yield (otherwise and otherwise()) or UnreadableError(problem)
     while window.peek(1):
         try:
             received, losses = _read_one(window, options)

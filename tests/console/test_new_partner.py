@@ -88,3 +88,50 @@ def test_the_draft_finds_its_place_however_the_file_is_laid_out(text):
     after = yaml.safe_load(_with_partner(text, "new:\n  name: N\n"))
 
     assert after == before | {"partners": (before.get("partners") or {}) | {"new": {"name": "N"}}}
+
+
+def test_with_no_sample_a_partner_gets_its_ids_and_a_route_for_every_type(root):
+    assert crossdock("partner", "add", "wxyz", "--id", "02/WXYZ", "--action", "audit", cwd=root).returncode == 0
+    assert crossdock("partner", "add", "pqrs", "--document", "210", "--document", "Invoice", cwd=root).returncode == 0
+
+    config = load_config(root)
+    assert [str(one.identity) for one in config.partners["wxyz"].ids] == ["02/WXYZ"]
+    routes = [(one.document, one.acknowledge) for key in ("wxyz", "pqrs") for one in config.partners[key].routes]
+    assert routes == [("*", True), ("210", True), ("Invoice", False)]
+
+
+def test_each_sender_in_a_vans_file_becomes_a_partner_that_the_van_carries(root):
+    senders = ("02/VAAA", "02/VBBB", "ZZ/VBBB", "02/ABCD")
+    sample = b"".join(interchange([freight_invoice(sender[:2])], sender=sender) for sender in senders)
+
+    assert add(root, sample, "--action", "audit", "--currency", "USD", name="van").returncode == 0
+
+    partners = load_config(root).partners
+    assert (partners["van"].carries, partners["van"].ids, partners["van"].routes) == (("vaaa", "vbbb", "abcd"), (), ())
+    assert [(len(partners[key].ids), partners[key].currency) for key in ("vaaa", "vbbb")] == [(1, "USD"), (2, "USD")]
+    assert crossdock("ack", "sample.edi", "--partner", "van", cwd=root).stdout.count(b"AK9*A") == 4
+
+
+def test_one_company_may_keep_several_ids(root):
+    add(root, INVOICE + interchange([freight_invoice("W-2")], sender="01/123456789"), "--no-van")
+
+    assert len(load_config(root).partners["wxyz"].ids) == 2
+
+
+def test_a_table_as_a_sample_is_routed_and_says_what_it_needs(root):
+    said = add(root, b"Invoice No,Invoice Date,Total\nA,03/04/2026,5.00\n").stdout
+
+    assert b"give the partner a `date_format`" in said
+    assert [(one.document, one.spec) for one in load_config(root).partners["wxyz"].routes] == [("Invoice", None)]
+
+
+def test_a_table_of_other_columns_starts_a_spec_in_which_to_name_them(root):
+    add(root, b"Beleg;Datum;Total\nA;03.04.2026;5,00\n", "--date-format", "DD.MM.YYYY")
+    spec = root / "specs/wxyz-Invoice.yaml"
+    fields = spec.read_text().partition("# fields:")[2].replace("#", "").splitlines()
+    assert fields[1:] == [f"   {name}: {{from: }}" for name in ("invoiceNumber", "invoiceDate", "shipmentId")]
+
+    spec.write_text(spec.read_text() + "fields:\n  invoiceNumber: {from: Beleg}\n  invoiceDate: {from: Datum}\n")
+
+    [bill] = json_lines(crossdock("check", "sample.edi", "--partner", "wxyz", "--json", cwd=root))
+    assert (bill["data"]["invoiceDate"], bill["data"]["total"]) == ("2026-04-03", "5.00")

@@ -1,4 +1,4 @@
-"""`partner`: taking one on from a file that it has sent, what to tell it, and how each is faring."""
+"""`partner`: taking one on, what to tell it, and how each is faring."""
 
 from pathlib import Path
 from typing import Annotated
@@ -10,6 +10,7 @@ from console.cli.options import HERE, AsJson, SiteFolder, configured, opened
 lazy from console.new_partner import As2, Newcomer, add_partner
 lazy from console.views import connection_sheet, overview
 lazy from crossdock.records.schema import now
+lazy from crossdock.syntax.envelope import Identity
 
 app = typer.Typer()
 partner = typer.Typer(
@@ -26,9 +27,28 @@ AS2 = "Over AS2, in place of SFTP and a webhook"
 @partner.command(epilog="Example: crossdock partner add wxyz --sample their-invoice.edi --action audit")
 def add(
     key: Key,
-    sample: Annotated[Path, typer.Option(exists=True, dir_okay=False, help="A file that it has sent.")],
+    sample: Annotated[
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, help="A file that it has sent, which gives its ids and routes."),
+    ] = None,
+    ids: Annotated[
+        list[str] | None, typer.Option("--id", help="An interchange id, such as 02/WXYZ.", metavar="QUALIFIER/ID")
+    ] = None,
+    documents: Annotated[
+        list[str] | None,
+        typer.Option("--document", help="A type to route, such as 210.", show_default="the sample's, or all"),
+    ] = None,
+    van: Annotated[
+        bool | None,
+        typer.Option(
+            help="It carries others' files, and each sender becomes a partner.",
+            show_default="if the sample has several",
+        ),
+    ] = None,
     name: Annotated[str | None, typer.Option(help="As people call it.")] = None,
     currency: Annotated[str | None, typer.Option(help="Of its invoices that state none, such as USD.")] = None,
+    date_format: Annotated[str | None, typer.Option(help="In its tables, JSON or XML, such as MM/DD/YYYY.")] = None,
+    decimal_mark: Annotated[str | None, typer.Option(help="In its tables, JSON or XML: . or ,")] = None,
     action: Annotated[str, typer.Option(help="A destination for its documents, or review.")] = "review",
     on_approve: Annotated[
         str | None, typer.Option(help="Where they go after review.", show_default="the site's only destination")
@@ -44,7 +64,22 @@ def add(
     as2 = As2(as2_id, as2_url, as2_certificate) if as2_id and as2_url and as2_certificate else None
     if not as2 and (as2_id or as2_url or as2_certificate):
         raise typer.BadParameter("--as2-id, --as2-url and --as2-certificate go together")
-    new = Newcomer(key=key, sample=sample, name=name, currency=currency, action=action, on_approve=on_approve, as2=as2)
+    if not all("/" in one for one in ids or ()):
+        raise typer.BadParameter("give each --id with its qualifier, as in 02/WXYZ or ZZ/WXYZ")
+    new = Newcomer(
+        key=key,
+        sample=sample,
+        name=name,
+        currency=currency,
+        action=action,
+        on_approve=on_approve,
+        as2=as2,
+        ids=tuple(Identity(*one.split("/", 1)) for one in ids or ()),
+        documents=tuple(documents or ()),
+        is_van=van,
+        date_format=date_format,
+        decimal_mark=decimal_mark,
+    )
     draft, remarks = add_partner(site, new)
     output.say("Added to crossdock.yaml:", "", *draft.splitlines(), "", *remarks)
 

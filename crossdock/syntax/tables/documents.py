@@ -23,6 +23,8 @@ _ENDS_WHOLE = re.compile(r".*(?:[.,]\d\d|[^\d.,])")
 class NoListError(UnreadableError):
     """No sheet has the columns of a spec. Beside a bill, such a table is an attachment."""
 
+    columns: tuple[str, ...] = ()
+
 
 class TableReader:
     def __init__(self, options: ReadOptions) -> None:
@@ -38,29 +40,29 @@ class TableReader:
         layout = closest(self._layouts, header)
         return bool(layout and len(header) > 1 and not (wholly and layout.lacks({*map(column_key, header)})))
 
-    def advice(self, head: bytes) -> str:
-        """For a text that is no document, if it may be a table of other columns."""
+    def other_table(self, head: bytes) -> NoListError | None:
+        """For a text that is no document, if it looks like a table of other columns."""
         rows = first_rows(head, self._keys, self._options)
         header = self._header(rows)
         is_table = len(header) > 2 and sum(len(row) >= len(header) for row in rows) > 1
-        return f". As a table, it {self._lack(header)}" if is_table and self._layouts else ""
+        return _no_list(f"the table {self._lack(header)}", header) if is_table and self._layouts else None
 
     def read(self, data: bytes) -> list[Received | UnreadableError]:
         """Raises what concerns the whole file."""
         found: list[Received | UnreadableError] = []
-        skipped = []
+        skipped: list[NoListError] = []
         for grid in read_grids(data, self._keys, self._options):
             header = self._header(list(grid.rows.values())[:HEADER_ROWS])
             layout = closest(self._layouts, header)
             subject = f"the sheet {quoted(grid.sheet)}" if grid.sheet else "the table"
             if not layout or layout.lacks({*map(column_key, header)}):
-                skipped.append(f"{subject} {self._lack(header)}")
+                skipped.append(_no_list(f"{subject} {self._lack(header)}", header))
             elif layout.sheet and grid.sheet and column_key(layout.sheet) != column_key(grid.sheet):
-                skipped.append(f"{subject} is not {quoted(layout.sheet)}, which {layout.spec} reads")
+                skipped.append(NoListError(f"{subject} is not {quoted(layout.sheet)}, which {layout.spec} reads"))
             else:
                 found += self._sheet(grid, layout)
         if not found:
-            raise NoListError(skipped[0] if skipped else "the table has no rows")
+            raise skipped[0] if skipped else NoListError("the table has no rows")
         if first := next((one.interchange for one in found if isinstance(one, Received)), None):
             first.issues += [_warning(f"a sheet is skipped: {why}") for why in skipped[:MOST_NAMED]]
         return found
@@ -82,6 +84,12 @@ class TableReader:
         lacking = " or ".join(map(repr, layout.lacks({*map(column_key, header)})))
         names = ", ".join(map(quoted, header[:MOST_NAMED])) + (" and more" if header[MOST_NAMED:] else "")
         return f"has no column {lacking}, which {layout.spec} needs: its columns are {names}"
+
+
+def _no_list(message: str, header: list[str]) -> NoListError:
+    error = NoListError(message)
+    error.columns = tuple(header)
+    return error
 
 
 def _received(table: Table, layout: Layout, options: ReadOptions) -> Received:

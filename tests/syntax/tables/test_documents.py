@@ -207,7 +207,7 @@ def test_a_sites_spec_names_its_own_columns_and_its_guide_applies():
 def test_a_table_of_other_columns_is_told_what_it_lacks():
     with pytest.raises(UnreadableError, match="has no column 'invoiceDate', which csv/Invoice needs: its columns are"):
         bills("Invoice No,Date,Total\nA,2026-01-15,5\n")
-    with pytest.raises(UnreadableError, match=r"As a table, it has no column 'invoiceNumber' or 'invoiceDate'"):
+    with pytest.raises(UnreadableError, match=r"the table has no column 'invoiceNumber' or 'invoiceDate'"):
         bills("Beleg,Datum,Betrag\nA,2026-01-15,5\n")
 
 
