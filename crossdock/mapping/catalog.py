@@ -9,6 +9,7 @@ from typing import Any
 import specs
 from crossdock.files import yaml_file
 from crossdock.files.yaml_file import PlacedError, Table
+from crossdock.mapping import translations
 from crossdock.mapping.guide.guides import GUIDE_SECTIONS
 from crossdock.mapping.lookups import Lookups
 from crossdock.mapping.spec import Spec, compiled
@@ -134,6 +135,9 @@ class Catalog:
         for key in ("extends", "disabled"):
             whole.pop(key, None)
         spec = compiled(name, whole)
+        if spec.translations:
+            translations.check(spec.translations, self.lookups)
+            spec = compiled(name, whole, self.lookups.only({one.lookup.table for one in spec.translations}))
         if spec.guide is None and (section := next((key for key in GUIDE_SECTIONS if key in whole), None)):
             raise PlacedError(
                 whole.places[section], "a guide needs a `standard` and a layout: extend a spec that has them"

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from crossdock.mapping import hierarchy, invoice
+from crossdock.mapping import hierarchy, invoice, translations
 from crossdock.mapping.definition import field_at
 from crossdock.mapping.echoes import is_echo
 from crossdock.mapping.encoding import tidied
@@ -41,6 +41,9 @@ def write_document(spec: Spec, data: Data, release: str = "", *, turnaround: boo
     if spec.file.shape and isinstance(data, dict) and UNCOUNTED in data:  # it is no part of the bill
         data = data | {UNCOUNTED: []}
     given, failures = tidied(spec.fields, data), []
+    # A turnaround echoes the codes that the partner wrote.
+    if not turnaround and (unknown := translations.outbound(given, spec.translations, spec.lookups)):
+        raise UnwritableError("\n".join(unknown[:MOST_IN_A_REFUSAL]))
     for stated in invoice.as_sent(given, signed_by_kind) if spec.file.shape else [given]:
         writer = Writer(spec.file, form, release)
         try:

@@ -46,8 +46,8 @@ def _tidy_one(field: Field, value: Any, label: str) -> Any:
         if type(value) is not int:
             raise UnwritableError(f"{label} must be a whole number")
         return value
-    if field.type in ("decimal", "amount") and type(value) in (int, Decimal):
-        value = str(value)
+    if type(value) in (int, Decimal):
+        value = f"{Decimal(value):f}"
     if not isinstance(value, str):
         raise UnwritableError(f'{label} must be text: even a number is written in quotes, as "124.17", to stay exact')
     if _CONTROL.search(value):

@@ -50,7 +50,6 @@ def _field(spec: Spec, field: Field, path: str) -> Schema:
 
 
 def _value(spec: Spec, field: Field, path: str) -> Schema:
-    elements = [_element(spec, source) for source in field.sources]
     paths = ", ".join(dict.fromkeys(source.path for source in field.sources))
     schema: Schema = {"type": "string"} | ({"description": f"From {paths}"} if paths else {})
     if field.take == "join":
@@ -64,8 +63,13 @@ def _value(spec: Spec, field: Field, path: str) -> Schema:
     if names := _names(field):
         settled = ["allowance"] if spec.file.shape and path.endswith("charges.kind") else []
         return schema | {"enum": list(dict.fromkeys([*names, *settled]))}
-    forms = set(map(_form, field.sources, elements, strict=True)) or {field.type}
-    return schema | (_FORMS.get(forms.pop() or "", {}) if len(forms) == 1 and (field.type or not field.default) else {})
+    return schema | (_FORMS.get(form_of(spec, field) or "", {}) if field.type or not field.default else {})
+
+
+def form_of(spec: Spec, field: Field) -> str | None:
+    """Such as `date` or `decimal`: the field's type, or else that of its elements, if they agree."""
+    forms = {_form(source, _element(spec, source)) for source in field.sources} or {field.type}
+    return forms.pop() if len(forms) == 1 else None
 
 
 def _names(field: Field) -> list[str]:

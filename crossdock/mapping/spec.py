@@ -16,19 +16,20 @@ from crossdock.bills.facts import Bill, Purpose, bill_of
 from crossdock.bills.tuning import Tuning
 from crossdock.files import yaml_file
 from crossdock.files.yaml_file import PlacedError, Table
-from crossdock.mapping import invoice, invoice_shape
+from crossdock.mapping import invoice, invoice_shape, translations
 from crossdock.mapping.adjustment import compile_adjustment
 from crossdock.mapping.arithmetic.figures import compile_figures
 from crossdock.mapping.definition import SpecFile, field_at, resolve_fields
 from crossdock.mapping.fields import Data, MappingError, compile_alone, compile_object
 from crossdock.mapping.forms import Form, form_for
 from crossdock.mapping.guide.guides import GUIDE_SECTIONS, Guide
+from crossdock.mapping.lookups import NO_LOOKUPS, Lookups
 from crossdock.mapping.salvage import salvaged
 from crossdock.mapping.turnaround import check_defaults
 from crossdock.mapping.validation import checked
 from crossdock.syntax.as_json import content_of
 from crossdock.syntax.envelope import Document
-from crossdock.syntax.issues import Fault, Issue
+from crossdock.syntax.issues import MOST_ISSUES, Fault, Issue
 lazy from crossdock.mapping.tables.form import TableForm
 lazy from crossdock.syntax.tables.layout import Layout
 
@@ -66,8 +67,8 @@ class Mapped(Struct):
 
 
 class Spec:
-    def __init__(self, name: str, table: Table) -> None:
-        self.name, self.table = name, table
+    def __init__(self, name: str, table: Table, lookups: Lookups = NO_LOOKUPS) -> None:
+        self.name, self.table, self.lookups = name, table, lookups
         self.digest = _digest(table)
         self.file = checked(table, SpecFile)
         self._with_formats: dict[tuple[str | None, str | None], Spec] = {}
@@ -91,11 +92,12 @@ class Spec:
                 )
         self._identifiers = [self._path(name, "identifiers") for name in self.file.identifiers]
         self._key = [self._path(name, "business_key") for name in self.file.business_key if name != RECEIVER]
+        self.translations = tuple(translations.translations_of(self.fields))
         if self.file.turnaround_defaults:
             check_defaults(table["turnaroundDefaults"], self.fields, table.place_of("turnaroundDefaults"))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickled, (self.name, self._pickled_table)
+        return _unpickled, (self.name, self._pickled_table, self.lookups)
 
     @cached_property
     def _pickled_table(self) -> bytes:
@@ -124,7 +126,9 @@ class Spec:
         if (date, decimal) not in self._with_formats:
             stated = {name: value for name, value in (("date", date), ("decimal", decimal)) if value}
             formats = yaml_file.load(msgspec.json.encode({"formats": stated}), "the partner's settings")
-            self._with_formats[date, decimal] = compiled(self.name, yaml_file.merge([self.table, formats]))
+            self._with_formats[date, decimal] = compiled(
+                self.name, yaml_file.merge([self.table, formats]), self.lookups
+            )
         return self._with_formats[date, decimal]
 
     def open(self, document: Document, circumstances: Circumstances) -> Any:
@@ -165,7 +169,7 @@ class Spec:
             return Mapped(None, [issue], identifiers, number, key, salvaged=msgspec.json.encode(rest))
         is_recorded = circumstances.is_recorded
         number, identifiers = self._identified(data, None if is_recorded else 1)
-        return Mapped(
+        mapped = Mapped(
             data=msgspec.json.encode(data),
             issues=issues,
             identifiers=identifiers,
@@ -179,6 +183,11 @@ class Spec:
             if issues
             else None,
         )
+        if self.translations:
+            unknown = translations.inbound(data, self.translations, self.lookups)[:MOST_ISSUES]
+            mapped.issues = issues + [Issue("error", "mapping", Fault.INVALID_CODE, finding) for finding in unknown]
+            mapped.data = msgspec.json.encode(data)
+        return mapped
 
     def bill(self, data: Data, opened: Any, tuning: Tuning) -> Bill:
         """What it is compared with other bills by."""
@@ -272,13 +281,13 @@ def _text(value: Any) -> str | None:
     return value if isinstance(value, str) else None
 
 
-_in_use = WeakValueDictionary[tuple[str, str], Spec]()
+_in_use = WeakValueDictionary[tuple[str, str, Lookups], Spec]()
 
 
-def compiled(name: str, table: Table) -> Spec:
+def compiled(name: str, table: Table, lookups: Lookups = NO_LOOKUPS) -> Spec:
     """One that is in use is not compiled again, so an edit costs only the specs that it changes."""
-    key = name, _digest(table)
-    return _in_use.get(key) or _in_use.setdefault(key, Spec(name, table))
+    key = name, _digest(table), lookups
+    return _in_use.get(key) or _in_use.setdefault(key, Spec(name, table, lookups))
 
 
 def _digest(table: dict[str, Any]) -> str:
@@ -286,5 +295,5 @@ def _digest(table: dict[str, Any]) -> str:
 
 
 @lru_cache(maxsize=1024)  # it is sent to another process with every batch
-def _unpickled(name: str, table: bytes) -> Spec:
-    return compiled(name, pickle.loads(table))
+def _unpickled(name: str, table: bytes, lookups: Lookups) -> Spec:
+    return compiled(name, pickle.loads(table), lookups)

@@ -1,6 +1,7 @@
 """What we send to a partner, before and after it has its envelope and control numbers."""
 
 import re
+from collections.abc import Sequence
 from datetime import datetime
 
 from msgspec import Struct
@@ -52,7 +53,7 @@ class Addressing(Struct, frozen=True, kw_only=True):
 
 
 class OutboundDocument(Struct, frozen=True, kw_only=True):
-    """One document, which travels in an interchange of its own."""
+    """One document, before it has an envelope."""
 
     addressing: Addressing
     type: str
@@ -87,6 +88,14 @@ def reply_to(group: Group) -> Addressing | None:
 
 
 def seal(unsealed: OutboundDocument, number: int, group_number: int, now: datetime) -> bytes:
+    return seal_together([unsealed], number, group_number, now)
+
+
+def seal_together(
+    documents: Sequence[OutboundDocument], number: int, group_number: int, now: datetime, first_control: int = 1
+) -> bytes:
+    """Documents of one type and one addressing, in one group of one interchange."""
+    unsealed = documents[0]
     to = unsealed.addressing
     interchange = Interchange(standard=to.standard, charset=to.charset, delimiters=to.delimiters)
     group = Group(interchange=interchange)
@@ -94,18 +103,26 @@ def seal(unsealed: OutboundDocument, number: int, group_number: int, now: dateti
         interchange.control, group.control = f"{number:09}", str(group_number)
         interchange.header = _isa(to, interchange.control, now)
         group.header = _gs(to, unsealed.group_type, group.control, now) if unsealed.group_type else []
-        header = segment("ST", unsealed.type, DOCUMENT_CONTROL, unsealed.version)
         if to.mirrored:
-            data = "".join((*interchange.header, *group.header, *unsealed.body)).encode(to.charset, "ignore")
+            bodies = (row for one in documents for row in one.body)
+            data = "".join((*interchange.header, *group.header, *bodies)).encode(to.charset, "ignore")
             interchange.delimiters = _completed(to.delimiters, to.interchange_version, data)
     else:
         interchange.control = str(number)
         asks = unsealed.type != "CONTRL" and to.request_acknowledgement is not False
         interchange.header = _unb(to, interchange.control, now, wants_answer=asks)
+    texts = [_enclosed(one, f"{control:04}") for control, one in enumerate(documents, first_control)]
+    return write_interchange(interchange, [(group, unsealed.body if unsealed.type == "TA1" else texts)])
+
+
+def _enclosed(unsealed: OutboundDocument, control: str) -> str:
+    to = unsealed.addressing
+    if to.standard == "x12":
+        header = segment("ST", unsealed.type, control, unsealed.version)
+    else:
         version = to.message_version or unsealed.version
-        header = segment("UNH", DOCUMENT_CONTROL, COMPONENT.join([unsealed.type, *version.split(":")]))
-    texts = unsealed.body if unsealed.type == "TA1" else [enclose(to.standard, header, DOCUMENT_CONTROL, unsealed.body)]
-    return write_interchange(interchange, [(group, texts)])
+        header = segment("UNH", control, COMPONENT.join([unsealed.type, *version.split(":")]))
+    return enclose(to.standard, header, control, unsealed.body)
 
 
 def without_passwords(sealed: bytes) -> bytes:

@@ -93,7 +93,7 @@ class _Reader:
                 return
             match syntax_of(window):
                 case "edi":
-                    yield from read_interchanges(window, options, tables and partial(tables.other_table, head))
+                    yield from read_interchanges(window, options, partial(tables.other_table, head) if tables else None)
                 case "xml":
                     yield read_xml(_whole(window, "the XML", options), options)
                 case "json" if envelopes >= 0:
