@@ -1,10 +1,12 @@
 """The worker that runs pick-ups, and the Temporal schedules that follow their configuration."""
 
 import asyncio
+import datetime
 import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from datetime import timedelta
+from typing import NamedTuple
 
 import structlog
 from temporalio.client import (
@@ -12,9 +14,11 @@ from temporalio.client import (
     Schedule,
     ScheduleActionStartWorkflow,
     ScheduleAlreadyRunningError,
+    ScheduleCalendarSpec,
     ScheduleIntervalSpec,
     ScheduleOverlapPolicy,
     SchedulePolicy,
+    ScheduleRange,
     ScheduleSpec,
     ScheduleUpdate,
     ScheduleUpdateInput,
@@ -23,6 +27,7 @@ from temporalio.service import RPCError, RPCStatusCode
 
 from activities.interceptor import OUTAGES
 from crossdock.clients.http import session
+from crossdock.config.outboxes import OUTBOXES
 from crossdock.config.site import Config
 from crossdock.records import polls
 from edge.gateway import Gateway
@@ -38,6 +43,20 @@ RETRY_SECONDS = 10
 RECHECK_SECONDS = 300
 # Runs that were missed during an outage are not made up, since one run takes all that waits.
 CATCH_UP = timedelta(seconds=10)
+CATCH_UP_AT_SET_TIMES = timedelta(days=1)
+
+
+class Timing(NamedTuple):
+    every: timedelta
+    at: tuple[datetime.time, ...] = ()  # in place of `every`
+    time_zone: str = ""
+
+    def spec(self) -> ScheduleSpec:
+        if not self.at:
+            return ScheduleSpec(intervals=[ScheduleIntervalSpec(self.every)])
+        times = ([[ScheduleRange(part)] for part in (one.second, one.minute, one.hour)] for one in self.at)
+        calendars = [ScheduleCalendarSpec(second, minute, hour) for second, minute, hour in times]
+        return ScheduleSpec(calendars=calendars, time_zone_name=self.time_zone)
 
 
 @asynccontextmanager
@@ -53,11 +72,11 @@ async def polling(gateway: Gateway) -> AsyncIterator[None]:
 
 
 async def _follow(gateway: Gateway) -> None:
-    applied: Mapping[PollName, timedelta] = {}
+    applied: Mapping[PollName, Timing] = {}
     recheck_at = 0.0
     while True:
         try:
-            wanted = _intervals(await gateway.site.config())
+            wanted = _timings(await gateway.site.config())
             if wanted != applied or time.monotonic() >= recheck_at:
                 await _apply(gateway.temporal, wanted, applied)
                 await gateway.site.records.write(polls.keep_only, {(poll.partner, poll.name) for poll in wanted})
@@ -71,18 +90,22 @@ async def _follow(gateway: Gateway) -> None:
         await asyncio.sleep(WATCH_SECONDS)
 
 
-def _intervals(config: Config) -> dict[PollName, timedelta]:
+def _timings(config: Config) -> dict[PollName, Timing]:
     """A schedule holds no more than this. Each run reads the rest of its settings afresh."""
-    return {
-        PollName(key, name): poll.every
+    polls = {
+        PollName(key, name): Timing(poll.every)
         for key, partner in config.partners.items()
         for name, poll in partner.inbound.polls.items()
     }
+    return polls | {
+        PollName(OUTBOXES, name): Timing(outbox.every, outbox.at, str(outbox.time_zone))
+        for name, outbox in config.outboxes.items()
+    }
 
 
-async def _apply(temporal: Client, wanted: Mapping[PollName, timedelta], applied: Mapping[PollName, timedelta]) -> None:
-    for poll, every in wanted.items():
-        await _put(temporal, poll, every)
+async def _apply(temporal: Client, wanted: Mapping[PollName, Timing], applied: Mapping[PollName, Timing]) -> None:
+    for poll, timing in wanted.items():
+        await _put(temporal, poll, timing)
     # The list lags, and may lack one that was made a moment ago.
     existing = {found.id async for found in await temporal.list_schedules() if found.id.startswith(SCHEDULE_PREFIX)}
     for name in existing.union(poll.schedule for poll in applied).difference(poll.schedule for poll in wanted):
@@ -93,19 +116,26 @@ async def _apply(temporal: Client, wanted: Mapping[PollName, timedelta], applied
                 raise
 
 
-async def _put(temporal: Client, poll: PollName, every: timedelta) -> None:
+async def _put(temporal: Client, poll: PollName, timing: Timing) -> None:
     schedule = Schedule(
         action=ScheduleActionStartWorkflow(PollWorkflow.run, poll, id=poll.schedule, task_queue=POLLS_QUEUE),
-        spec=ScheduleSpec(intervals=[ScheduleIntervalSpec(every)]),
-        policy=SchedulePolicy(overlap=ScheduleOverlapPolicy.SKIP, catchup_window=CATCH_UP),
+        spec=timing.spec(),
+        policy=SchedulePolicy(
+            overlap=ScheduleOverlapPolicy.SKIP, catchup_window=CATCH_UP_AT_SET_TIMES if timing.at else CATCH_UP
+        ),
     )
 
     def update(found: ScheduleUpdateInput) -> ScheduleUpdate | None:
         current = found.description.schedule
         schedule.state = current.state  # an operator's pause stays
-        return None if [one.every for one in current.spec.intervals] == [every] else ScheduleUpdate(schedule)
+        return None if _essentials(current.spec) == _essentials(schedule.spec) else ScheduleUpdate(schedule)
 
     try:
-        await temporal.create_schedule(poll.schedule, schedule, trigger_immediately=True)
+        await temporal.create_schedule(poll.schedule, schedule, trigger_immediately=not timing.at)
     except ScheduleAlreadyRunningError:
         await temporal.get_schedule_handle(poll.schedule).update(update)
+
+
+def _essentials(spec: ScheduleSpec) -> object:
+    times = [[part.start for part in (*one.hour, *one.minute, *one.second)] for one in spec.calendars]
+    return [one.every for one in spec.intervals], times, spec.time_zone_name or None

@@ -30,7 +30,7 @@ MODULES = {
     "review": "approve replace reject replay retry split answer",
     "send": "send counters",
     "quarantine": "quarantine",
-    "polls": "polls",
+    "polls": "polls outboxes",
     "certs": "certs",
     "upkeep": "backup restore resume prune",
     "doctor": "doctor",

@@ -13,6 +13,7 @@ def conflicts(config: Config) -> Iterator[Conflict]:
     for action in {REVIEW, ACCEPT} & config.destinations.keys():
         yield ("destinations", action), f"`{action}` is an action, and cannot name a destination"
     yield from _of_sign_ins(config)
+    yield from _of_outboxes(config)
     for key, partner in config.partners.items():
         for check in (_of_identity, _of_as2, _of_routes):
             for keys, problem in check(config, key, partner):
@@ -27,6 +28,18 @@ def _of_sign_ins(config: Config) -> Iterator[Conflict]:
         for transport, name in (("sftp", sftp and sftp.username), ("as2", as2 and as2.id)):
             if isinstance(name, str) and (owner := owners.setdefault((transport, name), key)) != key:
                 yield ("partners", key, "inbound", transport), f"{owner} goes by {name!r} too"
+
+
+def _of_outboxes(config: Config) -> Iterator[Conflict]:
+    owners: dict[object, str] = {}
+    for name, outbox in config.outboxes.items():
+        if outbox.partner and outbox.partner not in config.partners:
+            yield ("outboxes", name, "partner"), f"there is no partner {outbox.partner!r}"
+        elif outbox.partner and not config.way_out(outbox.partner):
+            yield ("outboxes", name, "partner"), f"{outbox.partner} has no `outbound`"
+        account = (outbox.host, outbox.port, outbox.username) if outbox.type == "sftp" else None
+        if (owner := owners.setdefault((account, outbox.path, outbox.files), name)) != name:
+            yield ("outboxes", name, "path"), f"the outbox {owner} takes the same files"
 
 
 def _of_identity(config: Config, key: str, partner: Partner) -> Iterator[Conflict]:

@@ -1,5 +1,7 @@
 """Pick-ups: the places that we fetch a partner's files from, on a schedule."""
 
+import posixpath
+from collections.abc import Container
 from datetime import timedelta
 from typing import Annotated, Literal
 
@@ -7,7 +9,7 @@ from pydantic import AfterValidator, Field
 
 from crossdock.config.plex import PlexMailbox
 from crossdock.config.scripts import Program
-from crossdock.config.sftp import TEMPORARY_NAMES, Patterns, SftpAccount
+from crossdock.config.sftp import TEMPORARY_NAMES, Patterns, SftpAccount, matches
 from crossdock.config.values import Duration, OneOrMore, Section
 
 
@@ -17,20 +19,37 @@ def _whole_seconds(every: timedelta) -> timedelta:
     return every
 
 
+Interval = Annotated[Duration, AfterValidator(_whole_seconds)]
+
+
 class Scheduled(Section):
-    every: Annotated[Duration, AfterValidator(_whole_seconds)] = timedelta(minutes=5)
+    every: Interval = timedelta(minutes=5)
     timeout: Duration = timedelta(minutes=10)
 
 
-class SftpPoll(Scheduled, SftpAccount):
-    type: Literal["sftp"]
-    path: str = "."
+class FileNames(Section):
+    """Which files in a folder are to be taken, and what shows that one is whole."""
+
     files: Patterns = ("*",)
     temporary: Patterns = TEMPORARY_NAMES
     ready: Literal["stable", "renamed", "marker"] = "stable"
+    marker: str = ".done"
+
+    def wants(self, name: str) -> bool:
+        is_marker = self.ready == "marker" and name.endswith(self.marker)
+        return matches(name, self.files) and not (is_marker or matches(name, self.temporary))
+
+    def marker_of(self, name: bytes, listing: Container[bytes]) -> bytes | None:
+        """Beside a.edi, either a.edi.done or a.done."""
+        candidates = (stem + self.marker.encode() for stem in (name, posixpath.splitext(name)[0]))
+        return next((one for one in candidates if self.ready == "marker" and one in listing), None)
+
+
+class SftpPoll(Scheduled, FileNames, SftpAccount):
+    type: Literal["sftp"]
+    path: str = "."
     stable_polls: int = Field(default=2, ge=2)
     stable_for: Duration | None = None
-    marker: str = ".done"
     after: Literal["leave", "archive", "delete"] = "leave"
     archive: str = "archive"
 

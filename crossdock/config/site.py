@@ -11,6 +11,7 @@ from crossdock.config.alerts import Alerts
 from crossdock.config.as2 import OurAs2, OutboundAs2
 from crossdock.config.cluster import Stores, Temporal
 from crossdock.config.envelope import Id
+from crossdock.config.outboxes import AnyOutbox
 from crossdock.config.partners import Partner
 from crossdock.config.sftp import SignInLimits
 from crossdock.config.transports import Destination, Outbound
@@ -69,6 +70,7 @@ class Config(Section):
     temporal: Temporal = Field(default_factory=Temporal)
     alerts: Alerts = Field(default_factory=Alerts)
     destinations: dict[Name, Destination] = {}
+    outboxes: dict[Name, AnyOutbox] = {}
     partners: dict[Name, Partner] = {}
 
     @cached_property

@@ -8,10 +8,11 @@ from msgspec import Struct
 from sqlalchemy import Connection, func, select
 
 from crossdock.assessment.plan import CAUSES
+from crossdock.config.outboxes import OUTBOXES
 from crossdock.config.site import Config
 from crossdock.credentials import certificates
 from crossdock.lifecycle.waits import Wait
-from crossdock.records import pause, polls, stalls, uploads
+from crossdock.records import outboxes, pause, polls, stalls, uploads
 from crossdock.records.outbound import UNCOLLECTED
 from crossdock.records.schema import deliveries, documents, envelopes, outbound, partner_ids, quarantine, sends
 from crossdock.records.sends import FAILED, PENDING, Purpose
@@ -43,6 +44,8 @@ class Kind(StrEnum):
     UNCOLLECTED = "not collected"
     QUARANTINE = "quarantined"
     POLL = "poll failing"
+    OUTBOX = "outbox failing"
+    OUTBOX_FILE = "outbox file refused"
     ABANDONED = "upload left unfinished"
     SILENT = "partner silent"
     CERTIFICATE = "certificate needs replacing"
@@ -214,6 +217,21 @@ def _pick_ups(connection: Connection, config: Config, moment: datetime) -> Itera
         yield Alert(Kind.ABANDONED, upload.partner, None, text, upload.sha256)
 
 
+def _outboxes(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
+    for run in polls.failing(connection, 1):
+        # One that runs at set times has no next run soon.
+        outbox = config.outboxes.get(run.name) if run.partner == OUTBOXES else None
+        if outbox and (outbox.at or run.failures >= config.alerts.poll_failures):
+            text = f"{run.name} has failed {run.failures:,} times in a row: {run.last_error}"
+            yield Alert(Kind.OUTBOX, outbox.partner, None, text, run.name)
+    for name, outbox in config.outboxes.items():
+        if failures := outboxes.failures(connection, name):
+            last = failures[-1]
+            more = f" (and {len(failures) - 1:,} more files)" if failures[1:] else ""
+            text = f"{quoted(last.name)} is in failed/ of the outbox {name}{more}: {last.reason}"
+            yield Alert(Kind.OUTBOX_FILE, outbox.partner, None, text, f"{name}/{last.at.isoformat()}")
+
+
 def _certificates(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
     """One that has a successor installed may run out in peace."""
     installed, horizon = certificates.inventory(config), moment + config.alerts.certificate_expiry
@@ -247,5 +265,6 @@ _CONDITIONS: tuple[Callable[[Connection, Config, datetime], Iterator[Alert]], ..
     _quarantine,
     _silence,
     _pick_ups,
+    _outboxes,
     _certificates,
 )

@@ -1,9 +1,9 @@
 """Control numbers: one sequence of each kind for each partner."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import Literal, get_args
 
-from sqlalchemy import Connection, case, select
+from sqlalchemy import Connection, select
 
 from crossdock.errors import CrossdockError
 from crossdock.records import events, pause
@@ -15,19 +15,22 @@ Kind = Literal["interchange", "group"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 GREATEST = 999_999_999
 
-_FOLLOWING = {"last": case((counters.c.last >= GREATEST, 1), else_=counters.c.last + 1)}
 _STEP = for_each_dialect(
-    lambda insert: insert.on_conflict_do_update(index_elements=["partner", "name"], set_=_FOLLOWING).returning(
-        counters.c.last
-    ),
+    lambda insert: insert.on_conflict_do_update(
+        index_elements=["partner", "name"], set_={"last": (counters.c.last + insert.excluded.last - 1) % GREATEST + 1}
+    ).returning(counters.c.last),
     counters,
 )
 
 
-def reserve(connection: Connection, partner: str, kinds: Sequence[Kind]) -> dict[Kind, int]:
+def reserve(connection: Connection, partner: str, counts: Mapping[Kind, int]) -> dict[Kind, list[int]]:
+    """So many numbers of each kind."""
     pause.require_running(connection)
-    step = _STEP(connection)
-    return {kind: connection.scalar(step, {"partner": partner, "name": kind, "last": 1}) for kind in kinds}
+    step, found = _STEP(connection), {}
+    for kind, count in counts.items():
+        last = connection.scalar(step, {"partner": partner, "name": kind, "last": count}) if count else 0
+        found[kind] = [(last - count + index) % GREATEST + 1 for index in range(count)]
+    return found
 
 
 def upcoming(connection: Connection, partner: str) -> dict[Kind, int]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, or_, select, union
 
-from crossdock.records import sends
+from crossdock.records import outbound, sends
 from crossdock.records.bulk import among
 from crossdock.records.database import equalities
 from crossdock.records.documents import IN_ENVELOPE
@@ -43,7 +43,10 @@ def of_documents(connection: Connection, ids: Sequence[str]) -> defaultdict[str,
 
 def with_id(connection: Connection, name: str) -> list[Send]:
     """By a send's own id, or by that of the outbound document in it."""
-    return sends.where(connection, FAILED, (table.c.id == name) | (table.c.outbound == name))
+    written = outbound.find(connection, name)
+    return sends.where(
+        connection, FAILED, (table.c.id == name) | (table.c.outbound == (written.carrier if written else name))
+    )
 
 
 def to_partner(connection: Connection, partner: str | None, delivery: str | None) -> list[Send]:

@@ -50,7 +50,8 @@ def outbound(
     table = schema.outbound
     which = _unindexed(table, partner) if only and only != "accepted" else equalities(table, partner=partner)
     if only in ("pending", "failed"):
-        which += [table.c.state == only, table.c.id.in_(select(schema.sends.c.outbound).where(UNSENT))]
+        unsent = select(schema.sends.c.outbound).where(UNSENT)
+        which += [table.c.state == only, table.c.id.in_(unsent) | table.c.interchange.in_(unsent)]
     elif only:
         which.append(table.c.verdict == only)
     return _page(connection, Outgoing, [table.c.serial], which, after, limit, newest_first)

@@ -1,12 +1,13 @@
 """What we have written for partners, with its control numbers, and the mailboxes that some of it lies in."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from msgspec import Struct, convert
 from msgspec.structs import asdict
 from sqlalchemy import ColumnElement, Connection, bindparam, exists, select
 
-from crossdock.records.bulk import insert_all, update_all
+from crossdock.records.bulk import among, insert_all, update_all
 from crossdock.records.schema import now, outbound
 
 TURNAROUND_SUFFIX = "-reply"
@@ -39,16 +40,34 @@ class Outgoing(Struct, kw_only=True):
     verdict_at: datetime | None = None
     verdict_reason: str | None = None
     verdict_in: str | None = None
+    interchange: str | None = None  # where it shares one: the id of the first document in it
+    document_control: int = 1
+
+    @property
+    def carrier(self) -> str:
+        """The id of the document whose bytes are sent for it."""
+        return self.interchange or self.id
 
 
 def turnaround_id(document: str) -> str:
     return document + TURNAROUND_SUFFIX
 
 
-def add(connection: Connection, written: Outgoing, route: dict[str, object]) -> None:
-    """`route` has the columns that say where it is, and by when it should be acknowledged."""
-    row = {name: value for name, value in asdict(written).items() if name != "serial"}
-    insert_all(connection, outbound, [row | route])
+def add(connection: Connection, new: Sequence[tuple[Outgoing, dict[str, object]]]) -> None:
+    """Each comes with the columns that say where it is, and by when it should be acknowledged."""
+    rows = [asdict(written) | route for written, route in new]
+    for row in rows:
+        del row["serial"]
+    insert_all(connection, outbound, rows)
+
+
+def existing(connection: Connection, ids: Sequence[str]) -> set[str]:
+    return set(connection.scalars(select(outbound.c.id).where(among(outbound.c.id, "ids")), {"ids": ids}))
+
+
+def in_interchange(connection: Connection, written: Outgoing) -> list[Outgoing]:
+    """All that travel together with it, itself included."""
+    return where(connection, outbound.c.interchange == written.interchange) if written.interchange else [written]
 
 
 def reroute(connection: Connection, name: str, route: dict[str, object]) -> None:

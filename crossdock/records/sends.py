@@ -130,7 +130,12 @@ _REFRESH_DISPATCH = documents.update().where(documents.c.id.in_(_CARRIED.correla
 _REFRESH_NAMED = documents.update().where(among(documents.c.id, "ids")).values(dispatch=_WORST)
 
 _STATE = select(sends.c.state).where(sends.c.id == bindparam("send")).scalar_subquery()
-_REFRESH_OUTBOUND = outbound.update().where(outbound.c.id == bindparam("written")).values(state=_STATE)
+_LAST_STATE = select(sends.c.state).where(sends.c.outbound == func.coalesce(outbound.c.interchange, outbound.c.id))
+_REFRESH_OUTBOUND = (
+    outbound.update()
+    .where(among(outbound.c.id, "ids") | among(outbound.c.interchange, "ids"))
+    .values(state=_LAST_STATE.order_by(sends.c.serial.desc()).limit(1).scalar_subquery())
+)
 _GROUP = ("delivery", "interchange", "group")
 _ANSWERED = select(*envelopes.c[_GROUP]).where(envelopes.c.answered_by == bindparam("written"))
 _REFRESH_ACKNOWLEDGEMENT = (
@@ -150,6 +155,12 @@ def lanes(connection: Connection, driver: str) -> list[Lane]:
     for purpose, endpoint, awaited in connection.execute(_LANES, {"by": driver}):
         found[purpose, endpoint].update(() if awaited is None else [awaited])
     return [Lane(driver, *lane, awaited=found[lane] != {False}) for lane in sorted(found)]
+
+
+def pending_drivers(connection: Connection, written: Sequence[str]) -> list[str]:
+    """The workflows that have yet to send these documents of ours."""
+    query = select(sends.c.driver).where(sends.c.state == "pending", among(sends.c.outbound, "ids")).distinct()
+    return list(connection.scalars(query, {"ids": written}))
 
 
 def due(connection: Connection, lane: Lane, moment: datetime, most: int) -> list[Send]:
@@ -212,11 +223,11 @@ def refresh(connection: Connection, changed: Sequence[Send]) -> None:
     """A document's `dispatch` is the worst of its sends, and its `acknowledgement` that of its answer."""
     if ids := [send.id for send in changed if send.purpose == Purpose.DISPATCH]:
         connection.execute(_REFRESH_DISPATCH, {"ids": ids})
+    if ids := [send.outbound for send in changed if send.outbound]:
+        connection.execute(_REFRESH_OUTBOUND, {"ids": ids})
     for send in changed:
-        if send.outbound:
-            its = {"send": send.id, "written": send.outbound}
-            connection.execute(_REFRESH_OUTBOUND, its)
-            connection.execute(_REFRESH_ACKNOWLEDGEMENT, its)
+        if send.purpose == Purpose.ACKNOWLEDGEMENT:
+            connection.execute(_REFRESH_ACKNOWLEDGEMENT, {"send": send.id, "written": send.outbound})
 
 
 def refresh_dispatch(connection: Connection, ids: Sequence[str]) -> None:

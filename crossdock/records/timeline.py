@@ -33,7 +33,7 @@ def of_outbound(connection: Connection, written: Outgoing) -> list[Entry]:
         events.of(connection, written.delivery, written.id) if written.delivery else events.of(connection, written.id)
     )
     entries = _answers(connection, outbound_table.c.id == written.id)
-    entries += _attempts(connection, sends.c.outbound == written.id)
+    entries += _attempts(connection, sends.c.outbound == written.carrier)
     return sorted([*entries, *map(of_event, happened)], key=lambda entry: entry.at)
 
 

@@ -19,10 +19,13 @@ ISA_QUALIFIERS = {"authorization": "03", "password": "01"}
 LONGEST_PASSWORD = {"x12": 10, "edifact": 14}
 
 
-def addressing_for(config: Config, key: str, standard: str, document_type: str, *, test: bool) -> Addressing:
-    """For a document that is ours from the start."""
+def addressing_for(
+    config: Config, key: str, standard: str, document_type: str, *, test: bool, release: str = ""
+) -> Addressing:
+    """For a document that is ours from the start. An X12 `release` stands in for that of the settings."""
     partner = config.partners[key]
     envelope, x12 = partner.envelope.of(document_type), standard == "x12"
+    envelope = envelope.model_copy(update={"release": release}) if release else envelope
     theirs = envelope.receiver or next(iter(partner.ids), None)
     if theirs is None:
         raise CrossdockError(f"partner {key} has no interchange id to address: give it `ids`")

@@ -1,5 +1,6 @@
 """A document for a partner gets its control numbers, and is queued or put in a mailbox."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 from msgspec import Struct
@@ -8,12 +9,13 @@ from sqlalchemy import Connection
 from crossdock.config import placeholders
 from crossdock.config.endpoint import Mailbox
 from crossdock.config.site import Config
+from crossdock.lifecycle.states import SendState
 from crossdock.records import counters, outbound, sends
 from crossdock.records.outbound import Outgoing
 from crossdock.records.schema import now
 from crossdock.records.sends import Purpose, Send
 from crossdock.sending.addressing import as_agreed
-from crossdock.syntax.outgoing import DOCUMENT_CONTROL, OutboundDocument, seal
+from crossdock.syntax.outgoing import DOCUMENT_CONTROL, OutboundDocument, seal_together
 
 KEEP_TRYING = timedelta(hours=24)
 MEDIA_TYPES = {"x12": "application/edi-x12", "edifact": "application/edifact"}
@@ -31,40 +33,69 @@ class SendRequest(Struct, frozen=True, kw_only=True):
     number_key: str | None = None  # None: it is read from the stored bytes when it is needed
 
 
-def issue(connection: Connection, config: Config, request: SendRequest, unsealed: OutboundDocument) -> str:
-    """Number a document, store its finished bytes and queue them, in the caller's transaction. Gives its state.
+# The documents of one interchange.
+type Bundle = Sequence[tuple[SendRequest, OutboundDocument]]
 
-    A number is used only if the bytes are stored, so the sequence has no gaps.
-    """
-    unsealed = as_agreed(config, request.partner, unsealed)
-    numbers = counters.reserve(connection, request.partner, counters.KINDS if unsealed.group_type else ["interchange"])
-    number, group_number, moment = numbers["interchange"], numbers.get("group"), now()
-    written = Outgoing(
-        id=request.id,
-        partner=request.partner,
-        delivery=request.delivery,
-        purpose=request.purpose,
-        standard=unsealed.addressing.standard,
-        type=unsealed.type,
-        test=unsealed.addressing.test,
-        interchange_control=number,
-        group_control=group_number,
-        group_type=unsealed.group_type,
-        request=request.request,
-        filename=f"{request.partner}-{unsealed.type}-{number:09}.edi",
-        data=seal(unsealed, number, group_number or 0, moment),
-        created_at=moment,
-    )
-    route = _queue(connection, config, written, written.id, request.driver) | _awaiting(config, written)
-    number_key = "" if request.purpose == Purpose.ACKNOWLEDGEMENT else request.number_key
-    outbound.add(connection, written, route | {"number_key": number_key})
-    return str(route["state"])
+
+def issue(connection: Connection, config: Config, request: SendRequest, unsealed: OutboundDocument) -> str:
+    """Number a document, store its finished bytes and queue them, in the caller's transaction. Gives its state."""
+    return issue_all(connection, config, [[(request, as_agreed(config, request.partner, unsealed))]])
+
+
+def issue_all(connection: Connection, config: Config, bundles: Sequence[Bundle]) -> str:
+    """For one partner, and `as_agreed` with it. A number is used only if the bytes are stored, so there are no gaps."""
+    partner, in_groups = bundles[0][0][0].partner, [bool(bundle[0][1].group_type) for bundle in bundles]
+    numbers = counters.reserve(connection, partner, {"interchange": len(bundles), "group": sum(in_groups)})
+    group_numbers, rows, queued = iter(numbers["group"]), [], []
+    for bundle, number, in_group in zip(bundles, numbers["interchange"], in_groups, strict=True):
+        written = _written(bundle, number, next(group_numbers) if in_group else None)
+        route, send = _route(config, written[0], written[0].id, bundle[0][0].driver)
+        queued += [(send, written[0].data)] if send else []
+        for one, (request, _) in zip(written, bundle, strict=True):
+            number_key = "" if request.purpose == Purpose.ACKNOWLEDGEMENT else request.number_key
+            rows.append((one, _columns(config, one, route) | {"number_key": number_key}))
+    sends.add(connection, queued)
+    outbound.add(connection, rows)
+    return SendState.PENDING if queued else SendState.SENT
 
 
 def send_again(connection: Connection, config: Config, written: Outgoing, occasion: str, driver: str) -> None:
     """The same bytes, under the same control numbers."""
-    route = _queue(connection, config, written, f"{written.id}.{occasion}", driver) | _awaiting(config, written)
-    outbound.reroute(connection, written.id, route)
+    route, send = _route(config, written, f"{written.id}.{occasion}", driver)
+    sends.add(connection, [(send, written.data)] if send else [])
+    for one in outbound.in_interchange(connection, written):
+        outbound.reroute(connection, one.id, _columns(config, one, route))
+
+
+def _written(bundle: Bundle, number: int, group_number: int | None) -> list[Outgoing]:
+    """The first holds the whole interchange. Each of the others holds itself, in the same envelope."""
+    moment, documents = now(), [unsealed for _, unsealed in bundle]
+    return [
+        Outgoing(
+            id=request.id,
+            partner=request.partner,
+            delivery=request.delivery,
+            purpose=request.purpose,
+            standard=unsealed.addressing.standard,
+            type=unsealed.type,
+            test=unsealed.addressing.test,
+            interchange_control=number,
+            group_control=group_number,
+            group_type=unsealed.group_type,
+            request=request.request,
+            filename=f"{request.partner}-{unsealed.type}-{number:09}.edi",
+            data=seal_together(documents if control == 1 else [unsealed], number, group_number or 0, moment, control),
+            created_at=moment,
+            interchange=bundle[0][0].id if len(bundle) > 1 else None,
+            document_control=control,
+        )
+        for control, (request, unsealed) in enumerate(bundle, 1)
+    ]
+
+
+def _columns(config: Config, written: Outgoing, route: dict[str, object]) -> dict[str, object]:
+    """A mailbox lists an interchange once."""
+    return route | _awaiting(config, written) | ({} if written.id == written.carrier else {"mailbox": None})
 
 
 def _awaiting(config: Config, written: Outgoing) -> dict[str, object]:
@@ -77,11 +108,11 @@ def _awaiting(config: Config, written: Outgoing) -> dict[str, object]:
     return unanswered | ({"verdict": "awaited", "verdict_due_at": now() + within} if within else {})
 
 
-def _queue(connection: Connection, config: Config, written: Outgoing, key: str, driver: str) -> dict[str, object]:
-    """Gives the columns that say where it is. It counts as sent once it is in a mailbox."""
+def _route(config: Config, written: Outgoing, key: str, driver: str) -> tuple[dict[str, object], Send | None]:
+    """The columns that say where it is, and its send. It counts as sent once it is in a mailbox."""
     holder, endpoint = config.way_out(written.partner) or (written.partner, None)
     if isinstance(endpoint, Mailbox):
-        return {"state": "sent", "mailbox": holder, "collected_at": None}
+        return {"state": "sent", "mailbox": holder, "collected_at": None}, None
     send = Send(
         id=key,
         delivery=written.delivery,
@@ -93,8 +124,7 @@ def _queue(connection: Connection, config: Config, written: Outgoing, key: str, 
         path=_path(config, written, getattr(endpoint, "path", None)),
         allowed_attempts=(endpoint.attempts or KEEP_TRYING // endpoint.retry_every + 1) if endpoint else 1,
     )
-    sends.add(connection, [(send, written.data)])
-    return {"state": "pending", "mailbox": None, "collected_at": None}
+    return {"state": "pending", "mailbox": None, "collected_at": None}, send
 
 
 def _path(config: Config, written: Outgoing, template: str | None) -> str:

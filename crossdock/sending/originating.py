@@ -97,7 +97,7 @@ def draft(settings: Settings, order: Order) -> Draft:
 
 def repeat_of(connection: Connection, config: Config, request: Request) -> Queued | None:
     """What was written for this key before."""
-    found = (outbound.find(connection, name) for name in _names(config, request))
+    found = (outbound.find(connection, name) for name in names_for(config, request))
     first = next((one for one in found if one and one.test == request.test), None)
     if first and first.request != request.digest:
         raise CrossdockError(f"the key {request.order.key!r} was used before, by {first.id}, for other content")
@@ -138,17 +138,9 @@ def originate(connection: Connection, config: Config, drafted: Draft, actor: str
     others = with_same_number(connection, drafted)
     if (problem := objection(drafted, others)) and not order.force:
         raise CrossdockError(problem)
-    name = next(name for name in _names(config, request) if outbound.find(connection, name) is None)
+    name = next(name for name in names_for(config, request) if outbound.find(connection, name) is None)
     driver = workflow_ids.send_workflow(name, "first")
-    send_request = SendRequest(
-        id=name,
-        partner=order.partner,
-        purpose=Purpose.DOCUMENT,
-        driver=driver,
-        request=request.digest,
-        number_key=drafted.number.key,
-    )
-    issuing.issue(connection, config, send_request, drafted.unsealed)
+    issuing.issue(connection, config, send_request(drafted, name, driver), drafted.unsealed)
     detail = f"written by {request.spec.name}"
     if problem:
         detail += f", under the number of {', '.join(other.written.id for other in others if other.stands)}"
@@ -158,16 +150,28 @@ def originate(connection: Connection, config: Config, drafted: Draft, actor: str
     return Queued(_stored(connection, name), driver, new=True, closed=closed)
 
 
+def send_request(drafted: Draft, name: str, driver: str) -> SendRequest:
+    return SendRequest(
+        id=name,
+        partner=drafted.request.order.partner,
+        purpose=Purpose.DOCUMENT,
+        driver=driver,
+        request=drafted.request.digest,
+        number_key=drafted.number.key,
+    )
+
+
 def send_again(connection: Connection, config: Config, name: str, occasion: str) -> Queued:
-    written = _stored(connection, name)
+    """With any others that share its interchange."""
+    written = _stored(connection, _stored(connection, name).carrier)
     require_way_out(config, written.partner)
     if not written.data:
         raise CrossdockError(f"the content of {name} has been pruned")
     if written.state == "pending":
         raise CrossdockError(f"{name} is being sent now")
-    if sends.where(connection, sends.FAILED, send_rows.c.outbound == name):
+    if sends.where(connection, sends.FAILED, send_rows.c.outbound == written.id):
         raise CrossdockError(f"{name} has not been sent yet: use `crossdock retry {name}`")
-    driver = workflow_ids.send_workflow(written.delivery or name, occasion)
+    driver = workflow_ids.send_workflow(written.delivery or written.id, occasion)
     issuing.send_again(connection, config, written, occasion, driver)
     return Queued(_stored(connection, name), driver, new=True)
 
@@ -178,11 +182,16 @@ def objection_to_again(connection: Connection, settings: Settings, name: str) ->
     partner = settings.config.partners.get(written.partner)
     if partner and partner.test_mode and not written.test:
         return f"{written.partner} is in test mode, and {name} is not marked as test"
-    successor = sent_numbers.successor_of(connection, settings.specs, written)
-    return successor and f"{name} did not get through, and its number has gone since in {successor}"
+    together = outbound.in_interchange(connection, written)
+    for one in together:
+        if successor := sent_numbers.successor_of(connection, settings.specs, one):
+            return f"{one.id} did not get through, and its number has gone since in {successor}"
+    if len(together) > 1 and (accepted := next((one for one in together if one.verdict == "accepted"), None)):
+        return f"its whole interchange would go again, in which {accepted.id} has been accepted"
+    return None
 
 
-def _names(config: Config, request: Request) -> list[str]:
+def names_for(config: Config, request: Request) -> list[str]:
     """The ids that it may have, the one for a new document first.
 
     A test has ids of its own. Before format 4 it took production's, which then has another.

@@ -1,9 +1,11 @@
 """A partner's acknowledgements, matched to what we sent."""
 
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Row, select
 
+from crossdock.acknowledgements.per_document import reports_on_each
 from crossdock.acknowledgements.reading import Report, reports_in
 from crossdock.assessment.stages import Assessment
 from crossdock.records.schema import now, outbound
@@ -11,6 +13,7 @@ from crossdock.records.schema import now, outbound
 MOST_NAMED = 3
 # How the note begins for an acknowledgement that a person should look at. The alert finds it by this.
 UNMATCHED = "it names nothing that we sent"
+_SENT = outbound.c["id", "type", "verdict", "interchange", "document_control"]
 
 
 def reconcile(connection: Connection, document: str, assessment: Assessment, *, repeated: bool = False) -> str:
@@ -18,7 +21,8 @@ def reconcile(connection: Connection, document: str, assessment: Assessment, *, 
 
     One that is `repeated` changes no verdict, but does answer a document that we have sent again.
     """
-    notes = [_apply(connection, document, assessment, report, repeated) for report in reports_in(assessment.document)]
+    reports = reports_in(assessment.document)
+    notes = [note for report in reports for note in _apply(connection, document, assessment, report, repeated)]
     notes = sorted(dict.fromkeys(notes), key=lambda note: not note.startswith(UNMATCHED))
     note = "; ".join(notes[:MOST_NAMED]) or "it has no status or control number that can be read, so it settles nothing"
     action = assessment.plan.action
@@ -30,7 +34,7 @@ def mark_overdue(connection: Connection, moment: datetime) -> None:
     connection.execute(outbound.update().where(late).values(verdict="overdue", verdict_at=moment))
 
 
-def _apply(connection: Connection, document: str, assessment: Assessment, report: Report, repeated: bool) -> str:
+def _apply(connection: Connection, document: str, assessment: Assessment, report: Report, repeated: bool) -> list[str]:
     interchange = assessment.document.group.interchange
     if report.interchange_control is not None:
         named = outbound.c.interchange_control == report.interchange_control
@@ -38,12 +42,30 @@ def _apply(connection: Connection, document: str, assessment: Assessment, report
         named = (outbound.c.group_control == (report.group_control or 0)) & (outbound.c.group_type == report.group_type)
     theirs = (outbound.c.partner == assessment.plan.partner) & (outbound.c.standard == interchange.standard)
     # Numbers wrap, so it is the latest with that number. Test traffic says nothing of production's.
-    query = select(outbound.c.id, outbound.c.type, outbound.c.verdict).where(theirs, named)
+    query = select(*_SENT).where(theirs, named)
     if interchange.test:
         query = query.where(outbound.c.test)
     sent = connection.execute(query.order_by(outbound.c.serial.desc()).limit(1)).first()
     if sent is None:
-        return UNMATCHED
+        return [UNMATCHED]
+    if not sent.interchange:
+        return [_settle(connection, document, sent, report, repeated)]
+    together = connection.execute(select(*_SENT).where(outbound.c.interchange == sent.interchange)).all()
+    each = reports_on_each(assessment.document, report, len(together))
+    notes = {
+        _settle(connection, document, one, each[one.document_control], repeated): each[one.document_control].outcome
+        for one in together
+        if one.document_control in each
+    }
+    if len(each) < len(together):
+        unsettled = (
+            f"{len(together) - len(each):,} of the {len(together):,} documents that went with {sent.interchange}"
+        )
+        return [f"it does not say what became of {unsettled}", *notes]
+    return sorted(notes, key=lambda note: notes[note] != "rejected")
+
+
+def _settle(connection: Connection, document: str, sent: Row[*tuple[Any, ...]], report: Report, repeated: bool) -> str:
     if not report.speaks_of(sent.type):
         return f"{UNMATCHED}: it has the envelope's number of our {sent.type} {sent.id}, but only other documents"
     if report.outcome != "received" and (not repeated or sent.verdict in ("awaited", "overdue")):

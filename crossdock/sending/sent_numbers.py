@@ -45,8 +45,10 @@ class Earlier(NamedTuple):
         """Whether the partner has it, may have it, or is about to."""
         if self.written.verdict in ("accepted", "rejected"):
             return self.written.verdict == "accepted" or self.written.state == SendState.PENDING
+        if self.written.interchange and any(send.state == SendState.FAILED for send in self.tries):
+            return True  # only a person may give up a send that holds other documents too
         # One that went straight to a mailbox has no send under its own id.
-        was_queued = any(send.id == self.written.id for send in self.tries)
+        was_queued = any(send.id == self.written.carrier for send in self.tries)
         return self.written.state == SendState.SENT or not (was_queued and all(map(_came_to_nothing, self.tries)))
 
     def __str__(self) -> str:
@@ -92,7 +94,9 @@ def earlier(connection: Connection, partner: str, key: str, unread: dict[str, st
     """Test traffic is compared apart."""
     found = outbound.with_number(connection, partner, key)
     found += filter(None, (outbound.find(connection, name) for name, its in unread.items() if its == key))
-    return [Earlier(one, sends.where(connection, send_rows.c.outbound == one.id)) for one in found if one.test == test]
+    return [
+        Earlier(one, sends.where(connection, send_rows.c.outbound == one.carrier)) for one in found if one.test == test
+    ]
 
 
 def successor_of(connection: Connection, specs: Catalog, written: Outgoing) -> Earlier | None:
@@ -110,6 +114,8 @@ def give_up_failed(connection: Connection, others: list[Earlier], successor: str
     """Or a `retry` would deliver the number a second time. Gives the ids of the records that waited for one."""
     closed = []
     for other in others:
+        if other.written.interchange:
+            continue
         if not other.stands and (failed := [send.id for send in other.tries if send.state == SendState.FAILED]):
             one, detail = other.written, f"its send is given up, since {successor} has its number"
             sends.move(connection, SendEvent.GIVEN_UP, failed)

@@ -48,7 +48,10 @@ class Settings(NamedTuple):
         """Shows the mistakes in specs, tables and transforms now, and not when each is first used."""
         self.specs.checked()
         self.specs.lookups.check()
-        self.transforms.check((*self.config.destinations.values(), *getattr(self.config, "outboxes", {}).values()))
+        self.transforms.check((*self.config.destinations.values(), *self.config.outboxes.values()))
+        for name, outbox in self.config.outboxes.items():
+            if outbox.spec and not {outbox.spec, f"x12/{outbox.spec}"} & set(self.specs.names):
+                raise CrossdockError(f"{CONFIG_FILE}, outboxes.{name}: spec {outbox.spec!r} not found")
         return self
 
     def read_options(self, partner: str | None) -> ReadOptions:

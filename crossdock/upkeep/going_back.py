@@ -48,6 +48,11 @@ def require_known_envelopes(config: Config, records_format: int) -> None:
             raise CrossdockError(f"format {records_format} has no `{name}`: take it out of {key} first")
 
 
+def require_no_outboxes(config: Config, records_format: int) -> None:
+    if records_format < 5 and "outboxes" in config.model_fields_set:
+        raise CrossdockError(f"format {records_format} has no `outboxes`: take them out first")
+
+
 def claim_by_current_specs(connection: Connection, settings: Settings) -> None:
     """Or a re-bill of what was paid before a spec's edit would go through. What is pruned cannot be read again."""
     used = claim_specs.of_partners(connection, settings.config.partners)

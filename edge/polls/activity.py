@@ -7,11 +7,13 @@ from aiohttp import ClientSession
 from temporalio import activity
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
+from crossdock.config.outboxes import OUTBOXES, AnyOutbox, FolderOutbox, SftpOutbox
 from crossdock.config.polls import PlexPoll, Poll, ScriptPoll, SftpPoll
 from crossdock.errors import CrossdockError
 from crossdock.records import polls
 from crossdock.records.schema import now
 from edge.gateway import Gateway
+from edge.outboxes import emptying
 from edge.polls import plex, script, sftp
 from edge.polls.visit import Visit
 from workflows.poll import PICK_UP, PollName
@@ -27,10 +29,11 @@ class Polling:
     async def pick_up(self, poll: PollName) -> int:
         started, config = now(), await self._gateway.site.config()
         partner = config.partners.get(poll.partner)
-        if not (partner and poll.name in partner.inbound.polls):
+        named = config.outboxes if poll.partner == OUTBOXES else partner.inbound.polls if partner else {}
+        if poll.name not in named:
             return 0  # its schedule is about to go
         visit = Visit(self._gateway, self._http, poll.partner, poll.name, config.limits.delivery_bytes)
-        await _run(partner.inbound.polls[poll.name], visit)
+        await _run(named[poll.name], visit)
         more = f" (and {len(visit.problems) - 1} more)" if visit.problems[1:] else ""
         run = polls.Run(
             partner=poll.partner,
@@ -44,12 +47,15 @@ class Polling:
         await self._gateway.site.records.write(polls.add_run, run)
         if run.error:
             log.warning("poll failed", partner=poll.partner, poll=poll.name, error=run.error)
+            command = "outboxes" if poll.partner == OUTBOXES else "polls"
             # The error may quote a script's output, which has no place in a history.
-            raise ApplicationError("see `crossdock polls`", type="PollFailed", category=ApplicationErrorCategory.BENIGN)
+            raise ApplicationError(
+                f"see `crossdock {command}`", type="PollFailed", category=ApplicationErrorCategory.BENIGN
+            )
         return run.taken
 
 
-async def _run(settings: Poll, visit: Visit) -> None:
+async def _run(settings: Poll | AnyOutbox, visit: Visit) -> None:
     seconds = settings.timeout.total_seconds()
     try:
         match settings:
@@ -57,6 +63,8 @@ async def _run(settings: Poll, visit: Visit) -> None:
                 await asyncio.wait_for(sftp.pick_up(settings, visit), seconds)
             case PlexPoll():
                 await asyncio.wait_for(plex.pick_up(settings, visit), seconds)
+            case FolderOutbox() | SftpOutbox():
+                await asyncio.wait_for(emptying.empty(settings, visit), seconds)
             case ScriptPoll():
                 await script.pick_up(settings, visit)
     except TimeoutError:

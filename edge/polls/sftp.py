@@ -3,7 +3,6 @@
 import asyncio
 import posixpath
 import stat
-from collections.abc import Mapping
 from contextlib import suppress
 
 import asyncssh
@@ -11,7 +10,6 @@ from asyncssh import SFTPAttrs, SFTPClient, SFTPNoSuchFile
 
 from crossdock.clients.sftp import connect, explained, opened
 from crossdock.config.polls import SftpPoll
-from crossdock.config.sftp import matches
 from crossdock.files.payload import Payload, TooLargeError
 from crossdock.records import seen_files
 from crossdock.records.schema import now
@@ -28,12 +26,16 @@ async def pick_up(settings: SftpPoll, visit: Visit) -> None:
         connection, sftp = await connect(settings)
     try:
         with explained(settings, f"list {settings.path}"):
-            listing = await _listing(sftp, settings.path.encode())
+            listing = await list_files(sftp, settings.path.encode())
         oldest_first = sorted(listing, key=lambda name: (listing[name].mtime or 0, name))
-        names = {_text(name): name for name in oldest_first if _is_wanted(settings, _text(name), listing[name])}
+        names = {
+            name_as_text(name): name
+            for name in oldest_first
+            if listing[name].size != 0 and settings.wants(name_as_text(name))
+        }
         for seen in await visit.observe({text: _version(listing[name]) for text, name in names.items()}):
             name = names[seen.item]
-            marker = _marker_of(settings, name, listing)
+            marker = settings.marker_of(name, listing)
             if not _is_ready(settings, seen, listing[name], listing.get(marker or b"")):
                 visit.lines.append(f"{seen.item}: not ready yet")
                 continue
@@ -43,7 +45,7 @@ async def pick_up(settings: SftpPoll, visit: Visit) -> None:
         connection.close()
 
 
-async def _listing(sftp: SFTPClient, folder: bytes) -> dict[bytes, SFTPAttrs]:
+async def list_files(sftp: SFTPClient, folder: bytes) -> dict[bytes, SFTPAttrs]:
     found = {}
     async for entry in sftp.scandir(folder):
         name, attrs = entry.filename, entry.attrs
@@ -53,17 +55,6 @@ async def _listing(sftp: SFTPClient, folder: bytes) -> dict[bytes, SFTPAttrs]:
         if stat.S_IFMT(attrs.permissions or 0) in (0, stat.S_IFREG) and b"/" not in name:
             found[name] = attrs
     return found
-
-
-def _is_wanted(settings: SftpPoll, name: str, attrs: SFTPAttrs) -> bool:
-    is_marker = settings.ready == "marker" and name.endswith(settings.marker)
-    return attrs.size != 0 and matches(name, settings.files) and not (is_marker or matches(name, settings.temporary))
-
-
-def _marker_of(settings: SftpPoll, name: bytes, listing: Mapping[bytes, SFTPAttrs]) -> bytes | None:
-    """Beside a.edi, either a.edi.done or a.done."""
-    candidates = (stem + settings.marker.encode() for stem in (name, posixpath.splitext(name)[0]))
-    return next((one for one in candidates if settings.ready == "marker" and one in listing), None)
 
 
 def _is_ready(settings: SftpPoll, seen: SeenFile, file: SFTPAttrs, marker: SFTPAttrs | None) -> bool:
@@ -165,5 +156,5 @@ def _version(attrs: SFTPAttrs) -> str:
     return f"{attrs.size}@{attrs.mtime}"
 
 
-def _text(name: bytes) -> str:
+def name_as_text(name: bytes) -> str:
     return name.decode(errors="backslashreplace").replace("\0", "")

@@ -87,6 +87,10 @@ outbound = Table(
     Column("verdict_in", Text),  # the partner's acknowledgement
     # A hash of its invoice or shipment number. Empty if it has none, and null until its bytes have been read for it.
     Column("number_key", Text, server_default=""),
+    # Where several documents share an interchange: the id of the first, whose `data` and sends are those of them all.
+    Column("interchange", Text),
+    needed("document_control", Integer, server_default="1"),
+    partial_index("outbound_shared", "interchange", where="interchange IS NOT NULL"),
     Index(None, "partner", "number_key"),
     Index(None, "partner", "interchange_control"),
     Index("outbound_listed", "partner", "serial"),
@@ -94,6 +98,19 @@ outbound = Table(
     Index(None, "verdict", "verdict_at"),
     partial_index("outbound_uncollected", "mailbox", "filename", where="mailbox IS NOT NULL AND collected_at IS NULL"),
 )
+
+outbox_documents = Table(
+    "outbox_documents",
+    metadata,
+    key("outbound"),
+    needed("content", index=True),
+    needed("origin", index=True),
+    needed("number"),
+    needed("last_file"),
+    needed("last_file_failed", Boolean),
+)
+
+outbox_failures = Table("outbox_failures", metadata, key("outbox"), key("name"), needed("reason"), needed("at", Moment))
 
 counters = Table("counters", metadata, key("partner"), key("name"), needed("last", BigInteger))
 

@@ -1,0 +1,154 @@
+"""An outbox's file to documents that are ready for their control numbers, or to why not. It needs no records."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cached_property
+from hashlib import sha256
+from typing import Any
+
+import structlog
+from msgspec import Struct, ValidationError, convert
+from msgspec.json import encode
+
+from crossdock.config.outboxes import Outbox
+from crossdock.errors import CrossdockError
+from crossdock.mapping.fields import Data
+from crossdock.sending import originating, sent_numbers
+from crossdock.sending.addressing import as_agreed
+from crossdock.sending.composing import attempt
+from crossdock.sending.dry_runs import Finding
+from crossdock.sending.originating import Draft, Order, Request
+from crossdock.sending.outboxes import finished_edi
+from crossdock.sending.outboxes.items import Item
+from crossdock.sending.outboxes.reading import items_in
+from crossdock.site import Settings
+from crossdock.syntax.envelope import Document
+from crossdock.syntax.issues import Issue
+from crossdock.syntax.outgoing import OutboundDocument, seal
+
+log = structlog.get_logger()
+
+
+class Addressed(Struct, forbid_unknown_fields=True):
+    """A document with what the API's `send` takes beside it."""
+
+    data: Data
+    partner: str | None = None
+    spec: str | None = None
+    key: str | None = None
+    test: bool = False
+
+
+@dataclass
+class Entry:
+    """One document of a file, as far as it could be made."""
+
+    place: str
+    number: str = ""
+    origin: str = ""  # a hash of what the file says of it, which no edit to a transform or spec changes
+    request: Request | None = None
+    draft: Draft | None = None
+    findings: list[Finding] = field(default_factory=list)  # any one refuses it
+
+    @cached_property
+    def content(self) -> str:
+        """A hash of what the partner would read, however the file spelt it."""
+        return _digest(self.draft.unsealed.type, self.draft.unsealed.body) if self.draft else ""
+
+
+def entries_in(settings: Settings, outbox: Outbox, content: bytes, name: str = "") -> list[Entry]:
+    """A file that cannot be read gives one entry, with no place. `name` is the outbox's."""
+    try:
+        items = items_in(content, outbox, settings)
+    except CrossdockError as error:
+        return [Entry("", findings=[Finding(str(error))])]
+    return [entry for item in items for entry in _entries(settings, outbox, item, name)]
+
+
+def _entries(settings: Settings, outbox: Outbox, item: Item, name: str) -> Iterator[Entry]:
+    try:
+        values = _reshaped(settings, outbox, item)
+    except CrossdockError as error:
+        yield Entry(item.place, findings=[Finding(str(error))])
+        return
+    source, alike = _digest(name, outbox.partner, item.identity), Counter[object]()
+    for index, value in enumerate(values, 1):
+        entry = Entry(f"{item.place}, result {index}" if len(values) > 1 else item.place)
+        try:
+            (_from_edi if isinstance(value, Document) else _from_data)(entry, settings, outbox, value)
+        except CrossdockError as error:
+            entry.findings += [Finding(line.strip()) for line in str(error).splitlines()]
+        except Exception as error:  # it would come again in every run, and hold up the other files
+            log.exception("a document in an outbox met an unexpected error")
+            entry.findings.append(Finding(f"Crossdock failed on it with {type(error).__name__}: please report this"))
+        if entry.request:
+            which = entry.request.spec.file.document, entry.number
+            alike[which] += 1
+            entry.origin = _digest(source, which, alike[which])
+        yield entry
+
+
+def _reshaped(settings: Settings, outbox: Outbox, item: Item) -> list[Any]:
+    if item.problem:
+        raise CrossdockError(item.problem)
+    if isinstance(item.value, Document) or not outbox.transform:
+        return [item.value]
+    result = settings.transforms[outbox.transform].run(item.value)
+    if result is None:
+        raise CrossdockError(f"{outbox.transform} gives nothing for it: to leave a document out on purpose, give []")
+    return result if isinstance(result, list) else [result]
+
+
+def _from_data(entry: Entry, settings: Settings, outbox: Outbox, value: Any) -> None:
+    entry.request = request = originating.requested(settings, _order(outbox, value))
+    entry.number = _number_in(request)
+    addressing = originating.addressing_of(settings.config, request)
+    _finish(entry, settings, request, *attempt(request.spec, request.order.data, addressing))
+
+
+def _from_edi(entry: Entry, settings: Settings, outbox: Outbox, document: Document) -> None:
+    entry.request = request = finished_edi.requested(settings, outbox, document)
+    unsealed, faults, entry.number = finished_edi.unwrap(settings.config, request, document)
+    seal(unsealed, 1, 1, datetime.now(UTC))  # which raises if it holds one of the partner's delimiters
+    _finish(entry, settings, request, unsealed, faults)
+
+
+def _finish(
+    entry: Entry, settings: Settings, request: Request, unsealed: OutboundDocument, faults: list[Issue]
+) -> None:
+    entry.findings += [Finding(issue.message, issue.field, issue.rule) for issue in faults]
+    unsealed = as_agreed(settings.config, request.order.partner, unsealed)
+    entry.draft = Draft(request, settings.specs, unsealed, sent_numbers.number_of(request.spec, unsealed))
+    originating.require_way_out(settings.config, request.order.partner)
+
+
+def _order(outbox: Outbox, value: Any) -> Order:
+    if not isinstance(value, dict):
+        raise CrossdockError(f"{'what the transform gave' if outbox.transform else 'it'} is not a JSON object")
+    try:
+        given = convert(value, Addressed) if "data" in value else Addressed(value)
+    except ValidationError as error:
+        raise CrossdockError(f"beside `data` go only `partner`, `spec`, `key` and `test`: {error}") from None
+    if outbox.partner and not outbox.transform and given.partner not in (None, outbox.partner):
+        raise CrossdockError(f"it names the partner {given.partner!r}, and this outbox is for {outbox.partner}")
+    partner, spec = given.partner or outbox.partner, given.spec or outbox.spec
+    if not (partner and spec):
+        raise CrossdockError(
+            f"it has no `{'spec' if partner else 'partner'}`: give one to the outbox, or beside `data`"
+        )
+    return Order(partner, spec, given.data, given.key, outbox.test or given.test)
+
+
+def _number_in(request: Request) -> str:
+    """The first of its spec's identifiers."""
+    value: Any = request.order.data
+    for name in next(iter(request.spec.file.identifiers), "").split("."):
+        value = value[0] if isinstance(value, list) and value else value
+        value = value.get(name) if isinstance(value, dict) else None
+    return str(value).strip().replace("\0", "") if isinstance(value, str | int) else ""
+
+
+def _digest(*parts: object) -> str:
+    return sha256(encode(parts, order="sorted")).hexdigest()[:32]

@@ -1,0 +1,181 @@
+"""The one transaction in which files are taken: each document is queued, found to have gone, or refused."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from itertools import batched, count
+from typing import Literal, NamedTuple
+
+from sqlalchemy import Connection
+
+from crossdock.config.outboxes import Outbox
+from crossdock.config.site import Config
+from crossdock.errors import CrossdockError
+from crossdock.records import events, outbound, outboxes, sends
+from crossdock.records.events import Event
+from crossdock.records.outboxes import Taken
+from crossdock.runtime import workflow_ids
+from crossdock.sending import issuing, originating, sent_numbers
+from crossdock.sending.originating import Draft, Request
+from crossdock.sending.outboxes.drafting import Entry
+from crossdock.sending.outboxes.repeats import History, Repeat
+from crossdock.site import identities
+from crossdock.syntax.issues import quoted
+
+
+class File(NamedTuple):
+    name: str
+    id: str  # the same for the same content and time of writing, whatever its name
+    entries: list[Entry]
+
+
+class Fate(NamedTuple):
+    entry: Entry
+    kind: Literal["queued", "repeat", "refused"]
+    outbound: str = ""
+    reasons: Sequence[str] = ()
+
+
+class Result(NamedTuple):
+    fates: list[list[Fate]]  # by file
+    drivers: list[str]  # the workflows that have something to send for these files
+    closed: list[str]  # the records whose failed sends have been given up
+
+
+def take(connection: Connection, config: Config, name: str, outbox: Outbox, files: Sequence[File]) -> Result:
+    """No other write may run beside it. To take a file again is harmless, and that is how a crash is made good."""
+    taking = _Taking(connection, config, name, outbox, [entry for file in files for entry in file.entries])
+    fates = [taking.decide(file) for file in files]
+    taking.store()
+    ids = [fate.outbound for some in fates for fate in some if fate.outbound]
+    return Result(fates, sends.pending_drivers(connection, ids), taking.closed)
+
+
+class _Taking:
+    def __init__(
+        self, connection: Connection, config: Config, name: str, outbox: Outbox, entries: Sequence[Entry]
+    ) -> None:
+        self._connection, self._config, self._actor = connection, config, f"outbox {name}"
+        self._outbox = outbox
+        requests = [entry.request for entry in entries if entry.request]
+        identities.require_current(connection, {request.order.partner for request in requests})
+        self._history, self._serials = History(connection, entries), count(outboxes.next_serial(connection))
+        self._used = outbound.existing(connection, [one for each in requests for one in self._names(each)])
+        self._queued: dict[str, Draft] = {}
+        self._numbers: dict[tuple[object, ...], str] = {}
+        self._touched: dict[str, Taken] = {}
+        self._events: list[Event] = []
+        self.closed: list[str] = []
+
+    def decide(self, file: File) -> list[Fate]:
+        in_file = {key for entry in file.entries for key in (entry.content, entry.origin)}
+        fates = []
+        for entry in file.entries:
+            try:
+                fates.append(self._fate(entry, file, in_file))
+            except CrossdockError as error:
+                fates.append(Fate(entry, "refused", reasons=[str(error)]))
+        has_failed = any(fate.kind == "refused" for fate in fates)
+        for fate in fates:
+            if taken := self._touched.get(fate.outbound):
+                taken.last_file_failed = has_failed
+        return fates
+
+    def store(self) -> None:
+        """Each partner's documents get one workflow, and keep their order among those of their type."""
+        by_partner: defaultdict[str, list[str]] = defaultdict(list)
+        for name, draft in self._queued.items():
+            by_partner[draft.request.order.partner].append(name)
+        for names in by_partner.values():
+            driver = workflow_ids.send_workflow(names[0], "first")
+            alike = defaultdict(list)
+            for name in names:
+                draft = self._queued[name]
+                envelope = (draft.unsealed.type, draft.unsealed.addressing) if self._outbox.batch > 1 else None
+                alike[envelope].append((originating.send_request(draft, name, driver), draft.unsealed))
+            bundles = [bundle for run in alike.values() for bundle in batched(run, self._outbox.batch, strict=False)]
+            issuing.issue_all(self._connection, self._config, bundles)
+        events.add(self._connection, self._events)
+        outboxes.add(self._connection, [one for name, one in self._touched.items() if name in self._queued])
+        outboxes.note_files(self._connection, [one for name, one in self._touched.items() if name not in self._queued])
+
+    def _fate(self, entry: Entry, file: File, in_file: Collection[str]) -> Fate:
+        request = entry.request
+        if request and (copy := self._history.last_copy_of(entry)):
+            repeat = self._history.judge(entry, copy, self._outbox, file.id, in_file)
+            if repeat is Repeat.UNCLEAR:
+                raise _gone_before(copy.outbound, "and another has gone under its number since")
+            if repeat is Repeat.SECOND_DROP:
+                fate = _repeat(entry, copy.outbound, copy.state, copy.verdict)
+                copy.last_file, self._touched[copy.outbound] = file.id, copy
+                return fate
+            request = request._replace(order=request.order._replace(key=f"{copy.outbound} again"))
+        elif request and (earlier := self._by_key(entry, request)):
+            return earlier
+        if entry.findings or not (request and entry.draft):
+            reasons = [one.message + (f" [{one.rule}]" if one.rule else "") for one in entry.findings]
+            return Fate(entry, "refused", reasons=reasons)
+        return self._queue(entry, entry.draft._replace(request=request), file)
+
+    def _by_key(self, entry: Entry, request: Request) -> Fate | None:
+        """As `send` knows a repeat, so that a document goes once by both ways."""
+        for name in self._used.intersection(self._names(request)):
+            if (queued := self._queued.get(name)) and queued.request.digest != request.digest:
+                raise CrossdockError(f"the key {request.order.key!r} was used before, by {name}, for other content")
+            if queued:
+                return Fate(entry, "repeat", name)
+            if first := originating.repeat_of(self._connection, self._config, request):
+                return _repeat(entry, first.written.id, first.written.state, first.written.verdict)
+        return None
+
+    def _queue(self, entry: Entry, draft: Draft, file: File) -> Fate:
+        request = draft.request
+        name = next(name for name in self._names(request) if name not in self._used)
+        self._claim_number(draft, name)
+        self._used.add(name)
+        self._queued[name] = draft
+        self._touched[name] = taken = Taken(
+            outbound=name,
+            content=entry.content,
+            origin=entry.origin,
+            number=entry.number,
+            last_file=file.id,
+            serial=next(self._serials),
+            partner=request.order.partner,
+            type=draft.unsealed.type,
+            test=request.test,
+        )
+        self._history.add(taken)
+        detail = f"written by {request.spec.name}, from {entry.place} of {quoted(file.name)}"
+        self._events.append(Event(delivery=name, actor=self._actor, action="send", detail=detail))
+        return Fate(entry, "queued", name)
+
+    def _claim_number(self, draft: Draft, name: str) -> None:
+        partner = draft.request.order.partner
+        claim = (partner, draft.request.test, draft.number.key)
+        if draft.number.once and claim in self._numbers:
+            raise CrossdockError(f"its number goes to {partner} in {self._numbers[claim]}, with other content")
+        while draft.number.once and originating.file_earlier_numbers(self._connection, draft):
+            pass
+        others = originating.with_same_number(self._connection, draft)
+        if problem := originating.objection(draft, others):
+            raise CrossdockError(problem)
+        self.closed += sent_numbers.give_up_failed(self._connection, others, name, self._actor)
+        self._numbers[claim] = name
+
+    def _names(self, request: Request) -> list[str]:
+        return originating.names_for(self._config, request)
+
+
+def _repeat(entry: Entry, name: str, state: str, verdict: str | None) -> Fate:
+    """A file in sent/ must not stand for a document that did not get through."""
+    if verdict == "rejected":
+        raise _gone_before(name, "which the partner rejected")
+    if state in ("failed", "abandoned"):
+        raise CrossdockError(f"it was written before as {name}, whose send has failed: see `crossdock show {name}`")
+    return Fate(entry, "repeat", name)
+
+
+def _gone_before(name: str, remark: str) -> CrossdockError:
+    return CrossdockError(
+        f"it has gone before as {name}, {remark}. Change it, give it a `key`, or use `crossdock send --again {name}`"
+    )

@@ -1,0 +1,86 @@
+"""Several documents in one interchange, each with its own verdict."""
+
+from unittest.mock import AsyncMock, patch
+
+import pytest
+
+from console import operating
+from crossdock.acts.requests import ActRequest
+from crossdock.errors import CrossdockError
+from crossdock.simulation.documents import interchange
+from crossdock.syntax.reader import read
+from tests.harness import partner
+from tests.outboxes.dropping import tender
+from tests.sending.documents import invoic, invoice
+
+ACCEPTED, REJECTED, AWAITED = "accepted", "rejected", "awaited"
+
+
+def sets(*statuses):
+    return [row for at, status in enumerate(statuses, 1) if status for row in (f"AK2*204*{at:04}", f"AK5*{status}")]
+
+
+async def test_the_files_of_one_run_share_interchanges_up_to_the_size(box):
+    box.configure(batch=2)
+    for index in range(3):
+        box.drop(f"{index}.json", tender(f"L-{index}"))
+    box.drop("test.json", {"test": True, "data": tender()})
+    await box.run()
+    found = [next(read(text.encode())) for text in await box.site.mailbox()]
+    assert [[one.control for one in each.documents] for each in found] == [["0001", "0002"], ["0001"], ["0001"]]
+    assert [(each.interchange.control[-1], each.interchange.test) for each in found] == [
+        ("1", False),
+        ("2", False),
+        ("3", True),
+    ]
+    assert not any(one.envelope_issues for each in found for one in each.documents)
+
+
+@pytest.mark.parametrize(
+    ("rows", "verdicts"),
+    [
+        (["AK9*A*3*3*3"], [ACCEPTED] * 3),
+        (["AK9*R*3*3*0"], [REJECTED] * 3),
+        ([*sets("A", "R", "E"), "AK9*P*3*3*2"], [ACCEPTED, REJECTED, ACCEPTED]),
+        ([*sets("", "R", ""), "AK9*P*3*3*2"], [ACCEPTED, REJECTED, ACCEPTED]),
+        ([*sets("R", "", ""), "AK9*P*3*3*1"], [REJECTED, AWAITED, AWAITED]),
+        ([*sets("", "A", ""), "AK9*A*1*1*1"], [AWAITED, ACCEPTED, AWAITED]),
+        ([*sets("A", "A", "A"), "AK9*R*3*3*0*5"], [REJECTED] * 3),
+        (["AK9*P*3*3*2"], [AWAITED] * 3),
+    ],
+)
+async def test_a_997_settles_each_document_by_what_it_says_of_it(box, rows, verdicts):
+    box.configure(batch=10)
+    await box.take("a.json", [tender(f"L-{index}") for index in range(3)])
+    await box.site.deliver(interchange([["AK1*SM*1", *rows]], kind="997"))
+    assert [one.verdict for one in await box.written()] == verdicts
+
+
+async def test_a_contrl_accepts_the_messages_that_it_does_not_reject(box):
+    box.configure(batch=10, spec="edifact/INVOIC")
+    await box.take("a.json", [invoic("A"), invoic("B")])
+    contrl = (
+        "UNB+UNOC:3+ABCD:02+SHIPPER:ZZ+270104:1200+9'UNH+1+CONTRL:D:3:UN'UCI+1+SHIPPER:ZZ+ABCD:02+7'"
+        "UCM+0002+INVOIC:D:96A:UN+4+12'UNT+4+1'UNZ+1+9'"
+    )
+    await box.site.deliver(contrl.encode())
+    assert [one.verdict for one in await box.written()] == [ACCEPTED, REJECTED]
+    assert await box.take("b.json", [invoic("A", "1.00"), invoic("B", "1.00")]) == "1 queued, 1 refused"
+    again = ActRequest(verb="send", actor="ap", ids=[(await box.written())[0].id])
+    with pytest.raises(CrossdockError, match="its number has gone since"):
+        await operating.send_again(box.site.site, None, again)
+
+
+@pytest.mark.both_stores
+async def test_they_fail_and_are_retried_together_and_keep_their_numbers_meanwhile(box):
+    box.site.reconfigure(partners={"abcd": partner(outbound={"type": "folder", "path": "out"})})
+    box.configure(batch=10, spec="x12/810")
+    with patch("edge.outboxes.emptying.start_driver", AsyncMock()):
+        await box.take("a.json", [invoice("A"), invoice("B")])
+    assert len(await box.site.attempt_sends(lambda *_: "refused")) == 1
+    assert [one.state for one in await box.written()] == ["failed", "failed"]
+    assert await box.take("b.json", invoice("B", "1.00")) == "1 refused"
+
+    await box.site.operate("retry", (await box.written())[1].id)
+    await box.site.attempt_sends()
+    assert [one.state for one in await box.written()] == ["sent", "sent"]
