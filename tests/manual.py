@@ -13,7 +13,7 @@ from console.cli import application
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SPEC_KEYS = {"extends", "standard", "layout", "segments", "fields", "counts", "write", "rules", "turnaroundDefaults"}
-SECTIONS = {"organization", "listen", "limits", "stores", "temporal", "alerts", "destinations", "partners"}
+SECTIONS = {"organization", "listen", "limits", "stores", "temporal", "alerts", "destinations", "outboxes", "partners"}
 OTHER_PROGRAMS = {"scrape_configs"}
 # What an excerpt takes for granted.
 SURROUNDINGS = """
