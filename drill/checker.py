@@ -13,12 +13,14 @@ from typing import NamedTuple
 from drill.evidence import Evidence, File
 
 LOST, DOUBLED, UNTRUE, MISNUMBERED, MISLED = "lost", "doubled", "untrue", "misnumbered", "misled"
+TENDERED = "tendered"
 PROMISES = {
     LOST: "Every receipted document arrived",
     DOUBLED: "None arrived under two idempotency keys",
     UNTRUE: "Every acknowledgement agrees with what was done",
     MISNUMBERED: "Control numbers have no gap or repeat",
     MISLED: "Every act has one result, and it is true",
+    TENDERED: "Every tender in the outbox went once",
 }
 
 Segments = list[list[str]]
@@ -41,12 +43,14 @@ def check(evidence: Evidence) -> list[Finding]:
             arrived.add(document["id"])
             arrivals[call.destination, data["invoiceNumber"]].append((call.key, int(Decimal(data["total"]) * 100)))
     answers = [(carrier, _segments(text)) for carrier, text in dict.fromkeys(evidence.answers)]
+    tenders = list(map(_segments, dict.fromkeys(evidence.tenders)))
     found = {
         LOST: _lost(evidence, arrivals),
         DOUBLED: _doubled(arrivals),
         UNTRUE: _untrue(evidence, arrivals, answers),
-        MISNUMBERED: _misnumbered(answers),
+        MISNUMBERED: _misnumbered([*answers, *(("the tenders' carrier", one) for one in tenders)]),
         MISLED: _misled(evidence, arrived),
+        TENDERED: _mistendered(evidence, tenders),
     }
     return [Finding(promise, detail) for promise, details in found.items() for detail in details]
 
@@ -108,7 +112,7 @@ def _misnumbered(answers: list[tuple[str, Segments]]) -> Iterator[str]:
             used = Counter(int(_first(segments, tag)[position]) for whose, segments in answers if whose == carrier)
             for number in range(1, max(used) + 1):
                 if used[number] != 1:
-                    yield f"{carrier} has {used[number]} different 997s with {tag}{position:02} {number}"
+                    yield f"{carrier} has {used[number]} different interchanges with {tag}{position:02} {number}"
 
 
 def _misled(evidence: Evidence, arrived: set[str]) -> Iterator[str]:
@@ -127,6 +131,15 @@ def _misled(evidence: Evidence, arrived: set[str]) -> Iterator[str]:
             yield f"{told.document} is said to be {told.outcome}, and the destinations show otherwise"
     for document in sorted(evidence.reviewed & arrived - released):
         yield f"{document} was held and has arrived, and no act says that it released it"
+
+
+def _mistendered(evidence: Evidence, interchanges: list[Segments]) -> Iterator[str]:
+    arrived = Counter(segment[4] for segments in interchanges for segment in segments if segment[0] == "B2")
+    for load in dict.fromkeys([*evidence.tendered, *arrived]):
+        if arrived[load] != (load in evidence.tendered):
+            yield f"{load} was tendered {arrived[load]} times"
+    for name in evidence.left_in_outbox:
+        yield f"{name} has not reached sent/"
 
 
 def _segments(data: bytes) -> Segments:

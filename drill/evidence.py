@@ -48,3 +48,6 @@ class Evidence:
     answers: list[tuple[str, bytes]] = field(default_factory=list)  # each 997 with its carrier, as often as it came
     results: list[tuple[Told, ...]] = field(default_factory=list)  # each as often as it was asked for
     reviewed: set[str] = field(default_factory=set)  # the ids that operators saw held
+    tendered: list[str] = field(default_factory=list)  # the loads that were dropped in the outbox
+    tenders: list[bytes] = field(default_factory=list)  # each interchange of 204s, as often as it came
+    left_in_outbox: list[str] = field(default_factory=list)  # the files that are not in sent/

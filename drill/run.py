@@ -15,6 +15,7 @@ from drill.checker import Finding, check
 from drill.deployment import OwnTemporal, Victim
 from drill.evidence import Evidence, File
 from drill.operators import REVIEWED, Operators
+from drill.outbox import Tms
 from drill.sinks import Sinks
 from drill.stage import staged
 from drill.traffic import plan
@@ -46,13 +47,17 @@ class Result:
 
 
 async def run(drill: Drill, folder: Path) -> Result:
-    staging = staged(folder, clustered=drill.clustered, seed=drill.seed, reviewed=[REVIEWED])
+    staging = staged(folder, clustered=drill.clustered, seed=drill.seed, reviewed=[REVIEWED], outbox=folder / "outbox")
     async with staging as stage, ClientSession() as http, asyncio.TaskGroup() as tasks:
         evidence, sinks, result = stage.evidence, stage.sinks, Result(stage.evidence)
         sending: list[asyncio.Task[None]] = []
 
+        tms = Tms(evidence, folder / "outbox", drill.seed)
+        correcting = tasks.create_task(tms.correct())
+
         def release(file: File) -> None:
             sending.append(tasks.create_task(stage.carriers.send(file)))
+            tms.drop()
 
         operators = await Operators.at(stage, http, drill.seed)
         working = tasks.create_task(operators.work())
@@ -69,7 +74,7 @@ async def run(drill: Drill, folder: Path) -> Result:
         heard = {*evidence.receipted, *(file for file, _ in evidence.refused)}
         evidence.refused += [(file, "no receipt ever came") for file in evidence.sent if file not in heard]
         result.crashes += [name for name, role in stage.roles.items() if not role.is_running]
-        for task in (*sending, working):
+        for task in (*sending, working, correcting):
             task.cancel()
     result.findings, result.retries, result.sink_failures = check(evidence), stage.carriers.retries, sinks.failures
     return result
@@ -113,6 +118,7 @@ async def _settle(evidence: Evidence, sending: list[asyncio.Task[None]], patienc
         await asyncio.sleep(1)
         # Repeats count for nothing, or a site that only repeated itself would be waited for without end.
         count = len(evidence.receipted) + len({call.body for call in evidence.calls}) + len(set(evidence.answers))
+        count += len(set(evidence.tenders))
         if count > seen:
             seen, since = count, time.monotonic()
 

@@ -52,6 +52,16 @@ def settings(sinks: str, destinations: Sequence[str], reviewed: Sequence[str] = 
     }
 
 
+def with_outbox(site: dict[str, Any], sinks: str, folder: Path) -> dict[str, Any]:
+    """Its tenders go to a carrier of their own. Every worker sees the one folder."""
+    outbound = {"type": "webhook", "url": f"{sinks}/tenders/TRUK", **RETRIES}
+    outbox = {"type": "folder", "path": str(folder), "partner": "TRUK", "spec": "x12/204", "batch": 3}
+    return site | {
+        "partners": site["partners"] | {"TRUK": {"ids": [{"qualifier": "02", "id": "TRUK"}], "outbound": outbound}},
+        "outboxes": {"tms": outbox | {"every": "1s", "stable_for": "0.2s"}},
+    }
+
+
 def _partner(
     carrier: str, transport: str, sinks: str, destinations: Sequence[str], is_reviewed: bool
 ) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The servers that the site sends to: two destinations, and two carriers' servers for their 997s. All of them fail."""
+"""What the site sends to: two destinations, and carriers' servers for 997s and tenders. All of them fail."""
 
 import asyncio
 from random import Random
@@ -44,6 +44,8 @@ class Sinks:
             return web.Response(headers=receipt.headers, body=receipt.body)
         if kind == "webhook":
             self._evidence.answers.append((name, body))
+        elif kind == "tenders":
+            self._evidence.tenders.append(body)
         else:
             self._evidence.calls.append(Call(name, request.headers["Idempotency-Key"], body))
         return web.Response()

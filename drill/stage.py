@@ -14,7 +14,7 @@ from crossdock.simulation.loopback import loopback_server
 from drill.carriers import Carriers
 from drill.deployment import Role, Victim, deployed, doors_of
 from drill.evidence import Evidence
-from drill.settings import DESTINATIONS, make_keys, settings
+from drill.settings import DESTINATIONS, make_keys, settings, with_outbox
 from drill.sinks import Sinks
 
 
@@ -39,6 +39,7 @@ async def staged(
     seed: int = 1,
     destinations: Sequence[str] = (*DESTINATIONS,),
     reviewed: Sequence[str] = (),
+    outbox: Path | None = None,
     **sections: Any,
 ) -> AsyncIterator[Stage]:
     """The sinks start out well."""
@@ -46,9 +47,14 @@ async def staged(
     async with ClientSession() as http:
         as2 = make_keys(folder, http)
         sinks = Sinks(evidence, as2, seed)
+
+        def site(url: str) -> dict[str, Any]:
+            usual = settings(url, destinations, reviewed) | sections
+            return with_outbox(usual, url, outbox) if outbox else usual
+
         async with (
             loopback_server(sinks.take) as url,
-            deployed(folder, settings(url, destinations, reviewed) | sections, clustered=clustered) as victims,
+            deployed(folder, site(url), clustered=clustered) as victims,
         ):
             carriers = Carriers(evidence, doors_of(victims), as2, seed)
             collecting = asyncio.create_task(carriers.collect("SFTP"))

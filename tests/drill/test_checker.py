@@ -7,7 +7,8 @@ from dataclasses import replace
 
 import pytest
 
-from drill.checker import DOUBLED, LOST, MISLED, MISNUMBERED, UNTRUE, check
+from crossdock.simulation.documents import interchange
+from drill.checker import DOUBLED, LOST, MISLED, MISNUMBERED, TENDERED, UNTRUE, check
 from drill.evidence import Bill, Call, Evidence, Told
 from drill.traffic import file_of, plan
 
@@ -33,6 +34,10 @@ def answer(control, group, codes, summary, group_control=None):
     )
 
 
+def tenders(control, *loads):
+    return interchange([[f"B2**TRUK**{load}"] for load in loads], kind="204", control=control)
+
+
 CALLS = [call("k1", PAID), call("k2", OTHER)]
 FIRST, SECOND = answer(1, 1, "AR", "P*2*2*1"), answer(2, 2, "AAA", "A*3*3*3")
 TRUE = Evidence(("ledger",), sent=FILES, receipted=FILES, calls=CALLS, answers=[FIRST, SECOND])
@@ -42,6 +47,11 @@ TRUE = Evidence(("ledger",), sent=FILES, receipted=FILES, calls=CALLS, answers=[
     ("changes", "broken"),
     [
         ({}, set()),
+        ({"tendered": ["A", "B"], "tenders": [tenders(1, "A", "B")] * 2}, set()),
+        ({"tendered": ["A", "B"], "tenders": [tenders(1, "A")]}, {TENDERED}),
+        ({"tendered": ["A"], "tenders": [tenders(1, "A"), tenders(2, "A")]}, {TENDERED}),
+        ({"tendered": ["A"], "tenders": [tenders(2, "A")]}, {MISNUMBERED}),
+        ({"left_in_outbox": ["a.json"]}, {TENDERED}),
         ({"calls": CALLS * 2, "answers": [FIRST, SECOND] * 2}, set()),
         ({"calls": [call("k", REBILLED, OTHER)]}, set()),
         ({"calls": CALLS[:1]}, {LOST, UNTRUE}),
