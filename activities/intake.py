@@ -138,7 +138,7 @@ def _must_be_restored(delivery: Delivery, problem: str) -> CrossdockError:
 
 def _record_some(connection: Connection, workspace: Workspace, job: Job, batch: dict[str, Assessment]) -> set[str]:
     deliveries.note_progress(connection, job.delivery)
-    return recording.record(connection, workspace.delivery, job, batch)
+    return recording.record(connection, workspace.delivery, job, batch, workspace.settings)
 
 
 def _record_the_rest(
@@ -146,7 +146,7 @@ def _record_the_rest(
 ) -> tuple[dict[str, int], set[str]]:
     """The last batch, which for most deliveries is the only one, and what is known of the file as a whole."""
     delivery, errors = workspace.delivery, workspace.errors
-    superseded = recording.record(connection, delivery, job, last)
+    superseded = recording.record(connection, delivery, job, last, workspace.settings)
     envelopes.keep(connection, delivery.id, workspace.asking)
     more = f"; and {len(errors) - MOST_ERRORS_NAMED} more" if len(errors) > MOST_ERRORS_NAMED else ""
     error = "; ".join(errors[:MOST_ERRORS_NAMED]) + more

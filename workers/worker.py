@@ -46,7 +46,7 @@ new_worker = partial(
 
 @asynccontextmanager
 async def working(site: Site, temporal: Client) -> AsyncIterator[None]:
-    site.loaded.specs.checked()
+    site.loaded.checked()
     await require_namespace(temporal)
     async with session() as http:
         with closing(Cores()) as cores:

@@ -67,6 +67,7 @@ def add(connection: Connection, new: Iterable[tuple[str, Release, str]]) -> None
             "withdrawn": False,
             "version": release.version,
             "awaited": release.awaited,
+            "part": release.part,
         }
         for document, release, driver in new
     ]

@@ -18,7 +18,7 @@ from sqlalchemy import Connection, MetaData, Table, func, select
 from crossdock.errors import CrossdockError
 from crossdock.files import durable
 from crossdock.files.payload import Payload
-from crossdock.files.site_folder import CONFIG_FILE, DATA, KEYS, RAW, RECORDS, SCHEMAS, SPECS
+from crossdock.files.site_folder import CONFIG_FILE, DATA, KEYS, LOOKUPS, RAW, RECORDS, SCHEMAS, SPECS, TRANSFORMS
 from crossdock.raw import RawStore
 from crossdock.raw.folder import RawFolder
 from crossdock.records import engines, intents, migrations, pause
@@ -49,6 +49,7 @@ def back_up(site: Site, folder: Path, progress: Progress = _unwatched, records_f
     """
     revision = migrations.revision_of(records_format)
     if records_format:
+        going_back.require_no_shaping(site.loaded.config, records_format)
         going_back.require_known_limits(site.loaded.config, records_format)
         going_back.require_known_envelopes(site.loaded.config, records_format)
         going_back.require_no_outboxes(site.loaded.config, records_format)
@@ -148,7 +149,7 @@ def _copy_raw(hashes: set[str], source: RawStore, target: RawStore, progress: Pr
 
 def _copy_files(source: Path, target: Path) -> None:
     """Whatever the target has of its own is kept."""
-    for name in (CONFIG_FILE, SPECS, SCHEMAS, KEYS):
+    for name in (CONFIG_FILE, SPECS, TRANSFORMS, LOOKUPS, SCHEMAS, KEYS):
         if (source / name).exists() and not (target / name).exists():
             (shutil.copytree if (source / name).is_dir() else shutil.copy2)(source / name, target / name)
 

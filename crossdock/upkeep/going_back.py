@@ -35,6 +35,12 @@ def require_loadable(config: Config) -> None:
                 raise CrossdockError(f"format 1 has no `{name}`: take it out of {key}'s routes first")
 
 
+def require_no_shaping(config: Config, records_format: int) -> None:
+    for key, destination in config.destinations.items() if records_format < 6 else ():
+        for name in sorted(destination.model_fields_set & {"transform", "format", "filename", "headers"}):
+            raise CrossdockError(f"format {records_format} has no `{name}`: take it out of {key} first")
+
+
 def require_known_limits(config: Config, records_format: int) -> None:
     for name in LIMITS_SINCE_FORMAT_3:
         if records_format < 3 and name in config.limits.model_fields_set:

@@ -11,7 +11,17 @@ from crossdock.records.database import in_batches
 from crossdock.records.events import Event
 from crossdock.records.outbound import UNCOLLECTED
 from crossdock.records.references import raw_references
-from crossdock.records.schema import contents, deliveries, documents, now, outbound, send_bodies, sends, versions
+from crossdock.records.schema import (
+    contents,
+    deliveries,
+    documents,
+    now,
+    outbound,
+    releases,
+    send_bodies,
+    sends,
+    versions,
+)
 
 DOCUMENTS_IN_A_TURN = 5000
 DELIVERY_OVERHEAD = 10  # its own rows and bytes take about as long as this many documents
@@ -60,6 +70,7 @@ def prune(connection: Connection, moment: datetime, among: Sequence[str], actor:
         contents.update().where(contents.c.document.in_(theirs)).values(text=b"", data=None, issues=None)
     )
     connection.execute(versions.update().where(versions.c.document.in_(theirs)).values(data=None))
+    connection.execute(releases.update().where(releases.c.document.in_(theirs)).values(part=None))
     connection.execute(
         send_bodies.delete().where(send_bodies.c.send.in_(select(sends.c.id).where(sends.c.delivery.in_(ids))))
     )

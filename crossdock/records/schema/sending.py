@@ -26,6 +26,7 @@ releases = Table(
     needed("withdrawn", Boolean),  # from a send that failed, by rejection or by a new release
     needed("version", Integer, server_default="1"),
     Column("awaited", Boolean),  # false: the document's turnaround does not wait for this destination
+    Column("part", LargeBinary),  # what the destination's transform made of the document
     Index(None, "send", "driver", "destination"),
 )
 
