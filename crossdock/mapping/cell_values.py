@@ -11,6 +11,7 @@ from crossdock.syntax.tables import cells
 MONEY = ("amount", *FLAGS)
 NUMBERS = (*MONEY, "decimal", "integer")
 DATES = ("date", "datetime")
+_NO_DATE = ("-", "n/a", "na", "null", "none", "tbd")
 
 
 @lru_cache(maxsize=256)
@@ -23,6 +24,8 @@ def conversion(kind: str, convert: Convert, date_format: str | None, decimal_mar
 
     @lru_cache(maxsize=4096)
     def converted(cell: str) -> Any:
+        if kind in DATES and cell.casefold() in _NO_DATE:
+            return None
         try:
             return convert(read(cell))
         except cells.CellError as error:

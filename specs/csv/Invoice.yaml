@@ -62,8 +62,8 @@ fields:
   notes: {from: [notes, note], take: all}
   references:
     each:
-      [shipmentId, shipmentNumber, proNumber, proNo, pro, trackingNumber, billOfLading, bol, bolNumber, purchaseOrder,
-       poNumber, po]
+      shipmentId | shipmentNumber | proNumber | proNo | pro | trackingNumber | billOfLading | bol | bolNumber |
+      purchaseOrder | poNumber | po
     fields:
       type: {from: $column, codes: reference}
       code:

@@ -33,7 +33,8 @@ class TableBills:
 
     def settle(self, root: Node, bill: Data, currency: str | None) -> None:
         places = self._places_for(root.header)
-        signs = {found.currency for row in root.rows for at in places.money if (found := number_in(row[at]))}
+        cells = (row[at] for row in root.rows for at in places.money)
+        signs = {found.currency for cell in cells if cell.strip("0123456789.,-") and (found := number_in(cell))}
         if signs := (signs | places.currencies) - {""}:
             bill["currency"] = _currency(signs, bill["currency"], currency)
         if not places.totals:

@@ -65,7 +65,9 @@ class TableForm(TreeForm):
             if len(rows) < 2:
                 continue
             read = compile_alone(field, self.scope)
-            values = {read(Node(root.header, [row])) or field.default: texts for texts, row in rows.items()}
+            values = {
+                str(read(Node(root.header, [row])) or field.default).casefold(): texts for texts, row in rows.items()
+            }
             if len(values) > 1 and (is_decisive(field) or field.type in MONEY or field.name == "currency"):
                 (first, second, *_), name = values.values(), root.header.names[places[0]]
                 raise MappingError(

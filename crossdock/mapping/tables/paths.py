@@ -91,19 +91,24 @@ class ColumnPaths:
 
     def compile(self, path: str) -> Find:
         finds = list(map(_finder, choices(path)))
-        return finds[0] if len(finds) == 1 else lambda node: [found for find in finds for found in find(node)]
+
+        @lru_cache(maxsize=64)
+        def finds_for(header: Header) -> list[Find]:
+            needs = map(_needs, choices(path))
+            return [
+                find for find, keys in zip(finds, needs, strict=True) if not keys or not keys.isdisjoint(header.keys)
+            ]
+
+        if len(finds) == 1:
+            return finds[0]
+        return lambda node: [found for find in finds_for(node.header) for found in find(node)]
 
     def keys(self, node: Node) -> Iterable[str]:
         return node.header.keys
 
     def needs(self, path: str) -> Needs:
-        needed: list[str] = []
-        for choice in choices(path):
-            tested = next((one.names for one in choice.conditions if not one.is_negated), None)
-            if choice.column in (ITSELF, ITS_NAME) or not (names := (choice.column,) if choice.column else tested):
-                return None
-            needed += names
-        return frozenset(map(column_key, needed))
+        each = list(map(_needs, choices(path)))
+        return None if None in each else frozenset().union(*filter(None, each))
 
     def text(self, node: Node) -> str:
         text = written(node)
@@ -120,6 +125,12 @@ class ColumnPaths:
     def lines(self, root: Node) -> Callable[[Node], int | None]:
         numbers = {id(row): number for number, row in enumerate(root.rows, 2)}
         return lambda node: numbers[id(node.rows[0])]
+
+
+def _needs(choice: Choice) -> Needs:
+    tested = next((one.names for one in choice.conditions if not one.is_negated), ())
+    names = () if choice.column in (ITSELF, ITS_NAME) else (choice.column,) if choice.column else tested
+    return frozenset(map(column_key, names)) or None
 
 
 def written(node: Node) -> str:

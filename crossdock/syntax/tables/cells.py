@@ -4,7 +4,7 @@ import re
 
 from crossdock.syntax.date_forms import date_pattern
 from crossdock.syntax.tables.dates import date_readings, order_of
-from crossdock.syntax.tables.numbers import number_in, shortest
+from crossdock.syntax.tables.numbers import PLAIN, number_in, shortest
 
 UNCALCULATED = "#FORMULA!"  # stands for a formula whose result the workbook does not hold
 _SHORTENED = re.compile(r"-?\d(?:[.,]\d+)?[Ee]\+\d\d")
@@ -29,9 +29,13 @@ def text(cell: str) -> str:
 
 def number(cell: str, decimal_mark: str | None = None, *, is_money: bool = False) -> str:
     """With a point, a minus in front, and nothing else."""
-    found = number_in(text(cell))
-    if found is None or (is_money and found.is_percentage):
-        raise CellError("is not an amount" if found else "is not a number")
+    if PLAIN.fullmatch(cell):
+        return shortest(str(cell))
+    if (found := number_in(cell)) is None:
+        text(cell)
+        raise CellError("is not a number")
+    if is_money and found.is_percentage:
+        raise CellError("is not an amount")
     values = set(found.readings.values())
     if len(values) == 1:
         return shortest(values.pop())

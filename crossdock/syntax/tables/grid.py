@@ -73,9 +73,13 @@ def table_in(grid: Grid, keys: Collection[str]) -> Table:
 
 
 def is_note(row: list[str], stands_apart: bool) -> bool:
-    """Words by themselves, such as a greeting below the table."""
+    """Words by themselves, such as a greeting below the table, or a ruled line."""
     filled = [cell for cell in row if cell]
-    return len(filled) == 1 and not number_in(filled[0]) and (stands_apart or filled[0].count(" ") > 1)
+    return (
+        len(filled) == 1
+        and not number_in(filled[0])
+        and (stands_apart or filled[0].count(" ") > 1 or not any(map(str.isalnum, filled[0])))
+    )
 
 
 def _refuse_overflow(place: str, row: list[str], width: int, separator: str) -> None:

@@ -3,7 +3,9 @@
 import re
 from decimal import Decimal
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 _CODES = (
     "USD|CAD|MXN|EUR|GBP|CHF|SEK|NOK|DKK|PLN|CZK|HUF|RON|TRY|AUD|NZD|JPY|CNY|HKD|SGD|INR|KRW|BRL|ZAR|AED|SAR|ILS|THB"
@@ -28,7 +30,9 @@ SIGNS = {
 CURRENCY = "|".join([_CODES, *map(re.escape, SIGNS)])
 CURRENCY_IN_NAME = re.compile(rf"(?<=\S)(?: (?:in )?| ?[(\[])({CURRENCY})[)\]]?$", re.IGNORECASE)
 
-_PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]{1,2})?")
+PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]{1,2})?")
+_DOLLARS = re.compile(r"(\$?)([1-9][0-9]{0,2}(?:,[0-9]{3})*\.[0-9][0-9])")  # for speed alone
+_SCIENTIFIC = re.compile(r"-?[0-9]\.([0-9]{1,20})[Ee]([-+][0-9][0-9])")
 _PARTS = re.compile(
     rf"(?P<before>(?:[-+( ]|{CURRENCY})*+)(?P<digits>[0-9.,](?:[0-9.,']| (?=[0-9]))*+)?"
     rf"(?P<after>(?:[-)% ]|CR|{CURRENCY})*+)"
@@ -49,7 +53,7 @@ class Exact(str):
     __slots__ = ()
 
 
-class Number(NamedTuple):
+class Number(Struct, frozen=True, gc=False):
     readings: dict[str, str]  # its value by each decimal mark under which it is a number
     currency: str = ""  # a code or a sign
     is_percentage: bool = False
@@ -58,14 +62,18 @@ class Number(NamedTuple):
 def number_in(cell: str) -> Number | None:
     found = _number_in(str(cell))
     if found and isinstance(cell, Exact):
-        return found._replace(readings=dict.fromkeys(".,", found.readings["."]))
+        return replace(found, readings=dict.fromkeys(".,", found.readings["."]))
     return found
 
 
 @lru_cache(maxsize=4096)
 def _number_in(text: str) -> Number | None:
-    if _PLAIN.fullmatch(text):
+    if PLAIN.fullmatch(text):
         return Number({".": text} if "." in text else {".": text, ",": text})
+    if usual := _DOLLARS.fullmatch(text):
+        return Number({".": usual[2].replace(",", "")}, usual[1])
+    if (usual := _SCIENTIFIC.fullmatch(text)) and len(usual[1]) - int(usual[2]) >= 2:  # it has kept its cents
+        return Number({".": f"{Decimal(text):f}"})
     if not (parts := len(text) < 60 and _PARTS.fullmatch(text.translate(_RESPELT))):
         return None
     around = parts["before"] + " " + parts["after"]

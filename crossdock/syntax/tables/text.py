@@ -6,7 +6,7 @@ from functools import lru_cache
 from operator import itemgetter
 
 from crossdock.syntax.tables.dates import date_readings
-from crossdock.syntax.tables.numbers import number_in, shortest
+from crossdock.syntax.tables.numbers import PLAIN, number_in, shortest
 from crossdock.syntax.tables.table import column_key
 
 
@@ -45,6 +45,10 @@ def _in_order(header: str) -> list[tuple[str, int]]:
 
 @lru_cache(maxsize=4096)
 def _value(cell: str) -> str:
+    if PLAIN.fullmatch(cell):
+        return shortest(cell).lstrip("0")
+    if cell[0].isalpha() and not (cell[-1].isdigit() and " " in cell):  # unlike USD 12.00 and May 1, 2026
+        return cell.casefold()
     if (number := number_in(cell)) and len(values := set(number.readings.values())) == 1:
         return shortest(values.pop()).lstrip("0")
     if len(days := set(date_readings(cell).values())) == 1:

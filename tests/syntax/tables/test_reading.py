@@ -112,6 +112,7 @@ def test_a_workbook_that_inflates_past_the_limit_or_is_cut_short_is_refused():
         "12.00 CR": "-12",
         "\u221212": "-12",
         "$ -": "0",
+        "1.24550E+03": "1245.5",
     }.items(),
 )
 def test_a_number_with_one_meaning_is_read(cell, value):
