@@ -71,7 +71,7 @@ class Workspace:
     def parse_if_plain(self) -> bool:
         """For a small delivery, which is a moment's work unless it is packed."""
         data = self._site.raw.read(self.delivery.sha256)
-        if is_plain := not holds_a_container(data, self.settings.config.read_options(self.delivery.partner)):
+        if is_plain := not holds_a_container(data, self.settings.read_options(self.delivery.partner)):
             self._parse(BytesIO(data))
         return is_plain
 
@@ -140,8 +140,8 @@ class Workspace:
         }
 
     def _documents(self, file: IO[bytes]) -> Iterator[Planned]:
-        config, make_plan = self.settings.config, partial(self.settings.plan, self.delivery)
-        for found in read(file, config.read_options(self.delivery.partner), self._keep):
+        make_plan = partial(self.settings.plan, self.delivery)
+        for found in read(file, self.settings.read_options(self.delivery.partner), self._keep):
             if (interchange := asking_for_ta1(found)) and not self.delivery.record_only:
                 self.asking.append(Group(interchange=interchange, position=INTERCHANGE))
             if not isinstance(found, Received):
