@@ -106,7 +106,7 @@ def fill(root, bills):
             planned = with_plans(received.documents, lambda document: site.loaded.plan(delivery, document))  # noqa: B023
             named = ((f"{name}-1-{index}", *pair) for index, pair in enumerate(planned, 1))
             for batch in on_every_core(assessed, batched(named, lambda item: len(item[2].text))):
-                site.records.write_now(recording.record, delivery, Job(name, name), batch)
+                site.records.write_now(recording.record, delivery, Job(name, name), batch, site.loaded)
             site.records.write_now(deliveries.finish, name)
         return numbers
 

@@ -15,6 +15,8 @@ ADVICE: dict[str | None, str] = {
     Cause.SPEC_MISSING: "Name a spec on the route that `crossdock specs` lists. Then replay.",
     Cause.NOT_CONFORMANT: "Wait for the partner's correction. If it always writes so, adapt its spec, and replay.",
     Cause.MAPPING_FAILED: "Adapt the partner's spec, and replay.",
+    Cause.UNKNOWN_CODE: "Add the rows to the table in `lookups`. Then replay them all.",
+    Cause.TRANSFORM_FAILED: "Put the transform right, trying it with `crossdock check --destination`. Then replay.",
     Cause.SENT_AGAIN: _LOOK_ALIKE,
     Cause.SUSPECTED_DUPLICATE: _LOOK_ALIKE,
     Cause.ADJUSTS_EARLIER: "Approve it if the change is right. If not, or if it is only a reminder, reject it.",

@@ -6,9 +6,7 @@ from datetime import datetime
 from decimal import Decimal
 from io import StringIO
 
-from crossdock.records.totals import AMOUNT
-
-_FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
+from crossdock.transforms.formats import not_a_formula
 
 
 def as_csv(rows: Iterable[Sequence[object]]) -> str:
@@ -22,5 +20,4 @@ def _cell(value: object) -> str:
     if isinstance(value, datetime):
         return f"{value:%Y-%m-%dT%H:%M:%SZ}"
     text = "" if value is None else f"{value:f}" if isinstance(value, Decimal) else str(value)
-    is_formula = text.lstrip().startswith(_FORMULA_STARTS) and not AMOUNT.fullmatch(text)
-    return f"'{text}" if is_formula or not text[:1].isprintable() else text
+    return not_a_formula(text)

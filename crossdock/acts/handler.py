@@ -95,7 +95,7 @@ class ActHandler:
         """Mapping is slow, so each batch is assessed while the one before it is committed."""
         assessed = await self._assess(batches[0]) if batches else {}
         for lines, following in zip_longest(batches, batches[1:], fillvalue=()):
-            work = partial(on_documents.decide, act=self._act, assessments=assessed)
+            work = partial(on_documents.decide, act=self._act, assessments=assessed, settings=self._settings)
             writing = asyncio.create_task(self._commit(lines, work))
             try:
                 assessed = await self._assess(following)

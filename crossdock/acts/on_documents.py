@@ -8,9 +8,11 @@ from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from crossdock.acts import overtaken
+from crossdock.assessment.plan import Hold
 from crossdock.assessment.stages import Assessment
 from crossdock.intake.recording import reconciled
 from crossdock.intake.rivals import OpenLedger
+from crossdock.intake.shaping import Origin, Shaper
 from crossdock.lifecycle import transitions
 from crossdock.lifecycle.copies import Copy
 from crossdock.lifecycle.ledger import Ledger
@@ -21,13 +23,16 @@ from crossdock.records.changes import ActedOn
 from crossdock.records.documents import Stored, group_from
 from crossdock.records.envelopes import INTERCHANGE
 from crossdock.runtime import workflow_ids
+from crossdock.site import Settings
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS
 from crossdock.syntax.issues import errors
 
 PRUNED = "the content of its delivery has been pruned"
 
 
-def decide(connection: Connection, act: Act, lines: Sequence[Line], assessments: Mapping[str, Assessment]) -> set[str]:
+def decide(
+    connection: Connection, act: Act, lines: Sequence[Line], assessments: Mapping[str, Assessment], settings: Settings
+) -> set[str]:
     """Gives each line its result. `assessments` are by the configuration as it stands now, and `reject` needs none.
 
     Returns the deliveries in which a held copy has been superseded.
@@ -37,6 +42,7 @@ def decide(connection: Connection, act: Act, lines: Sequence[Line], assessments:
     rivals = OpenLedger(connection, assessments.values(), recorded.values())
     pruned = deliveries.pruned_among(connection, {line.subject for line in lines})
 
+    shaper = Shaper(settings.config, settings.transforms)
     acted_on, late = [], []
     for line in lines:
         row, assessment = rows[line.target], assessments.get(line.target)
@@ -51,8 +57,14 @@ def decide(connection: Connection, act: Act, lines: Sequence[Line], assessments:
             )
             record = replace(records[row.id], state=before.state)
             change = transition(act.verb, authority, record, before, assessment, rivals.ledger)
+            if assessment:
+                shaped = shaper.shaped(Origin(row.id, row.delivery, row.filename, row.received_at), assessment, change)
+                if isinstance(shaped, Hold):
+                    its_rivals = rivals.ledger.rivals(row.id, assessment, before)
+                    shaped = transitions.keep_unshaped(record, assessment, its_rivals, shaped)
+                change = shaped
         except RefusedError as refusal:
-            line.end(False, str(refusal))
+            line.end(False, str(refusal), refusal.detail)
             late += [line] if isinstance(refusal, OvertakenError) else []
         else:
             rivals.ledger.enter(row.id, row.delivery, assessment, change, before)

@@ -29,6 +29,8 @@ class Cause(StrEnum):
     SPEC_MISSING = "spec_missing"
     NOT_CONFORMANT = "not_conformant"
     MAPPING_FAILED = "mapping_failed"
+    UNKNOWN_CODE = "unknown_code"
+    TRANSFORM_FAILED = "transform_failed"
     SENT_AGAIN = "sent_again"
     SUSPECTED_DUPLICATE = "suspected_duplicate"
     ADJUSTS_EARLIER = "adjusts_earlier"
@@ -49,6 +51,8 @@ CAUSES = {
     Cause.SPEC_MISSING: "the route's spec is missing",
     Cause.NOT_CONFORMANT: "not conformant",
     Cause.MAPPING_FAILED: "mapping failed",
+    Cause.UNKNOWN_CODE: "a lookup table lacks a row",
+    Cause.TRANSFORM_FAILED: "a destination's transform failed",
     Cause.SENT_AGAIN: "sent again with other content",
     Cause.SUSPECTED_DUPLICATE: "looks like an earlier bill",
     Cause.ADJUSTS_EARLIER: "adjusts another bill",

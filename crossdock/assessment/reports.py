@@ -60,22 +60,35 @@ class Recorded(Checked, kw_only=True):
 def checked(
     file: str | None, assessment: Assessment, hold: Hold | None, unmapped: list[Unmapped] | None = None
 ) -> Examined:
-    document, data = assessment.document, assessment.mapped.data
+    salvaged = assessment.mapped.salvaged
     return Examined(
-        file=file,
-        standard=document.standard,
-        type=document.type,
-        control=document.control,
-        envelope=envelope_of(document.group),
-        test=document.group.interchange.test,
-        valid=assessment.valid,
-        conformance_checked=assessment.findings is not None,
-        conformant=assessment.conformant,
-        fingerprint=assessment.fingerprint,
-        issues=assessment.issues,
-        data=Raw(data) if data else NO_DATA,
+        **_findings(file, assessment),
         unmapped=unmapped,
         cause=hold.cause if hold else None,
         note=hold.note if hold else None,
-        salvaged=Raw(assessment.mapped.salvaged) if assessment.mapped.salvaged else UNSET,
+        salvaged=Raw(salvaged) if salvaged else UNSET,
     )
+
+
+def recorded(file: str | None, assessment: Assessment, **record: Any) -> Recorded:
+    """As the records will give it, before they have it."""
+    number, partner = assessment.mapped.number, assessment.plan.partner
+    return Recorded(**_findings(file, assessment), number=number, partner=partner, **record)
+
+
+def _findings(file: str | None, assessment: Assessment) -> dict[str, Any]:
+    document, data = assessment.document, assessment.mapped.data
+    return {
+        "file": file,
+        "standard": document.standard,
+        "type": document.type,
+        "control": document.control,
+        "envelope": envelope_of(document.group),
+        "test": document.group.interchange.test,
+        "valid": assessment.valid,
+        "conformance_checked": assessment.findings is not None,
+        "conformant": assessment.conformant,
+        "fingerprint": assessment.fingerprint,
+        "issues": assessment.issues,
+        "data": Raw(data) if data else NO_DATA,
+    }

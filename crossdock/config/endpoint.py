@@ -2,13 +2,17 @@
 
 from datetime import timedelta
 from pathlib import PurePosixPath
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
-from crossdock.config.placeholders import check_template
+from crossdock.config.placeholders import check_filename, check_template
 from crossdock.config.values import Duration, Section
 from crossdock.files.site_folder import TRANSFORMS
+
+# The settings that shape a dispatch, each with the `format` that it needs.
+SHAPING = {"columns": "csv", "delimiter": "csv", "header_row": "csv", "root": "xml"}
+FOR_DESTINATIONS = ("transform", "transform_time", "format", "filename", "headers", *SHAPING)
 
 
 def _in_transforms(written: str) -> str:
@@ -29,9 +33,35 @@ class Endpoint(Section):
     attempts: int | None = Field(default=None, ge=1)  # by default 4 for a destination, a day's worth for a partner
     retry_every: Duration = timedelta(minutes=5)
     concurrency: int = Field(default=8, ge=1)
-    # These two shape a dispatch. What goes to a partner is one interchange at a time.
+    # The rest shape a dispatch. What goes to a partner is one interchange at a time.
     per: Literal["file", "document"] = "file"
     content: Literal["json", "original", "both"] = "json"
+    transform: TransformPath | None = None
+    transform_time: Duration = timedelta(seconds=2)  # for one document
+    format: Literal["json", "csv", "xml"] = "json"
+    filename: Annotated[str, AfterValidator(check_filename)] | None = None
+    columns: tuple[str, ...] = ()  # by default the keys that the transform writes
+    delimiter: Literal[",", ";", "|", "\t"] = ","
+    header_row: bool = True
+    root: Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_.-]*$")] = "documents"  # with `per: file`
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_body_for_each(cls, written: Any) -> Any:
+        """A transform's result is a document's body, unless it is rows."""
+        is_body = isinstance(written, dict) and written.get("transform") and written.get("format") != "csv"
+        return written | {"per": "document"} if is_body and not written.get("per") else written
+
+    @model_validator(mode="after")
+    def _shapes_agree(self) -> Self:
+        if self.transform and self.content != "json":
+            raise ValueError("a `transform` makes the whole body, and this destination takes the original document")
+        if self.format != "json" and not self.transform:
+            raise ValueError(f"`format: {self.format}` needs a `transform`, which says what goes in it")
+        for name in self.model_fields_set & SHAPING.keys():
+            if self.format != SHAPING[name]:
+                raise ValueError(f"`{name}` goes with `format: {SHAPING[name]}`")
+        return self
 
 
 class Folder(Endpoint):

@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from crossdock.config.as2 import InboundAs2, OutboundAs2
-from crossdock.config.endpoint import Folder, Mailbox
+from crossdock.config.endpoint import FOR_DESTINATIONS, Endpoint, Folder, Mailbox
 from crossdock.config.plex import Plex
 from crossdock.config.polls import Poll
 from crossdock.config.scripts import Script
@@ -21,5 +21,15 @@ class Inbound(Section):
     polls: dict[Name, Poll] = {}
 
 
+def _for_a_partner[E: Endpoint](outbound: E) -> E:
+    for name in sorted(outbound.model_fields_set.intersection(FOR_DESTINATIONS)):
+        raise ValueError(f"`{name}` is for a destination: a partner is sent what its spec writes")
+    return outbound
+
+
 Destination = Annotated[Webhook | Sftp | Folder | Script | Plex, Field(discriminator="type")]
-Outbound = Annotated[Mailbox | OutboundAs2 | Webhook | Sftp | Folder | Script, Field(discriminator="type")]
+Outbound = Annotated[
+    Mailbox | OutboundAs2 | Webhook | Sftp | Folder | Script,
+    Field(discriminator="type"),
+    AfterValidator(_for_a_partner),
+]

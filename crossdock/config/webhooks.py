@@ -4,13 +4,15 @@ import re
 from datetime import timedelta
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, HttpUrl, StringConstraints, model_validator
+from pydantic import AfterValidator, Field, HttpUrl, StringConstraints, model_validator
 
 from crossdock.config.endpoint import Endpoint
+from crossdock.config.placeholders import check_header
 from crossdock.config.values import Duration, OneOrMore, Secret, Section, SitePath
 
 HeaderName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_.-]+$")]
 
+SET_BY_US = ("host", "connection", "content-length", "content-encoding", "transfer-encoding", "idempotency-key")
 BODY = "{body}"
 SIGNED_PART = re.compile(r"\{([^{}]*)\}")
 
@@ -99,3 +101,16 @@ class Webhook(Endpoint):
     url: HttpUrl
     auth: Auth | None = None
     ca_file: SitePath | None = None
+    headers: dict[HeaderName, Annotated[str, AfterValidator(check_header)]] = {}
+
+    @model_validator(mode="after")
+    def _sets_its_own_headers(self) -> Self:
+        taken = (*SET_BY_US, *([self.auth.header.lower()] if self.auth else []))
+        for name in self.headers:
+            if name.lower() in taken:
+                raise ValueError(f"Crossdock sets the header {name} itself")
+            if name.lower() == "authorization":
+                raise ValueError("`headers` are stored with each send, so a credential goes in `auth`")
+        if self.filename:
+            raise ValueError("a webhook has no `filename`: name the file in a header, such as Content-Disposition")
+        return self

@@ -3,7 +3,6 @@
 import asyncio
 import errno
 from io import BytesIO
-from pathlib import Path
 
 from crossdock.config.endpoint import Folder
 from crossdock.endpoints.transmission import SendError, Transmission
@@ -13,13 +12,14 @@ NOTHING_WRITTEN = (errno.EACCES, errno.EEXIST, errno.ENOENT, errno.ENOTDIR, errn
 
 
 async def deliver(endpoint: Folder, transmission: Transmission) -> None:
-    while not await asyncio.to_thread(_place, transmission.site.root / transmission.path, transmission.body):
+    while not await asyncio.to_thread(_place, transmission):
         await transmission.step_aside()
 
 
-def _place(path: Path, body: bytes) -> bool:
+def _place(transmission: Transmission) -> bool:
     """Whether the path now holds this body, from this attempt or an earlier one."""
+    path, body = transmission.site.root / transmission.path, transmission.body
     try:
-        return durable.create(path, BytesIO(body)) or path.read_bytes() == body
+        return durable.create(path, BytesIO(body)) or (transmission.may_have_written and path.read_bytes() == body)
     except OSError as error:
         raise SendError(f"cannot write {path}: {error.strerror}", refused=error.errno in NOTHING_WRITTEN) from None

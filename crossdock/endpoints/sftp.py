@@ -55,7 +55,7 @@ async def _place(sftp: SFTPClient, transmission: Transmission, rename: bool) -> 
     The memo's `written` is a file that has had the whole body, and that we have not yet renamed or removed.
     """
     path, body, memo = transmission.path, transmission.body, transmission.send.memo
-    if found := await _holds(sftp, path, body):
+    if found := await _holds(sftp, transmission):
         return True
     await _take_back(sftp, memo, path)
     if found is not None:
@@ -84,7 +84,7 @@ async def _place(sftp: SFTPClient, transmission: Transmission, rename: bool) -> 
             if rename:
                 with suppress(SFTPError):
                     await sftp.remove(draft)
-        if (found := await _holds(sftp, path, body)) is None:
+        if (found := await _holds(sftp, transmission)) is None:
             raise
         return found
     return True
@@ -106,10 +106,11 @@ async def _take_back(sftp: SFTPClient, memo: dict[str, Any], path: str) -> None:
     memo["written"] = None
 
 
-async def _holds(sftp: SFTPClient, path: str, body: bytes) -> bool | None:
+async def _holds(sftp: SFTPClient, transmission: Transmission) -> bool | None:
     """None if there is nothing at the path. A file that we may not read counts as another's."""
+    path, body = transmission.path, transmission.body
     size = await _size(sftp, path)
-    if size != len(body):
+    if size != len(body) or not transmission.may_have_written:
         return None if size is None else False
     try:
         async with opened(sftp, path, "rb") as file:

@@ -17,7 +17,7 @@ from crossdock.endpoints.transmission import SendError, Transmission
 
 async def deliver(endpoint: Webhook, transmission: Transmission) -> None:
     send, body = transmission.send, transmission.body
-    headers = {"Content-Type": send.content_type, "Idempotency-Key": send.id}
+    headers = {"Content-Type": send.content_type, "Idempotency-Key": send.id, **send.memo.get("headers", {})}
     if endpoint.auth:
         headers[endpoint.auth.header] = await _credential(endpoint.auth, body)
     async with request(

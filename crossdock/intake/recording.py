@@ -3,8 +3,10 @@
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
+from crossdock.assessment.plan import Hold
 from crossdock.assessment.stages import Assessment
 from crossdock.intake.rivals import OpenLedger
+from crossdock.intake.shaping import Origin, Shaper
 from crossdock.lifecycle import transitions
 from crossdock.lifecycle.states import Change, Status
 from crossdock.records import changes, documents
@@ -21,7 +23,7 @@ def document_id(delivery: str, document: Document, position: int) -> str:
 
 
 def record(
-    connection: Connection, delivery: Delivery, job: Job, batch: dict[str, Assessment], settings: Settings | None = None
+    connection: Connection, delivery: Delivery, job: Job, batch: dict[str, Assessment], settings: Settings
 ) -> set[str]:
     """The first verdict committed wins: a document that has its row already is left as it is.
 
@@ -29,11 +31,15 @@ def record(
     """
     existing = documents.existing(connection, list(batch))
     fresh = {name: assessment for name, assessment in batch.items() if name not in existing}
-    rivals = OpenLedger(connection, fresh.values())
+    rivals, shaper = OpenLedger(connection, fresh.values()), Shaper(settings.config, settings.transforms)
 
     arrived = []
     for name, assessment in fresh.items():
-        change = transitions.arrive(assessment, rivals.ledger.rivals(name, assessment), by_operator=job.by_operator)
+        its_rivals = rivals.ledger.rivals(name, assessment)
+        verdict = transitions.arrive(assessment, its_rivals, by_operator=job.by_operator)
+        change = shaper.shaped(Origin(name, delivery.id, delivery.filename, delivery.received_at), assessment, verdict)
+        if isinstance(change, Hold):
+            change = transitions.arrive(assessment, its_rivals, by_operator=job.by_operator, unshaped=change)
         rivals.ledger.enter(name, delivery.id, assessment, change)
         arrived.append(Arrived(name, assessment, change))
 

@@ -15,7 +15,7 @@ from typing import NamedTuple, Protocol
 
 from msgspec.structs import replace
 
-from crossdock.assessment.plan import CAUSES, Action, Cause
+from crossdock.assessment.plan import CAUSES, Action, Cause, Hold
 from crossdock.assessment.stages import Assessment
 from crossdock.bills import rules
 from crossdock.lifecycle import releases
@@ -42,6 +42,7 @@ from crossdock.lifecycle.verdict import (
     answer_for,
     claims_of,
     hold_for,
+    hold_for_codes,
     turnaround_for,
     why_never_payable,
     why_no_turnaround,
@@ -105,9 +106,14 @@ class FailedSend(Protocol):
     def may_have_acted(self) -> bool: ...
 
 
-def arrive(assessment: Assessment, rivals: Rivals, *, by_operator: bool = False) -> Change:
-    """The first verdict. When an operator has a file read again, its sender is sent nothing until `answer`."""
-    change = _decide(assessment, rivals)
+def arrive(
+    assessment: Assessment, rivals: Rivals, *, by_operator: bool = False, unshaped: Hold | None = None
+) -> Change:
+    """The first verdict. When an operator has a file read again, its sender is sent nothing until `answer`.
+
+    `unshaped` is why a destination's transform could not make its body, once a release has been tried.
+    """
+    change = _decide(assessment, rivals, unshaped)
     state = change.state
     if state.turnaround:
         state = replace(state, reply=Reply.OWED if by_operator else Reply.DUE)
@@ -186,17 +192,21 @@ def replay(record: Record, assessment: Assessment, rivals: Rivals, authority: Au
         note = f"{CAUSES[Cause.REJECTION_SENT]}: wait for its correction, or use `force`"
         held = replace(fresh.state, status=Status.REVIEW, cause=Cause.REJECTION_SENT, note=note, turnaround=None)
         fresh = Change(state=held)
-    label = f"held: {CAUSES[fresh.state.cause]}" if fresh.state.cause else "a duplicate"
     if state.status in RELEASED or record.releases:
-        raise RefusedError(f"it is left as it was, since it has been released and would now be {label}")
-    moved = (fresh.state.status, fresh.state.cause) != (state.status, state.cause)
-    return replace(
-        _keep_back(record, fresh),
-        summary=f"it is {'now' if moved else 'still'} {label}",
-        detail=(fresh.state.note or "").removeprefix(label.removeprefix("held: ")).lstrip(": "),
-        done=moved,
-        revises=moved or assessment.mapped.data != record.data,
-    )
+        raise RefusedError(f"it is left as it was, since it has been released and would now be {_label(fresh.state)}")
+    return _not_released(record, assessment, fresh)
+
+
+def keep_unshaped(record: Record, assessment: Assessment, rivals: Rivals, unshaped: Hold) -> Change:
+    """An act would have released it, but a destination's transform could not make its body.
+
+    It is held for that only where nothing else holds it, so that the bulk act which follows the cure overrides nothing.
+    """
+    fresh = _decide(assessment, rivals, unshaped)
+    is_all = record.state.status is Status.REVIEW and not (record.releases or record.told_rejected)
+    if is_all and fresh.state.cause is unshaped.cause:
+        return replace(_not_released(record, assessment, fresh), done=False)
+    raise RefusedError(f"it is left as it was, since {CAUSES[unshaped.cause]}", unshaped.note)
 
 
 def supersede(state: State, by: str) -> State:
@@ -260,7 +270,7 @@ def require(verb: str, state: State, rivals: Rivals, authority: Authority) -> No
         )
 
 
-def _decide(assessment: Assessment, rivals: Rivals) -> Change:
+def _decide(assessment: Assessment, rivals: Rivals, unshaped: Hold | None = None) -> Change:
     """What is done and what the sender is told are decided together, so they agree."""
     action, bill = assessment.plan.action, rivals.bill
     answer, asked = answer_for(assessment.plan, assessment.document, sound=assessment.sound)
@@ -271,7 +281,7 @@ def _decide(assessment: Assessment, rivals: Rivals) -> Change:
             state = replace(posted(state, bill), rule=rules.SAME_CONTENT)
         return Change(state=_closed(state, Status.DUPLICATE, f"the same content as {first}"))
     claims = claims_of(assessment) if assessment.plan.partner and assessment.sound else ()
-    if hold := hold_for(assessment, rivals):
+    if hold := hold_for(assessment, rivals) or unshaped:
         rival, rule = rivals.stopped_by
         state = State(
             status=Status.REVIEW,
@@ -347,6 +357,22 @@ def _must_wait_for_correction(record: Record, assessment: Assessment, authority:
     return record.told_rejected and record.state.status not in RELEASED and not overridden
 
 
+def _label(state: State) -> str:
+    return f"held: {CAUSES[state.cause]}" if state.cause else "a duplicate"
+
+
+def _not_released(record: Record, assessment: Assessment, fresh: Change) -> Change:
+    before, label = record.state, _label(fresh.state)
+    moved = (fresh.state.status, fresh.state.cause) != (before.status, before.cause)
+    return replace(
+        _keep_back(record, fresh),
+        summary=f"it is {'now' if moved else 'still'} {label}",
+        detail=(fresh.state.note or "").removeprefix(label.removeprefix("held: ")).lstrip(": "),
+        done=moved,
+        revises=moved or assessment.mapped.data != record.data,
+    )
+
+
 def _keep_back(record: Record, fresh: Change) -> Change:
     """A new verdict that does not release it. One that the partner will correct claims nothing."""
     claims = () if record.told_rejected else fresh.claims
@@ -365,6 +391,8 @@ def _release(record: Record, assessment: Assessment, rivals: Rivals, status: Sta
     action, before = assessment.plan.action, record.state
     if action and action.dead_end:
         raise RefusedError("it would go nowhere: give its route an `on_approve`, with a destination or `accept`")
+    if unknown := hold_for_codes(assessment):
+        raise RefusedError(f"{CAUSES[unknown.cause]}: add it, then replay the document", unknown.note)
     wanted, replaced = releases.destinations_for(record, action, authority) if action else ([], ())
     version = releases.version_of(record, assessment.mapped.data)
     is_other = version != record.version

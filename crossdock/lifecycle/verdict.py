@@ -21,19 +21,26 @@ def hold_for(assessment: Assessment, rivals: Rivals) -> Hold | None:
         return plan.hold
     if not assessment.sound:
         return Hold(Cause.NOT_CONFORMANT, f"not conformant: {summary(errors(assessment.findings or ()))}")
-    if faults := errors(assessment.mapped.issues + (assessment.findings or [])):
+    unknown_code = hold_for_codes(assessment)
+    if faults := errors(([] if unknown_code else assessment.mapped.issues) + (assessment.findings or [])):
         return Hold(Cause.MAPPING_FAILED, f"mapping failed: {summary(faults)}")
     of_rivals = _hold_of_bill(rivals.bill, plan.action) if rivals.bill else _hold_of_other(rivals, plan.action)
     its_own = _hold_of_amount(assessment, plan.action)
     if its_own and its_own.cause is Cause.NOT_PAYABLE and assessment.mapped.kind != "copy":
         return its_own
-    if of_rivals and its_own:  # whoever decides must hear of both
-        return Hold(of_rivals.cause, f"{of_rivals.note}; and {its_own.note}")
-    if hold := of_rivals or its_own:
-        return hold
+    if of_rivals or its_own or unknown_code:  # whoever decides must hear of them all
+        holds = [hold for hold in (of_rivals, its_own, unknown_code) if hold]
+        return Hold(holds[0].cause, "; and ".join(hold.note for hold in holds))
     if plan.action.review and document.group.interchange.test:
         return Hold(Cause.TEST_TRAFFIC, "test traffic, and the route's test_action is review")
     return Hold(Cause.ROUTED_TO_REVIEW, "the route's action is review") if plan.action.review else None
+
+
+def hold_for_codes(assessment: Assessment) -> Hold | None:
+    """A document that has its mapped object, but for codes that a lookup table lacks."""
+    mapped = assessment.mapped
+    faults = errors(mapped.issues) if mapped.issues and mapped.data is not None else None
+    return Hold(Cause.UNKNOWN_CODE, summary(faults)) if faults else None
 
 
 def why_never_payable(assessment: Assessment) -> str | None:

@@ -1,12 +1,14 @@
 """Released documents packed into sends, whose bodies are then fixed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from hashlib import sha256
 from itertools import groupby
-from typing import Any
+from pathlib import PurePosixPath
+from typing import Any, NamedTuple
 
+from msgspec import msgpack
 from msgspec.json import encode
 from msgspec.structs import replace
 from sqlalchemy import Connection, bindparam, select
@@ -22,6 +24,7 @@ from crossdock.records.documents import REPORTED, Stored, document_of, group_fro
 from crossdock.records.schema import contents, documents, releases
 from crossdock.records.sends import Lane, Send
 from crossdock.syntax.original import as_text, can_go_as_received, rewrap
+from crossdock.transforms.formats import CONTENT_TYPES, Format, Frame, Part
 
 MOST_DOCUMENTS = 1000
 DEFAULT_ATTEMPTS = 4
@@ -35,8 +38,16 @@ _WAITING = (
     .order_by(documents.c.serial)
 )
 _RELEASES = select(*releases.c["document", "driver", "destination", "send"]).where(among(releases.c.document, "ids"))
+_PARTS = select(*releases.c["document", "part"]).where(among(releases.c.document, "ids"), _OURS)
 _TO_PACK = REPORTED.add_columns(contents.c.text, documents.c.version).where(among(documents.c.id, "ids"))
 _TO_PACK = _TO_PACK.order_by(documents.c.serial)
+_PART = msgpack.Decoder(Part)
+
+
+class _Label(NamedTuple):
+    path: str
+    content_type: str
+    headers: dict[str, str]
 
 
 def waiting(connection: Connection, lane: Lane) -> list[str]:
@@ -64,20 +75,26 @@ def pack_bundles(
     endpoint, delivery_of = _endpoint(config, lane), cache(partial(deliveries.get, connection))
     made = []
     packed: dict[str, str] = {}
-    for together in bundles:
+    parts = _parts(connection, lane, [row.id for bundle in bundles for row in bundle])
+    for frame, together in (alike for bundle in bundles for alike in _by_frame(bundle, parts)):
         delivery = delivery_of(together[0].delivery)
         key = sha256(encode([replace(lane, awaited=True), together[0].id])).hexdigest()[:32]
+        label = _label(key, delivery, together, endpoint, config, frame.format if frame else "json")
         send = Send(
             id=key,
             delivery=delivery.id,
             driver=lane.driver,
             purpose=lane.purpose,
             endpoint=lane.endpoint,
-            content_type="application/json",
-            path=_path(delivery, together, endpoint, config),
+            content_type=label.content_type,
+            path=label.path,
+            memo={name: value for name, value in (("keyless", bool(frame)), ("headers", label.headers)) if value},
             allowed_attempts=attempts,
         )
-        made.append((send, _body(key, delivery, together, endpoint, raw)))
+        if frame:
+            made.append((send, frame.around([parts[row.id].content for row in together])))
+        else:
+            made.append((send, _body(key, delivery, together, endpoint, raw)))
         packed |= {row.id: key for row in together}
     sends.add(connection, made)
     ours = {"driver": lane.driver, "destination": lane.endpoint}
@@ -101,6 +118,22 @@ def _bundles(rows: list[Stored], endpoint: Endpoint) -> list[list[Stored]]:
     return list(by_partner.values())
 
 
+def _parts(connection: Connection, lane: Lane, ids: Sequence[str]) -> dict[str, Part]:
+    """What a transform made of each document when it was released."""
+    found = connection.execute(_PARTS, {"ids": ids, "by": lane.driver, "to": lane.endpoint})
+    return {name: _PART.decode(part) for name, part in found if part}
+
+
+def _by_frame(rows: list[Stored], parts: Mapping[str, Part]) -> Iterator[tuple[Frame | None, list[Stored]]]:
+    """Rows with other columns go in another body. So does each document that was shaped to be a body alone."""
+    found: dict[Frame | None, list[Stored]] = {}
+    for row in rows:
+        found.setdefault(parts[row.id].frame if row.id in parts else None, []).append(row)
+    for frame, alike in found.items():
+        is_alone = frame and frame.holds_one
+        yield from ((frame, [row]) for row in alike) if is_alone else [(frame, alike)]
+
+
 def _is_whole(delivery: Delivery, rows: list[Stored]) -> bool:
     return len(rows) == delivery.documents and not delivery.error
 
@@ -122,20 +155,36 @@ def _original(delivery: Delivery, rows: list[Stored], raw: RawStore) -> bytes:
     return rewrap(map(document_of, rows))
 
 
-def _path(delivery: Delivery, rows: list[Stored], endpoint: Endpoint, config: Config) -> str:
+def _label(
+    key: str, delivery: Delivery, rows: list[Stored], endpoint: Endpoint, config: Config, form: Format
+) -> _Label:
     name = placeholders.safe_name(delivery.filename or delivery.id)
     if not _is_whole(delivery, rows):
         name += rows[0].id.removeprefix(delivery.id).replace("-", ".", 1)
-    template = getattr(endpoint, "path", None)
-    if template is None:
-        return f"{name}.json"
-    interchange = group_from(rows[0].headers).interchange
+    path, content_type, headers = f"{name}.{form}", CONTENT_TYPES[form], {}
+    folder, templates = getattr(endpoint, "path", None), getattr(endpoint, "headers", {})
+    values = _values(key, delivery, rows, config) if folder or templates or endpoint.filename else {}
+    if endpoint.filename:
+        path = placeholders.fill_filename(endpoint.filename, values)
+    if folder:
+        path = f"{placeholders.fill(folder, values).rstrip('/')}/{path}"
+    for header, template in templates.items():
+        if header.lower() == "content-type":
+            content_type = placeholders.fill_header(template, values)
+        else:
+            headers[header] = placeholders.fill_header(template, values)
+    return _Label(path, content_type, headers)
+
+
+def _values(key: str, delivery: Delivery, rows: list[Stored], config: Config) -> dict[str, str]:
+    first, interchange = rows[0], group_from(rows[0].headers).interchange
     values = placeholders.values_for(
         controls=[row.control for row in rows],
         types=[row.type for row in rows],
         group_types=[group_from(row.headers).type for row in rows],
         moment=delivery.received_at,
-        partner=(rows[0].partner, config.partners.get(rows[0].partner), interchange.sender),
+        partner=(first.partner, config.partners.get(first.partner), interchange.sender),
         tenant=(config.organization, interchange.receiver),
     )
-    return f"{placeholders.fill(template, values).rstrip('/')}/{name}.json"
+    file = PurePosixPath(delivery.filename).stem if delivery.filename else delivery.id
+    return values | {"number": first.number or first.id, "id": first.id, "file": file, "key": key}
