@@ -233,7 +233,9 @@ class Unattended(Inspected):
             await records.write(packing.pack, lane, await records.read(packing.waiting, lane), config, self.site.raw)
         for send in await records.read(sends.where, sends.PENDING):
             body = await records.read(sends.body_of, send.id)
-            carried = json.loads(body)["documents"] if send.purpose == "dispatch" else []
+            carried = (
+                json.loads(body)["documents"] if send.purpose == "dispatch" and not send.memo.get("keyless") else []
+            )
             error = error_for(send, [document["id"] for document in carried])
             await records.write(outcomes.record_attempts, [Attempt(send, now(), error, refused=refused)])
             tried.append((send, carried, error))

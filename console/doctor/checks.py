@@ -18,21 +18,20 @@ from temporalio.service import RPCError
 
 from console.doctor import connections
 from crossdock.config.cluster import Bucket
-from crossdock.config.loading import load_config
 from crossdock.config.sftp import HostedSftp
 from crossdock.config.site import Config
 from crossdock.config.values import Secret, Section
 from crossdock.credentials import certificates, ssh_keys
 from crossdock.errors import CrossdockError
 from crossdock.files.payload import Payload
-from crossdock.files.site_folder import DATA, RAW, SPECS
+from crossdock.files.site_folder import DATA, RAW
 from crossdock.mapping.catalog import Catalog
 from crossdock.raw.bucket import RawBucket
 from crossdock.raw.folder import RawFolder
 from crossdock.records import pause
 from crossdock.records.schema import deliveries, now
 from crossdock.runtime.workflow_ids import INTAKE_QUEUE, SENDS_QUEUE
-from crossdock.site import Site
+from crossdock.site import Settings, Site
 from edge.tls import server_context
 from workers.client import connect
 
@@ -52,7 +51,7 @@ class Finding:
 
 async def examine(root: Path) -> list[Finding]:
     try:
-        config, specs = load_config(root), Catalog.of_site(root / SPECS).checked()
+        config, specs, _ = Settings.of_site(root).checked()
     except CrossdockError as error:
         return [Finding("configuration", "failed", str(error), "put that right; nothing else was looked at")]
     sections = dict(_sections("", config))

@@ -9,10 +9,12 @@ from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
 from crossdock.lifecycle.states import Reply
 from crossdock.lifecycle.transitions import AnswerEvent
+from crossdock.mapping.fields import Data
+from crossdock.mapping.spec import Circumstances
 from crossdock.mapping.turnaround import turn_around
 from crossdock.records import events, outbound, waiting
 from crossdock.records.deliveries import Job
-from crossdock.records.documents import Stored, group_from, mark
+from crossdock.records.documents import Stored, document_of, group_from, mark
 from crossdock.records.events import Event
 from crossdock.records.schema import documents
 from crossdock.records.sends import Purpose
@@ -80,4 +82,13 @@ def _compose_reply(row: Stored, settings: Settings) -> OutboundDocument:
     config, specs, _ = settings
     spec = partners_spec(config, specs, row.partner, spec_to_write(specs, row.turnaround, row.standard))
     addressing = addressing_of_reply(config, row.partner, addressing, spec.file.document)
-    return compose(spec, turn_around(decode(row.data), spec), addressing, turnaround=True)
+    return compose(spec, turn_around(_as_the_partner_wrote(row, settings), spec), addressing, turnaround=True)
+
+
+def _as_the_partner_wrote(row: Stored, settings: Settings) -> Data:
+    """Its mapped object, but with the partner's own codes where its spec looks ours up."""
+    spec = settings.specs.get(row.spec)
+    if not (spec and spec.translations):
+        return decode(row.data, type=Data)
+    opened = spec.open(document_of(row), Circumstances(nesting=settings.config.limits.nesting))
+    return spec.read(opened, row.currency)[0]

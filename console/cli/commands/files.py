@@ -12,7 +12,7 @@ from console.cli.reading import config_at, examiner_at, read_file
 from crossdock.syntax.as_json import interchange_json
 from crossdock.syntax.envelope import ReadOptions, UnreadableError
 from crossdock.syntax.issues import errors
-lazy from console.cli import auditing, checking
+lazy from console.cli import auditing, checking, previewing
 lazy from console.cli.named_spec import NamedSpecExaminer
 
 app = typer.Typer()
@@ -52,6 +52,9 @@ def check(
     partner: PartnerKey = None,
     as_json: AsJson = False,
     spec: SpecName = None,
+    destination: Annotated[
+        str | None, typer.Option(help="Print the body that this destination would get.", metavar="NAME")
+    ] = None,
     all_unmapped: Annotated[
         bool, typer.Option("--all-unmapped", help="List the unmapped values of every document of a large file.")
     ] = False,
@@ -60,6 +63,8 @@ def check(
     """Say what is wrong with each document, and with --json what it maps to."""
     examiner = NamedSpecExaminer(site, partner, spec) if spec else examiner_at(site, partner)
     contents = ((output.plain(file), read_file(file, examiner.read_options)) for file in files)
+    if destination:
+        raise typer.Exit(0 if previewing.report(contents, examiner, site, destination, as_json) else 1)
     raise typer.Exit(0 if checking.report(contents, examiner, as_json, all_unmapped) else 1)
 
 
