@@ -28,13 +28,14 @@ def import_schema(file: Path, name: str, site: Path, *, replace: bool) -> list[s
     existing = spec_files(site / SPECS).get(name)
     if existing and not replace:
         raise CrossdockError(f"{existing} exists: choose another name, or replace it with --force")
-    others = {other: table for other, table in Catalog.of_site(site / SPECS).own.items() if other != name}
+    catalog = Catalog.of_site(site / SPECS)
+    others = {other: table for other, table in catalog.own.items() if other != name}
     usual = f"{schema.standard}/{schema.document}"
     if name != usual and name in spec_files(BUILT_IN):
         raise CrossdockError(f"{name} is a built-in spec for another type, and this schema is for {usual}")
-    base, text = _spec_for(schema, file.name, usual, others)
+    base, text = _spec_for(schema, file.name, usual, Catalog(others, catalog.lookups))
     try:
-        Catalog(others | {name: yaml_file.load(text, "the imported spec")}).get(name)
+        Catalog(others | {name: yaml_file.load(text, "the imported spec")}, catalog.lookups).get(name)
     except yaml_file.PlacedError as error:
         raise CrossdockError(f"{file} cannot be made into a spec: {error}") from None
     path = existing or site / SPECS / f"{name}.yaml"
@@ -48,11 +49,11 @@ def import_schema(file: Path, name: str, site: Path, *, replace: bool) -> list[s
     ]
 
 
-def _spec_for(schema: Schema, source: str, usual: str, others: dict[str, yaml_file.Table]) -> tuple[str | None, str]:
+def _spec_for(schema: Schema, source: str, usual: str, others: Catalog) -> tuple[str | None, str]:
     """The spec that it extends, if any, and its text. With none, it still gets the standard's shared files."""
-    mapped = Catalog(others).get(usual)
+    mapped = others.get(usual)
     bare = yaml_file.load(f"standard: {schema.standard}", source)
-    inherited = mapped or Catalog(others | {usual: bare}).get(usual)
+    inherited = mapped or Catalog(others.own | {usual: bare}).get(usual)
     assert inherited
     assert isinstance(inherited.form, SegmentForm)
     base = usual if mapped and mapped.fields else None

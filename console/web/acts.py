@@ -13,7 +13,8 @@ from console.views.dossiers import OutgoingReport, outgoing_report
 from console.web.calls import RESULT, Call, found
 from console.web.queries import Asked, One, Which
 from console.workbench import spec_editing
-from console.workbench.trial import Trial, TrialResult
+from console.workbench.results import TrialResult
+from console.workbench.trial import Trial
 from crossdock.acts.requests import ActRequest, new_id
 from crossdock.acts.signals import MOST_IDS, ActId, Ids, Note
 from crossdock.errors import CrossdockError
@@ -151,12 +152,16 @@ class Draft(Asked, frozen=True, kw_only=True):
     spec: str
     payload: str = ""
     partner: Annotated[str, Meta(description="Whose currency and reading settings apply.")] | None = None
+    destination: Annotated[str, Meta(description="Give each document's body for this one too.")] | None = None
+    transform: Annotated[str, Meta(description="JSONata to try in the place of its transform.")] | None = None
 
 
 async def try_mapping(call: Call, asked: Draft) -> TrialResult:
     """Try a spec on a payload. Nothing is stored or sent, so a viewer may do it."""
     config = call.settings.config
     partner = found(config.partners.get(asked.partner), "partner", asked.partner) if asked.partner else None
+    if asked.destination:
+        found(config.destinations.get(asked.destination), "destination", asked.destination)
     trial = Trial(
         folder=str(call.site.root / SPECS),
         name=asked.name,
@@ -164,6 +169,9 @@ async def try_mapping(call: Call, asked: Draft) -> TrialResult:
         payload=asked.payload,
         options=replace(config.read_options(asked.partner), encoding=None),  # it is text already
         currency=partner.currency if partner else None,
+        partner=asked.partner,
+        destination=asked.destination,
+        transform=asked.transform,
     )
     async with call.request.app[TRIALS]:
         return await spec_editing.attempt(trial)

@@ -14,7 +14,8 @@ from secrets import token_hex
 from msgspec import Struct, json
 from sqlalchemy import Connection
 
-from console.workbench.trial import Trial, TrialResult
+from console.workbench.results import TrialResult
+from console.workbench.trial import Trial
 from crossdock.errors import CrossdockError
 from crossdock.files import durable
 from crossdock.files.site_folder import SPECS
@@ -61,7 +62,8 @@ def can_save(site: Site) -> bool:
 async def attempt(trial: Trial) -> TrialResult:
     if not _NAME.fullmatch(trial.name):
         raise CrossdockError("name the spec with letters, digits, - _ . and /, such as x12/210-abcd")
-    for what, text, most in (("payload", trial.payload, MOST_PAYLOAD), ("spec", trial.spec, MOST_SPEC)):
+    drafts = (("spec", trial.spec, MOST_SPEC), ("transform", trial.transform or "", MOST_SPEC))
+    for what, text, most in (("payload", trial.payload, MOST_PAYLOAD), *drafts):
         if len(text) > most:
             raise CrossdockError(f"Test mapping takes a {what} of at most {most:,} characters: use `crossdock check`")
     command, environment = (sys.executable, "-P", "-m", Trial.__module__), {"PYTHONPATH": os.pathsep.join(sys.path)}

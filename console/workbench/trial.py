@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec import Raw, Struct, json
 
+from console.workbench.results import Finding, TrialResult, Tried
 from crossdock.assessment.plan import Plan
 from crossdock.assessment.reports import NO_DATA
 from crossdock.assessment.stages import assess
@@ -14,12 +15,13 @@ from crossdock.errors import CrossdockError
 from crossdock.files import yaml_file
 from crossdock.files.yaml_file import PlacedError
 from crossdock.mapping.catalog import SHARED, Catalog, spec_files
+from crossdock.mapping.lookups import Lookups
 from crossdock.mapping.spec import Circumstances
-from crossdock.mapping.unmapped import Unmapped, is_long, unmapped_in
+from crossdock.mapping.unmapped import is_long, unmapped_in
 from crossdock.syntax.display import lines_of
 from crossdock.syntax.envelope import Document, ReadOptions, UnreadableError
-from crossdock.syntax.issues import Issue
 from crossdock.syntax.reader import read
+lazy from console.workbench.onward import ToDestination
 
 MOST_DOCUMENTS = 20
 MOST_MEMORY = 1_000_000_000
@@ -33,30 +35,9 @@ class Trial(Struct, kw_only=True):
     options: ReadOptions = ReadOptions()
     currency: str | None = None
     whole_catalog: bool = False
-
-
-class Finding(Struct):
-    issue: Issue
-    line: str | None
-
-
-class Tried(Struct):
-    standard: str
-    type: str
-    control: str
-    number: str | None
-    fits: bool
-    findings: list[Finding]
-    data: Raw
-    unmapped: list[Unmapped] | None = None
-
-
-class TrialResult(Struct):
-    spec_problem: str | None = None
-    spec_line: int | None = None
-    unreadable: list[str] = []
-    documents: list[Tried] = []
-    more: int = 0  # documents that were not tried
+    partner: str | None = None
+    destination: str | None = None
+    transform: str | None = None  # a draft, in the place of the site's file
 
 
 def run(trial: Trial) -> TrialResult:
@@ -68,12 +49,22 @@ def run(trial: Trial) -> TrialResult:
     except CrossdockError as error:
         here = isinstance(error, PlacedError) and error.args[0].file == file
         return TrialResult(str(error), error.args[0].line if here else None)
+    try:
+        root = Path(trial.folder).parent
+        onward = (
+            ToDestination(root, catalog, trial.destination, trial.partner, trial.transform)
+            if trial.destination
+            else None
+        )
+    except CrossdockError as error:
+        line = error.args[0].line if isinstance(error, PlacedError) else None
+        onward, outcome.transform_problem, outcome.transform_line = None, str(error), line
     for received in read(trial.payload.encode(), trial.options) if trial.payload.strip() else ():
         if isinstance(received, UnreadableError):
             outcome.unreadable.append(str(received))
             continue
         room = MOST_DOCUMENTS - len(outcome.documents)
-        outcome.documents += [_tried(trial, catalog, document) for document in received.documents[:room]]
+        outcome.documents += [_tried(trial, catalog, document, onward) for document in received.documents[:room]]
         outcome.more += len(received.documents[room:])
     return outcome
 
@@ -81,10 +72,11 @@ def run(trial: Trial) -> TrialResult:
 def _catalog(trial: Trial, file: str) -> Catalog:
     others = {name: path for name, path in spec_files(Path(trial.folder)).items() if name != trial.name}
     tables = {name: yaml_file.load(path.read_bytes(), f"specs/{name}{path.suffix}") for name, path in others.items()}
-    return Catalog(dict(sorted((tables | {trial.name: yaml_file.load(trial.spec, file)}).items()))).checked()
+    own = dict(sorted((tables | {trial.name: yaml_file.load(trial.spec, file)}).items()))
+    return Catalog(own, Lookups.of_site(Path(trial.folder).parent)).checked()
 
 
-def _tried(trial: Trial, catalog: Catalog, document: Document) -> Tried:
+def _tried(trial: Trial, catalog: Catalog, document: Document, onward: ToDestination | None) -> Tried:
     shared = SHARED in trial.name.split("/")
     spec = catalog.get(catalog.default_name(document.standard, document.type) if shared else trial.name)
     spec = spec if spec and spec.fits(document) else None
@@ -96,6 +88,7 @@ def _tried(trial: Trial, catalog: Catalog, document: Document) -> Tried:
         findings=[Finding(issue, lines.get(issue.position or 0, "")[:300] or None) for issue in found.issues],
         data=Raw(found.mapped.data) if found.mapped.data else NO_DATA,
         unmapped=None if is_long(document) else unmapped_in(document, spec, trial.options.nesting),
+        body=onward.body(document, spec) if onward else None,
     )
 
 

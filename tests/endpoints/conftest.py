@@ -19,10 +19,10 @@ class Sender:
     def __init__(self, site, http):
         self.site, self._http, self._numbers = site, http, count(1)
 
-    async def new(self, body=b"{}", path="a.json"):
+    async def new(self, body=b"{}", path="a.json", **memo):
         name = f"send{next(self._numbers)}"
         fixed = {"delivery": None, "driver": "test", "purpose": "dispatch", "endpoint": "audit", "allowed_attempts": 4}
-        send = sends.Send(id=name, content_type="application/json", path=str(path), **fixed)
+        send = sends.Send(id=name, content_type="application/json", path=str(path), memo=memo, **fixed)
         await self.site.records.write(sends.add, [(send, body)])
         return name
 

@@ -47,6 +47,17 @@ async def test_other_content_is_never_replaced_and_a_retry_adds_nothing(sender, 
     assert contents(folder) == {"a.json": b"theirs", "a.send1.json": b"ours.."}
 
 
+@pytest.mark.parametrize("kind", ["sftp", "folder"])
+async def test_two_sends_with_one_name_and_one_body_make_two_files(sender, server, tmp_path, kind):
+    (folder := tmp_path / "in").mkdir()
+    settings = server.account if kind == "sftp" else {"type": "folder", "path": "."}
+
+    for _ in range(2):
+        await sender.attempt(settings, await sender.new(b"100.00", folder / "bills.csv", keyless=True))
+
+    assert contents(folder) == {"bills.csv": b"100.00", "bills.send2.csv": b"100.00"}
+
+
 async def test_a_host_key_may_be_a_line_or_a_file_and_of_any_kind_that_the_server_has(sender, server, tmp_path):
     other = server.folder / "other_host.pub"
     (tmp_path / "known").write_text(f"# scanned\r\n[127.0.0.1]:22 {other.read_text().strip()}\r\n", "utf-8-sig")

@@ -1,7 +1,6 @@
 """Transforms and lookup tables in the lifecycle, on real records."""
 
 import json
-from contextlib import closing
 
 import pytest
 from msgspec.json import decode, encode
@@ -36,8 +35,7 @@ def desk(tmp_path):
         return made[0]
 
     yield make
-    with closing(made[0].site):
-        pass
+    made[0].site.close()
 
 
 def bill(number, code="FUE", **details):
@@ -62,7 +60,7 @@ async def test_the_input_is_the_document_as_the_records_give_it(desk):
     site = desk("$", format="json")
     [document] = await site.deliver(interchange([bill("A1")]))
     [body] = (await sent(site)).values()
-    assert json.loads(body) == decode(encode(document))
+    assert json.loads(body) == decode(encode(document)) | {"acknowledgement": "pending"}
 
 
 @pytest.mark.parametrize(
@@ -97,7 +95,7 @@ async def test_an_unknown_code_holds_its_document_until_one_act_releases_all(des
     assert (copy.status, rebill.cause) == ("duplicate", "sent_again")
     for verb in ("approve", "replay"):
         line = await site.act(verb, first, force=True)
-        assert "'DET'" in line.detail
+        assert "'DET'" in line.outcome
     assert (await site.document(first.id)).status == "review"
 
     put(site.root, "lookups/accounts.csv", ACCOUNTS + "det,5030\n")
@@ -161,7 +159,7 @@ async def test_an_approval_that_cannot_be_shaped_leaves_the_document_for_review(
     site = desk(route={"action": "review", "on_approve": "tms"})
     [document] = await site.deliver(interchange([bill("A1", "DET")]))
     line = await site.act("approve", document)
-    assert line.summary == "it is left as it was, since a lookup table lacks a row"
+    assert line.outcome.startswith("it is left as it was, since a lookup table lacks a row")
     assert (await site.document(document.id)).cause == "routed_to_review"
     assert await site.released() == []
 

@@ -49,7 +49,7 @@ def test_a_table_with_only_its_headings_has_no_rows_yet():
 
 def order_spec(rows, lookup="items"):
     field = f"{{from: PO107, lookup: {lookup}}}"
-    text = f"extends: x12/850\nfields: {{lines: {{fields: {{item: {field}}}}}}}"
+    text = f"extends: x12/850\nfields: {{lines: {{fields: {{productIds: {{fields: {{value: {field}}}}}}}}}}}"
     lookups = Lookups({"items": f"theirs,ours\n{rows}".encode()})
     return Catalog({"x12/850": yaml_file.load(text, "specs/x12/850.yaml")}, lookups).get("x12/850")
 
@@ -60,13 +60,15 @@ def mapped(spec):
 
 
 def items(found):
-    return [line["item"] for line in decode(found.data)["lines"]]
+    return [line["productIds"][0]["value"] for line in decode(found.data)["lines"]]
 
 
 def test_a_map_gives_our_codes_and_names_each_missing_row():
     found = mapped(pickle.loads(pickle.dumps(order_spec("KR-101,A1\n"))))
     assert items(found) == ["A1", None]
-    assert [issue.message for issue in found.issues] == ["lines.item: lookups/items.csv has no row for theirs 'KR-102'"]
+    assert [issue.message for issue in found.issues] == [
+        "lines.productIds.value: lookups/items.csv has no row for theirs 'KR-102'"
+    ]
 
 
 def test_a_map_can_keep_an_unknown_code():
@@ -80,8 +82,8 @@ def test_a_map_with_a_wrong_column_is_refused_with_its_line():
 
 
 def order_of(item):
-    line = {"number": "1", "quantity": "2", "unit": "CA", "item": item}
-    return {"orderNumber": "PO1", "orderDate": "2026-09-14", "lines": [line]}
+    line = {"number": "1", "quantity": "2", "unit": "CA", "productIds": [{"code": "VP", "value": item}]}
+    return {"purchaseOrder": "PO1", "orderType": "SA", "purpose": "00", "orderDate": "2026-09-14", "lines": [line]}
 
 
 def test_writing_reads_the_table_backwards():

@@ -31,8 +31,17 @@ async def workbench(call: Call) -> web.Response:
         document = documents.document_of(row)
         payload, name = await asyncio.to_thread(_editable, document), await _spec_for(call, row, document)
     source, names = spec_editing.source(call.site, asked.spec or name), spec_editing.names(call.site)
+    transforms = {file: text.decode("utf-8-sig", "replace") for file, text in call.settings.transforms.sources.items()}
     return render(
-        call, "mapping", row=row, payload=payload, source=source, names=names, writable=spec_editing.can_save(call.site)
+        call,
+        "mapping",
+        row=row,
+        payload=payload,
+        source=source,
+        names=names,
+        writable=spec_editing.can_save(call.site),
+        transforms=transforms,
+        destination=_destination_for(call, row) if row else None,
     )
 
 
@@ -47,6 +56,16 @@ async def _spec_for(call: Call, row: documents.Stored, document: Document) -> st
     partner = plan(config, specs, (await call.records.read(deliveries.get, row.delivery)).partner, document).partner
     route = config.partners[partner].route_for(document) if partner else None
     return (route and route.spec) or specs.default_name(document.standard, document.type)
+
+
+def _destination_for(call: Call, row: documents.Stored) -> str | None:
+    """The first of its route's that has a transform."""
+    config = call.settings.config
+    route = (
+        config.partners[row.partner].route_for(documents.document_of(row)) if row.partner in config.partners else None
+    )
+    names = (route.action or route.on_approve or ()) if route else ()
+    return next((name for name in names if config.destinations[name].transform), None)
 
 
 def _editable(document: Document) -> str:

@@ -3,9 +3,10 @@
 const PAUSE = 250;
 const MOST_FILE_BYTES = 7_000_000; // whose base64 fits in a request
 const form = document.getElementById("bench");
-const { name, partner, payload, spec } = form.elements;
+const { name, partner, payload, spec, way, transform } = form.elements;
 const [results, said, origin] = ["results", "said", "origin"].map((id) => document.getElementById(id));
 let loaded = { name: form.dataset.name, version: form.dataset.version, text: spec.value };
+let chosen = way.selectedOptions[0];
 let timer;
 let trying = false;
 let stale = false;
@@ -30,6 +31,7 @@ async function attempt() {
   results.ariaBusy = "true";
   try {
     const draft = { name: name.value, spec: spec.value, payload: payload.value, partner: partner.value || null };
+    if (chosen.value) Object.assign(draft, { [chosen.dataset.kind]: chosen.value, transform: transform.value });
     results.innerHTML = await (await ask("POST", "/mapping/results", draft)).text(); // escaped by its template
   } catch (error) {
     results.replaceChildren(say(document.createElement("p"), error.message, "bad"));
@@ -48,6 +50,28 @@ async function exchange(method, body, done) {
     say(said, error.message, "bad");
   }
 }
+
+function download(text, file) {
+  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: file.split("/").pop() }).click();
+}
+
+// Each choice keeps its own draft, so that going from one to another loses nothing.
+function showTransform() {
+  chosen = way.selectedOptions[0];
+  transform.value = chosen.dataset.transform ?? "";
+  document.getElementById("transforming").hidden = !chosen.dataset.file;
+  document.getElementById("transform-file").textContent = chosen.dataset.file ?? "";
+}
+
+way.addEventListener("input", showTransform);
+transform.addEventListener("input", () => Object.assign(chosen.dataset, { transform: transform.value, unsaved: "yes" }));
+
+document.getElementById("download-transform").addEventListener("click", (event) => {
+  event.preventDefault();
+  download(transform.value, chosen.dataset.file);
+  delete chosen.dataset.unsaved;
+});
 
 form.addEventListener("input", () => {
   clearTimeout(timer);
@@ -86,20 +110,23 @@ document.getElementById("save")?.addEventListener("click", () => {
 });
 
 document.getElementById("download").addEventListener("click", () => {
-  const href = URL.createObjectURL(new Blob([spec.value], { type: "application/yaml" }));
-  Object.assign(document.createElement("a"), { href, download: `${name.value.split("/").pop()}.yaml` }).click();
+  download(spec.value, `${name.value}.yaml`);
   loaded.text = spec.value;
 });
 
 results.addEventListener("click", ({ target }) => {
   const line = Number(target.dataset.line);
   if (!line) return;
-  const lines = spec.value.split("\n");
+  const box = target.dataset.in ? transform : spec;
+  const lines = box.value.split("\n");
   const start = lines.slice(0, line - 1).reduce((sum, text) => sum + text.length + 1, 0);
-  spec.focus();
-  spec.setSelectionRange(start, start + (lines[line - 1]?.length ?? 0));
-  spec.scrollTop = (line - 5) * parseFloat(getComputedStyle(spec).lineHeight);
+  box.focus();
+  box.setSelectionRange(start, start + (lines[line - 1]?.length ?? 0));
+  box.scrollTop = (line - 5) * parseFloat(getComputedStyle(box).lineHeight);
 });
 
-addEventListener("beforeunload", (event) => spec.value !== loaded.text && event.preventDefault());
+addEventListener("beforeunload", (event) => {
+  if (spec.value !== loaded.text || way.querySelector("[data-unsaved]")) event.preventDefault();
+});
+showTransform();
 attempt();

@@ -1,0 +1,33 @@
+from playwright.async_api import expect
+
+from crossdock.simulation.documents import interchange
+from tests.console.web.test_browser import sign_in
+from tests.end_to_end.test_transforms import shaped
+from tests.intake.test_shaping import ACCOUNTS, ROWS, TMS, bill, put
+
+
+async def test_an_analyst_sees_the_missing_row_tries_the_transform_and_releases_all(page, site):
+    shaped(site, tms=TMS)
+    held = await site.deliver(interchange([bill(f"A{number}", "DET") for number in range(12)]))
+
+    await sign_in(page)
+    await page.goto(f"/mapping?document={held[0].id}")
+    result = page.get_by_label("Result")
+    await expect(result).to_contain_text("lookups/accounts.csv has no row for code 'DET'")
+    await page.get_by_label("Transform", exact=True).fill(ROWS.replace("$money", "$mony"))
+    await expect(result).to_contain_text("line 2: nothing defines $mony")
+    put(site.root, "lookups/accounts.csv", ACCOUNTS + "DET,5030\n")
+    await page.get_by_label("Transform", exact=True).fill(ROWS)
+    await expect(result).to_contain_text("A0,,5030,124.50")
+    await page.screenshot(path="/tmp/shapes-try/1.png")
+    async with page.expect_download() as download:
+        await page.get_by_role("link", name="Download", exact=True).click()
+    assert (await download.value).suggested_filename == "tms.jsonata"
+
+    await page.goto("/review")
+    await page.get_by_label("Choose all 12").check()
+    await page.screenshot(path="/tmp/shapes-try/2.png")
+    await page.get_by_role("button", name="Replay").click()
+    await site.becomes(held[-1].id, dispatch="dispatched")
+    [file] = (site.root / "tms").iterdir()
+    assert file.read_text().count("5030") == 12
