@@ -3,13 +3,21 @@
 import re
 
 import pytest
+from msgspec.json import decode
 
+from crossdock.assessment.plan import Plan
+from crossdock.assessment.stages import assess
+from crossdock.mapping.lookups import Lookups
+from crossdock.simulation.documents import freight_invoice, interchange
+from crossdock.syntax.reader import read
+from crossdock.transforms.transform import Transform
 from crossdock.config.loading import parse_config
 from crossdock.files import yaml_file
 from crossdock.mapping.catalog import Catalog
-from tests.manual import PAGES, command_lines, examples, parse
+from tests.manual import PAGES, blocks, command_lines, examples, parse
 
 CONFIGURATIONS, SPECS = examples("config"), examples("spec")
+LOOKUPS = Lookups(dict(zip(("accounts", "items"), map(str.encode, blocks("docs/transforms.md", "csv")), strict=True)))
 COMMANDS = sorted({line for page in PAGES for line in command_lines(page)})
 
 
@@ -24,7 +32,15 @@ def test_a_configuration_loads(name, tmp_path):
 
 @pytest.mark.parametrize("name", SPECS)
 def test_a_spec_compiles(name):
-    assert Catalog({"example": yaml_file.load(SPECS[name], name)}).get("example")
+    assert Catalog({"example": yaml_file.load(SPECS[name], name)}, LOOKUPS).get("example")
+
+
+@pytest.mark.parametrize("source", blocks("docs/transforms.md", "jsonata"))
+def test_a_transform_shapes_a_freight_invoice(source):
+    [document] = next(read(interchange([freight_invoice("INV-1")]))).documents
+    mapped = assess(Plan(spec=Catalog().get("x12/210")), document).mapped
+
+    assert Transform("example", source, LOOKUPS).run({"number": mapped.number, "data": decode(mapped.data)})
 
 
 @pytest.mark.parametrize("line", COMMANDS)

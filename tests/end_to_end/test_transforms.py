@@ -17,14 +17,14 @@ async def test_bills_that_wait_for_a_row_are_released_by_one_command_and_a_backu
     shaped(site, tms=TMS | {"filename": "bills.csv"})
     payload = interchange([bill("A1", "DET"), bill("A2"), bill("A3", "DET")])
     (sample := tmp_path / "sample.edi").write_bytes(payload)
-    checked = await site.command("check", sample, "--destination", "tms", check=False)
-    assert (checked.returncode, checked.stderr.count("has no row for code 'DET'")) == (1, 2)
+    checked = await site.command("check", sample, "--destination", "tms")
+    assert (checked.returncode, checked.stderr.count(b"has no row for code 'DET'")) == (1, 2)
 
     first, _, last = await site.deliver(payload)
-    assert (site.root / "tms/bills.csv").read_text() == checked.stdout
+    assert (site.root / "tms/bills.csv").read_bytes() == checked.stdout
 
     put(site.root, "lookups/accounts.csv", ACCOUNTS + "DET,5030\n")
-    done = json_lines(await site.command("replay", "--cause", "unknown_code", "--yes", "--json"))
+    done = json_lines(await site.command("replay", "--cause", "unknown_code", "--json"))
     assert [line["done"] for line in done] == [True, True]
     await site.becomes(last.id, dispatch="dispatched")
     rows = [row for file in (site.root / "tms").iterdir() for row in file.read_text().splitlines()[1:]]

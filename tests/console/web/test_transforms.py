@@ -19,14 +19,13 @@ async def test_an_analyst_sees_the_missing_row_tries_the_transform_and_releases_
     put(site.root, "lookups/accounts.csv", ACCOUNTS + "DET,5030\n")
     await page.get_by_label("Transform", exact=True).fill(ROWS)
     await expect(result).to_contain_text("A0,,5030,124.50")
-    await page.screenshot(path="/tmp/shapes-try/1.png")
     async with page.expect_download() as download:
         await page.get_by_role("link", name="Download", exact=True).click()
     assert (await download.value).suggested_filename == "tms.jsonata"
 
     await page.goto("/review")
     await page.get_by_label("Choose all 12").check()
-    await page.screenshot(path="/tmp/shapes-try/2.png")
+    page.on("dialog", lambda dialog: dialog.accept())
     await page.get_by_role("button", name="Replay").click()
     await site.becomes(held[-1].id, dispatch="dispatched")
     [file] = (site.root / "tms").iterdir()
