@@ -59,7 +59,7 @@ async def document_original(call: Call, asked: One) -> web.StreamResponse:
     """One document alone, in the envelope that it came in."""
     row = await queries.stored(call, asked.id)
     require_content(row.text, row.id)
-    ending = {"x12": "edi", "edifact": "edi", "json": "json"}.get(row.standard, "xml")
+    ending = {"x12": "edi", "edifact": "edi", "json": "json", "csv": "csv"}.get(row.standard, "xml")
     data = await asyncio.to_thread(rewrap, [documents.document_of(row)])
     return web.Response(body=data, headers=_saved_as(f"{row.id}.{ending}"))
 

@@ -11,6 +11,8 @@ from crossdock.syntax.display import lines_of, marks
 from crossdock.syntax.envelope import COMPONENT, ELEMENT, REPETITION, SEGMENT, Document
 from crossdock.syntax.interchanges import DIALECTS
 from crossdock.syntax.issues import Issue
+from crossdock.syntax.tables.table import column_key
+from crossdock.syntax.tables.text import cells_in
 
 LINES_A_PAGE = 500
 LONGEST_LINE = 2000
@@ -41,10 +43,13 @@ class Line(NamedTuple):
 class Listing(NamedTuple):
     lines: list[Line]
     total: int
+    columns: tuple[str, ...] = ()  # of a table, whose lines have a piece for each cell
 
 
 def listing(document: Document, issues: list[Issue], spec: Spec | None, page: int) -> Listing:
     texts, first = lines_of(document), (page - 1) * LINES_A_PAGE
+    if document.standard == "csv":
+        return _rows(texts, first, issues)
     segments = document.text.split(SEGMENT) if document.standard in DIALECTS else []
     dictionary = spec.form.dictionary if spec and isinstance(spec.form, SegmentForm) else None
     marked = marks(document, issues)
@@ -59,6 +64,17 @@ def listing(document: Document, issues: list[Issue], spec: Spec | None, page: in
             Line(number, segment.name if segment else _ENDS.get(tag, ""), pieces, values, [issue for issue, _ in here])
         )
     return Listing(lines, len(texts))
+
+
+def _rows(texts: list[str], first: int, issues: list[Issue]) -> Listing:
+    columns, *rows = cells_in("\n".join([texts[0], *texts[first : first + LINES_A_PAGE]]))
+    marked = {(issue.position, column_key(issue.segment or "")): issue.severity for issue in issues}
+    lines = []
+    for number, row in enumerate(rows, first + 1):
+        cells = zip(columns, row, strict=True)
+        pieces = [(cell[:LONGEST_LINE], marked.get((number, column_key(name)), "")) for name, cell in cells]
+        lines.append(Line(number, "", pieces, [], []))
+    return Listing(lines, len(texts), tuple(columns))
 
 
 def _values(tag: str, elements: list[str], segment: Segment | None) -> Iterator[Value]:

@@ -3,12 +3,15 @@
 import resource
 import sys
 from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 
 from msgspec import Raw, Struct, json
+from msgspec.structs import replace
 
 from console.workbench.results import Finding, TrialResult, Tried
 from crossdock.assessment.plan import Plan
+from crossdock.assessment.reading import layouts_of
 from crossdock.assessment.reports import NO_DATA
 from crossdock.assessment.stages import assess
 from crossdock.errors import CrossdockError
@@ -59,7 +62,8 @@ def run(trial: Trial) -> TrialResult:
     except CrossdockError as error:
         line = error.args[0].line if isinstance(error, PlacedError) else None
         onward, outcome.transform_problem, outcome.transform_line = None, str(error), line
-    for received in read(trial.payload.encode(), trial.options) if trial.payload.strip() else ():
+    options = replace(trial.options, layouts=cache(partial(layouts_of, catalog, None, trial.name)))
+    for received in read(trial.payload.encode(), options) if trial.payload.strip() else ():
         if isinstance(received, UnreadableError):
             outcome.unreadable.append(str(received))
             continue

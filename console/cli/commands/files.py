@@ -8,9 +8,9 @@ from msgspec.json import encode
 
 from console.cli import output, progress
 from console.cli.options import HERE, AsJson, PartnerKey, SiteFolder
-from console.cli.reading import config_at, examiner_at, read_file
+from console.cli.reading import examiner_at, read_file, read_options_at
 from crossdock.syntax.as_json import interchange_json
-from crossdock.syntax.envelope import ReadOptions, UnreadableError
+from crossdock.syntax.envelope import UnreadableError
 from crossdock.syntax.issues import errors
 lazy from console.cli import auditing, checking, previewing
 lazy from console.cli.named_spec import NamedSpecExaminer
@@ -28,8 +28,7 @@ SpecName = Annotated[
 def parse(file: File, partner: PartnerKey = None, as_json: AsJson = False, site: SiteFolder = HERE) -> None:
     """Print the whole file as JSON, segment by segment."""
     clean, failures, lead = True, [], b""
-    config = config_at(site, partner)
-    found = read_file(file, config.read_options(partner) if config else ReadOptions())
+    found = read_file(file, read_options_at(site, partner))
     output.write(b'{"interchanges":[')
     for received in found:
         if isinstance(received, UnreadableError):

@@ -71,7 +71,7 @@ def _destination_for(call: Call, row: documents.Stored) -> str | None:
 def _editable(document: Document) -> str:
     """In its envelope, a segment a line."""
     if document.standard not in DIALECTS:
-        return document.text
+        return document.text + "\n" * (document.standard == "csv")  # without a line end, it may be cut short
     interchange = document.group.interchange
     end, release = (re.escape(sign) for sign in (interchange.delimiters.segment, interchange.delimiters.release))
     released = b"%s.|" % release if release else b""
