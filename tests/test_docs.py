@@ -7,13 +7,13 @@ from msgspec.json import decode
 
 from crossdock.assessment.plan import Plan
 from crossdock.assessment.stages import assess
+from crossdock.config.loading import parse_config
+from crossdock.files import yaml_file
+from crossdock.mapping.catalog import Catalog
 from crossdock.mapping.lookups import Lookups
 from crossdock.simulation.documents import freight_invoice, interchange
 from crossdock.syntax.reader import read
 from crossdock.transforms.transform import Transform
-from crossdock.config.loading import parse_config
-from crossdock.files import yaml_file
-from crossdock.mapping.catalog import Catalog
 from tests.manual import PAGES, blocks, command_lines, examples, parse
 
 CONFIGURATIONS, SPECS = examples("config"), examples("spec")

@@ -43,8 +43,11 @@ class Lookup:
         return self._places[column]
 
     def first_beside(self, columns: Iterable[str]) -> str:
-        taken = set(map(self.place_of, columns))
-        return next((name for place, name in enumerate(self.columns) if place not in taken), self.columns[0])
+        taken = list(map(self.place_of, columns))
+        for place, name in enumerate(self.columns):
+            if place not in taken:
+                return name
+        raise CrossdockError(f"{self.file} has no column beside those of the key")
 
     def value(self, key: Mapping[str, str], column: str) -> str:
         """Of the row whose cells are those of `key`, in any case. An empty cell gives no value."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -19,6 +20,7 @@ XML_NAME = re.compile(r"[^\W\d][\w.-]*(:[^\W\d][\w.-]*)?")
 
 _FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
 _NEGATIVE_AMOUNT = re.compile(r"-[0-9]+([.,][0-9]+)*")
+_PLAIN_CELL = re.compile(r"\w[\w ./:-]*")
 _SPLITS_A_CELL = re.compile(r'[",;|\t\r\n]')  # in one spreadsheet or another
 _DECLARATION = b'<?xml version="1.0" encoding="UTF-8"?>\n'
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"}
@@ -80,9 +82,8 @@ def as_csv(result: Any, columns: Sequence[str], delimiter: str, *, header_row: b
                 other = next(name for name in row if name not in names)
                 raise TransformError(f"a row has {quoted(other)}, which is not among the destination's `columns`")
             names |= dict.fromkeys(row)
-    lines = [delimiter.join([_cell(_text(row.get(name), name)) for name in names]) + "\r\n" for row in rows]
-    head = delimiter.join(map(_cell, names)) + "\r\n" if header_row else ""
-    return Part(Frame("csv", head.encode()), "".join(lines).encode())
+    lines = [delimiter.join([_cell(row.get(name), name) for name in names]) + "\r\n" for row in rows]
+    return Part(_csv_frame(tuple(names), delimiter, header_row), "".join(lines).encode())
 
 
 def not_a_formula(text: str) -> str:
@@ -91,10 +92,16 @@ def not_a_formula(text: str) -> str:
     return f"'{text}" if is_formula or not text[:1].isprintable() else text
 
 
-def _cell(text: str) -> str:
-    if text.isalnum():
-        return text
-    text = not_a_formula(text)
+@lru_cache(maxsize=64)
+def _csv_frame(names: tuple[str, ...], delimiter: str, header_row: bool) -> Frame:
+    head = delimiter.join(_cell(name, name) for name in names) + "\r\n"
+    return Frame("csv", head.encode() if header_row else b"")
+
+
+def _cell(value: Any, name: str) -> str:
+    if type(value) is str and _PLAIN_CELL.fullmatch(value):
+        return value
+    text = not_a_formula(_text(value, name))
     return '"' + text.replace('"', '""') + '"' if _SPLITS_A_CELL.search(text) else text
 
 
