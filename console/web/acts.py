@@ -153,6 +153,7 @@ class Draft(Asked, frozen=True, kw_only=True):
     payload: str = ""
     partner: Annotated[str, Meta(description="Whose currency and reading settings apply.")] | None = None
     destination: Annotated[str, Meta(description="Give each document's body for this one too.")] | None = None
+    outbox: Annotated[str, Meta(description="Take the payload for a file in this one.")] | None = None
     transform: Annotated[str, Meta(description="JSONata to try in the place of its transform.")] | None = None
 
 
@@ -162,6 +163,8 @@ async def try_mapping(call: Call, asked: Draft) -> TrialResult:
     partner = found(config.partners.get(asked.partner), "partner", asked.partner) if asked.partner else None
     if asked.destination:
         found(config.destinations.get(asked.destination), "destination", asked.destination)
+    if asked.outbox:
+        found(config.outboxes.get(asked.outbox), "outbox", asked.outbox)
     trial = Trial(
         folder=str(call.site.root / SPECS),
         name=asked.name,
@@ -171,6 +174,7 @@ async def try_mapping(call: Call, asked: Draft) -> TrialResult:
         currency=partner.currency if partner else None,
         partner=asked.partner,
         destination=asked.destination,
+        outbox=asked.outbox,
         transform=asked.transform,
     )
     async with call.request.app[TRIALS]:

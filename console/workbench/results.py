@@ -34,11 +34,23 @@ class Tried(Struct):
     body: Body | None = None
 
 
+class Written(Struct):
+    """One document of an outbox's file."""
+
+    place: str
+    partner: str | None
+    spec: str | None
+    data: Raw  # after the transform
+    text: str  # its EDI, if any can be written
+    findings: list[str]  # each of which would refuse it
+
+
 class TrialResult(Struct):
     spec_problem: str | None = None
     spec_line: int | None = None
     unreadable: list[str] = []
     documents: list[Tried] = []
     more: int = 0  # documents that were not tried
+    written: list[Written] = []
     transform_problem: str | None = None
     transform_line: int | None = None

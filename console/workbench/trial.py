@@ -24,6 +24,7 @@ from crossdock.mapping.unmapped import is_long, unmapped_in
 from crossdock.syntax.display import lines_of
 from crossdock.syntax.envelope import Document, ReadOptions, UnreadableError
 from crossdock.syntax.reader import read
+lazy from console.workbench import outbound
 lazy from console.workbench.onward import ToDestination
 
 MOST_DOCUMENTS = 20
@@ -40,6 +41,7 @@ class Trial(Struct, kw_only=True):
     whole_catalog: bool = False
     partner: str | None = None
     destination: str | None = None
+    outbox: str | None = None  # whose file the payload is
     transform: str | None = None  # a draft, in the place of the site's file
 
 
@@ -52,16 +54,18 @@ def run(trial: Trial) -> TrialResult:
     except CrossdockError as error:
         here = isinstance(error, PlacedError) and error.args[0].file == file
         return TrialResult(str(error), error.args[0].line if here else None)
+    root, onward = Path(trial.folder).parent, None
     try:
-        root = Path(trial.folder).parent
-        onward = (
-            ToDestination(root, catalog, trial.destination, trial.partner, trial.transform)
-            if trial.destination
-            else None
-        )
+        if trial.outbox:
+            written = outbound.written(root, catalog, trial.outbox, trial.transform, trial.payload)
+            return TrialResult(written=written[:MOST_DOCUMENTS], more=len(written[MOST_DOCUMENTS:]))
+        if trial.destination:
+            onward = ToDestination(root, catalog, trial.destination, trial.partner, trial.transform)
     except CrossdockError as error:
-        line = error.args[0].line if isinstance(error, PlacedError) else None
-        onward, outcome.transform_problem, outcome.transform_line = None, str(error), line
+        outcome.transform_problem = str(error)
+        outcome.transform_line = error.args[0].line if isinstance(error, PlacedError) else None
+        if trial.outbox:
+            return outcome
     options = replace(trial.options, layouts=cache(partial(layouts_of, catalog, None, trial.name)))
     for received in read(trial.payload.encode(), options) if trial.payload.strip() else ():
         if isinstance(received, UnreadableError):

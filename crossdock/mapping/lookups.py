@@ -1,10 +1,10 @@
 """A site's lookup tables, which turn one party's codes into another's. Any column can be the key."""
 
 from collections.abc import Iterable, Mapping
-from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
+lazy from difflib import get_close_matches
 
 from crossdock.errors import CrossdockError
 from crossdock.files.site_folder import LOOKUPS

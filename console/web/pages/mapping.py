@@ -1,7 +1,6 @@
 """Test mapping: a payload and a spec side by side."""
 
 import asyncio
-import re
 
 from aiohttp import web
 from msgspec import json
@@ -10,6 +9,7 @@ from console.web import acts, queries
 from console.web.calls import Call, handler, require_content
 from console.web.rendering import render
 from console.workbench import spec_editing
+from console.workbench.segments import a_segment_a_line
 from crossdock.assessment.plan import plan
 from crossdock.records import deliveries, documents
 from crossdock.syntax import charsets
@@ -73,14 +73,7 @@ def _editable(document: Document) -> str:
     if document.standard not in DIALECTS:
         return document.text + "\n" * (document.standard == "csv")  # without a line end, it may be cut short
     interchange = document.group.interchange
-    end, release = (re.escape(sign) for sign in (interchange.delimiters.segment, interchange.delimiters.release))
-    released = b"%s.|" % release if release else b""
-    broken = re.sub(
-        b"%s(%s)[\r\n]*" % (released, end),
-        lambda found: found[1].strip(b"\r\n") + b"\n" if found[1] else found[0],
-        rewrap([document]),
-    )
-    return charsets.text_of(broken, interchange)
+    return charsets.text_of(a_segment_a_line(rewrap([document]), interchange.delimiters), interchange)
 
 
 ROUTES = [web.get("/mapping", handler(workbench)), web.post("/mapping/results", handler(results))]

@@ -64,7 +64,12 @@ function showTransform() {
   document.getElementById("transform-file").textContent = chosen.dataset.file ?? "";
 }
 
-way.addEventListener("input", showTransform);
+way.addEventListener("input", () => {
+  showTransform();
+  if (!chosen.dataset.spec || spec.value !== loaded.text) return;
+  name.value = chosen.dataset.spec;
+  form.requestSubmit();
+});
 transform.addEventListener("input", () => Object.assign(chosen.dataset, { transform: transform.value, unsaved: "yes" }));
 
 document.getElementById("download-transform").addEventListener("click", (event) => {

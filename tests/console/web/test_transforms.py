@@ -30,3 +30,27 @@ async def test_an_analyst_sees_the_missing_row_tries_the_transform_and_releases_
     await site.becomes(held[-1].id, dispatch="dispatched")
     [file] = (site.root / "tms").iterdir()
     assert file.read_text().count("5030") == 12
+
+
+TENDER = """{
+  "shipmentId": Load, "purpose": "00", "paymentMethod": "prepaid", "carrier": $table("carriers", Carrier),
+  "stops": [rows#$i.{"number": $i + 1, "reason": Stop}]
+}"""
+
+
+async def test_an_outboxs_file_is_shown_as_its_edi(page, site):
+    put(site.root, "transforms/tender.jsonata", TENDER)
+    put(site.root, "lookups/carriers.csv", "name,scac\nAcmé,ABCD\n")
+    outbox = {"type": "folder", "path": "out", "partner": "abcd", "spec": "x12/204", "group_by": "Load"}
+    site.reconfigure(outboxes={"tenders": outbox | {"transform": "transforms/tender.jsonata"}})
+    table = "Load;Carrier;Stop\nL1;Acmé;LD\nL1;Acmé;UL\nL2;Other;LD\n".encode("cp1252")
+
+    await sign_in(page)
+    await page.goto("/mapping")
+    await page.get_by_label("Show").select_option(label="The EDI from tenders")
+    await page.get_by_label("Try a file").set_input_files({"name": "a.csv", "mimeType": "text/csv", "buffer": table})
+
+    await expect(page.get_by_label("Spec name")).to_have_value("x12/204")
+    await expect(page.get_by_label("Result")).to_contain_text("B2**ABCD**L1")
+    await expect(page.get_by_label("Result")).to_contain_text("lookups/carriers.csv has no row for name 'Other'")
+    assert await site.mailbox() == []
