@@ -13,10 +13,13 @@ from msgspec.structs import replace
 from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 from temporalio import activity
+from temporalio.service import RPCError
 
+from activities.forwarding import forward
 from activities.interceptor import not_yet
 from crossdock import endpoints
 from crossdock.config.endpoint import Endpoint
+from crossdock.config.forwarding import ToPartner
 from crossdock.config.site import Config
 from crossdock.endpoints.transmission import FinalSendError, SendError, Transmission, UnconfirmedError
 from crossdock.errors import CrossdockError
@@ -139,8 +142,8 @@ class Sending:
 async def _deliver(endpoint: Endpoint, transmission: Transmission) -> None:
     """Whatever a client did not expect is a failed attempt too, or it would hold up its lane for good."""
     try:
-        await endpoints.deliver(endpoint, transmission)
-    except CrossdockError, DBAPIError:
+        await (forward(transmission) if isinstance(endpoint, ToPartner) else endpoints.deliver(endpoint, transmission))
+    except CrossdockError, DBAPIError, RPCError:
         raise
     except Exception as error:
         log.exception("a client failed in a way that it did not expect", send=transmission.send.id)

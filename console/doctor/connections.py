@@ -12,6 +12,7 @@ from pydantic import HttpUrl
 from crossdock.clients import sftp
 from crossdock.config.as2 import OutboundAs2
 from crossdock.config.endpoint import Folder
+from crossdock.config.outboxes import FolderOutbox
 from crossdock.config.plex import PlexMailbox
 from crossdock.config.scripts import Program
 from crossdock.config.sftp import SftpAccount
@@ -31,6 +32,8 @@ def probe(section: Section, root: Path) -> tuple[Awaitable[str], str] | None:
             return asyncio.to_thread(_find, section.command[0], root), "install it, or make it executable"
         case Folder():
             return asyncio.to_thread(_may_write, section.path, root), "let the worker's user write there"
+        case FolderOutbox():
+            return asyncio.to_thread(_may_write, str(section.path), root), "let the worker's user write there"
     return None
 
 

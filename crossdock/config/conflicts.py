@@ -4,9 +4,12 @@ from collections.abc import Iterator
 
 from crossdock.config.partners import ACCEPT, REVIEW, Partner
 from crossdock.config.site import Config
+from crossdock.files.site_folder import CONFIG_FILE
 
 # The keys that lead to it, and what is wrong.
 Conflict = tuple[tuple[str | int, ...], str]
+
+_TO_A_PARTNER = ": to send to that partner, add a destination of `type: partner`"
 
 
 def conflicts(config: Config) -> Iterator[Conflict]:
@@ -14,6 +17,7 @@ def conflicts(config: Config) -> Iterator[Conflict]:
         yield ("destinations", action), f"`{action}` is an action, and cannot name a destination"
     yield from _of_sign_ins(config)
     yield from _of_outboxes(config)
+    yield from _of_addressees(config)
     for key, partner in config.partners.items():
         for check in (_of_identity, _of_as2, _of_routes):
             for keys, problem in check(config, key, partner):
@@ -30,13 +34,21 @@ def _of_sign_ins(config: Config) -> Iterator[Conflict]:
                 yield ("partners", key, "inbound", transport), f"{owner} goes by {name!r} too"
 
 
+def _of_addressees(config: Config) -> Iterator[Conflict]:
+    for section in ("outboxes", "destinations"):
+        for name, sender in getattr(config, section).items():
+            partner = getattr(sender, "partner", None)
+            if partner and partner not in config.partners:
+                yield (section, name, "partner"), f"there is no partner {partner!r}"
+            elif partner and not config.way_out(partner):
+                yield (section, name, "partner"), f"{partner} has no `outbound`"
+
+
 def _of_outboxes(config: Config) -> Iterator[Conflict]:
     owners: dict[object, str] = {}
     for name, outbox in config.outboxes.items():
-        if outbox.partner and outbox.partner not in config.partners:
-            yield ("outboxes", name, "partner"), f"there is no partner {outbox.partner!r}"
-        elif outbox.partner and not config.way_out(outbox.partner):
-            yield ("outboxes", name, "partner"), f"{outbox.partner} has no `outbound`"
+        if outbox.type == "folder" and (outbox.path / CONFIG_FILE).exists():
+            yield ("outboxes", name, "path"), "this is a site's own folder: give the outbox a folder to itself"
         account = (outbox.host, outbox.port, outbox.username) if outbox.type == "sftp" else None
         if (owner := owners.setdefault((account, outbox.path, outbox.files), name)) != name:
             yield ("outboxes", name, "path"), f"the outbox {owner} takes the same files"
@@ -70,7 +82,10 @@ def _of_routes(config: Config, key: str, partner: Partner) -> Iterator[Conflict]
         for setting in ("action", "on_approve", "test_action"):
             for name in getattr(route, setting) or ():
                 if name not in config.destinations:
-                    yield ("routes", index, setting), f"there is no destination {name!r}"
+                    yield (
+                        ("routes", index, setting),
+                        f"there is no destination {name!r}" + (_TO_A_PARTNER if name in config.partners else ""),
+                    )
         if route.action is not None and route.on_approve:
             yield ("routes", index, "on_approve"), "this applies only where the action is review"
         if route.turnaround_after is not None and not route.turnaround:

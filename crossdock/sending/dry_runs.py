@@ -15,7 +15,7 @@ from crossdock.sending.composing import attempt
 from crossdock.sending.originating import Draft, Order, Request
 from crossdock.site import Settings
 from crossdock.syntax.charsets import decode
-from crossdock.syntax.outgoing import seal, without_passwords
+from crossdock.syntax.outgoing import OutboundDocument, seal, without_passwords
 from crossdock.syntax.writer import UnwritableError
 
 
@@ -54,6 +54,11 @@ def write(settings: Settings, order: Order) -> Trial:
         findings.append(Finding(str(error)))
     number = sent_numbers.number_of(request.spec, unsealed)
     return Trial(request, Draft(request, settings.specs, unsealed, number), findings)
+
+
+def text_of(unsealed: OutboundDocument) -> str:
+    """For a preview that has no records: with control numbers of 1, and passwords masked."""
+    return decode(without_passwords(seal(unsealed, 1, 1, now())), unsealed.addressing.charset)[0]
 
 
 def judge(connection: Connection, config: Config, trial: Trial) -> DryRun:

@@ -49,9 +49,10 @@ class Settings(NamedTuple):
         self.specs.checked()
         self.specs.lookups.check()
         self.transforms.check((*self.config.destinations.values(), *self.config.outboxes.values()))
-        for name, outbox in self.config.outboxes.items():
-            if outbox.spec and not {outbox.spec, f"x12/{outbox.spec}"} & set(self.specs.names):
-                raise CrossdockError(f"{CONFIG_FILE}, outboxes.{name}: spec {outbox.spec!r} not found")
+        for section in ("outboxes", "destinations"):
+            for name, sender in getattr(self.config, section).items():
+                if (spec := getattr(sender, "spec", None)) and not {spec, f"x12/{spec}"} & set(self.specs.names):
+                    raise CrossdockError(f"{CONFIG_FILE}, {section}.{name}: spec {spec!r} not found")
         return self
 
     def read_options(self, partner: str | None) -> ReadOptions:

@@ -56,18 +56,23 @@ class _Run:
         self._outbox, self._folder, self._visit, self._records = outbox, folder, visit, visit.site.records
 
     async def run(self) -> None:
-        await self._forget_removed_failures()
         await self._claim(await self._whole_files())
-        runs = sorted(await self._folder.folders(TAKING)) if await self._folder.exists(TAKING) else []
+        runs = await self._runs()
         claimed = [one for run in runs for one in await self._claimed_in(run)]
         settings = await self._visit.site.settings()
         async for some in self._drafted(claimed, settings):
             await self._take(some, settings)
         for run in runs:
             await self._folder.remove_if_empty(join(TAKING, run))
+        await self._forget_removed_failures()
+
+    async def _runs(self) -> list[bytes]:
+        return sorted(await self._folder.folders(TAKING)) if await self._folder.exists(TAKING) else []
 
     async def _forget_removed_failures(self) -> None:
-        if failures := await self._records.read(outboxes.failures, self._visit.name):
+        """Not while another run is at work, since a file's failure is on the record before it has moved."""
+        failures = await self._records.read(outboxes.failures, self._visit.name)
+        if failures and not await self._runs():
             there = set(map(name_as_text, await self._files_if_any(FAILED)))
             if gone := [one.name for one in failures if one.name not in there]:
                 await self._records.write(outboxes.forget_failures, self._visit.name, gone)
@@ -96,10 +101,12 @@ class _Run:
             return
         run = join(TAKING, b"%d" % time.time_ns())
         await self._folder.make_folder(run)
-        for name in whole:
+        markers = set()
+        for name, marker in whole.items():
             with self._visit.one_item(name_as_text(name)), suppress(MissingError):
                 await self._folder.move(name, join(run, name))
-        for marker in set(filter(None, whole.values())):
+                markers.add(marker)
+        for marker in filter(None, markers):
             with suppress(MissingError):
                 await self._folder.remove(marker)
 

@@ -124,7 +124,7 @@ async def test_finished_edifact_goes_to_the_partner_that_it_names(box):
     [
         (json.dumps([tender(), tender("L-2")])[:-20], "it cannot be read as JSON"),
         ("<Load/>", "it is XML"),
-        (["L-1"], "it is not a JSON object"),
+        (["L-1"], "is not a JSON object"),
         ({"partner": "efgh", "data": tender()}, "this outbox is for abcd"),
         ({"force": True, "data": tender()}, "beside `data` go only"),
         (tender("L~1"), "which is a delimiter"),
@@ -171,6 +171,7 @@ async def test_a_marker_says_that_a_file_is_whole(box):
     ("settings", "problem"),
     [
         ({"partner": "nobody"}, "there is no partner 'nobody'"),
+        ({"path": "."}, "a folder to itself"),
         ({"at": "17:00"}, "`at` and `time_zone` go together"),
         ({"transform": "transforms/none.jsonata"}, "no file transforms/none.jsonata"),
         ({"spec": "x12/2044"}, "'x12/2044' not found"),

@@ -9,16 +9,15 @@ from hashlib import sha256
 from typing import Any
 
 import structlog
-from msgspec import Struct, ValidationError, convert
 from msgspec.json import encode
 
 from crossdock.config.outboxes import Outbox
 from crossdock.errors import CrossdockError
-from crossdock.mapping.fields import Data
 from crossdock.sending import originating, sent_numbers
 from crossdock.sending.addressing import as_agreed
 from crossdock.sending.composing import attempt
 from crossdock.sending.dry_runs import Finding
+from crossdock.sending.orders import order_of
 from crossdock.sending.originating import Draft, Order, Request
 from crossdock.sending.outboxes import finished_edi
 from crossdock.sending.outboxes.items import Item
@@ -29,16 +28,6 @@ from crossdock.syntax.issues import Issue
 from crossdock.syntax.outgoing import OutboundDocument, seal
 
 log = structlog.get_logger()
-
-
-class Addressed(Struct, forbid_unknown_fields=True):
-    """A document with what the API's `send` takes beside it."""
-
-    data: Data
-    partner: str | None = None
-    spec: str | None = None
-    key: str | None = None
-    test: bool = False
 
 
 @dataclass
@@ -125,20 +114,10 @@ def _finish(
 
 
 def _order(outbox: Outbox, value: Any) -> Order:
-    if not isinstance(value, dict):
-        raise CrossdockError(f"{'what the transform gave' if outbox.transform else 'it'} is not a JSON object")
-    try:
-        given = convert(value, Addressed) if "data" in value else Addressed(value)
-    except ValidationError as error:
-        raise CrossdockError(f"beside `data` go only `partner`, `spec`, `key` and `test`: {error}") from None
-    if outbox.partner and not outbox.transform and given.partner not in (None, outbox.partner):
-        raise CrossdockError(f"it names the partner {given.partner!r}, and this outbox is for {outbox.partner}")
-    partner, spec = given.partner or outbox.partner, given.spec or outbox.spec
-    if not (partner and spec):
-        raise CrossdockError(
-            f"it has no `{'spec' if partner else 'partner'}`: give one to the outbox, or beside `data`"
-        )
-    return Order(partner, spec, given.data, given.key, outbox.test or given.test)
+    order = order_of(value, outbox.partner, outbox.spec, test=outbox.test)
+    if outbox.partner not in (None, order.partner) and not outbox.transform:
+        raise CrossdockError(f"it names the partner {order.partner!r}, and this outbox is for {outbox.partner}")
+    return order
 
 
 def _number_in(request: Request) -> str:

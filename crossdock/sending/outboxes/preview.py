@@ -1,16 +1,12 @@
 """From an outbox's file to its EDI and findings, with nothing stored or sent."""
 
-from datetime import UTC, datetime
-
 from msgspec import Struct
 
 from crossdock.config.outboxes import Outbox
 from crossdock.mapping.fields import Data
-from crossdock.sending.dry_runs import Finding
+from crossdock.sending.dry_runs import Finding, text_of
 from crossdock.sending.outboxes.drafting import Entry, entries_in
 from crossdock.site import Settings
-from crossdock.syntax.charsets import decode
-from crossdock.syntax.outgoing import seal, without_passwords
 
 
 class Previewed(Struct, kw_only=True):
@@ -28,15 +24,12 @@ def preview(settings: Settings, outbox: Outbox, content: bytes) -> list[Previewe
 
 
 def _previewed(entry: Entry) -> Previewed:
-    request, text = entry.request, ""
-    if entry.draft:
-        sealed = seal(entry.draft.unsealed, 1, 1, datetime.now(UTC))
-        text = decode(without_passwords(sealed), entry.draft.unsealed.addressing.charset)[0]
+    request = entry.request
     return Previewed(
         place=entry.place,
         partner=request and request.order.partner,
         spec=request and request.spec.name,
         data=request.order.data if request and "edi" not in request.order.data else None,
-        text=text,
+        text=text_of(entry.draft.unsealed) if entry.draft else "",
         findings=entry.findings,
     )
