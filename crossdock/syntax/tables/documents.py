@@ -11,12 +11,14 @@ from crossdock.syntax.tables.delimited import first_rows
 from crossdock.syntax.tables.grid import HEADER_ROWS, Grid, header_among, table_in
 from crossdock.syntax.tables.grouping import grouped
 from crossdock.syntax.tables.layout import Layout, closest
+from crossdock.syntax.tables.numbers import CURRENCY_IN_NAME, CURRENCY_IN_TITLE, value_in
 from crossdock.syntax.tables.reading import OLD_WORKBOOK, read_grids
 from crossdock.syntax.tables.settling import keep_exact, settle_dates, settle_numbers
 from crossdock.syntax.tables.table import Table, column_key
 from crossdock.syntax.tables.text import line_of
 
 MOST_NAMED = 8
+_NOT_TO_PAY = re.compile(r"(?i)credits|(?:credit (?:note|memo)|pro.?forma|quot(?:e|ation)|paid\b|cancell?ed\b).{0,60}")
 _ENDS_WHOLE = re.compile(r".*(?:[.,]\d\d|[^\d.,])")
 
 
@@ -96,12 +98,14 @@ def _received(table: Table, layout: Layout, options: ReadOptions) -> Received:
     settle_dates(table, table.all_of(layout.dates), layout.date_format)
     settle_numbers(table, table.all_of(layout.numbers), layout.decimal_mark)
     keep_exact(table, {*range(len(table.columns))} - {*table.all_of(layout.columns)})  # a later spec may read them
+    _take_currency_from_title(table, layout)
     rows, header = grouped(table, layout), line_of(table.columns)
     check_count("the table", "documents", len(rows.documents), options, DOCUMENTS)
     check_bytes("the table, with its header above each document,", len(header) * len(rows.documents), options)
     notes = ((table.place(table.row_numbers[at]), "".join(table.rows[at])) for at in rows.notes[:MOST_NAMED])
     issues = [
         *disagreements(table, layout, rows),
+        *_against_paying(table, layout),
         *(_warning(f"{at} is skipped: {quoted(text)}") for at, text in notes),
     ]
     interchange = Interchange(standard="csv", charset=table.charset, issues=issues)
@@ -112,6 +116,23 @@ def _received(table: Table, layout: Layout, options: ReadOptions) -> Received:
         faults = [doubts[at] for at in own if at in doubts][:1] if doubts else []
         documents.append(Document(group, layout.document, f"row {table.row_numbers[own[0]]}", "", text, faults))
     return Received(interchange, documents)
+
+
+def _take_currency_from_title(table: Table, layout: Layout) -> None:
+    """As in "All amounts in EUR". It goes in the headings, which are all that a document keeps."""
+    named = {found[0] for cell in table.title for found in CURRENCY_IN_TITLE.finditer(cell)}
+    for at in table.all_of({*layout.totals, *layout.amounts}) if len(named) == 1 else ():
+        if not CURRENCY_IN_NAME.search(table.columns[at]):
+            table.columns[at] += f" ({min(named)})"
+
+
+def _against_paying(table: Table, layout: Layout) -> Iterator[Issue]:
+    """A list of credits with no minus signs reads like one of bills, and only its title tells."""
+    columns = table.all_of({*layout.totals, *layout.amounts})
+    title = next(filter(_NOT_TO_PAY.fullmatch, [table.sheet, *table.title]), None)
+    if title and columns and not any((value_in(row[at]) or 0) < 0 for row in table.rows for at in columns):
+        message = f"the table is headed {quoted(title)}, but its amounts read as bills to pay"
+        yield Issue("error", "interchange", Fault.STRAY_TEXT, message)
 
 
 def _doubts(table: Table, layout: Layout) -> Iterator[tuple[int, Issue]]:

@@ -30,11 +30,18 @@ def header_among(rows: Sequence[list[str]], keys: Collection[str]) -> tuple[int,
     """Where the header is, and how many of the expected columns it names. A title has fewer cells, or values."""
     named = [len({column_key(cell) for cell in row if cell}.intersection(keys)) for row in rows]
     if best := max(named, default=0):
-        return named.index(best), best
+        # Of two headers the first, so that no table above the other passes for its title.
+        is_header = (found == best or found > max(2, best // 2) for found in named)
+        start = next(at for at in compress(count(), is_header) if named[at] == best or _has_no_values(rows[at]))
+        return start, named[start]
     filled = [[cell for cell in row if cell] for row in rows]
     widest = max(map(len, filled), default=0)
-    is_header = (2 * len(row) > widest and not any(number_in(c) or date_readings(c) for c in row) for row in filled)
+    is_header = (2 * len(row) > widest and _has_no_values(row) for row in filled)
     return next(compress(count(), is_header), 0), 0
+
+
+def _has_no_values(row: list[str]) -> bool:
+    return not any(number_in(cell) or date_readings(cell) for cell in row if cell)
 
 
 def table_in(grid: Grid, keys: Collection[str]) -> Table:
@@ -45,13 +52,14 @@ def table_in(grid: Grid, keys: Collection[str]) -> Table:
         columns=[],
         rows=[],
         row_numbers=[],
+        title=[cell for row in rows[:start] for cell in row if cell],
         sheet=grid.sheet,
         hidden=grid.hidden,
         charset=grid.charset,
         ends_openly=grid.ends_openly,
     )
-    names = {cell.casefold() for cell in header if cell}
-    first = next(compress(count(), header))
+    names = {spell(cell) for cell in header if cell for spell in (str, str.lower, str.upper, str.title)}
+    least = max(sum(map(bool, header)) // 2, 1)
     width = len(header) if grid.separator else max(map(len, rows))
     if width > MOST_COLUMNS:
         raise UnreadableError(f"the table has more than the limit of {MOST_COLUMNS:,} columns")
@@ -62,7 +70,7 @@ def table_in(grid: Grid, keys: Collection[str]) -> Table:
             elif grid.ends_openly and number == numbers[-1] and not is_note(row, number - numbers[-2] > 1):
                 raise UnreadableError(f"the table is cut short: its last row has {len(row)} of {width} cells")
             row = (row + [""] * width)[:width]
-        if row[first].casefold() in names and sum(cell.casefold() in names for cell in row) * 2 > max(len(names), 2):
+        if not names.isdisjoint(row) and sum(cell in names for cell in row) > least:
             if [*map(column_key, filter(None, row))] != [*map(column_key, filter(None, header))]:
                 raise UnreadableError(f"{table.place(number)} is a second header, with other columns than the first")
             continue  # as at the top of each page

@@ -29,6 +29,7 @@ SIGNS = {
 }
 CURRENCY = "|".join([_CODES, *map(re.escape, SIGNS)])
 CURRENCY_IN_NAME = re.compile(rf"(?<=\S)(?: (?:in )?| ?[(\[])({CURRENCY})[)\]]?$", re.IGNORECASE)
+CURRENCY_IN_TITLE = re.compile(rf"(?:(?<=\bin )|(?<=\()|(?<=: )|^)(?:{_CODES}|€|£)(?=[).,]|$)")
 
 PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]{1,2})?")
 _DOLLARS = re.compile(r"(\$?)([1-9][0-9]{0,2}(?:,[0-9]{3})*\.[0-9][0-9])")  # for speed alone

@@ -18,6 +18,7 @@ class Table(Struct, kw_only=True):
     columns: list[str]
     rows: list[list[str]]
     row_numbers: list[int]  # as a spreadsheet shows them
+    title: list[str] = []  # the cells above the header
     sheet: str = ""
     hidden: frozenset[int] = frozenset()  # the numbers of rows that a spreadsheet does not show
     charset: str = "utf-8"

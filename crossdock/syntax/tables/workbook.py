@@ -15,13 +15,14 @@ from openpyxl.cell.read_only import ReadOnlyCell  # type: ignore[import-untyped]
 from openpyxl.utils.escape import unescape  # type: ignore[import-untyped]
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser  # type: ignore[import-untyped]
 
-from crossdock.syntax.document_size import LINES, check_count
+from crossdock.syntax.document_size import LINES, check_bytes, check_count
 from crossdock.syntax.envelope import ReadOptions, UnreadableError
 from crossdock.syntax.tables.cells import UNCALCULATED
 from crossdock.syntax.tables.grid import MOST_COLUMNS, Grid
 from crossdock.syntax.tables.numbers import CURRENCY, Exact
 
 _DIGITS = 15  # all that a spreadsheet keeps of a number
+_LONGEST_CELL = 32_767  # as in Excel
 _MOST_DECIMALS = 10  # beyond them is only what is left of a subtraction
 _NOT_CALCULATED = re.compile(rb'fullCalcOnLoad="(?:1|true)"')
 _LOCALE = re.compile(r"\[\$([^-\]]*)[^\]]*\]|\[[^\]]*\]|[_*].")
@@ -43,6 +44,19 @@ class _Parser(WorkSheetParser):  # type: ignore[misc]
         return cell
 
 
+class _Size:
+    """A small file can put one long text in every cell, or each cell far from the last."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        self._options, self._cells, self._characters = options, 0, 0
+
+    def add(self, row: dict[int, str]) -> None:
+        self._cells += max(row)
+        self._characters += sum(map(len, row.values()))
+        check_count("the XLSX", "cells", self._cells, self._options, LINES * 2)
+        check_bytes("the text in the XLSX", self._characters, self._options)
+
+
 def grids_of(data: bytes, options: ReadOptions) -> list[Grid]:
     try:
         with ZipFile(BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
@@ -50,7 +64,8 @@ def grids_of(data: bytes, options: ReadOptions) -> list[Grid]:
             # Programs that write a formula without working it out give 0, and ask for it to be calculated.
             uncalculated = bool(_NOT_CALCULATED.search(archive.read("xl/workbook.xml")))
             book = load_workbook(BytesIO(data), read_only=True, data_only=True, keep_links=False)
-            return [_grid(book, sheet, uncalculated, options) for sheet in book.worksheets]
+            size = _Size(options)
+            return [_grid(book, sheet, uncalculated, size) for sheet in book.worksheets]
     except UnreadableError:
         raise
     except Exception as error:  # openpyxl has no error of its own for a damaged part
@@ -75,17 +90,15 @@ def _check_size(archive: ZipFile, options: ReadOptions) -> None:
                 check_count("the XLSX", "XML tags", tags, options, LINES * 2)
 
 
-def _grid(book: Any, sheet: Any, uncalculated: bool, options: ReadOptions) -> Grid:
+def _grid(book: Any, sheet: Any, uncalculated: bool, size: _Size) -> Grid:
     rows: dict[int, list[str]] = {}
-    size = 0
     with sheet._get_source() as source:
         formats = {"date_formats": book._date_formats, "timedelta_formats": book._timedelta_formats}
         parser = _Parser(source, sheet._shared_strings, data_only=True, epoch=book.epoch, **formats)
         parser.zero_is_no_result = uncalculated
         for number, cells in parser.parse():
             if filled := dict(_filled(sheet, cells)):
-                size += max(filled)
-                check_count("the XLSX", "cells", size, options, LINES * 2)
+                size.add(filled)
                 rows[number] = [filled.get(column, "") for column in range(1, min(max(filled), MOST_COLUMNS + 1) + 1)]
     hidden = (int(number) for number, row in parser.row_dimensions.items() if row.get("hidden") in ("1", "true"))
     return Grid(rows=rows, sheet=sheet.title, hidden=frozenset(hidden if sheet.sheet_state == "visible" else rows))
@@ -105,9 +118,17 @@ def _filled(sheet: Any, cells: list[dict[str, Any]]) -> Iterator[tuple[int, str]
             case timedelta() as span:
                 text = str(span)
             case other:
-                text = unescape(str(other)).replace("\r\n", "\n").replace("\0", "").strip()
+                text = _text(str(other))
         if text:
             yield cell["column"], text
+
+
+def _text(written: str) -> str:
+    if len(written) > _LONGEST_CELL:
+        raise UnreadableError(f"the XLSX has a cell of more than {_LONGEST_CELL:,} characters")
+    if "_x" in written:  # an escape may be half of a character
+        written = unescape(written).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return written.replace("\r\n", "\n").replace("\0", "").strip()
 
 
 def _moment(moment: date | time) -> str:

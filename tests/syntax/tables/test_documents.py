@@ -144,6 +144,7 @@ SUMMED = "invoiceNumber,invoiceDate,chargeCode,amount\n"
         (rows("A,@,400,100", ",,Owed,100", header=SUMMED), "a row with no invoice number"),
         (rows("A,@,400,100", "A,@,400,100", header=SUMMED), "two rows are alike"),
         (rows("A,@,400,100,12.50", header=SUMMED.replace("\n", ",Fuel\n")), "the column 'Fuel' may hold money too"),
+        (rows("A,@,5", header="Credit notes, January\n" + PLAIN), "is headed 'Credit notes'"),
         (workbook({"S": [PLAIN.split(","), ["A", DAY, 5]]}, hidden=[2]), "row 2 of the sheet 'S' is hidden"),
     ],
     ids=lambda value: value[-30:] if isinstance(value, str) else "workbook",
@@ -237,3 +238,13 @@ def test_a_table_may_be_packed_or_be_a_payload_and_is_given_back_as_one():
 
 def test_cells_that_look_like_edi_do_not_hide_the_table():
     assert bills(rows("A,@,5,ST,210,GS,IM,x", header=PLAIN.replace("\n", ",a,b,c,d,e\n"))) == [("A", "5.00")]
+
+
+def test_a_title_gives_the_currency():
+    [one] = assessed(rows("A,@,12", header="All amounts in EUR\n" + PLAIN))
+    assert one.mapped.currency == "EUR"
+
+
+def test_a_table_above_a_wider_one_is_not_taken_for_its_title():
+    with pytest.raises(UnreadableError, match="row 3 is a second header"):
+        bills(rows("A,@,5,", header=PLAIN.replace("\n", ",x\n")) + "pro," + PLAIN + f"1,B,{DAY},6\n")
