@@ -18,7 +18,10 @@ from crossdock.syntax.tables.table import Table, column_key
 from crossdock.syntax.tables.text import line_of
 
 MOST_NAMED = 8
-_NOT_TO_PAY = re.compile(r"(?i)credits|(?:credit (?:note|memo)|pro.?forma|quot(?:e|ation)|paid\b|cancell?ed\b).{0,60}")
+_NOT_TO_PAY = re.compile(
+    r"(?i)credits|quot(?:e|ation)s?|(?:paid|cancell?ed)(?: invoices| bills)?"
+    r"|(?:credit (?:note|memo)|pro.?forma).{0,60}"
+)
 _ENDS_WHOLE = re.compile(r".*(?:[.,]\d\d|[^\d.,])")
 
 
