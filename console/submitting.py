@@ -14,6 +14,7 @@ from crossdock.records.deliveries import HISTORY, Delivery
 from crossdock.site import Site
 from crossdock.syntax.envelope import UnreadableError
 from crossdock.syntax.reader import read
+lazy from crossdock.syntax.tables.documents import NoListError
 from edge.gateway import Arrival, Gateway
 
 LOOK_EVERY_SECONDS = 0.05
@@ -54,7 +55,8 @@ def _sender(config: Config, file: Path, payload: Payload) -> str:
     for found in read(payload.rewound(), read_options(config, Catalog(), None)):
         if sender := getattr(getattr(found, "interchange", None), "sender", None):
             break
-        why = why or (f" ({found})" if isinstance(found, UnreadableError) else "")
+        if isinstance(found, UnreadableError) and not isinstance(found, NoListError):  # its partner's spec may read it
+            why = why or f" ({found})"
     if sender is None:
         raise UnknownSenderError(f"{file} does not say who sent it{why}, so name its partner with --partner")
     if partner := config.partner_with(sender):

@@ -15,6 +15,7 @@ from crossdock.syntax.reader import read
 from tests.examples.resaving import WAYS, respelt, text, workbook
 from tests.harness import SECRET, eventually
 from tests.manual import ROOT
+from workers.polling import polling
 
 SITE = ROOT / "examples/freight-desk"
 BILLS = {"pinecrest": "pinecrest.csv", "abcd": "abcd-statement.csv"}
@@ -74,7 +75,8 @@ async def test_the_desk_runs_with_no_python(start_site, tmp_path):
     async def both_tenders():
         return len(sent := await site.mailbox()) == 2 and "".join(sent)
 
-    sent = await eventually(both_tenders)
+    async with polling(site.gateway):
+        sent = await eventually(both_tenders)
     assert "B2**ABCD**L7001**PP~" in sent
     assert "S5*2*UL~G62*02*20270114~N1*CN*Northgate Distribution~N4*Joliet*IL~" in sent
 
