@@ -14,8 +14,8 @@ from crossdock.records.deliveries import HISTORY, Delivery
 from crossdock.site import Site
 from crossdock.syntax.envelope import UnreadableError
 from crossdock.syntax.reader import read
-lazy from crossdock.syntax.tables.documents import NoListError
 from edge.gateway import Arrival, Gateway
+lazy from crossdock.syntax.tables.documents import NoListError
 
 LOOK_EVERY_SECONDS = 0.05
 # Once its documents are recorded, a delivery gets this long to finish its sends.
