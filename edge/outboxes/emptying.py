@@ -6,9 +6,11 @@ only once its documents are in the records. Any run takes up what it finds there
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Sequence
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from hashlib import sha256
+from itertools import batched
 from posixpath import join, splitext
 from typing import NamedTuple
 
@@ -32,6 +34,8 @@ from edge.polls.visit import Visit
 
 TAKING, SENT, FAILED = b"taking", b"sent", b"failed"
 NOTE_SUFFIX = b".reason.txt"
+BYTES_IN_A_ROUND = 32_000_000
+FILES_AT_ONCE = 16  # since each call to a server takes a round trip
 LONGEST_NAME = 200  # which leaves room for a run's number and that suffix
 
 
@@ -60,8 +64,10 @@ class _Run:
         runs = await self._runs()
         claimed = [one for run in runs for one in await self._claimed_in(run)]
         settings = await self._visit.site.settings()
-        async for some in self._drafted(claimed, settings):
-            await self._take(some, settings)
+        for some in self._rounds(claimed):
+            contents = await self._for_each({one: one.name for one in some}, self._read)
+            while contents:
+                await self._take(await asyncio.to_thread(self._drafted, contents, settings), settings)
         for run in runs:
             await self._folder.remove_if_empty(join(TAKING, run))
         await self._forget_removed_failures()
@@ -101,11 +107,12 @@ class _Run:
             return
         run = join(TAKING, b"%d" % time.time_ns())
         await self._folder.make_folder(run)
-        markers = set()
-        for name, marker in whole.items():
-            with self._visit.one_item(name_as_text(name)), suppress(MissingError):
-                await self._folder.move(name, join(run, name))
-                markers.add(marker)
+
+        async def move(name: bytes) -> bytes | None:
+            await self._folder.move(name, join(run, name))
+            return whole[name]
+
+        markers = set((await self._for_each({name: name for name in whole}, move)).values())
         for marker in filter(None, markers):
             with suppress(MissingError):
                 await self._folder.remove(marker)
@@ -116,28 +123,41 @@ class _Run:
         claimed = [Claimed(run, name, version) for name, version in files.items() if self._wants(name, version)]
         return sorted(claimed, key=lambda one: (one.version.written, one.name))
 
-    async def _drafted(self, claimed: Sequence[Claimed], settings: Settings) -> AsyncIterator[dict[Claimed, File]]:
-        """As many at a time as make one transaction."""
-        some: dict[Claimed, File] = {}
-        documents = size = 0
+    def _rounds(self, claimed: Sequence[Claimed]) -> Iterator[list[Claimed]]:
+        """As many at a time as are read into memory together."""
+        some: list[Claimed] = []
+        size = 0
         for one in claimed:
-            with self._visit.one_item(name_as_text(one.name)), suppress(MissingError):
-                some[one] = await self._draft(one, settings)
-                documents, size = documents + len(some[one].entries), size + (one.version.size or 0)
-            if some and (documents >= MOST_DOCUMENTS or size >= self._visit.limit or one is claimed[-1]):
+            if some and size + (one.version.size or 0) > BYTES_IN_A_ROUND:
                 yield some
-                some, documents, size = {}, 0, 0
+                some, size = [], 0
+            some.append(one)
+            size += one.version.size or 0
+        yield from filter(None, [some])
 
-    async def _draft(self, claimed: Claimed, settings: Settings) -> File:
-        name, limit = name_as_text(claimed.name), self._visit.limit
-        if (claimed.version.size or 0) > limit:
-            reason = f"it is larger than {limit:,} bytes (limits.delivery_bytes)"
-            return File(name, "", [Entry("", findings=[Finding(reason)])])
+    async def _read(self, claimed: Claimed) -> bytes | None:
+        """None if it is too large."""
+        if (claimed.version.size or 0) > self._visit.limit:
+            return None
         content = await self._folder.read(claimed.path)
         if claimed.version.size not in (None, len(content)):
             raise CrossdockError("it was still being written, and the next run takes it")
-        entries = await asyncio.to_thread(drafting.entries_in, settings, self._outbox, content, self._visit.name)
-        return File(name, f"{sha256(content).hexdigest()[:32]}@{claimed.version.written}", entries)
+        return content
+
+    def _drafted(self, contents: dict[Claimed, bytes | None], settings: Settings) -> dict[Claimed, File]:
+        """As many as make one transaction, which are taken out of `contents`."""
+        files, documents = {}, 0
+        for claimed in list(contents):
+            name, content = name_as_text(claimed.name), contents.pop(claimed)
+            if content is None:
+                reason = f"it is larger than {self._visit.limit:,} bytes (limits.delivery_bytes)"
+                files[claimed] = File(name, "", [Entry("", findings=[Finding(reason)])])
+                continue
+            entries = drafting.entries_in(settings, self._outbox, content, self._visit.name)
+            files[claimed] = File(name, f"{sha256(content).hexdigest()[:32]}@{claimed.version.written}", entries)
+            if (documents := documents + len(entries)) >= MOST_DOCUMENTS:
+                break
+        return files
 
     async def _take(self, files: dict[Claimed, File], settings: Settings) -> None:
         visit, temporal = self._visit, self._visit.gateway.temporal
@@ -152,18 +172,22 @@ class _Run:
         for place in (SENT, FAILED):
             await self._folder.make_folder(place)
         current = {run: await self._files_if_any(join(TAKING, run)) for run in {one.run for one in files}}
-        for claimed, fates in zip(files, result.fates, strict=True):
-            visit.lines.append(f"{files[claimed].name}: {notes.summary(fates)}")
-            if current[claimed.run].get(claimed.name) == claimed.version:  # what was written since has not been read
-                with visit.one_item(files[claimed].name), suppress(MissingError):
-                    await self._put_away(claimed, fates)
-                    visit.taken += 1
+        fates, names = dict(zip(files, result.fates, strict=True)), Counter(one.name for one in files)
+        visit.lines.extend(f"{file.name}: {notes.summary(fates[one])}" for one, file in files.items())
+        # What has been written since has not been read, and must stay.
+        unchanged = {one: one.name for one in files if current[one.run].get(one.name) == one.version}
+        moved = await self._for_each(
+            unchanged, lambda one: self._put_away(one, fates[one], shares_its_name=names[one.name] > 1)
+        )
+        visit.taken += len(moved)
 
-    async def _put_away(self, claimed: Claimed, fates: Sequence[Fate]) -> None:
+    async def _put_away(self, claimed: Claimed, fates: Sequence[Fate], *, shares_its_name: bool) -> None:
         """The file moves last, so that it never lies in failed/ without its reason and its alert."""
         reason, note = notes.first_reason(fates), notes.note(fates)
         place, name = FAILED if reason else SENT, claimed.name
-        if len(name) > LONGEST_NAME or await self._folder.exists(join(place, name)):  # systems reuse names
+        if (
+            shares_its_name or len(name) > LONGEST_NAME or await self._folder.exists(join(place, name))
+        ):  # systems reuse names
             stem, suffix = splitext(name)
             name = b"%s.%s%s" % (stem[:LONGEST_NAME], claimed.run, suffix[:10])
         target = join(place, name)
@@ -179,6 +203,17 @@ class _Run:
             if note and not await self._folder.exists(target):
                 await self._folder.remove(target + NOTE_SUFFIX)
             raise
+
+    async def _for_each[F, R](self, names: Mapping[F, bytes], work: Callable[[F], Awaitable[R]]) -> dict[F, R]:
+        """The results in order, without those of files that have gone or that fail, which hold up no other."""
+        found = {}
+        for some in batched(names, FILES_AT_ONCE, strict=False):
+            for file, result in zip(some, await asyncio.gather(*map(work, some), return_exceptions=True), strict=True):
+                with self._visit.one_item(name_as_text(names[file])), suppress(MissingError):
+                    if isinstance(result, BaseException):
+                        raise result
+                    found[file] = result
+        return found
 
     async def _files_if_any(self, folder: bytes) -> dict[bytes, Version]:
         with suppress(MissingError):

@@ -2,8 +2,11 @@
 
 import asyncio
 import json
+from datetime import date
+from io import BytesIO
 
 import pytest
+from openpyxl import Workbook
 
 from crossdock.errors import CrossdockError
 from crossdock.sending.outboxes.preview import preview
@@ -47,6 +50,17 @@ async def test_a_table_gives_the_same_tender_however_it_is_saved(box, table):
     assert (one.findings, one.partner, one.spec) == ([], "abcd", "x12/204")
     stops = ["S5*1*LD", "G62*10*20270113", "S5*2*UL", "G62*10*20270201"]
     assert body_of(one.text) == [*BODY[:2], *stops, "L3*1200.5*G"]
+
+
+async def test_a_workbook_gives_what_its_csv_gave(box):
+    box.transform(TENDERS, group_by="Load", columns={"Weight": "number", "Due on": "date"})
+    await box.take("a.csv", CLEAN)
+    book, saved = Workbook(), BytesIO()
+    book.active.append(["Load", "Carrier", "Weight", "Stop", "Due on"])
+    book.active.append(["L-1", "abcd", 1200.5, "LD", date(2027, 1, 13)])
+    book.active.append(["L-1", "abcd", None, "UL", date(2027, 2, 1)])
+    book.save(saved)
+    assert await box.take("a.xlsx", saved.getvalue()) == "1 had gone before"
 
 
 async def test_a_cell_with_two_meanings_refuses_its_document_until_a_setting_settles_it(box):

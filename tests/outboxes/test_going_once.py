@@ -172,3 +172,19 @@ async def test_a_file_that_takes_the_name_of_one_being_sent_is_not_lost(box):
         await box.run()
     await box.run()
     assert await box.loads() == ["L-1", "L-2"]
+
+
+async def test_two_failed_files_of_one_name_are_both_kept(box):
+    (box.folder / "taking/1").mkdir(parents=True)
+    box.drop("taking/1/a.json", tender("L-1", weight="heavy"))
+    box.drop("a.json", tender("L-2", weight="heavy"))
+    await box.run()
+    assert len([name for name in box.files() if name.startswith("failed/")]) == 4
+
+
+async def test_a_file_past_the_limit_fails_alone(box):
+    box.site.reconfigure(limits={"delivery_bytes": "1kb"})
+    box.drop("a.json", [tender()] * 20)
+    box.drop("b.json", tender())
+    assert (await box.run()).log == "a.json: 1 refused\nb.json: 1 queued"
+    assert "larger than 1,000 bytes" in box.note("failed/a.json")

@@ -23,7 +23,8 @@ async def test_a_schedule_empties_an_outbox_and_a_workflow_sends_it(start_site):
 
         assert [(one.hour[0].start, one.minute[0].start) for one in await eventually(calendars)] == [(6, 0), (17, 30)]
         box.drop("b.json", tender("L-3", weight="heavy"))
-        assert b"b.json: 1 refused" in (await site.command("outboxes", "erp", "--run")).stdout
+        assert (await site.command("outboxes", "erp", "--run")).returncode == 0
+        assert "failed/b.json" in box.files()
     [row] = json_lines(await site.command("outboxes", "--json"))
     assert (row["outbox"], row["failed_files"], row["failures"]) == ("erp", 1, 0)
 

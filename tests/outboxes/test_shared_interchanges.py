@@ -1,5 +1,7 @@
 """Several documents in one interchange, each with its own verdict."""
 
+import sqlite3
+from contextlib import closing
 from unittest.mock import AsyncMock, patch
 
 import pytest
@@ -7,8 +9,10 @@ import pytest
 from console import operating
 from crossdock.acts.requests import ActRequest
 from crossdock.errors import CrossdockError
+from crossdock.files.site_folder import DATA, RECORDS
 from crossdock.simulation.documents import interchange
 from crossdock.syntax.reader import read
+from crossdock.upkeep.backup import back_up
 from tests.harness import partner
 from tests.outboxes.dropping import tender
 from tests.sending.documents import invoic, invoice
@@ -84,3 +88,17 @@ async def test_they_fail_and_are_retried_together_and_keep_their_numbers_meanwhi
     await box.site.operate("retry", (await box.written())[1].id)
     await box.site.attempt_sends()
     assert [one.state for one in await box.written()] == ["sent", "sent"]
+
+
+async def test_an_earlier_format_is_given_the_interchange_once(box, tmp_path):
+    box.configure(batch=10)
+    await box.take("a.json", [tender("L-1"), tender("L-2")])
+    with pytest.raises(CrossdockError, match="format 4 has no `outboxes`"):
+        back_up(box.site.site, tmp_path / "back", records_format=4)
+    del box.site.settings["outboxes"]
+    box.site.reconfigure()
+    await box.site.site.settings()
+    back_up(box.site.site, tmp_path / "back", records_format=4)
+    with closing(sqlite3.connect(tmp_path / "back" / DATA / RECORDS)) as records:
+        rows = records.execute("SELECT interchange_control, verdict FROM outbound ORDER BY serial").fetchall()
+    assert rows == [(1, AWAITED), (0, None)]
