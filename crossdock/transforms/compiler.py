@@ -9,6 +9,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from jsonata2py import JsonataExpressionFactory
+from jsonata2py.expression import CompiledExpression
 from jsonata2py.optimizer.optimizer import optimize
 from jsonata2py.parser import ast_nodes as nodes
 from jsonata2py.parser.parser import BUILTIN_NAMES, Parser
@@ -23,9 +24,25 @@ NEGATIVE, REGEX, KEY = "unary -", "/regex/", "{key}"  # like the operators, name
 _NAMED = (nodes.FunctionCall, nodes.PartialApplication, nodes.VariableRef, nodes.VariableBinding)
 
 
-class ExactFactory(JsonataExpressionFactory):
+class _ExactFactory(JsonataExpressionFactory):
     def translate(self, expression: str) -> str:
         return Translator.translate(optimize(_rewritten(Parser.parse(expression))), expression)
+
+
+def compiled(source: str, functions: Mapping[str, Callable[..., Any]]) -> CompiledExpression:
+    expression = _ExactFactory().compile(source)
+    for name, function in functions.items():
+        expression.register_function(name, function)
+
+    # The library's own way to call a bound function takes longer than most of these do.
+    generated = expression._entry_point.__globals__
+    by_the_library = generated["call_bound_function"]
+
+    def call(name: str, arguments: list[Any]) -> Any:
+        return functions[name](*arguments) if name in functions else by_the_library(name, arguments)
+
+    generated["call_bound_function"] = call
+    return expression
 
 
 def parts_of(source: str) -> list[Any]:
@@ -80,7 +97,7 @@ def _rewritten(node: Any) -> Any:
         case nodes.PositionBinding(name) | nodes.ContextBinding(name):
             return dataclasses.replace(node, var_name=EXACT.get(name, name))
         case nodes.ChainExpr([first, *rest]):
-            return nodes.ChainExpr([first, *map(_without_context, rest)])
+            return nodes.ChainExpr([first, *map(_as_a_step, rest)])
         case nodes.FunctionCall("number" | "round" as name, [], True):
             return nodes.FunctionCall(EXACT[name], [_CONTEXT])
     if isinstance(node, _NAMED) and node.name in EXACT:
@@ -91,7 +108,10 @@ def _rewritten(node: Any) -> Any:
 _CONTEXT = nodes.ContextRef()  # what a call with no argument works on, unless a value is piped into it
 
 
-def _without_context(step: Any) -> Any:
+def _as_a_step(step: Any) -> Any:
+    """After `~>`, a call is given the piped value as its first argument."""
+    if isinstance(step, nodes.FunctionCall) and step.name == REGEX:
+        return nodes.Block([nodes.NullLiteral(), step])
     is_implied = isinstance(step, nodes.FunctionCall) and step.args and step.args[0] is _CONTEXT
     return nodes.FunctionCall(step.name, []) if is_implied else step
 

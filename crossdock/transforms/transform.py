@@ -38,14 +38,12 @@ class Transform:
             parts = compiler.parts_of(source)
             self._check_names(parts)
             self.columns = columns_of(parts)
-            self._expression = compiler.ExactFactory().compile(source)
+            self._expression = compiler.compiled(source, self._functions())
         except JsonataError as error:
             position = getattr(error, "position", 0)
             raise self._mistake(position, _POSITION.sub("", error.message)) from None
         except RecursionError:
             raise self._mistake(0, "this is nested too deeply") from None
-        for name, function in self._functions().items():
-            self._expression.register_function(name, function)
 
     def run(self, value: Any, seconds: float = SECONDS) -> Any:
         """JSON in, and JSON out whose numbers are `int` or `Decimal`. None where the expression gives nothing."""

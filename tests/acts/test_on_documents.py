@@ -360,6 +360,7 @@ async def test_a_replay_that_maps_otherwise_makes_a_version_and_changes_nothing_
 
     [sent] = await unattended.deliver(interchange([INVOICE]))
     await unattended.attempt_sends()
+    unattended.reconfigure(partners={"abcd": partner(routes=[ROUTE_210 | {"unbalanced": "dispatch"}])})
     unattended.write_spec("fields: {total: {from: LX/L104}}")
 
     for _ in range(2):

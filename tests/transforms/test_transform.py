@@ -51,6 +51,7 @@ def run(source, value=BILL, seconds=2):
         ("$money(1200, 0)", "1200"),
         ("$allocate('100.00', [1, 1, 1])", ["33.33", "33.34", "33.33"]),
         ("$replace('a-b', /-/, '+') & $match('a1', /[0-9]/).match & $contains('a', /A/i)", "a+b1true"),
+        ("charges[code ~> /^f/].amount", "0.20"),
         ("charges.$table('accounts', code)", ["5010", "5020"]),
         ("$table('accounts', 400, 'name')", "Freight"),
         ("$table('accounts', '050')", "5030"),
@@ -110,7 +111,8 @@ def test_a_key_that_the_document_lacks_is_not_passed_over(source):
 @pytest.mark.parametrize(
     "source",
     [
-        "($f := function($n) { $n > 0 ? $f($n + 1) : 0 }; [1..100000].[1..100000].($ + 1))",
+        "[1..100000].[1..100000].($ + 1)",
+        "($pad('', 60, 'a') & 'b') ~> /^(a|aa)+$/",
         "$contains($pad('', 60, 'a') & 'b', /^(a|aa)+$/)",
     ],
 )
