@@ -25,7 +25,7 @@ def report(files: Files, examiner: Examiner, site: Path, destination: str, as_js
         raise CrossdockError("--destination needs a site: run this in its folder, or name it with --site")
     transforms, clean = Transforms.of_site(site, Lookups.of_site(site)), True
     for file, contents in files:
-        previewer, parts = Previewer(examiner.config, transforms, destination), []
+        previewer, parts = Previewer(examiner.config, examiner.specs, transforms, destination), []
         for found in _previews(file, contents, examiner, previewer):
             if isinstance(found, str):
                 clean = False

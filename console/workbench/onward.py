@@ -20,7 +20,7 @@ class ToDestination:
     def __init__(self, root: Path, specs: Catalog, name: str, partner: str | None, draft: str | None) -> None:
         self._config, self._specs, self._name, self._partner = load_config(root), specs, name, partner
         file = self._config.destinations[name].transform
-        self._previewer = Previewer(self._config, with_draft(root, specs, file, draft), name)
+        self._previewer = Previewer(self._config, specs, with_draft(root, specs, file, draft), name)
 
     def body(self, document: Document, spec: Spec | None) -> Body:
         planned = plan(self._config, self._specs, self._partner, document)

@@ -42,7 +42,7 @@ def decide(
     rivals = OpenLedger(connection, assessments.values(), recorded.values())
     pruned = deliveries.pruned_among(connection, {line.subject for line in lines})
 
-    shaper = Shaper(settings.config, settings.transforms)
+    shaper = Shaper(*settings)
     acted_on, late = [], []
     for line in lines:
         row, assessment = rows[line.target], assessments.get(line.target)

@@ -6,6 +6,7 @@ from pydantic import AfterValidator, Field
 
 from crossdock.config.as2 import InboundAs2, OutboundAs2
 from crossdock.config.endpoint import FOR_DESTINATIONS, Endpoint, Folder, Mailbox
+from crossdock.config.forwarding import ToPartner
 from crossdock.config.plex import Plex
 from crossdock.config.polls import Poll
 from crossdock.config.scripts import Script
@@ -27,7 +28,7 @@ def _for_a_partner[E: Endpoint](outbound: E) -> E:
     return outbound
 
 
-Destination = Annotated[Webhook | Sftp | Folder | Script | Plex, Field(discriminator="type")]
+Destination = Annotated[Webhook | Sftp | Folder | Script | Plex | ToPartner, Field(discriminator="type")]
 Outbound = Annotated[
     Mailbox | OutboundAs2 | Webhook | Sftp | Folder | Script,
     Field(discriminator="type"),

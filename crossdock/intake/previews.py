@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from crossdock.assessment.plan import Cause, Hold, Plan
 from crossdock.assessment.stages import Assessment, assess
 from crossdock.bills.tuning import Tuning
+from crossdock.config.forwarding import ToPartner
 from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
 from crossdock.intake.shaping import Origin, Shaper, document_for
@@ -17,10 +18,13 @@ from crossdock.lifecycle import transitions
 from crossdock.lifecycle.ledger import Ledger
 from crossdock.lifecycle.states import State, Status
 from crossdock.lifecycle.verdict import hold_for_codes
+from crossdock.mapping.catalog import Catalog
 from crossdock.syntax.envelope import Document
 from crossdock.syntax.issues import errors, summary
 from crossdock.transforms import formats
 from crossdock.transforms.catalog import Transforms
+lazy from crossdock.sending import forwarding
+lazy from crossdock.site import Settings
 
 
 class Preview(NamedTuple):
@@ -33,13 +37,14 @@ class Preview(NamedTuple):
 class Previewer:
     """For one file, whose documents are compared with each other and with no others."""
 
-    def __init__(self, config: Config, transforms: Transforms, destination: str) -> None:
+    def __init__(self, config: Config, specs: Catalog, transforms: Transforms, destination: str) -> None:
         if destination not in config.destinations:
             known = ", ".join(config.destinations) or "none"
             raise CrossdockError(f"there is no destination {destination!r}: the site has {known}")
         self._name, self.destination = destination, config.destinations[destination]
         transforms.check([self.destination])
-        self._shaper, self._ledger, self._numbers = Shaper(config, transforms), Ledger(), count(1)
+        self._settings = config, specs, transforms
+        self._shaper, self._ledger, self._numbers = Shaper(*self._settings), Ledger(), count(1)
 
     def of(self, file: str | None, plan: Plan, document: Document) -> Preview:
         circumstances = replace(plan.circumstances, tuning=plan.circumstances.tuning or Tuning())
@@ -60,7 +65,10 @@ class Previewer:
         if hold := hold_for_codes(assessment):
             return hold
         if self.destination.transform:
-            return self._shaper.part(self._name, document)
+            part = self._shaper.part(self._name, document)
+            if isinstance(self.destination, ToPartner) and isinstance(part, formats.Part):
+                return replace(part, content=forwarding.as_edi(Settings(*self._settings), part.content))
+            return part
         return formats.as_json(document, alone=True)
 
     def _caveat(self, plan: Plan, state: State) -> str | None:

@@ -31,7 +31,7 @@ def record(
     """
     existing = documents.existing(connection, list(batch))
     fresh = {name: assessment for name, assessment in batch.items() if name not in existing}
-    rivals, shaper = OpenLedger(connection, fresh.values()), Shaper(settings.config, settings.transforms)
+    rivals, shaper = OpenLedger(connection, fresh.values()), Shaper(*settings)
 
     arrived = []
     for name, assessment in fresh.items():

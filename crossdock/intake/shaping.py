@@ -13,12 +13,16 @@ from crossdock.assessment.plan import Cause, Hold
 from crossdock.assessment.reports import recorded
 from crossdock.assessment.stages import Assessment
 from crossdock.config.endpoint import Endpoint
+from crossdock.config.forwarding import ToPartner
 from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
 from crossdock.lifecycle.states import Change, State
+from crossdock.mapping.catalog import Catalog
 from crossdock.transforms import formats
 from crossdock.transforms.catalog import Transforms
 from crossdock.transforms.failures import TooSlowError, TransformError, UnknownCodeError
+lazy from crossdock.sending import forwarding
+lazy from crossdock.site import Settings
 
 # The records wait while a batch is decided, so a transform that has run too long on this many of its documents
 # gets a hundredth of its time for each of the rest.
@@ -37,7 +41,8 @@ class Origin(NamedTuple):
 class Shaper:
     """For one batch."""
 
-    def __init__(self, config: Config, transforms: Transforms) -> None:
+    def __init__(self, config: Config, specs: Catalog, transforms: Transforms) -> None:
+        self._config, self._specs = config, specs
         self._transforms, self._slow_runs = transforms, dict.fromkeys(config.destinations, 0)
         self._destinations = {name: its for name, its in config.destinations.items() if its.transform}
 
@@ -72,6 +77,9 @@ class Shaper:
         result = transform.run(document, seconds if self._slow_runs[name] < MOST_SLOW_RUNS else seconds / 100)
         if result in (None, [], {}):  # it would count as dispatched, and the destination would never hear of it
             raise TransformError(f"{transform.file} gives nothing for this document")
+        if isinstance(destination, ToPartner):
+            settings = Settings(self._config, self._specs, self._transforms)
+            return formats.as_json(forwarding.checked(settings, destination, document, result), alone=True)
         alone = destination.per == "document"
         if destination.format == "json":
             return formats.as_json(result, alone=alone)
