@@ -10,9 +10,10 @@ from console.cli import output
 from console.cli.checking import Files
 from crossdock.assessment.plan import Hold, with_plans
 from crossdock.errors import CrossdockError
+from crossdock.files.site_folder import SPECS
 from crossdock.intake.offline import Examiner
 from crossdock.intake.previews import Preview, Previewer, bodies
-from crossdock.mapping.lookups import Lookups
+from crossdock.mapping.catalog import Catalog
 from crossdock.syntax.envelope import Received, UnreadableError
 from crossdock.syntax.issues import errors
 from crossdock.transforms.catalog import Transforms
@@ -23,9 +24,10 @@ def report(files: Files, examiner: Examiner, site: Path, destination: str, as_js
     """Print them, and say whether every document was clean and could be shaped."""
     if examiner.config is None:
         raise CrossdockError("--destination needs a site: run this in its folder, or name it with --site")
-    transforms, clean = Transforms.of_site(site, Lookups.of_site(site)), True
+    specs = Catalog.of_site(site / SPECS)  # with --spec, the examiner knows only that one
+    transforms, clean = Transforms.of_site(site, specs.lookups), True
     for file, contents in files:
-        previewer, parts = Previewer(examiner.config, examiner.specs, transforms, destination), []
+        previewer, parts = Previewer(examiner.config, specs, transforms, destination), []
         for found in _previews(file, contents, examiner, previewer):
             if isinstance(found, str):
                 clean = False

@@ -1,5 +1,7 @@
 """A site whose destinations take their own shapes, with Temporal and the command line."""
 
+import pytest
+
 from crossdock.simulation.documents import freight_invoice, interchange, purchase_order
 from tests.harness import ROUTE_210, eventually, json_lines, partner
 from tests.intake.test_shaping import ACCOUNTS, ROWS, TMS, bill, put
@@ -13,6 +15,7 @@ def shaped(site, **destinations):
     site.reconfigure(destinations=destinations, partners={"abcd": partner(routes=routes)})
 
 
+@pytest.mark.both_stores
 async def test_bills_that_wait_for_a_row_are_released_by_one_command_and_a_backup_has_the_files(site, tmp_path):
     shaped(site, tms=TMS | {"filename": "bills.csv"})
     payload = interchange([bill("A1", "DET"), bill("A2"), bill("A3", "DET")])
@@ -44,6 +47,14 @@ async def test_a_webhook_gets_xml_with_headers_in_which_partner_text_stays_text(
     [call] = site.audit.calls
     assert call.body.endswith(b'<Bill number="A&quot;;&lt;1"><Total>0.3</Total></Bill>\n')
     assert (call.headers["X-Bill"], call.headers["Content-Type"]) == ('bill; number="A%22%3B%3C1"', "text/xml")
+
+
+async def test_a_script_is_given_the_rows_with_their_name_and_type(site):
+    keep = ["sh", "-c", '{ echo "$CROSSDOCK_FILENAME $CROSSDOCK_CONTENT_TYPE"; cat; } > got']
+    shaping = {"transform": TMS["transform"], "format": "csv", "filename": "${number}.txt", "header_row": False}
+    shaped(site, tms={"type": "script", "command": keep, **shaping})
+    await site.deliver(interchange([bill("A1")]))
+    assert (site.root / "got").read_text() == "A1.txt text/csv; charset=utf-8\nA1,,5010,1120.50\nA1,,5020,124.50\n"
 
 
 async def test_a_turnaround_echoes_the_partners_own_item_numbers(site):

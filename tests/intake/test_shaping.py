@@ -134,6 +134,12 @@ async def test_a_transform_that_fails_holds_that_document_alone(desk, otherwise,
     assert list((await sent(site)).values()) == ["n\r\nA2\r\n"]
 
 
+async def test_a_transform_that_keeps_running_too_long_gets_less_time(desk):
+    site = desk("[1..99999].[1..99999].($ + 1)", transform_time="0.1s")
+    held = await site.deliver(interchange([bill(f"A{number}") for number in range(4)]))
+    assert [one.note.split("more than ")[1] for one in held] == ["0.1 s", "0.1 s", "0.001 s", "0.001 s"]
+
+
 async def test_a_body_is_fixed_when_its_document_is_released(desk):
     site = desk()
     [document] = await site.deliver(interchange([bill("A1")]))
