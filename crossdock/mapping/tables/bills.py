@@ -12,7 +12,7 @@ from crossdock.mapping.invoice import sum_of_parts
 from crossdock.mapping.tables.paths import Header, Node
 from crossdock.syntax.issues import Fault, quoted
 from crossdock.syntax.tables.layout import Layout
-from crossdock.syntax.tables.numbers import CURRENCY_IN_NAME, SIGNS, number_in
+from crossdock.syntax.tables.numbers import CURRENCY_IN_NAME, SIGNS, number_in, value_in
 from crossdock.syntax.tables.table import column_key
 
 _CENTS = re.compile(r"\d[.,]\d\d(?![\d.,])")
@@ -21,7 +21,8 @@ _CENTS = re.compile(r"\d[.,]\d\d(?![\d.,])")
 class _Places(NamedTuple):
     keys: list[int]
     totals: list[int]
-    money: list[int]
+    amounts: list[int]
+    money: list[int]  # those, and prices
     unread: list[int]
     currencies: frozenset[str]  # in the names of columns, as in `Total (EUR)`
 
@@ -57,6 +58,7 @@ class TableBills:
         return _Places(
             keys=among(key for keys in layout.group_by for key in keys),
             totals=among(layout.totals),
+            amounts=among(layout.amounts),
             money=money,
             unread=among(key for key in header.keys if key not in self._known),
             currencies=frozenset(sign if sign in SIGNS else sign.upper() for sign in named),
@@ -86,6 +88,12 @@ def _require_all_parts(root: Node, places: _Places) -> None:
         raise MappingError(Fault.VALUE_REPEATED, lead + "two rows are alike, so one may be a copy of the other")
     if not all(any(row[at] for at in places.money) for row in root.rows):
         raise MappingError(Fault.FIELD_MISSING, lead + "a row has no amount")
+    for at in places.amounts if len(root.rows) > 1 else ():
+        values, name = [value_in(row[at]) or Decimal() for row in root.rows], quoted(root.header.names[at])
+        if values[0] and len(set(values)) == 1:
+            raise MappingError(Fault.VALUE_REPEATED, f"{lead}{name} is the same in each row, so it may be the total")
+        if (whole := sum(values, Decimal())) and whole / 2 in (values[0], values[-1]) and all(values):
+            raise MappingError(Fault.VALUE_REPEATED, f"{lead}{name} in one row is the sum of the others")
     for row in root.rows:
         for at in places.unread:
             if (found := number_in(row[at])) and (found.currency or _CENTS.search(row[at])) and not found.is_percentage:

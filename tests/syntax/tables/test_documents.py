@@ -142,6 +142,8 @@ SUMMED = "invoiceNumber,invoiceDate,chargeCode,amount\n"
         (rows("A,@,1,,,¥500"), "in ¥, but the partner's `currency` is USD"),
         (rows("A,@,1,,,1245.00")[:-5], "no line end after '124', which may be cut short"),
         (rows("A,@,400,100", ",,Owed,100", header=SUMMED), "a row with no invoice number"),
+        (rows("A,@,400,125", "A,@,FUE,125", header=SUMMED), "'amount' is the same in each row"),
+        (rows("A,@,400,100", "A,@,FUE,25", "A,@,Owed,125", header=SUMMED), "is the sum of the others"),
         (rows("A,@,400,100", "A,@,400,100", header=SUMMED), "two rows are alike"),
         (rows("A,@,400,100,12.50", header=SUMMED.replace("\n", ",Fuel\n")), "the column 'Fuel' may hold money too"),
         (rows("A,@,5", header="Credit notes, January\n" + PLAIN), "is headed 'Credit notes'"),
