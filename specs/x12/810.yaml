@@ -72,7 +72,7 @@ fields:
       unit: IT103
       unitPrice: {from: IT104, type: amount}
       pricePer:
-        from: [{path: IT105(03=LB), codes: {PP: "1"}, unknown: ignore}, IT105]
+        from: [{path: IT105(03=LB&05=PP), codes: {"*": "1"}}, IT105]
         codes: priceBasis
         type: decimal
         default: "1"

@@ -1,6 +1,7 @@
 import pytest
 
 from crossdock.errors import CrossdockError
+from crossdock.mapping.composing import write_document
 from crossdock.mapping.fields import MappingError
 from crossdock.mapping.invoice import complete
 from tests.mapping.documents import BUILT_IN, read_back, reading, shown, write_body
@@ -94,3 +95,9 @@ def test_a_prepayment_is_taken_from_a_gross_total(kind, gross, total):
 def test_an_invoice_with_neither_total_is_not_mapped():
     with pytest.raises(MappingError, match="no total"):
         complete({"kind": "invoice", "total": None, "grossTotal": None}, None)
+
+
+def test_a_correction_is_written_as_a_replacement_and_a_line_gets_no_unit_that_it_was_not_given():
+    spec, line = BUILT_IN.get("x12/810"), {"quantity": "2", "unitPrice": "5.00"}
+    data = {"invoiceNumber": "1", "invoiceDate": "2026-03-01", "kind": "correction", "total": "10.00", "lines": [line]}
+    assert shown(spec, write_document(spec, data).body).startswith("BIG*20260301*1******05~IT1**2**5.00~")

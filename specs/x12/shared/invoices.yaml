@@ -12,7 +12,7 @@ codes:
   # A code in none of the tables fails the mapping, so that nothing unknown is taken for an invoice to pay.
   invoicePurpose:
     {"00": "", "06": "", "15": "", "18": "", "20": "", "31": "", "33": "", "49": "", "53": "",
-     "02": correction, "04": correction, "05": correction, "19": correction, "41": correction, "45": correction,
+     "05": correction, "02": correction, "04": correction, "19": correction, "41": correction, "45": correction,
      CO: correction}
   invoiceType:
     {DI: invoice, DR: invoice, DC: invoice, CI: invoice, FB: invoice, PB: invoice, PP: invoice, PR: invoice,
