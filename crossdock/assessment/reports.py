@@ -27,7 +27,6 @@ class Checked(Struct, kw_only=True):
     fingerprint: str
     issues: list[Issue]
     data: Raw
-    salvaged: Raw | UnsetType = UNSET  # only where mapping failed
 
 
 class Examined(Checked, kw_only=True):
@@ -36,6 +35,7 @@ class Examined(Checked, kw_only=True):
     unmapped: list[Unmapped] | None  # None: it was not looked for
     cause: str | None  # why it would be held, whatever came before it
     note: str | None
+    salvaged: Raw | UnsetType = UNSET  # only where mapping failed
 
 
 class Recorded(Checked, kw_only=True):
