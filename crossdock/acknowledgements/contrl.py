@@ -10,6 +10,7 @@ from crossdock.syntax.writer import segment
 
 REJECTED, ACKNOWLEDGED = "4", "7"
 UNSPECIFIED, GROUPS_AND_MESSAGES_MIXED = "18", "30"
+SERVICE_TAGS = ("UNA", "UNB", "UNG", "UNH", "UNS", "UNT", "UNE", "UNZ")
 CODES = {
     Fault.INVALID_CODE: "12",
     Fault.INVALID_DATE: "12",
@@ -115,7 +116,9 @@ def _action(faults: list[Issue]) -> tuple[str, ...]:
     first = faults[0]
     if (first.level, first.code, first.segment) == ("interchange", Fault.HEADER_MISSING, "UNG"):
         return REJECTED, GROUPS_AND_MESSAGES_MIXED
-    return REJECTED, _code(first), first.segment or "", _place(first)
+    if first.segment not in SERVICE_TAGS:
+        return REJECTED, _code(first)
+    return REJECTED, _code(first), first.segment, _place(first)
 
 
 def _code(issue: Issue) -> str:

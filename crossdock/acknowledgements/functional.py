@@ -60,6 +60,7 @@ IMPLEMENTATION_CODES = {  # that only a 999 has, in IK304 and IK403
     Fault.DEPENDENT_ELEMENT_FORBIDDEN: "I13",
 }
 
+_TAG = re.compile("[A-Z][A-Z0-9]{1,2}")
 GROUP_TYPE = "FA"
 FIRST_WITH_COMPONENT_POSITION = "004010"
 FIRST_WITH_999 = "005010"
@@ -101,6 +102,8 @@ def _verdict(document: Judged, prefix: str, to: Addressing) -> Iterator[str]:
     own = IMPLEMENTATION_CODES if prefix == "IK" else {}
     for issues in document.faulty_segments():
         first = issues[0]
+        if not _TAG.fullmatch(first.segment or ""):  # a stray line cannot be named in AK301
+            continue
         code = own.get(first.code) or SEGMENT_CODES.get(first.code, UNEXPECTED_SEGMENT)
         code = ELEMENTS_IN_ERROR if first.element else code
         yield segment(prefix + "3", first.segment or "", first.position or "", "", code)

@@ -68,3 +68,20 @@ def test_a_contrl_has_the_code_of_the_rule(rule, syntax, said):
     group = judged(spec, unb(message(body=ORDERS, kind="ORDERS:D:96A:UN"), syntax=syntax))
 
     assert shown(spec, contrl([group]).body).endswith(f"+4~{said}")
+
+
+@pytest.mark.parametrize("stray", ["GARBAGELINE", "*1", "Z", "A>B"])
+def test_a_line_that_has_no_possible_tag_is_rejected_without_being_named(stray):
+    spec = guided("x12/850", "BEG03: required", "guideLayout: BEG! REF N1 (PO1)")
+    body = ORDER.replace("N1*", f"{stray}~ZZ*1~N1*")
+    group = judged(spec, isa(gs(transaction_set(body=body, kind="850"), release="005010", kind="PO"), version="00501"))
+
+    assert "*0001~AK3*ZZ*6**6~AK5*R*5~" in shown(spec, functional(group, "997").body)
+    assert "*0001~IK3*ZZ*6**6~IK5*R*5~" in shown(spec, functional(group, "999").body)
+
+
+def test_a_contrl_gives_only_the_position_of_such_a_line():
+    spec = guided("edifact/ORDERS", "BGM: required", "guideLayout: BGM! DTM NAD LIN UNS")
+    group = judged(spec, unb(message(body=ORDERS + "GARBAGELINE'", kind="ORDERS:D:96A:UN")))
+
+    assert shown(spec, contrl([group]).body).endswith(":UN+4~UCS+8+15")
