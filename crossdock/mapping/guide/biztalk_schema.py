@@ -17,7 +17,7 @@ _TAG = re.compile(r"[A-Z][A-Z0-9]{1,2}")
 _BASE_TYPE = re.compile(r"(?:X12|EDIFACT)_(AN|ID|N\d?|R|DT|TM|A|B)(?:_|$)")
 _TYPES = {"x12": {"N": "N0", "A": "AN", "B": "AN"}, "edifact": {"AN": "an", "ID": "an", "N": "n", "A": "a"}}
 _NOTE_LETTERS = {"Paired": "P", "Required": "R", "Exclusion": "E", "Conditional": "C", "ListConditional": "L"}
-_DEEPEST, _MOST_PARTS = 20, 5000
+_DEEPEST, _MOST_NODES = 20, 50_000
 
 
 class SchemaError(CrossdockError):
@@ -79,7 +79,7 @@ class _Reader:
         self._code_lists: dict[str, list[str]] = {}
         self._list_names: dict[Xml, str] = {}
         self._unattached = _unattached_lists(root)
-        self._standard, self._parts_read = "", 0
+        self._standard, self._nodes_read = "", 0
 
     def schema(self, expected: str) -> Schema:
         info = self._root.find(f"{_XS}annotation/{_XS}appinfo/{{*}}schemaInfo[@root_reference]")
@@ -99,22 +99,38 @@ class _Reader:
             raise SchemaError(f"this schema names no document type, or has no segments: {expected}")
         return Schema(self._standard, document, release, _name(top), parts, self._code_lists)
 
-    def _children(self, definition: Xml) -> Iterator[tuple[Xml, Xml]]:
-        """Each as it is used here, and as it is defined."""
+    def _children(self, definition: Xml) -> Iterator[tuple[Xml, Xml, Range]]:
+        """Each as it is used here, as it is defined, and how often it occurs."""
         kind = self._named.get((_XS + "complexType", _local(definition.get("type"))))
         kind = definition.find(_XS + "complexType") if kind is None else kind
-        for use in () if kind is None else kind.iterfind(f"{_XS}sequence/{_XS}element"):
+        for use, occurs in () if kind is None else self._members(kind, is_optional=False):
             defined = self._named.get((_XS + "element", _local(use.get("ref")))) if use.get("ref") else use
             if defined is None:
                 raise SchemaError(f"line {use.sourceline} refers to {use.get('ref')}, which this file does not define")
-            yield use, defined
+            yield use, defined, occurs
+
+    def _members(self, group: Xml, *, is_optional: bool) -> Iterator[tuple[Xml, Range]]:
+        """The members of a choice, or of a sequence that may be left out, are each optional."""
+        for member in group.iterchildren(_XS + "*"):
+            self._nodes_read += 1  # a small file can use its definitions within each other without end
+            if self._nodes_read > _MOST_NODES:
+                raise SchemaError(f"the message is too large: it has more than {_MOST_NODES:,} segments and elements")
+            name = etree.QName(member).localname
+            if name == "element":
+                occurs = _occurs(member)
+                yield member, Range(0, occurs.most) if is_optional else occurs
+            elif name in ("sequence", "choice") and (occurs := _occurs(member)).most == 1:
+                is_choice = name == "choice" and len(member) > 1
+                yield from self._members(member, is_optional=is_optional or is_choice or not occurs.least)
+            elif name in ("sequence", "choice", "group", "complexContent"):
+                what = f"an xs:{name}" + " that repeats" * (name in ("sequence", "choice"))
+                raise SchemaError(f"line {member.sourceline}: {what} is not supported. Write it as a loop's element")
 
     def _parts(self, loop: Xml, depth: int) -> Iterator[Part]:
-        for use, defined in self._children(loop):
-            name, occurs = defined.get("name", ""), _occurs(use)
-            self._parts_read += 1
-            if depth > _DEEPEST or self._parts_read > _MOST_PARTS:
-                raise SchemaError(f"the loop {loop.get('name')} holds itself, or the message is too large")
+        for use, defined, occurs in self._children(loop):
+            name = defined.get("name", "")
+            if depth > _DEEPEST:
+                raise SchemaError(f"the loop {loop.get('name')} holds itself")
             if _TAG.fullmatch(tag := name.partition("_")[0]) and "loop" not in name.lower():
                 elements, notes = self._elements(use, defined, tag, within_composite=False)
                 yield Part(Segment(tag, _name(use) or _name(defined), elements, notes), occurs)
@@ -130,7 +146,7 @@ class _Reader:
     ) -> tuple[tuple[Element, ...], tuple[str, ...]]:
         """Those of a segment or a composite, and its syntax notes."""
         elements, positions, position = [], dict[str, int](), 0
-        for inner_use, inner in self._children(defined):
+        for inner_use, inner, occurs in self._children(defined):
             name = inner.get("name", "")
             numbered = re.fullmatch(rf"{re.escape(prefix)}(\d\d)", name)
             stated = numbered[1] if numbered else _info(inner_use, "sequence_number")
@@ -140,7 +156,7 @@ class _Reader:
             positions[name] = position
             positions.setdefault(name.partition("_")[0], position)
             label, unused = _name(inner_use) or _name(inner), _info(inner_use, "Used") == "No"
-            element = Element(position, label, _occurs(inner_use).least > 0, unused)
+            element = Element(position, label, occurs.least > 0, unused)
             if not within_composite and next(self._children(inner), None):
                 components, notes = self._elements(inner_use, inner, name.partition("_")[0], within_composite=True)
                 elements.append(element._replace(components=components, notes=notes))

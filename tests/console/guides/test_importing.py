@@ -1,7 +1,9 @@
 import json
+import re
 
 import pytest
 
+from crossdock.mapping.guide.biztalk_schema import read_schema
 from tests.acknowledgements.inputs import gs, isa, message, transaction_set, unb
 from tests.command import crossdock
 from tests.console.guides.schemas import fullest_message, x12_schema
@@ -106,6 +108,8 @@ def test_an_imported_guide_keeps_the_map_of_its_type_and_takes_an_everyday_messa
         (x12_schema().replace('ref="ZA1_3"', 'ref="ZPLoop1"'), "a", "holds itself"),
         (x12_schema().replace('maxOccurs="2"', 'maxOccurs="few"'), "a", "'few' is not a number"),
         (x12_schema().replace("xs:sequence", "xs:all"), "a", "HIPAA"),
+        (x12_schema().replace("<xs:sequence>", '<xs:sequence maxOccurs="2">'), "a", "xs:sequence that repeats"),
+        (x12_schema().replace('ref="ZT"', 'ref="ZT"/>' + '<xs:element ref="ZT"/>' * 30_000 + "<a"), "a", "too large"),
         (x12_schema(), "../a", "cannot name a spec"),
         (x12_schema(), "x12/850", "a built-in spec for another type"),
     ],
@@ -117,3 +121,18 @@ def test_what_cannot_be_imported_gets_a_clear_error_and_writes_nothing(content, 
 
     assert (done.returncode, said in done.stderr.decode()) == (1, True), done.stderr
     assert not (tmp_path / "specs").exists()
+
+
+@pytest.mark.parametrize(
+    ("group", "least"),
+    [
+        ("<xs:sequence>{}</xs:sequence>", 1),
+        ('<xs:sequence minOccurs="0">{}</xs:sequence>', 0),
+        ('<xs:choice>{}<xs:element ref="ZT"/></xs:choice>', 0),
+    ],
+)
+def test_a_segment_within_a_choice_or_another_sequence_is_kept(group, least):
+    text = re.sub(r'<xs:element [^>]*ref="ZB"[^>]*/>', lambda found: group.format(found[0]), x12_schema())
+    first = read_schema(text.encode("utf-16")).parts[0]
+
+    assert (text != x12_schema(), first.segment.tag, first.occurs.least) == (True, "ZB", least)
