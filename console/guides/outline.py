@@ -8,6 +8,7 @@ from typing import NamedTuple
 from crossdock.mapping.dictionary import Dictionary
 from crossdock.mapping.guide.compiler import target_of
 from crossdock.mapping.guide.dependencies import dependencies
+from crossdock.mapping.guide.lengths import Lengths
 from crossdock.mapping.guide.rules import UNLIMITED, Range, Rule
 from crossdock.mapping.guide.segment_targets import ANYWHERE, SegmentContext, qualifiers, reference
 from crossdock.mapping.guide.segment_tests import TOP
@@ -84,11 +85,12 @@ class Card:
             yield from card.descendants()
 
 
-def segment_cards(rules: list[Rule], context: SegmentContext, *, whole_layout: bool) -> Card:
+def segment_cards(rules: list[Rule], context: SegmentContext, lengths: Lengths, *, whole_layout: bool) -> Card:
+    """`lengths` are those of one release."""
     top = Card(slot=context.layout.root)
     _place_rules(rules, context, top, "", "")
     anywhere = {card.tag: card for card in top.children if card.slot is None and not card.qualifier}
-    _complete(top, context.scope.dictionary, anywhere, whole_layout, count(1))
+    _complete(top, context.scope.dictionary.limited(lengths), anywhere, whole_layout, count(1))
     return top
 
 
@@ -100,21 +102,20 @@ def in_reading_order(top: Card) -> list[Card]:
 
 def tree_entries(rules: list[Rule], context: Context, within: str, separator: str, when: str = "") -> Iterator[Entry]:
     for rule in rules:
-        if target := target_of(rule, context):
-            inner = target.hops[-1].context if target.hops else context
-            path = separator.join(part for part in (within, rule.path) if part not in ("", "."))
-            entry, condition = Entry(path or "The document"), _condition(rule, when)
-            _describe(entry, rule, inner, target.value, condition)
-            entry.sentences[:0] = _times(rule, condition, Range(0, UNLIMITED))
-            yield entry
-            yield from tree_entries(rule.each, inner, path, separator, condition)
+        target = target_of(rule, context)
+        inner = target.hops[-1].context if target.hops else context
+        path = separator.join(part for part in (within, rule.path) if part not in ("", "."))
+        entry, condition = Entry(path or "The document"), _condition(rule, when)
+        _describe(entry, rule, inner, target.value, condition)
+        entry.sentences[:0] = _times(rule, condition, Range(0, UNLIMITED))
+        yield entry
+        yield from tree_entries(rule.each, inner, path, separator, condition)
 
 
 def _place_rules(rules: list[Rule], context: SegmentContext, holder: Card, when: str, chosen: str) -> None:
     """`chosen` says which pairs or values of the holder's own segment the rules are about."""
     for rule in rules:
-        if not (target := target_of(rule, context)):
-            continue
+        target = target_of(rule, context)
         card, inner, condition, among = holder, context, _condition(rule, when), chosen
         for number, hop in enumerate(target.hops):
             assert isinstance(hop.context, SegmentContext)

@@ -8,11 +8,15 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from console.guides.outline import REQUIRED, Card, Entry, in_reading_order, segment_cards, tree_entries
+from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
 from crossdock.mapping.guide.conformance import NEEDS
+from crossdock.mapping.guide.lengths import greatest_lengths
 from crossdock.mapping.guide.rules import UNLIMITED
 from crossdock.mapping.guide.segment_targets import SegmentContext
 from crossdock.mapping.spec import Spec
+from crossdock.sending.addressing import addressing_for
+from crossdock.syntax.outgoing import Addressing
 
 MOST_CODES_IN_PLACE = 24  # a longer list that has a name is printed once, at the end
 _STANDARDS = {"x12": "X12", "edifact": "UN/EDIFACT", "cxml": "cXML"}
@@ -31,12 +35,19 @@ _TYPES = {
 }
 
 
-def page_of(spec: Spec) -> str:
+def page_of(spec: Spec, config: Config | None = None, partner: str | None = None) -> str:
     if spec.guide is None:
         raise CrossdockError(f"spec {spec.name} takes any document as it is, so it has no guide to print")
     file, rulebook = spec.file, spec.guide.rules
+    release, envelope = file.version, list[tuple[str, str]]()
+    if config and partner and file.standard in ("x12", "edifact"):
+        to = addressing_for(config, partner, file.standard, file.document, test=False)
+        release, envelope = to.release or to.message_version or file.version, _envelope(to)
     if isinstance(rulebook.context, SegmentContext):
-        top = segment_cards(rulebook.rules, rulebook.context, whole_layout=bool(file.guide_layout or not file.guide))
+        sending = spec.guide.sending_rules
+        lengths = greatest_lengths([(sending.rules, sending.context)], release) if release else {}
+        whole_layout = bool(file.guide_layout or not file.guide)
+        top = segment_cards(rulebook.rules, rulebook.context, lengths, whole_layout=whole_layout)
         top.sentences += _older_rules(spec)
         entries = [entry for card in top.descendants() for entry in card.entries.values()]
     else:
@@ -53,6 +64,10 @@ def page_of(spec: Spec) -> str:
     templates.filters |= {"prose": _prose, "times": _times}
     return templates.get_template("page.html").render(
         file=file,
+        organization=config.organization.name if config else "",
+        partner=(config.partners[partner].name or partner) if config and partner else "",
+        release=release,
+        envelope=envelope,
         title=file.title or spec.name,
         standard=_STANDARDS.get(file.standard, file.standard.upper()),
         edition=spec.digest[:8],
@@ -63,6 +78,15 @@ def page_of(spec: Spec) -> str:
         types={name: meaning for name, meaning in _TYPES.items() if any(entry.type == name for entry in entries)},
         code_lists={codes.name: codes.meanings for codes in long if codes.name},
     )
+
+
+def _envelope(to: Addressing) -> list[tuple[str, str]]:
+    """What the partner must know to address us. No password is printed."""
+    rows = [("Our interchange id", str(to.sender)), ("Your interchange id", str(to.receiver))]
+    if to.standard == "x12":
+        groups = to.group_sender or to.sender.id, to.group_receiver or to.receiver.id
+        return [*rows, ("Our group id", groups[0]), ("Your group id", groups[1])]
+    return [*rows, ("Syntax", f"{to.syntax_identifier}:{to.interchange_version}")]
 
 
 def _older_rules(spec: Spec) -> Iterator[str]:

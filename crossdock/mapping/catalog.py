@@ -1,7 +1,6 @@
 """Specs by name: the built-in ones, and a site's own laid over them."""
 
 import os
-from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,8 @@ from crossdock.mapping import translations
 from crossdock.mapping.guide.guides import GUIDE_SECTIONS
 from crossdock.mapping.lookups import Lookups
 from crossdock.mapping.spec import Spec, compiled
-lazy from crossdock.mapping.guide.rules import USAGES, usage_table
+lazy from crossdock.mapping.guide.inheritance import ready_to_merge
+lazy from crossdock.mapping.guide.shared_rules import is_built_in, places_of
 
 BUILT_IN = Path(specs.__file__).parent
 GENERIC = "generic"
@@ -51,34 +51,12 @@ def _is_disabled(table: Table) -> bool:
 
 def _laid_over(tables: list[Table]) -> Table:
     """As any YAML is merged, except that a list of rules adds to those before it."""
-    whole = yaml_file.merge(_with_usages(tables, "guide", "sendingGuide"))
+    for section in ("guide", "sendingGuide"):
+        if sum(section in table for table in tables) > 1:
+            tables = ready_to_merge(tables, section)
+    whole = yaml_file.merge(tables)
     _gather(whole.get("rules"), [table.get("rules") for table in tables])
     return whole
-
-
-def _with_usages(tables: list[Table], *sections: str) -> list[Table]:
-    """With each `required` as `{usage: required}`, so that it is merged with a rule's other settings."""
-    for section in sections:
-        if sum(section in table for table in tables) > 1:
-            tables = [_changed(table, section, _spelt_out) for table in tables]
-    return tables
-
-
-def _spelt_out(rules: Table) -> Table:
-    spelt = yaml_file.merge([rules])
-    for path, rule in rules.items():
-        if isinstance(rule, Table):
-            spelt[path] = _changed(rule, "each", _spelt_out)
-        elif rule in USAGES:
-            spelt[path] = usage_table(rule, rules.places[path])
-    return spelt
-
-
-def _changed(table: Table, key: str, change: Callable[[Table], Table]) -> Table:
-    copy = yaml_file.merge([table])
-    if isinstance(table.get(key), Table):
-        copy[key] = change(table[key])
-    return copy
 
 
 def _gather(merged: object, layers: list[Any]) -> None:
@@ -110,9 +88,12 @@ class Catalog:
 
     def checked(self) -> Catalog:
         """Shows a site's mistakes now, and not when a spec is first used. A shared file may touch any spec."""
-        for name in self.own if self.own.keys() <= set(self.names) else self.names:
-            if (spec := self.get(name)) and spec.guide and spec.file.sending_guide:
-                _ = spec.guide.sending_rules
+        specs = map(self.get, self.own if self.own.keys() <= set(self.names) else self.names)
+        books = [book for spec in specs if spec and spec.guide for book in spec.guide.rulebooks]
+        applied = {place for book in books for place in places_of(book.rules)}
+        for rule in (rule for book in books for rule in book.passed_over):
+            if rule.place not in applied and not is_built_in(rule.place):
+                raise PlacedError(rule.place, f"no document type has {rule.path} here: correct the tag or the path")
         return self
 
     def default_name(self, standard: str, document_type: str) -> str:
@@ -125,6 +106,10 @@ class Catalog:
             disabled = name in self.own and _is_disabled(self.own[name])
             self._compiled[name] = None if disabled else self._compile(name)
         return self._compiled.get(name)
+
+    def find(self, name: str, standard: str) -> Spec | None:
+        """`name` is a spec's, or a document type in the given standard."""
+        return self.get(name if "/" in name or name in self.names else f"{standard}/{name}")
 
     def _compile(self, name: str) -> Spec:
         table = _laid_over(self._lineage(name, ()))

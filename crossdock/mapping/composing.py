@@ -1,5 +1,6 @@
 """Writing a document so that it can be trusted: the data is checked before, and the result after."""
 
+import re
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -11,12 +12,14 @@ from crossdock.mapping.encoding import tidied
 from crossdock.mapping.fields import Data, MappingError
 from crossdock.mapping.guide.guides import cut_off
 from crossdock.mapping.invoice_shape import UNCOUNTED
+from crossdock.mapping.line_amounts import wrong_amounts
 from crossdock.mapping.origins import Origins
 from crossdock.mapping.read_back import difference
 from crossdock.mapping.segment_form import Outline, SegmentForm
 from crossdock.mapping.spec import Spec
+from crossdock.mapping.wrapping import Wrapper
 from crossdock.mapping.writing import Writer
-from crossdock.syntax.issues import ABSENT, Issue, count, errors
+from crossdock.syntax.issues import ABSENT, Fault, Issue, count, errors
 from crossdock.syntax.writer import UnwritableError, segment
 
 USUAL_RELEASE = "004010"
@@ -40,26 +43,52 @@ def write_document(spec: Spec, data: Data, release: str = "", *, turnaround: boo
     release = release or (USUAL_RELEASE if spec.file.standard == "x12" else spec.file.version)
     if spec.file.shape and isinstance(data, dict) and UNCOUNTED in data:  # it is no part of the bill
         data = data | {UNCOUNTED: []}
-    given, failures = tidied(spec.fields, data), []
+    given, outcomes = _with_kind(spec, tidied(spec.fields, data)), list[Written | UnwritableError]()
+    assert spec.guide
+    wrapper = Wrapper(form.scope, spec.guide.greatest_lengths(release), spec.file.write.wrap)
+    wrapper.continue_values(spec.fields, given)
     # A turnaround echoes the codes that the partner wrote.
     if not turnaround and (unknown := translations.outbound(given, spec.translations, spec.lookups)):
         raise UnwritableError("\n".join(unknown[:MOST_IN_A_REFUSAL]))
     for stated in invoice.as_sent(given, signed_by_kind) if spec.file.shape else [given]:
-        writer = Writer(spec.file, form, release)
+        writer = Writer(spec.file, form, release, wrapper)
         try:
             rows = writer.rows(spec.fields, stated)
             outline = form.outline(rows, hierarchy.DEEPEST, release)
             read, issues = _read_back(spec, outline)
-            findings = [replace(issue, field="total") for issue in issues] + _findings(spec, outline, writer.origins)
-            findings = [_judged(issue, spec, turnaround) for issue in findings]
-            written = Written([segment(*row) for row in rows], cut_off(findings))
-            if lost := difference(given, read):  # a finding, such as a segment that may not repeat, may be the cause
-                raise UnwritableError(f"{lost}\n{refusal(spec, written.findings)}" if errors(findings) else lost)
         except UnwritableError as error:
-            failures.append(error)
-        else:
-            return written
-    raise failures[-1]
+            outcomes.append(error)
+            continue
+        findings = [replace(issue, field="total") for issue in issues] + _findings(spec, outline, writer.origins)
+        findings += wrong_amounts(given) if spec.file.shape else ()
+        findings, lost = [_judged(issue, spec, turnaround) for issue in findings], _lost(given, read)
+        outcomes.append(Written([segment(*row) for row in rows], cut_off(lost + findings)))
+        if not lost:
+            break
+    if isinstance(last := outcomes[-1], UnwritableError):
+        raise last
+    return last
+
+
+def _with_kind(spec: Spec, given: Data) -> Data:
+    """Another name for a kind, such as `correction` for a ship notice's `change`, stands for some fields."""
+    meant = spec.file.write.kinds.get(given.get("kind") or "", {})
+    return given | {name: value for name, value in meant.items() if name == "kind" or not given.get(name)}
+
+
+def _lost(given: Data, read: Data) -> list[Issue]:
+    """A finding if the document would not be read as its data."""
+    if not (message := difference(given, read)):
+        return []
+    field = message.partition(" ")[0]
+    charges = (charge for holder in (given, *(given.get("lines") or ())) for charge in holder.get("charges") or ())
+    if re.search(r"charges\[\d+\]\.amount$", field) and any(map(_is_positive_allowance, charges)):
+        message += ": an allowance lowers the total, so give it as a negative amount"
+    return [Issue("error", "mapping", Fault.VALUE_MISMATCH, message, field=field)]
+
+
+def _is_positive_allowance(charge: Data) -> bool:
+    return charge.get("kind") == "allowance" and not (charge.get("amount") or "-").startswith("-")
 
 
 def refusal(spec: Spec, findings: list[Issue]) -> str:

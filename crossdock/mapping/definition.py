@@ -32,6 +32,8 @@ class Writing(Struct, forbid_unknown_fields=True):
     fill: dict[str, str] = {}  # element: text, in each such segment that is written
     before: dict[str, str] = {}  # tag: the first release in which it is no longer written
     last: list[str] = []  # tags that go in the last of their places in a loop, not the first
+    wrap: dict[str, str] = {}  # a field of free text: the list in which the rest of a long one goes on
+    kinds: dict[str, dict[str, str]] = {}  # another name for a `kind`: the fields that it stands for
     once: bool | None = None  # a number is sent to a partner only once. By default, if it is a bill
     levels: dict[str, dict[str, str]] = {}  # other names for levels that are given nested: their `list`, and values
 

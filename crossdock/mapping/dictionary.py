@@ -1,7 +1,8 @@
 """What each segment and element is: its name, type, length, and whether it is mandatory."""
 
 import re
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -51,6 +52,19 @@ class Dictionary:
 
     def get(self, tag: str) -> Segment | None:
         return self._segments.get(tag)
+
+    def limited(self, lengths: dict[tuple[str, int, int], int]) -> Dictionary:
+        """With the greatest lengths of one release, by tag, element and component."""
+
+        def shortened(one: Element) -> Element:
+            return replace(one, longest=lengths.get((one.tag, one.index, one.component or 1), one.longest))
+
+        limited = copy(self)
+        limited._segments = {
+            tag: replace(segment, elements={key: shortened(one) for key, one in segment.elements.items()})
+            for tag, segment in self._segments.items()
+        }
+        return limited
 
     def describe(self, tag: str) -> str:
         segment = self.get(tag)

@@ -14,7 +14,8 @@ _NEVER_ECHOED = (Fault.ELEMENT_MISSING, Fault.DEPENDENT_ELEMENT_MISSING)
 
 def is_echo(issue: Issue, defaults: dict[str, Any]) -> bool:
     """`defaults` are the spec's `turnaroundDefaults`. What they state outright, in any of their cases, is ours."""
-    if not (issue.field and issue.element) or issue.code in _NEVER_ECHOED:
+    is_of_values = issue.element or issue.code in (Fault.SEGMENT_REPEATED, Fault.LOOP_REPEATED)
+    if not (issue.field and is_of_values) or issue.code in _NEVER_ECHOED:
         return False
     holders: list[dict[str, Any]] = []
     stated: list[Any] = [defaults]

@@ -88,7 +88,8 @@ def _code_for(meaning: str, source: Source, codes: dict[str, str]) -> str:
     """Of several codes with one meaning, the table's first."""
     code = next((code for code, its in codes.items() if its == meaning and code != "*"), None)
     if code is None and source.unknown != "keep":
-        raise MisreadError(Fault.INVALID_CODE, "has no code in the spec's table")
+        known = ", ".join(dict.fromkeys(its for code, its in codes.items() if its and code != "*"))
+        raise MisreadError(Fault.INVALID_CODE, f"has no code in the spec's table: use one of {known}")
     return code or meaning
 
 

@@ -15,6 +15,7 @@ from crossdock.mapping.arithmetic.foot import Foot
 from crossdock.mapping.arithmetic.terms import ADDED, CENT, WITHIN, added, number_in
 from crossdock.mapping.arithmetic.usual_reading import Terms
 from crossdock.mapping.fields import Data, MappingError
+from crossdock.mapping.line_amounts import priced
 from crossdock.syntax.issues import Fault, quoted
 
 _EXACT = Context(prec=1000, rounding=ROUND_HALF_UP)
@@ -91,7 +92,9 @@ def as_sent(invoice: Data, signed_by_kind: Callable[[str], bool]) -> Iterator[Da
     `signed_by_kind` says whether the charges at a path can be marked as allowances, and so need no sign.
     """
     credit = invoice.get("kind") == "credit"
-    for by_code in (True, False) if credit else (False,):
+    # A code turns the amounts but not the quantities, so negative quantities need the negative total beside them.
+    is_negative = credit and sum(filter(None, map(priced, invoice.get("lines") or ()))) < 0
+    for by_code in (True, False) if credit and not is_negative else (False,):
         sent = deepcopy(invoice)
         lines = sent.get("lines") or []
         if by_code:

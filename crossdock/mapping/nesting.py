@@ -15,6 +15,7 @@ from crossdock.mapping.fields import Data
 from crossdock.mapping.hierarchy import DEEPEST
 from crossdock.mapping.read_back import difference
 from crossdock.mapping.spec import Spec
+from crossdock.syntax.issues import quoted
 from crossdock.syntax.writer import UnwritableError
 
 ID, PARENT = "id", "parent"
@@ -71,9 +72,12 @@ def flattened(spec: Spec, data: Data) -> Flattened:
     holders = list(dict.fromkeys(kind.holder for kind in kinds.values()))
     if any(level.data.get(name) for level in levels for name in (ID, PARENT)):
         _number(sorted(levels, key=lambda level: holders.index(level.holder)))
+    nested = [level for level in levels if level.parent and not level.data.get(PARENT)]
     roots = _link(levels)
     if len(holders) > 1:
         roots = _adopt_orphans(levels, roots, holders)
+        _refuse_beside_empty(nested)
+        _refuse_misplaced(levels, holders[0])
     _number(list(_downwards(roots)))
     flat = {name: value for name, value in data.items() if name not in kinds}
     places = {}
@@ -234,22 +238,50 @@ def _adopt_orphans(levels: list[_Level], roots: list[_Level], holders: list[Fiel
     return top
 
 
+def _refuse_beside_empty(nested: list[_Level]) -> None:
+    """Lines beside a carton whose contents are not given are most likely meant to be in it."""
+    for (parent, _), level in {(level.parent, level.rank): level for level in reversed(nested)}.items():
+        outer = (one for one in (parent.children if parent else ()) if one.rank < level.rank and not one.children)
+        if options := [one.place for one in outer if one.holder is not level.holder or level.is_known]:
+            raise _unknown(level.place, options, level.holder.name)
+
+
+def _refuse_misplaced(levels: list[_Level], outermost: Field) -> None:
+    """A pallet in a carton, or a line that names another order than the one that holds it."""
+    for level in levels:
+        above = [one for one in level.line() if one is not level and one.holder is not outermost]
+        for one in above if level.is_known else ():
+            if one.holder is level.holder and one.is_known and one.rank > level.rank:
+                raise UnwritableError(f"{level.place} cannot be within {one.place}: nest them the other way round")
+        for name, path, said in _said_of_those_above(level):
+            stated = [value for one in above for value in _values_from(path, one.holder, one.data)]
+            if stated and (other := next((value for value in said if value.strip() not in map(str.strip, stated)), "")):
+                raise UnwritableError(
+                    f"{level.place}.{name} is {quoted(other)}, but the level that holds it has {quoted(stated[0])}"
+                )
+
+
+def _said_of_those_above(level: _Level) -> Iterator[tuple[str, str, list[str]]]:
+    """Each field that is read from a level above, with the element that it is read from, and its values."""
+    for one in level.holder.fields or ():
+        for source in one.sources:
+            if source.path.startswith("^") and (said := _texts(level.data.get(one.name))):
+                yield one.name, source.path.rpartition("/")[2], said
+
+
 def _named_by(
     orphan: _Level, candidates: list[_Level], indexes: dict[tuple[int, str], dict[str, set[_Level]]]
 ) -> set[_Level]:
     """Those that have what the level says of the ones above it, such as a line's order number or carton mark."""
     found = []
-    for one in orphan.holder.fields or ():
-        for path in (source.path.rpartition("/")[2] for source in one.sources if source.path.startswith("^")):
-            if not (said := _texts(orphan.data.get(one.name))):
-                continue
-            if (key := (candidates[0].rank, path)) not in indexes:
-                indexes[key] = {}
-                for candidate in candidates:
-                    for level in candidate.line():
-                        for value in _values_from(path, level.holder, level.data):
-                            indexes[key].setdefault(value, set()).add(candidate)
-            found += [indexes[key].get(value, set()) for value in said]
+    for _, path, said in _said_of_those_above(orphan):
+        if (key := (candidates[0].rank, path)) not in indexes:
+            indexes[key] = {}
+            for candidate in candidates:
+                for level in candidate.line():
+                    for value in _values_from(path, level.holder, level.data):
+                        indexes[key].setdefault(value, set()).add(candidate)
+        found += [indexes[key].get(value, set()) for value in said]
     return set.intersection(*sorted(found, key=len)) if found else set()
 
 

@@ -22,6 +22,10 @@ def difference(given: Any, read: Any, label: str = "") -> str | None:
 
 def _lost_item(given: list[Any], read: list[Any], label: str) -> str | None:
     """Other fields may have added to a list, and the layout may have changed its order."""
+    if given and isinstance(given[0], str):  # a long text is read as the lines that it was broken into
+        lines = f" {' '.join(map(str, read))} "
+        if len(read) > len(given) and all(f" {text} " in lines for text in given):
+            return None
     numbered = list(enumerate(given))
     if len(given) > _FEW:
         order = _order_for(given)

@@ -1,6 +1,5 @@
 """A business object to segments, by following backwards the paths that read it."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -20,6 +19,7 @@ from crossdock.mapping.read_back import difference
 from crossdock.mapping.segment_form import SegmentForm
 from crossdock.mapping.segment_paths import Step, parse
 from crossdock.mapping.values import MisreadError
+from crossdock.mapping.wrapping import Wrapper
 from crossdock.syntax.envelope import COMPONENT
 from crossdock.syntax.issues import quoted
 from crossdock.syntax.writer import UnwritableError
@@ -39,8 +39,8 @@ class _Place(NamedTuple):
 class Writer:
     """Writes one document. A value that the draft already reads as, through another field, is not written again."""
 
-    def __init__(self, file: SpecFile, form: SegmentForm, release: str) -> None:
-        self._file, self._form, self._release = file, form, release
+    def __init__(self, file: SpecFile, form: SegmentForm, release: str, wrapper: Wrapper) -> None:
+        self._file, self._form, self._release, self._wrapper = file, form, release, wrapper
         withdrawn = {tag for tag, since in file.write.before.items() if release >= since}
         self._draft = Draft(form.layout.root, file.hierarchy, withdrawn, file.write.last)
         self.origins = Origins(form)
@@ -171,7 +171,9 @@ class Writer:
             _name_zone(draft.reach(at, steps, to_value=True).row, last.element, value)
             return
         if field.take == "join":
-            value = _lines(value, min((element and element.longest) or len(value) for element in elements))
+            value = self._wrapper.lines(value, ends)
+        elif field.take == "all" and field.name in self._file.write.wrap:
+            value = [line for text in value for line in self._wrapper.lines(text, ends)]
         texts = [
             encode(str(item), sources[index % len(ends)], elements[index % len(ends)], self._release)
             for index, item in enumerate(value if isinstance(value, list) else [value])
@@ -240,11 +242,6 @@ def _place(sources: list[Source], form: SegmentForm) -> _Place:
     paths = [parse(source.path, to_value=True) for source in sources]
     ends = [steps[-1] for steps in paths]
     return _Place(sources, paths[0], ends, list(map(form.scope.element, ends)))
-
-
-def _lines(text: str, longest: int) -> list[str]:
-    """Broken only at single spaces, which joining puts back."""
-    return re.findall(rf"\S.{{0,{longest - 1}}}(?<=\S)(?= \S|$)|\S.*?(?<=\S)(?= \S|$)", text)
 
 
 def _name_zone(row: Row, index: int, name: str) -> None:

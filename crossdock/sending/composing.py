@@ -19,8 +19,7 @@ from crossdock.syntax.writer import UnwritableError
 
 
 def spec_to_write(specs: Catalog, name: str, standard: str = "x12") -> Spec:
-    """`name` is a spec's, or a document type in the given standard."""
-    spec = specs.get(name if "/" in name or name in specs.names else f"{standard}/{name}")
+    spec = specs.find(name, standard)
     if spec is None:
         raise CrossdockError(f"spec {name!r} not found, or disabled: `crossdock specs` lists them")
     if spec.file.standard not in ("x12", "edifact"):

@@ -1,5 +1,6 @@
 """What `send` would write and say, with no control number used and nothing stored."""
 
+import re
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -45,7 +46,7 @@ def write(settings: Settings, order: Order) -> Trial:
     try:
         unsealed, faults = attempt(request.spec, order.data, originating.addressing_of(config, request))
     except UnwritableError as error:
-        return Trial(request, None, [Finding(line.strip()) for line in str(error).splitlines()])
+        return Trial(request, None, [Finding(line, _field_in(line, order)) for line in str(error).splitlines()])
     findings = [Finding(issue.message, issue.field, issue.rule) for issue in faults]
     try:
         unsealed = as_agreed(config, order.partner, unsealed)
@@ -59,6 +60,12 @@ def write(settings: Settings, order: Order) -> Trial:
 def text_of(unsealed: OutboundDocument) -> str:
     """For a preview that has no records: with control numbers of 1, and passwords masked."""
     return decode(without_passwords(seal(unsealed, 1, 1, now())), unsealed.addressing.charset)[0]
+
+
+def _field_in(message: str, order: Order) -> str | None:
+    """A message about data that cannot be written begins with its field, if it is about one."""
+    found = re.match(r"(\w+)(?:\[\d+\]|\.\w+)*", message)
+    return found[0] if found and found[1] in order.data else None
 
 
 def judge(connection: Connection, config: Config, trial: Trial) -> DryRun:

@@ -53,6 +53,13 @@ class Settings(NamedTuple):
             for name, sender in getattr(self.config, section).items():
                 if (spec := getattr(sender, "spec", None)) and not {spec, f"x12/{spec}"} & set(self.specs.names):
                     raise CrossdockError(f"{CONFIG_FILE}, {section}.{name}: spec {spec!r} not found")
+        for key, partner in self.config.partners.items():
+            for document, own in partner.envelope.documents.items():
+                spec = own.spec and self.specs.find(own.spec, "x12" if document.isdigit() else "edifact")
+                if own.spec and not (spec and spec.file.document == document):
+                    problem = "is for another type" if spec else "not found, or disabled"
+                    place = f"{CONFIG_FILE}, partners.{key}.envelope.documents.{document}"
+                    raise CrossdockError(f"{place}: spec {own.spec!r} {problem}")
         return self
 
     def read_options(self, partner: str | None) -> ReadOptions:

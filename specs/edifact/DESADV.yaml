@@ -18,7 +18,7 @@ identifiers: [shipmentId, purchaseOrder, lines.purchaseOrder, references.value]
 business_key: [$receiver, kind, shipmentId]
 recurring: [change, cancellation]
 rules: {lines: [LIN]}
-write: {once: true, fill: {BGM01.1: "351"}}
+write: {once: true, fill: {BGM01.1: "351"}, kinds: {correction: {kind: change, purpose: "5"}}}
 
 parts:
   lines:

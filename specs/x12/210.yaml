@@ -62,6 +62,7 @@ fields:
       number: {from: S501, type: integer}
       reason: S502
       weight: S503
+      weightUnit: {from: S504, codes: weightUnit, unknown: keep}
       references: {use: freightReferences}
       dates: {use: freightDates}
       parties: {use: parties}

@@ -36,6 +36,14 @@ figures:
     each: TDS(04!=)
     fields: {kind: {default: allowance}, code: {default: termsDiscount}, amount: {from: TDS04, type: amount}}
 
+sendingGuide:
+  NTE: {occurs: ..100}
+  REF: {occurs: ..12, before: "006000"}
+  DTM: {occurs: ..10}
+  N1: {occurs: ..200}
+  N1/PER: {occurs: ..3}
+  IT1/DTM: {occurs: ..10}
+
 fields:
   invoiceNumber: {from: BIG02, required: true}
   invoiceDate: {from: BIG01, required: true}

@@ -21,6 +21,9 @@ rules:
   lines: [RMR, RMT]
 write: {fill: {ENT01: $position, TRN01: "1", CUR01: PR}}
 
+sendingGuide:
+  //N1: {each: {N2: "", N3: ""}} # they may repeat without limit here
+
 parts:
   adjustments:
     each: ADX

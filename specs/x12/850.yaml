@@ -24,6 +24,13 @@ write:
   before: {NTE: "004010", ITA: "004010"}
   fill: {N901: L1, N903: Notes}
 
+sendingGuide:
+  PER: {occurs: ..3}
+  SAC: {occurs: ..25}
+  DTM: {occurs: ..10}
+  N1: {occurs: ..200}
+  PO1: {each: {SAC: {occurs: ..25}, DTM: {occurs: ..10}, SDQ: {occurs: ..500}, SCH: {occurs: ..200}}}
+
 fields:
   purchaseOrder: {from: BEG03, required: true}
   releaseNumber: BEG04

@@ -18,11 +18,23 @@ counts: {CTT01: HL}
 rules: {lines: [LIN, SN1]}
 write:
   once: true
+  kinds: {correction: {kind: change, purpose: "05"}}
   fill: {HL02(03!=S): "1"}
   # Levels can be given nested, with no ids. These are further names for `packages` there, the outer first.
   levels:
     pallets: {list: packages, level: T}
     cartons: {list: packages, level: P}
+
+sendingGuide:
+  DTM: {occurs: ..10}
+  HL:
+    each:
+      MEA: {occurs: ..40}
+      TD1: {occurs: ..20}
+      TD5: {occurs: ..12}
+      TD3: {occurs: ..12}
+      DTM: {occurs: ..10}
+      N1/PER: {occurs: ..3}
 
 parts:
   # Partners nest their levels in many ways, so each kind has a flat list, and `parent` keeps the tree.

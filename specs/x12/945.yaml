@@ -13,6 +13,9 @@ layout: >-
 identifiers: [orderNumber, shipmentId, purchaseOrder, references.value]
 rules: {lines: [W12]}
 
+sendingGuide:
+  LX/MAN02(01=GM|AA): {checkDigit: sscc, unique: true}
+
 fields:
   orderNumber: W0602
   shipmentId: W0604

@@ -205,3 +205,23 @@ def test_a_desadv_is_written_as_it_was_read():
     data = reading(spec, "~".join(MESSAGES["DESADV"].split())).data
 
     assert write_body(spec, flattened(spec, data).data) == write_body(spec, data)
+
+
+@pytest.mark.parametrize(
+    ("contents", "said"),
+    [
+        ({"cartons": [box("A"), box("B")], "lines": [line("X")]}, r"which of .*cartons\[1\] holds .*lines\[0\]"),
+        ({"pallets": [box("A")], "cartons": [box("B", lines=[line("X")])]}, r"whether .*pallets\[0\] holds"),
+        ({"cartons": [box("A", lines=[line("X", purchaseOrder="P2")])]}, "purchaseOrder is 'P2', but .* has 'P1'"),
+        ({"cartons": [box("A", pallets=[box("B", lines=[line("X")])])]}, r"pallets\[0\] cannot be within"),
+    ],
+)
+def test_nesting_that_is_unclear_or_contradicts_itself_is_refused(contents, said):
+    with pytest.raises(UnwritableError, match=said):
+        outline(orders=[order("P1", **contents)])
+
+
+def test_loose_lines_may_stand_beside_cartons_whose_contents_are_given():
+    contents = {"cartons": [box("A", lines=[line("X", purchaseOrder="P1")])], "lines": [line("Y")]}
+
+    assert body("x12/856", HEADING | {"orders": [order("P1", **contents)]}).count("~HL*") == 5

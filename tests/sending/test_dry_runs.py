@@ -93,3 +93,11 @@ async def test_the_shared_cases_are_refused_by_their_fields(unattended, samples,
 
     with pytest.raises(CrossdockError, match=re.escape(field)):
         await send(unattended, data, name[:3])
+
+
+async def test_each_finding_about_data_that_cannot_be_written_has_its_field(unattended):
+    lines = [{"quantity": "1", "unit": "EA", "unitPrice": "1.00", "amount": "9.00"}]
+    done = [await dry_run(unattended, data, "--json") for data in (invoice(dueDate="soon"), invoice(lines=lines))]
+    unwritable, misread = ({one["field"] for one in json_lines(each)[0]["findings"]} for each in done)
+
+    assert (unwritable, misread - {"total"}) == ({"dueDate"}, {"lines[0].amount"})

@@ -8,6 +8,7 @@ import typer
 from console.cli import output
 from console.cli.options import HERE, SiteFolder
 lazy from console.cli.named_spec import spec_at
+lazy from console.cli.reading import config_at
 lazy from console.guides.importing import import_schema
 lazy from console.guides.page import page_of
 
@@ -37,10 +38,13 @@ def print_(
     file: Annotated[
         Path | None, typer.Option("--output", "-o", help="The file to write.", show_default="standard output")
     ] = None,
+    partner: Annotated[
+        str | None, typer.Option(help="Show this partner's release and envelope.", metavar="NAME")
+    ] = None,
     site: SiteFolder = HERE,
 ) -> None:
     """Write a spec's guide as one HTML page, to hand to a partner."""
-    page = page_of(spec_at(site, name)).encode()
+    page = page_of(spec_at(site, name), config_at(site, partner), partner).encode()
     if file:
         file.write_bytes(page)
     else:

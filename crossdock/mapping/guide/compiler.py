@@ -4,16 +4,15 @@ from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from crossdock.files.yaml_file import PlacedError
-from crossdock.mapping.guide import expressions
+from crossdock.mapping.guide import comparing, expressions
+from crossdock.mapping.guide.comparing import EXACT, Figure
 from crossdock.mapping.guide.dependencies import compile_dependency, dependencies
-from crossdock.mapping.guide.expressions import EXACT, Expression, Figure, Frames
-from crossdock.mapping.guide.rules import UNLIMITED, VALUE_KEYS, Range, Rule, release_order
-from crossdock.mapping.guide.segment_targets import NotInLayoutError, SegmentContext
+from crossdock.mapping.guide.expressions import Expression, Frames
+from crossdock.mapping.guide.rules import UNLIMITED, VALUE_KEYS, Range, Rule
+from crossdock.mapping.guide.segment_targets import SegmentContext
 from crossdock.mapping.guide.segment_tests import levels, other_elements
 from crossdock.mapping.guide.targets import Check, Context, Run, Target, Value, placed
-from crossdock.mapping.guide.value_tests import TYPES, value_tests
-from crossdock.mapping.scope import PathError
+from crossdock.mapping.guide.value_tests import conversion_to, value_tests
 from crossdock.mapping.values import MisreadError
 from crossdock.syntax.issues import Fault, quoted
 
@@ -38,7 +37,7 @@ def compile_rules(rules: list[Rule], context: Context) -> list[Check]:
 def _compiled(rules: list[Rule], contexts: tuple[Context, ...], when: str) -> list[Check | _Column]:
     """`when` is the condition of the rules around these."""
     found = ((rule, target_of(rule, contexts[-1])) for rule in rules)
-    return [check for rule, target in found if target for check in _Compiler(rule, target, contexts, when).checks()]
+    return [check for rule, target in found for check in _Compiler(rule, target, contexts, when).checks()]
 
 
 def _plain(checks: list[Check | _Column]) -> list[Check]:
@@ -50,14 +49,9 @@ def _remember(passed: set[str], raw: str) -> None:
         passed.add(raw)
 
 
-def target_of(rule: Rule, context: Context) -> Target | None:
-    """None for a shared rule about a segment that this document does not have."""
-    try:
+def target_of(rule: Rule, context: Context) -> Target:
+    with placed(rule.place):
         return context.target(rule.path, rule.says.name)
-    except PathError as error:
-        if rule.is_shared and isinstance(error, NotInLayoutError):
-            return None
-        raise PlacedError(rule.place, str(error)) from None
 
 
 class _Compiler:
@@ -92,9 +86,18 @@ class _Compiler:
             if self._condition and depth == self._decided_at:
                 checks = [self._only_if(self._condition.evaluate, depth, checks)]
         if rule.says.since or rule.says.before:
-            since, before = release_order(rule.says.since), release_order(rule.says.before) or "~"
-            checks = [self._only_if(lambda run: since <= run.release < before, self._start, checks)]
+            self._check_releases()
+            checks = [self._only_if(lambda run: rule.is_for(run.release), self._start, checks)]
         return checks
+
+    def _check_releases(self) -> None:
+        context = self._contexts[0]
+        for key in filter(self._rule.written.get, ("since", "before")):
+            if not isinstance(context, SegmentContext):
+                raise self._rule.mistake(key, "this is only for X12 and EDIFACT: use `when`")
+            if self._rule.written[key].isdigit() == (is_edifact := context.scope.composites_everywhere):
+                wanted = "an EDIFACT directory, such as D01B" if is_edifact else 'an X12 release, such as "005010"'
+                raise self._rule.mistake(key, f"name {wanted}")
 
     def _only_if(self, holds: Callable[[Run], bool], depth: int, parts: list[Check | _Column]) -> Check:
         checks = _plain(parts)
@@ -142,7 +145,9 @@ class _Compiler:
         if not found:
             faults = (Fault.SEGMENT_MISSING, Fault.DEPENDENT_SEGMENT_MISSING) if is_segment else _MISSING
             message = f"{hop.name} is required{self._when}, and {where} has none"
-            run.report(self._rule, faults[bool(self._when)], message, hop.missing_at(holder, run))
+            message = hop.absence + f", which is required{self._when}" if hop.absence else message
+            if self._rule.required:
+                run.report(self._rule, faults[bool(self._when)], message, hop.missing_at(holder, run))
             return
         times = f"{allowed} time{'s' * (allowed.most != 1)}"
         message = f"{hop.name} must occur {times}{self._when}, and {where} has {len(found)}"
@@ -195,7 +200,7 @@ class _Compiler:
 
     def _of_value(self, value: Value) -> Iterator[Check | _Column]:
         rule, when = self._rule, self._when
-        tests, raw_of, passed = list(value_tests(rule, value.type)), value.raw, set[str]()
+        tests, raw_of, passed = list(value_tests(rule, value)), value.raw, set[str]()
         texts_of = value.texts
         required = rule.required and bool(value.element or not rule.each)  # an XML element may hold only attributes
 
@@ -250,17 +255,17 @@ class _Compiler:
 
     def _comparing(self, key: str, value: Value) -> Check | _Column:
         rule, written = self._rule, self._rule.written[key]
-        with placed(rule.written.place_of(key)):
-            other: Expression[Figure] = expressions.figure(written, self._frames)
-        try:
-            tolerance = expressions.number(rule.says.tolerance or "0")
-        except MisreadError:
-            raise rule.mistake("tolerance", "write a number, such as 0.01") from None
-        if convert := TYPES.get(rule.says.type):
+        if convert := conversion_to(rule.says.type, value):
             texts = value.texts
             value = value._replace(type=rule.says.type, convert=lambda raw: convert(texts(raw)[0]))
-
-        read, passed, is_text = expressions.reader(value), set[str](), bool(value.type) and not value.convert
+        with placed(rule.written.place_of(key)):
+            other: Expression[Figure] = expressions.figure(written, self._frames)
+            comparing.require_comparable(value, written)
+        try:
+            tolerance = comparing.number(rule.says.tolerance or "0")
+        except MisreadError:
+            raise rule.mistake("tolerance", "write a number, such as 0.01") from None
+        read, passed, is_text = comparing.reader(value), set[str](), comparing.is_text(value)
 
         def check(node: Any, run: Run) -> None:
             raw = value.raw(node)
@@ -285,17 +290,9 @@ class _Compiler:
 
 
 def _agrees(key: str, ours: Decimal | str, theirs: Decimal | str, tolerance: Decimal, *, is_text: bool) -> bool:
-    left: Any
-    right: Any
-    if isinstance(ours, Decimal) and isinstance(theirs, Decimal):
-        left, right = ours, theirs
-    elif key == "equals" and isinstance(ours, str) and isinstance(theirs, str):
-        try:
-            left, right = (ours, theirs) if is_text else expressions.comparable(ours, theirs)
-        except MisreadError:
-            return ours == theirs
-    else:
-        left, right = expressions.comparable(ours, theirs)
+    if key == "equals" and not tolerance:
+        return comparing.are_equal(ours, theirs, is_text=is_text)
+    left, right = comparing.comparable(ours, theirs)
     if tolerance and isinstance(left, Decimal) and EXACT.subtract(left, right).copy_abs() <= tolerance:
         return True
     return bool(left == right if key == "equals" else left >= right if key == "atLeast" else left <= right)

@@ -30,7 +30,7 @@ _DEVIATIONS = {
 }
 
 # An element's index, how its component is picked if it is one, its greatest length, and the rest of it.
-Rule = tuple[int, Callable[[str], str] | None, int, Element]
+ElementCheck = tuple[int, Callable[[str], str] | None, int, Element]
 
 
 class Requirement(NamedTuple):
@@ -84,7 +84,7 @@ class ElementRules:
 
     def __init__(self, dictionary: Dictionary) -> None:
         self._dictionary = dictionary
-        self._by_tag: dict[str, list[Rule]] = {}
+        self._by_tag: dict[str, list[ElementCheck]] = {}
 
     def check(self, rows: list[Row]) -> Iterator[Issue]:
         for position, row in enumerate(rows, 2):
@@ -104,7 +104,7 @@ class ElementRules:
                     reason = f"is longer than {longest} characters"
                     yield _issue("warning", Fault.ELEMENT_TOO_LONG, element, position, text, reason)
 
-    def _rules(self, tag: str) -> list[Rule]:
+    def _rules(self, tag: str) -> list[ElementCheck]:
         segment = self._dictionary.get(tag)
         if segment is None:
             return []

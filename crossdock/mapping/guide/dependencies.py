@@ -7,12 +7,14 @@ from typing import Any, NamedTuple
 from crossdock.mapping.guide.rules import Rule
 from crossdock.mapping.guide.segment_targets import SegmentContext, reference
 from crossdock.mapping.guide.targets import Check, Context, Run, Target, Value, placed
+from crossdock.mapping.segment_paths import first_step
 from crossdock.syntax.issues import Fault
 
 type Faulty = Callable[
     [list[bool]], tuple[list[int], list[int]]
 ]  # from what is given: what is missing, what is too much
 
+_WIDEST = 40  # a position beyond this is a slip, unless the spec describes it
 _X12_NOTE = re.compile(r"([PRECL])((?:\d\d){2,})")
 _EDIFACT_NOTE = re.compile(r"(D[1-7]) ?\((\d\d0(?:[, ]+\d\d0)+)\)")
 _NOTE = re.compile(r"D\d ?\([^)]*\)|[^\s,]+")
@@ -85,6 +87,10 @@ def dependencies(rule: Rule, context: Context, value: Value | None) -> Iterator[
         kind, positions = _note(note, rule)
         tag, element = context.tag, value and value.element
         paths = [reference(tag, element, at) if element else reference(tag, at) for at in positions]
+        for at, path in zip(positions, paths, strict=True):
+            is_named = any(inner.path == path for inner in rule.each) or context.scope.element(first_step(path))
+            if positions.count(at) > 1 or (at > _WIDEST and not is_named):
+                raise rule.mistake("syntax", f"{note} names {path} twice, or there is no such element")
         yield Dependency(kind, paths, "syntax")
 
 

@@ -3,26 +3,24 @@
 import operator
 import re
 from collections.abc import Callable, Iterable
-from decimal import Context as Precision
 from decimal import Decimal
-from functools import lru_cache, reduce
+from functools import partial, reduce
+from itertools import takewhile
 from typing import Any, NamedTuple
 
+from crossdock.mapping.guide import comparing
+from crossdock.mapping.guide.comparing import EXACT, NUMBER, Figure, comparable, constant, number, reader
 from crossdock.mapping.guide.targets import Context, Run, Target, Value, split_outside_brackets
-from crossdock.mapping.guide.value_tests import is_numeric
 from crossdock.mapping.scope import PathError
-from crossdock.mapping.values import MisreadError, decimal
-from crossdock.syntax.issues import Fault, quoted
+from crossdock.mapping.values import MisreadError
 
-EXACT = Precision(prec=1000)
 _ORDERINGS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
-_NUMBER = re.compile(r"-?\d{1,40}(?:\.\d{1,40})?")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d.*")
 _CALL = re.compile(r"(\w{3,}) *\((.+)\)")
+_VALUE = re.compile(r"value\((.+)\)")  # a path, where it would be taken for a code
 _ZERO = Decimal(0)
 _HASH_DIGITS = 10  # that CTT02 holds
 
-type Figure = Decimal | str | None  # None: the document does not have it
+type Compare = Callable[[Decimal | str, Decimal | str], bool]
 
 
 class Expression[T](NamedTuple):
@@ -37,10 +35,11 @@ class Frames(NamedTuple):
     contexts: tuple[Context, ...]
     ends_at_subject: bool = False
     element: int = 0  # that the rule is about
+    in_condition: bool = False
 
     def resolve(self, path: str) -> tuple[int, Target]:
         """The subject's own elements first, then the nearest loop around it that has the path."""
-        last = len(self.contexts) - 1
+        last, path = len(self.contexts) - 1, found[1].strip() if (found := _VALUE.fullmatch(path)) else path
         if path.startswith("/"):
             return 0, self.contexts[0].target(path if path.startswith("//") else path[1:])
         if self.contexts[last].owns(path, self.element):
@@ -52,6 +51,7 @@ class Frames(NamedTuple):
 
 def condition(text: str, frames: Frames) -> Expression[bool]:
     """`and` binds more tightly than `or`."""
+    frames = frames._replace(in_condition=True)
     alternatives = [
         all_of([_clause(clause.strip(), frames) for clause in split_outside_brackets(alternative, " and ")])
         for alternative in split_outside_brackets(text, " or ")
@@ -83,41 +83,6 @@ def figure(text: str, frames: Frames) -> Expression[Figure]:
     return Expression(total, max(term.depth for _, term in terms))
 
 
-def reader(value: Value) -> Callable[[str], Figure]:
-    """By its type, so that an N2 has its decimal places and a date compares as one."""
-    convert, numeric = value.convert, is_numeric(value.type)
-
-    @lru_cache(maxsize=512)
-    def read(raw: str) -> Figure:
-        texts = value.texts(raw)
-        if not (texts and convert):
-            return texts[0] if texts else None
-        try:
-            converted: Figure = Decimal(convert(raw)) if numeric else convert(raw)
-        except MisreadError as error:
-            raise MisreadError(error.fault, f"{value.name} is {quoted(texts[0])}, which {error.reason}") from None
-        return converted
-
-    return read
-
-
-def number(found: Decimal | str) -> Decimal:
-    if isinstance(found, Decimal):
-        return found
-    try:
-        return Decimal(decimal(found))
-    except MisreadError:
-        raise MisreadError(Fault.INVALID_NUMBER, f"{quoted(found)} is not a number") from None
-
-
-def comparable(left: Decimal | str, right: Decimal | str) -> tuple[Any, Any]:
-    """Two dates, or else two numbers."""
-    if isinstance(left, str) and isinstance(right, str) and _DATE.match(left) and _DATE.match(right):
-        shorter = min(len(left), len(right))
-        return left[:shorter], right[:shorter]
-    return number(left), number(right)
-
-
 def _joined(join: Callable[[Iterable[bool]], bool], parts: list[Expression[bool]]) -> Expression[bool]:
     if len(parts) == 1:
         return parts[0]
@@ -132,36 +97,90 @@ def _clause(text: str, frames: Frames) -> Expression[bool]:
             continue
         if len(rest) > 1 or not (left and rest[0]):
             raise PathError(f"{text!r} is not a condition, such as `BEG02 = DS|SA`, `PO102 > 0`, `N4` or `no N4`")
-        if sign in _ORDERINGS or _is_call(left):
-            compare = _ORDERINGS.get(sign) or (operator.eq if sign == "=" else operator.ne)
-            return _comparison(compare, figure(left, frames), figure(rest[0], frames))
+        if sign in _ORDERINGS or not _is_path(left) or _is_figure(rest[0], frames):
+            return _comparison(sign, left, rest[0], frames)
         return _has_code(left, rest[0], sign == "!=", frames)
     absent = text.startswith("no ")
     depth, target = frames.resolve(text.removeprefix("no ").strip())
     return _at(depth, lambda node, run: bool(target.given(node, run)) != absent, frames)
 
 
-def _comparison(compare: Callable[[Any, Any], bool], *sides: Expression[Figure]) -> Expression[bool]:
-    def holds(run: Run) -> bool:
-        left, right = (side.evaluate(run) for side in sides)
-        return left is not None and right is not None and compare(*comparable(left, right))
+def _operands(text: str) -> list[str]:
+    pieces = [text]
+    for sign in (" + ", " - ", " * "):
+        pieces = [part.strip() for piece in pieces for part in split_outside_brackets(piece, sign)]
+    return pieces
 
-    return Expression(holds, max(side.depth for side in sides))
+
+def _is_path(text: str) -> bool:
+    return len(_operands(text)) == 1 and not _is_call(text) and constant(text) is None
+
+
+def _is_figure(text: str, frames: Frames) -> bool:
+    """Of what follows `=`, which is otherwise a list of codes."""
+    if text[0] in "'\"" or len(split_outside_brackets(text, "|")) > 1:
+        return False
+    is_computed = len(_operands(text)) > 1 or _is_call(text)
+    return bool(is_computed or _VALUE.fullmatch(text) or frames.contexts[0].is_surely_path(text))
+
+
+def _comparison(sign: str, left: str, right: str, frames: Frames) -> Expression[bool]:
+    """It holds if it does for any of a path's values. Two paths into one loop are compared in each such loop."""
+    paths = {text: frames.resolve(text) for text in (left, right) if _is_path(text)}
+    values = [_value_of(target, text) for text, (_, target) in paths.items()]
+    for value in values:
+        comparing.require_comparable(value, left)
+        comparing.require_comparable(value, right)
+    compare = partial(_compares, sign, any(map(comparing.is_text, values)))
+    if len(paths) == 2 and paths[left][0] == paths[right][0]:
+        return _at(paths[left][0], _side_by_side(compare, paths[left][1], paths[right][1]), frames)
+
+    def side(text: str) -> Expression[list[Decimal | str]]:
+        if text in paths:
+            return _at(paths[text][0], _values_at(paths[text][1]), frames)
+        evaluate, depth, _ = figure(text, frames)
+        return Expression(lambda run: [] if (found := evaluate(run)) is None else [found], depth)
+
+    ours, theirs = side(left), side(right)
+
+    def holds(node: Any, run: Run) -> bool:
+        return _any_pair(compare, ours.evaluate(run), theirs.evaluate(run))
+
+    return _at(max(ours.depth, theirs.depth), holds, frames)
+
+
+def _compares(sign: str, is_text: bool, left: Decimal | str, right: Decimal | str) -> bool:
+    if sign in _ORDERINGS:
+        return bool(_ORDERINGS[sign](*comparable(left, right)))
+    return comparing.are_equal(left, right, is_text=is_text) == (sign == "=")
+
+
+def _any_pair(compare: Compare, lefts: list[Decimal | str], rights: list[Decimal | str]) -> bool:
+    return any(compare(left, right) for left in lefts for right in rights)
+
+
+def _side_by_side(compare: Compare, left: Target, right: Target) -> Callable[[Any, Run], bool]:
+    steps = zip(left.hops, right.hops, strict=False)
+    shared = Target([hop for hop, _ in takewhile(lambda both: both[0].context == both[1].context, steps)], None)
+    ours, theirs = (_values_at(one._replace(hops=one.hops[len(shared.hops) :])) for one in (left, right))
+    return lambda start, run: any(
+        _any_pair(compare, ours(node, run), theirs(node, run)) for node in shared.nodes(start, run)
+    )
+
+
+def _values_at(target: Target) -> Callable[[Any, Run], list[Decimal | str]]:
+    assert target.value
+    read, raw_of = reader(target.value), target.value.raw
+    return lambda start, run: [found for node in target.nodes(start, run) if (found := read(raw_of(node))) is not None]
 
 
 def _has_code(path: str, listed: str, negated: bool, frames: Frames) -> Expression[bool]:
     depth, target = frames.resolve(path)
     value, written = _value_of(target, path), [code.strip() for code in split_outside_brackets(listed, "|")]
-    if any(code[:1] not in "'\"" and re.search("[ ,]", code) for code in written):
-        raise PathError(f"write `|` between codes, as in `{path} = DS|SA`, and quotes around one that has a space")
-    codes = {code.strip("'\"") for code in written}
-    numbers = {Decimal(code) for code in codes if _NUMBER.fullmatch(code)} if is_numeric(value.type) else None
-
-    read, raw_of = reader(value), value.raw
-
-    @lru_cache(maxsize=256)
-    def is_listed(raw: str) -> bool:
-        return read(raw) in numbers if numbers else not codes.isdisjoint(value.texts(raw))
+    if any(code[:1] not in "'\"" and re.search(r"[][(){} ,]", code) for code in written):
+        advice = "and quotes around one that has a space, a comma or a bracket"
+        raise PathError(f"write `|` between codes, as in `{path} = DS|SA`, {advice}")
+    is_listed, raw_of = comparing.code_test(value, {code.strip("'\"") for code in written}), value.raw
 
     def holds(start: Any, run: Run) -> bool:
         for node in target.nodes(start, run):
@@ -191,13 +210,14 @@ def _is_call(text: str) -> bool:
 
 
 def _operand(text: str, frames: Frames) -> Expression[Figure]:
-    if _NUMBER.fullmatch(text) or _DATE.fullmatch(text):
-        constant = Decimal(text) if _NUMBER.fullmatch(text) else text
-        return Expression(lambda run: constant, 0, is_constant=True)
+    if (stated := constant(text)) is not None:
+        return Expression(lambda run: stated, 0, is_constant=True)
     if _is_call(text) and (call := _CALL.fullmatch(text)):
         return _total(call[1], call[2].strip(), frames)
     depth, target = frames.resolve(text)
     value = _value_of(target, text)
+    if frames.in_condition and (loop := next((hop.name for hop in target.hops if hop.repeats), None)):
+        raise PathError(f"{text} has a value in each {loop}: put the rule under that loop's `each`, or use sum(...)")
     read, raw_of = reader(value), value.raw
     if not target.hops:
         return Expression(lambda run: read(raw_of(run.nodes[depth])), depth)
@@ -222,7 +242,7 @@ def _total(function: str, argument: str, frames: Frames) -> Expression[Figure]:
     # The other factors are read beside each value: in its segment, or else in the loop or node that holds that.
     around = Frames((frames.contexts[depth], *(hop.context for hop in target.hops)), bool(target.hops))
     others = [
-        _operand(factor, around) if _NUMBER.fullmatch(factor) or factor[:1] != "/" else _refused(factor)
+        _operand(factor, around) if NUMBER.fullmatch(factor) or factor[:1] != "/" else _refused(factor)
         for factor in factors
     ]
 

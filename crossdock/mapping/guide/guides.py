@@ -13,6 +13,7 @@ from crossdock.mapping.guide.conformance import SegmentConformance, tree_conform
 from crossdock.mapping.segment_form import SegmentForm
 from crossdock.mapping.tree_form import TreeForm
 from crossdock.syntax.issues import MOST_ISSUES, Fault, Issue
+lazy from crossdock.mapping.guide.lengths import Lengths, greatest_lengths
 lazy from crossdock.mapping.guide.rulebook import Rulebook, SegmentRulebook, TreeRulebook
 lazy from crossdock.mapping.guide.targets import Lack
 
@@ -28,6 +29,7 @@ class Findings(NamedTuple):
 class Guide:
     def __init__(self, file: SpecFile, table: Table, form: Form) -> None:
         self._file, self._table, self._form = file, table, form
+        self._lengths: dict[str, Lengths] = {}
         self._conformance: Callable[[Any], Iterator[Issue]]
         if isinstance(form, SegmentForm):
             self._conformance = SegmentConformance(file, table, form).check
@@ -46,6 +48,16 @@ class Guide:
     def sending_rules(self) -> Rulebook:
         """Compiled when it is first needed, since every built-in spec has them and reading does not use them."""
         return self._rulebook("sendingGuide")
+
+    @property
+    def rulebooks(self) -> list[Rulebook]:
+        return ([self.rules] if self._has_rules else []) + ([self.sending_rules] if self._file.sending_guide else [])
+
+    def greatest_lengths(self, release: str) -> Lengths:
+        """Where the rules allow less in this release than `segments` does in any."""
+        if release not in self._lengths:
+            self._lengths[release] = greatest_lengths([(book.rules, book.context) for book in self.rulebooks], release)
+        return self._lengths[release]
 
     def check(self, opened: Any) -> list[Issue]:
         """A document that has come in."""

@@ -6,15 +6,18 @@ from crossdock.files.yaml_file import Table
 from crossdock.mapping import hierarchy
 from crossdock.mapping.definition import SpecFile
 from crossdock.mapping.fields import MappingError
+from crossdock.mapping.formats import conversion
 from crossdock.mapping.guide.compiler import compile_rules
 from crossdock.mapping.guide.conformance import deviation_issue
-from crossdock.mapping.guide.rules import read_rules, release_order
+from crossdock.mapping.guide.rules import Rule, read_rules, release_order
 from crossdock.mapping.guide.segment_targets import SegmentContext, Segments
+from crossdock.mapping.guide.shared_rules import fitted
 from crossdock.mapping.guide.targets import Context, Lack, Run
 from crossdock.mapping.guide.tree_targets import Tree, TreeContext
 from crossdock.mapping.layout import Deviation, Layout
 from crossdock.mapping.segment_form import Outline, SegmentForm
 from crossdock.mapping.tree_form import TreeForm
+from crossdock.mapping.values import FIELD_TYPES
 from crossdock.syntax.issues import Fault, Issue
 
 
@@ -22,7 +25,9 @@ class Rulebook:
     def __init__(self, table: Table, section: str, context: Context) -> None:
         nothing = Table(table.place)
         self.context = context
-        self.rules = read_rules(table.get(section) or nothing, table.get("codeLists") or nothing)
+        self.passed_over: list[Rule] = []
+        stated = read_rules(table.get(section) or nothing, table.get("codeLists") or nothing)
+        self.rules = list(fitted(stated, context, self.passed_over))
         self._checks = compile_rules(self.rules, context)
 
     def check(self, opened: Any) -> dict[Issue, Lack | None]:
@@ -70,7 +75,8 @@ class SegmentRulebook(Rulebook):
 class TreeRulebook(Rulebook):
     def __init__(self, file: SpecFile, table: Table, section: str, form: TreeForm) -> None:
         self._paths = form.paths
-        super().__init__(table, section, TreeContext(form.paths, "." if file.standard in ("json", "csv") else "/"))
+        conversions = {kind: convert for kind in FIELD_TYPES if (convert := conversion(kind, table))}
+        super().__init__(table, section, TreeContext(form.paths, file.standard, conversions))
 
     def check(self, opened: Any) -> dict[Issue, Lack | None]:
         try:

@@ -100,7 +100,8 @@ class Rule(Struct, frozen=True, eq=False):
 
     @property
     def required(self) -> bool:
-        return self.occurs.least > 0
+        """With `usage: optional`, `occurs` counts only what is there."""
+        return self.occurs.least > 0 and self.written.get("usage") != "optional"
 
     @property
     def forbidden(self) -> bool:
@@ -110,10 +111,9 @@ class Rule(Struct, frozen=True, eq=False):
     def condition(self) -> str:
         return self.says.when if isinstance(self.says.when, str) else " and ".join(self.says.when)
 
-    @property
-    def is_shared(self) -> bool:
-        """One that was not written for this spec, and so may be about a segment that its layout lacks."""
-        return self.place.file.startswith("built-in") or "/shared/" in self.place.file
+    def is_for(self, release: str) -> bool:
+        """`release` is as `release_order` gives it."""
+        return release_order(self.says.since) <= release < (release_order(self.says.before) or "~")
 
     def mistake(self, key: str, problem: str) -> PlacedError:
         return PlacedError(self.written.place_of(key), problem)
@@ -158,6 +158,8 @@ def _rule(path: str, written: Any, place: Place, code_lists: Table) -> Rule:
     for key in ("since", "before"):
         if written.get(key) and not _RELEASE.fullmatch(written[key]):
             raise PlacedError(written.places[key], 'name a release, such as "005010" or D01B')
+    if says.before and release_order(says.since) >= release_order(says.before):
+        raise PlacedError(written.places["before"], "no release is left: `since` must be the earlier one")
     occurs, length = _occurs(says, written), _range(written, "length")
     each = read_rules(written["each"], code_lists) if says.each and occurs.most else []  # none in what is forbidden
     return Rule(path, written.place, says, written, occurs, length, _codes(says, written, code_lists), each)
@@ -197,4 +199,6 @@ def _codes(says: RuleEntry, written: Table, code_lists: Table) -> dict[str, str]
         codes = code_lists[codes]
     if codes is not None and not codes:
         raise PlacedError(written.places["codes"], "list at least one code, or write `usage: forbidden`")
+    if any("|" in code for code in codes or ()):
+        raise PlacedError(written.places["codes"], "write commas between codes, as in [SA, DS]")
     return dict.fromkeys(codes, "") if isinstance(codes, list) else codes

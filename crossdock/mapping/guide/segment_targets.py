@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 from crossdock.mapping.guide.targets import Hop, Lack, Location, Run, Target, Value
 from crossdock.mapping.hierarchy import ancestors_key
@@ -21,6 +21,7 @@ from crossdock.syntax.envelope import BLANKS, COMPONENT, ELEMENT, REPETITION, pi
 
 ANYWHERE = "//"
 _PLACE = re.compile(r"\(place=(\d\d?)\)|&place=(\d\d?)|place=(\d\d?)&")
+_ELEMENT_PATH = re.compile(r"(?:.*/)?\^?(?P<tag>[A-Z][A-Z0-9]{1,2})\d\d(?:\.\d\d?)?(?:\(.+\))?")
 _EMPTY = BLANKS + COMPONENT + REPETITION
 
 type Select = Callable[[Node, Run], Sequence[Node]]
@@ -137,6 +138,10 @@ class SegmentContext:
         step = _step(path.partition("/")[0])[0]
         return bool(self._places(step.tag)) and not (step.element and step.tag == self.tag and not step.upwards)
 
+    def is_surely_path(self, text: str) -> bool:
+        found = _ELEMENT_PATH.fullmatch(text)
+        return bool(found and found["tag"] in self.layout.places)
+
     def at(self, node: Node, run: Run, element: int | None = None, component: int | None = None) -> Location:
         if not self.tag:
             return Location(None, None)
@@ -199,7 +204,8 @@ class SegmentContext:
         label += f" with {qualifiers(step.tag, step.conditions)}" if step.conditions else ""
         if own:
             element = step.element or None
-            return Hop("same", label, select, inner, lambda node, run: self.at(node, run, element, step.component))
+            at = partial(self.at, element=element, component=step.component)
+            return Hop("same", label, select, inner, at, absence=self._absence(step) if step.pairs else "")
 
         def missing_at(holder: Node, run: Run) -> Location:
             position = run.document.position_for(holder, self.tag, set() if anywhere else _later(inner.slots[0]))
@@ -207,7 +213,15 @@ class SegmentContext:
             return Location(step.tag, position, lack=lack)
 
         is_loop = any(slot.children is not None for slot in inner.slots)
-        return Hop("loop" if is_loop else "segment", label, select, inner, missing_at)
+        repeats = is_loop and not (step.conditions or step.upwards or all(slot.once for slot in inner.slots))
+        return Hop("loop" if is_loop else "segment", label, select, inner, missing_at, repeats)
+
+    def _absence(self, step: Step) -> str:
+        codes = [code for one in step.conditions if not one.negated for code in one.codes]
+        known = self.scope.element(step._replace(element=step.pairs[0] + step.width - 1, component=None))
+        if not (codes and known):
+            return ""
+        return f"this {'line' if known.name == 'product id' else step.tag} has no {' or '.join(codes)} {known.name}"
 
     def _value(self, step: Step, name: str) -> Value:
         tag, index, part = step.tag, step.element, step.component

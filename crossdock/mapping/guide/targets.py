@@ -1,6 +1,6 @@
 """What a syntax offers the rule compiler: its paths as steps, and the place of each thing that they find."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal, NamedTuple, Protocol
 
@@ -57,6 +57,8 @@ class Hop(NamedTuple):
     select: Callable[[Any, Run], Sequence[Any]]
     context: Context
     missing_at: Callable[[Any, Run], Location]
+    repeats: bool = False  # it is known to be a loop that may, and no qualifier chooses among them
+    absence: str = ""  # what to say if a pair is missing
 
 
 class Value(NamedTuple):
@@ -71,6 +73,7 @@ class Value(NamedTuple):
     convert: Convert | None = None  # of the raw text
     element: int = 0
     component: int | None = None
+    conversions: Mapping[str, Convert] = {}  # outside X12 and EDIFACT: by type, in the partner's formats
 
 
 class Target(NamedTuple):
@@ -104,6 +107,9 @@ class Context(Protocol):
         """Whether the path stays within this very segment or node. `subject` is the element that a rule is about."""
 
     def reaches(self, path: str, subject: int = 0) -> bool: ...
+
+    def is_surely_path(self, text: str) -> bool:
+        """Of a text that could otherwise be a code."""
 
     def at(self, node: Any, run: Run) -> Location: ...
 

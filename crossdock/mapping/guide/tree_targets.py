@@ -1,12 +1,14 @@
 """A rule's paths in XML and JSON: the map's own, cut into steps so that a rule applies within each."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from crossdock.mapping.guide.targets import Hop, Location, Run, Target, Value, split_outside_brackets
+from crossdock.mapping.scope import PathError
 from crossdock.mapping.tree_form import Paths, last_name
+from crossdock.mapping.values import Convert
 
 
 class Tree:
@@ -21,23 +23,40 @@ class Tree:
 @dataclass(frozen=True)
 class TreeContext:
     paths: Paths
-    separator: str
+    standard: str
+    conversions: Mapping[str, Convert]  # by type, in the partner's formats
     name: str = ""  # of the step that leads here. The document has none
 
+    @property
+    def separator(self) -> str:
+        return "." if self.standard in ("json", "csv") else "/"
+
     def target(self, path: str, name: str = "") -> Target:
+        if self.standard == "json" and (len(split_outside_brackets(path, "/")) > 1 or path.startswith("$.")):
+            dotted = path.lstrip("$./").replace("/", ".")
+            raise PathError(f"write {dotted}, with dots between keys. A key that has a slash goes in double quotes")
         self.paths.compile(path)  # so that a mistake is reported in the whole path
         hops, context = [], self
         for piece in self._pieces(path):
             hops.append(context._hop(piece))
-            context = TreeContext(self.paths, self.separator, piece)
+            context = replace(self, name=piece)
         label = (context.name or "the document") + (f" ({name})" if name else "")
-        return Target(hops, Value(label, self.paths.text, bool, lambda text: [text] if text else [], context.at))
+        value = Value(label, self.paths.text, bool, lambda text: [text] if text else [], context.at)
+        return Target(hops, value._replace(conversions=self.conversions))
 
     def owns(self, path: str, subject: int = 0) -> bool:
         return path == "." or (self.separator == "/" and path.startswith(("@", "./@")))
 
     def reaches(self, path: str, subject: int = 0) -> bool:
         return True
+
+    def is_surely_path(self, text: str) -> bool:
+        """In XML, a name with a prefix that the spec declares is one."""
+        try:
+            has_prefix = self.separator == "/" and ":" in text and bool(self.paths.compile(text))
+        except PathError:
+            return False
+        return has_prefix or text.startswith(("/", "./", "../", "@"))
 
     def at(self, node: Any, run: Run) -> Location:
         return Location(last_name(self.name), run.document.line_of(node))
@@ -51,9 +70,7 @@ class TreeContext:
         def missing_at(holder: Any, run: Run) -> Location:
             return Location(last_name(piece), run.document.line_of(holder))
 
-        return Hop(
-            "node", piece, lambda node, run: find(node), TreeContext(self.paths, self.separator, piece), missing_at
-        )
+        return Hop("node", piece, lambda node, run: find(node), replace(self, name=piece), missing_at)
 
     def _pieces(self, path: str) -> list[str]:
         if path == ".":

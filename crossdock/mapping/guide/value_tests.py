@@ -8,6 +8,7 @@ from functools import partial
 lazy import re2
 
 from crossdock.mapping.guide.rules import Range, Rule
+from crossdock.mapping.guide.targets import Value
 from crossdock.mapping.values import ELEMENT_TYPES, FIELD_TYPES, Convert, MisreadError
 from crossdock.syntax.issues import Fault
 
@@ -37,11 +38,17 @@ def is_numeric(kind: str) -> bool:
     return kind in ("R", "RP", "n", "decimal", "amount", "integer") or kind[:1] == "N"
 
 
-def value_tests(rule: Rule, known_type: str) -> Iterator[Test]:
-    says = rule.says
+def conversion_to(kind: str, value: Value) -> Convert | None:
+    return value.conversions.get(kind) or TYPES.get(kind)
+
+
+def value_tests(rule: Rule, value: Value) -> Iterator[Test]:
+    says, known_type = rule.says, value.type
+    if known_type == "ID" and isinstance(says.codes, list) and any(" " in code for code in says.codes):
+        raise rule.mistake("codes", "write commas between codes, as in [SA, DS]")
     if says.type and says.type not in TYPES:
         raise rule.mistake("type", f"there is no type {says.type!r}: use one of {', '.join(TYPES)}")
-    if convert := TYPES.get(says.type):
+    if convert := conversion_to(says.type, value):
         yield convert
     if rule.codes is not None:
         yield partial(_code, rule.codes)

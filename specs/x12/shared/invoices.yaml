@@ -29,7 +29,7 @@ codes:
     {"01": apart, "03": apart, "04": apart, "05": apart, "09": apart, "10": apart, "11": apart, "12": apart,
      "15": apart, "18": apart, "20": apart, "21": apart}
   # Element 202, the correction indicator. Any other code also says that the bill concerns an earlier one.
-  correction: {CA: cancellation, BO: cancellation, CM: cancellation, CT: cancellation, "*": correction}
+  correction: {CA: cancellation, BO: cancellation, CM: cancellation, CT: cancellation, RB: correction, "*": correction}
 
 segments:
   SAC:

@@ -51,3 +51,15 @@ def test_a_guide_for_json_is_a_table_of_paths():
 @pytest.mark.parametrize(("name", "said"), [("generic", b"no guide to print"), ("x12/000", b"not found")])
 def test_a_spec_with_no_guide_says_so(name, said):
     assert said in crossdock("guide", "print", name).stderr
+
+
+def test_a_page_for_a_partner_has_our_name_and_the_release_with_its_lengths():
+    def page(*more):
+        return words(crossdock("guide", "print", "larkmoor/850", "--site", SUPPLIER, *more).stdout)
+
+    plain, theirs = page(), page("--partner", "larkmoor")
+
+    assert ("guide of Fernway Foods" in plain, "release 0" in plain) == (True, False)
+    assert "of Fernway Foods, for Larkmoor Stores" in theirs
+    assert ("release 004010" in theirs, "Your group id LARKMOOR" in theirs) == (True, True)
+    assert "FTX04.1 Text Optional an up to 70" in words(page_of(BUILT_IN.get("edifact/ORDERS")))

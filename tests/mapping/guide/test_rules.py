@@ -288,3 +288,104 @@ def test_a_mistake_has_its_file_and_line_and_says_what_to_write(rule, advice):
 def test_a_mistake_in_the_rules_for_sending_shows_when_the_site_is_checked():
     with pytest.raises(PlacedError, match="line 2, sendingGuide"):
         own_spec("extends: x12/810\nsendingGuide: {BIG02: {length: long}}")
+
+
+@pytest.mark.parametrize(
+    ("rule", "advice"),
+    [
+        ("N1: {usage: required, when: 'BEG02 = [SA]'}", r"as in `BEG02 = DS\|SA`"),
+        ("BEG02: {codes: [SA|DS]}", r"as in \[SA, DS\]"),
+        ("BEG02: {codes: [SA DS]}", r"as in \[SA, DS\]"),
+        ("N1: {usage: required, since: D96A}", "name an X12 release"),
+        ("N1: {since: '005010', before: '004010'}", "no release is left"),
+        ("N1: {syntax: P0399}", "P0399 names N199"),
+        ("N1: {syntax: P0303}", "N103 twice"),
+        ("BEG05: {atLeast: 5}", "write one like 2027-01-04"),
+        ("N1: {usage: required, when: BEG05 = 2027-02-30}", "no such day"),
+        ("N1: {usage: required, when: PO102 > 2027-01-04}", "write one like 100"),
+        ("N1: {usage: required, when: PO102 * PO104 > 9}", "under that loop's `each`"),
+    ],
+)
+def test_a_rule_that_would_mean_something_else_does_not_load(rule, advice):
+    with pytest.raises(PlacedError, match=advice):
+        guided("x12/850", rule)
+
+
+@pytest.mark.parametrize(
+    ("condition", "holds"),
+    [
+        ("PO102 != PO104", True),
+        ("PO102 = PO104", False),
+        ("PO101 = PO104", False),  # the first line's number is the second one's price
+        ("CTT01 = count(PO1)", True),
+        ("BEG03 = PO1", True),
+        ("BEG03 = 'PO101'", False),
+        ("BEG02 != value(BEG03)", True),
+        ("PO104 < 2", True),
+        ("PO104 < 1", False),
+        ("BEG05 = 2027-01-04", True),
+        ("BEG05 = 20270104", True),
+        ("BEG05 != 2027-01-04|2027-01-05", False),
+        ("BEG05 > 20260101", True),
+        ("BEG05 > 20270104", False),
+        ("DTM02(01=002) > BEG05", True),
+        ("DTM03 > 0800", True),
+        ("DTM03 = 08:30", True),
+        ("DTM03 >= 09:00", False),
+    ],
+)
+def test_a_condition_compares_by_type_and_reads_every_line(condition, holds):
+    rule, text = f'BEG04: {{usage: required, when: "{condition}"}}', order("DTM*002*20270201*0830")
+
+    assert bool(found(guided("x12/850", rule), text)) == holds
+
+
+@pytest.mark.parametrize(("bound", "count"), [("20260101", 0), ("20270105", 1), ("2027-01-05", 1)])
+def test_a_date_s_bound_may_be_written_either_way(bound, count):
+    findings = found(guided("x12/850", f"BEG05: {{atLeast: {bound}}}"), order())
+
+    assert [issue.code for issue in findings] == ["value_mismatch"] * count
+
+
+@pytest.mark.parametrize(("occurs", "counts"), [("1", [0, 0, 1]), ("2..3", [0, 1, 0])])
+def test_what_is_optional_is_counted_only_if_it_is_there(occurs, counts):
+    spec = guided("x12/850", f"REF: {{usage: optional, occurs: {occurs}}}")
+
+    assert [len(found(spec, order("~".join(["REF*DP*1"] * times)))) for times in range(3)] == counts
+
+
+def test_a_missing_pair_is_named_by_its_qualifier():
+    [issue] = found(guided("x12/850", "PO107(pairs=06&06=UP): required"), order())
+
+    assert issue.message == "this line has no UP product id, which is required"
+
+
+def test_a_shared_rule_follows_a_segment_that_stands_only_in_loops():
+    specs = catalog({"x12/shared/ours": "guide: {N301: {length: ..3}}"})
+
+    assert places(found(specs.get("x12/850"), order("N1*ST*A~N3*Main St"))) == [("element_too_long", "N3", 4, 1)]
+
+
+@pytest.mark.parametrize("rule", ["ZZZ01: required", "//ZZZ: forbidden", "N1: {each: {BEG02: required}}"])
+def test_a_shared_rule_that_fits_no_type_is_a_mistake(rule):
+    with pytest.raises(PlacedError, match=r"shared/ours.yaml, line 1.*no document type has"):
+        catalog({"x12/shared/ours": f"guide: {{{rule}}}"})
+
+
+@pytest.mark.parametrize(
+    ("rule", "elements"),
+    [
+        ("{}", [2, 3, 3]),
+        ("{//PO103: {codes: [EA, CA]}}", [2]),
+        ("{//PO103: {codes: [CA]}}", [2, 3]),
+        ("{//PO103: {codes: ''}, BEG02: ''}", []),
+        ("{BEG02: {codes: [SA]}, PO1: {each: {PO103: {codes: [EA]}}}}", [3]),
+        ("{BEG02: {codes: [SA], when: N1}}", [2, 3, 3]),
+    ],
+)
+def test_a_rule_for_an_element_replaces_an_inherited_one_however_it_is_spelt(rule, elements):
+    base = "extends: x12/850\nguide: {//BEG: {each: {BEG02: {codes: [DS]}}}, //PO1: {each: {PO103: {codes: [LB]}}}}"
+    specs = catalog({"base": base, "heir": f"extends: base\nguide: {rule}"})
+
+    assert [issue.element for issue in found(specs.get("heir"), order())] == elements
+    assert len(found(specs.get("base"), order())) == 3

@@ -6,7 +6,7 @@ import pytest
 
 from crossdock.mapping.composing import refusal, write_document
 from crossdock.mapping.turnaround import turn_around
-from tests.mapping.documents import BUILT_IN, own_spec, reading
+from tests.mapping.documents import BUILT_IN, own_spec, reading, shown
 
 LINE = {"quantity": "10", "unit": "CA", "unitPrice": "6.00"}
 INVOICE = {"invoiceNumber": "I1", "invoiceDate": "2027-01-04", "total": "60.00", "lines": [LINE]}
@@ -125,3 +125,114 @@ def test_a_refusal_lists_the_findings_and_counts_the_rest():
 )
 def test_the_shared_cases_are_refused(case, finding, samples):
     assert finding in refused(f"x12/{case[:3]}", json.loads((samples / f"cases/sending/{case}.json").read_text()))
+
+
+SSCC = "006141410000000012"
+TEXT = "Organic green tea with jasmine, twenty bags in each box of card"
+PRICED = {"quantity": "10", "unitPrice": "12.50"}
+
+
+def written(name, data, *release):
+    spec = BUILT_IN.get(name)
+    body, findings = write_document(spec, data, *release)
+    assert findings == []
+    return shown(spec, body)
+
+
+def test_text_is_wrapped_at_the_length_of_the_release():
+    lines, parties = [{"number": "1", "quantity": "1", "description": TEXT}], [{"code": "BY", "name": TEXT}]
+    order = {"purchaseOrder": "1", "orderDate": "2027-01-04", "notes": [f"{TEXT} {TEXT}"]}
+    order |= {"parties": parties, "lines": lines}
+    old, new = written("edifact/ORDERS", order), written("edifact/ORDERS", order, "D:01B:UN")
+    halves = "Organic green tea with jasmine,:twenty bags in each box of card~"
+
+    assert (f"NAD+BY+++{halves}" in old, f":::{halves}" in old, f"{TEXT}:{TEXT}~" in old) == (True, True, True)
+    assert (f"NAD+BY+++{halves}" in new, f":::{TEXT}~" in new, f"{TEXT} {TEXT}~" in new) == (True, True, True)
+
+
+def test_x12_names_streets_and_notes_go_on_in_their_further_elements():
+    party = {"code": "ST", "name": TEXT, "additionalNames": ["Dock 4"], "street": [TEXT]}
+    text = written("x12/810", INVOICE | {"parties": [party], "notes": [f"{TEXT} {TEXT}"]})
+
+    assert "each box of~N2*card*Dock 4~N3*Organic green tea with jasmine, twenty bags in each box*of card~" in text
+    assert text.count("~NTE*") == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "expected"),
+    [
+        ("x12/810", INVOICE | {"terms": [{"code": "1", "netDays": 3000}]},
+         [("terms[0].code", "element_too_short"), ("terms[0].netDays", "element_too_long")]),
+        ("x12/810", INVOICE | {"lines": [LINE | {"productIds": [IDS[0], {"code": "VNX", "value": "A"}]}]},
+         [("lines[0].productIds[1].code", "element_too_long")]),
+        ("x12/810", INVOICE | {"parties": [{"code": "ST", "name": "A", "street": list("abcde")}]},
+         [("parties[0].street", "segment_repeated")]),
+        ("x12/940", {"orderNumber": "1", "lines": [{"quantity": "1", "unit": "CA", "productIds": IDS}]},
+         [("lines[0].productIds[1].value", "wrong_check_digit")]),
+        ("x12/945", {"reportType": "F", "parties": [{"code": "ST", "name": "A"}],
+                     "packages": [{"number": n, "marks": [{"code": "GM", "value": SSCC}]} for n in "12"]},
+         [("packages[1].marks[0].value", "value_repeated")]),
+        ("x12/204", {"shipmentId": "1", "purpose": "00", "paymentMethod": "prepaid",
+                     "stops": [{"number": 1, "reason": "LD", "weight": "9"}]},
+         [("stops[0].weightUnit", "conditional_element_missing")]),
+    ],
+)  # fmt: skip
+def test_each_type_is_held_to_its_lengths_notes_limits_and_check_digits(name, data, expected):
+    assert refused(name, data) == expected
+
+
+def test_every_sscc_of_a_gin_is_checked():
+    marks = [{"code": "33E", "identities": [{"code": "BJ", "values": [SSCC, SSCC, "123"]}]}]
+    advice = {"shipmentId": "1", "levels": [{"packages": [{"count": 1, "marks": marks}]}]}
+
+    assert [code for _, code in refused("edifact/DESADV", advice)] == ["value_repeated", "wrong_check_digit"]
+
+
+def test_a_turnaround_may_repeat_more_address_lines_than_the_standard_allows():
+    spec = BUILT_IN.get("x12/855")
+    order = reading("850", "BEG*00*SA*PO1**20270104~N1*ST*A~N3*a*b~N3*c*d~N3*e~PO1*1*1*EA*1~CTT*1")
+
+    assert refused(spec, turn_around(order.data, spec), turnaround=True) == []
+
+
+@pytest.mark.parametrize(
+    ("line", "is_sound"),
+    [
+        ({"amount": "125.00"}, True),
+        ({"amount": "1250.00"}, False),
+        ({"amount": "120.00"}, False),
+        ({"amount": "120.00", "charges": [{"kind": "allowance", "amount": "-5.00"}]}, True),
+        ({"amount": "1.25", "pricePer": "100"}, True),
+        ({"amount": "1000.00", "quantity": "3000", "unitPrice": "0.3333"}, True),
+    ],
+)
+def test_a_line_s_amount_is_its_quantity_times_its_price_with_its_charges(line, is_sound):
+    data = INVOICE | {"total": line["amount"], "lines": [{"number": "1"} | PRICED | line]}
+
+    assert refused("edifact/INVOIC", data) == ([] if is_sound else [("lines[0].amount", "total_mismatch")])
+
+
+@pytest.mark.parametrize(
+    ("quantity", "in_x12", "in_edifact"),
+    [("10", "*10*CA*6.00~TDS*6000", "MOA+9:60.00"), ("-10", "*-10*CA*6.00~TDS*-6000", "MOA+9:-60.00")],
+)
+def test_a_credit_s_quantities_and_total_have_the_same_sign(quantity, in_x12, in_edifact):
+    credit = INVOICE | {"kind": "credit", "total": "-60.00", "lines": [LINE | {"number": "1", "quantity": quantity}]}
+
+    assert (in_x12 in written("x12/810", credit), in_edifact in written("edifact/INVOIC", credit)) == (True, True)
+
+
+def test_a_correction_has_a_code_in_a_freight_bill_and_a_ship_notice():
+    bill = INVOICE | {"carrier": "ABCD", "paymentMethod": "prepaid"}
+    bill |= {"lines": [{"number": "1", "charges": [{"code": "400", "amount": "60.00"}]}]}
+    notice = {"shipmentId": "A1", "date": "2027-01-04", "time": "10:30", "shipments": [{"id": "1"}]}
+
+    assert "*6000*RB*" in written("x12/210", bill | {"kind": "correction"})
+    assert written("x12/856", notice | {"kind": "correction"}).startswith("BSN*05*")
+
+
+def test_an_allowance_that_is_positive_is_told_to_be_negative():
+    charges = [{"kind": "allowance", "code": "C310", "amount": "2.50"}]
+    [issue] = write_document(BUILT_IN.get("x12/810"), INVOICE | {"total": "57.50", "charges": charges}).findings
+
+    assert (issue.field, issue.message.endswith("give it as a negative amount")) == ("charges[0].amount", True)

@@ -73,3 +73,34 @@ def test_a_finding_has_its_line():
 def test_a_mistake_says_what_to_write(text, advice):
     with pytest.raises(PlacedError, match=f"line 2.*{advice}"):
         own_spec(f"standard: xml\n{text}")
+
+
+@pytest.mark.parametrize("path", ["lines/number", "$.lines.number"])
+def test_a_json_path_takes_dots(path):
+    with pytest.raises(PlacedError, match=r"write lines\.number"):
+        own_spec(f"standard: json\nguide: {{{path}: {{length: 4}}}}")
+
+
+def test_two_values_are_compared_within_each_line():
+    def rule(condition):
+        return f"store: {{usage: required, when: {condition}}}"
+
+    assert codes("json", rule("lines.qty > value(lines.price)"), JSON) == ["dependent_element_missing"]
+    assert codes("json", rule("lines.qty = value(lines.price)"), JSON) == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "expected"),
+    [
+        ("total: {equals: sum(lines.qty * price)}", []),
+        ("total: {type: decimal, atMost: 1000}", ["value_mismatch"]),
+        ("day: {type: date, atLeast: 2027-01-31}", []),
+        ("day: {atMost: 20270131}", ["value_mismatch"]),
+        ("store: {usage: required, when: day = 2027-02-01 and total = 1234.5}", ["dependent_element_missing"]),
+    ],
+)
+def test_a_rule_reads_values_in_the_partner_s_formats(rule, expected):
+    spec = own_spec(f"standard: json\nguide:\n  {rule}").with_formats("DD.MM.YYYY", ",")
+    text = json.dumps({"day": "01.02.2027", "total": "1.234,50", "lines": [{"qty": 0.5, "price": "2.469"}]})
+
+    assert [issue.code for issue in found(spec, text)] == expected
