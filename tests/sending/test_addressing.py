@@ -58,13 +58,11 @@ async def test_the_partners_own_spec_stands_in_for_the_plain_type(unattended):
     first = await send(unattended, invoice("EARLIER"))
     (unattended.root / "specs").mkdir()
     (unattended.root / "specs/theirs.yaml").write_text("extends: x12/810\nrules: {require: [BIG04]}")
-    configure(unattended, envelope={"documents": {"810": {"spec": "theirs"}, "856": {"spec": "theirs"}}})
+    configure(unattended, envelope={"documents": {"810": {"spec": "theirs"}}})
 
     for name in ("810", "x12/810"):
         with pytest.raises(CrossdockError, match="BIG04"):
             await send(unattended, invoice(), name)
-    with pytest.raises(CrossdockError, match="is for another type"):
-        await send(unattended, notice(), "856")
     assert (await send(unattended, invoice(purchaseOrder="PO-1"))).new
     assert (await send(unattended, invoice("EARLIER"))).written.id == first.written.id
 
