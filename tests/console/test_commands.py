@@ -17,6 +17,7 @@ from tests.harness import json_lines
 GOOD = interchange([freight_invoice("INV-1")])
 CHECK_KEYS = (
     "file standard type control envelope test valid conformance_checked conformant fingerprint issues data unmapped"
+    " cause note"
 )
 
 

@@ -128,7 +128,7 @@ async def test_deeply_nested_cms_is_refused(stage, up):
 )
 async def test_a_file_past_a_limit_of_the_readers_fails_and_names_it(stage, up, start, piece, limit):
     carrier = WebhookCarrier(stage.as2.http, f"http://{up.door.http}/webhooks/HOOK", SECRET)
-    delivery = (await carrier.post(token_hex(8), start + piece * 1_000_000)).body["delivery"]
+    delivery = (await carrier.post(token_hex(8), start + piece * 400_000)).body["delivery"]
 
     with closing(Site(up.folder)) as site:
         await eventually(lambda: site.records.read_now(deliveries.get, delivery).finished)

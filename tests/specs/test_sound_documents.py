@@ -93,7 +93,7 @@ def test_an_element_that_its_release_leaves_optional_may_be_empty(name, text, re
 @pytest.mark.parametrize(
     ("name", "said", "instead", "key"),
     [
-        ("204", "****125000", "****1250.00", "total"),
+        ("204", "***125000", "***1250.00", "total"),
         ("204", "L3*900", "L3*1,900", "weight"),
         ("875", "******8000", "******80.00", "total"),
         ("943", "W10**2", "W10**2.5", "pallets"),
