@@ -47,6 +47,18 @@ class Rows(Struct, forbid_unknown_fields=True):
     ignore: list[str] = []  # columns whose numbers are no part of a bill's total
 
 
+class Ties(Struct, forbid_unknown_fields=True, rename="camel"):
+    """The fields that hold each kind of number, the main one first."""
+
+    subject: Literal["order", "load", "invoice", "schedule"] | None = None  # by default, a bill's is `invoice`
+    order: list[str] = []
+    load: list[str] = []
+    invoice: list[str] = []
+    carried_order: list[str] = []  # where a spec has this, its references to orders are of this kind too
+    references: list[str] = []  # lists in which each item says what kind of number it holds
+    reference_types: dict[str, Literal["order", "load", "invoice"]] = {}
+
+
 class SpecFile(Struct, forbid_unknown_fields=True, kw_only=True):
     """The top of a spec, once `extends` has been followed."""
 
@@ -62,6 +74,7 @@ class SpecFile(Struct, forbid_unknown_fields=True, kw_only=True):
     hierarchy: str | None = None
     fields: dict[str, Any] = {}
     identifiers: list[str] = []
+    ties: Ties = field(default_factory=Ties)
     business_key: list[str] = []
     recurring: list[str] = []  # kinds that may come again, and so have no business key
     adjustment: dict[str, Any] = {}

@@ -1,7 +1,7 @@
 """A compiled spec, and what it makes of one document."""
 
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
 from hashlib import sha256
 from itertools import chain
@@ -25,17 +25,29 @@ from crossdock.mapping.forms import Form, form_for
 from crossdock.mapping.guide.guides import GUIDE_SECTIONS, Guide
 from crossdock.mapping.lookups import NO_LOOKUPS, Lookups
 from crossdock.mapping.salvage import salvaged
+from crossdock.mapping.ties import TieReader, values_at
 from crossdock.mapping.turnaround import check_defaults
 from crossdock.mapping.validation import checked
 from crossdock.syntax.as_json import content_of
 from crossdock.syntax.envelope import Document
 from crossdock.syntax.issues import MOST_ISSUES, Fault, Issue
+from crossdock.ties import Numbers, Tie
 lazy from crossdock.mapping.tables.form import TableForm
 lazy from crossdock.syntax.tables.layout import Layout
 
 RECEIVER = "$receiver"
 # The sections that have no say in a business key.
-_BESIDE_THE_KEY = ("title", "identifiers", "rules", "counts", "write", "turnaroundDefaults", "adjustment", "states")
+_BESIDE_THE_KEY = (
+    "title",
+    "identifiers",
+    "ties",
+    "rules",
+    "counts",
+    "write",
+    "turnaroundDefaults",
+    "adjustment",
+    "states",
+)
 _FOR_A_BALANCE = (Purpose.ADDS, Purpose.REMINDS, Purpose.UNCLEAR)
 _TOTALS = ("total", "grossTotal")
 
@@ -64,6 +76,8 @@ class Mapped(Struct):
     bill: Bill | None = None
     imbalance: str | None = None  # why a bill does not add up
     salvaged: bytes | None = None  # where mapping failed: what could be read all the same
+    ties: list[Tie] = []
+    subject: str | None = None
 
 
 class Spec:
@@ -91,6 +105,7 @@ class Spec:
                     table.place_of("states"), "a bill that comes again is a duplicate, so it takes no `states`"
                 )
         self._identifiers = [self._path(name, "identifiers") for name in self.file.identifiers]
+        self._ties = TieReader(self.file, self.fields, table)
         self._key = [self._path(name, "business_key") for name in self.file.business_key if name != RECEIVER]
         self.translations = tuple(translations.translations_of(self.fields))
         if self.file.turnaround_defaults:
@@ -166,7 +181,9 @@ class Spec:
             number, identifiers = self._identified(rest)
             issue = Issue("error", "mapping", error.fault, str(error))
             key = self.business_key(opened, circumstances.receiver)
-            return Mapped(None, [issue], identifiers, number, key, salvaged=msgspec.json.encode(rest))
+            mapped = Mapped(None, [issue], identifiers, number, key, salvaged=msgspec.json.encode(rest))
+            self._tie(mapped, rest, circumstances)
+            return mapped
         is_recorded = circumstances.is_recorded
         number, identifiers = self._identified(data, None if is_recorded else 1)
         mapped = Mapped(
@@ -183,11 +200,18 @@ class Spec:
             if issues
             else None,
         )
+        if is_recorded:
+            self._tie(mapped, data, circumstances)
         if self.translations:
             unknown = translations.inbound(data, self.translations, self.lookups)[:MOST_ISSUES]
             mapped.issues = issues + [Issue("error", "mapping", Fault.INVALID_CODE, finding) for finding in unknown]
             mapped.data = msgspec.json.encode(data)
         return mapped
+
+    def numbers(self, data: Data, originals: Iterable[str] = ()) -> Numbers:
+        """Of an object that is not mapped now: one that is written for a partner, or that was stored."""
+        ties = self._ties.ties(data, originals)
+        return Numbers(*self._identified(data), ties, self._ties.subject(ties))
 
     def bill(self, data: Data, opened: Any, tuning: Tuning) -> Bill:
         """What it is compared with other bills by."""
@@ -237,8 +261,13 @@ class Spec:
 
     def _identified(self, data: Data, most: int | None = None) -> tuple[str | None, list[str]]:
         """The document's number, and all that a search should find it by."""
-        found = [_values_at(data, path) for path in self._identifiers[:most]]
+        found = [values_at(data, path) for path in self._identifiers[:most]]
         return found[0][0] if found and found[0] else None, list(dict.fromkeys(chain(*found)))
+
+    def _tie(self, mapped: Mapped, data: Data, circumstances: Circumstances) -> None:
+        bill, tuning = mapped.bill, circumstances.tuning
+        mapped.ties = self._ties.ties(data, bill.originals if bill else (), tuning.placeholders if tuning else ())
+        mapped.subject = self._ties.subject(mapped.ties)
 
     def _salvaged(self, form: Form, opened: Any) -> Data:
         try:
@@ -249,7 +278,7 @@ class Spec:
 
     def _business_key(self, data: Data, receiver: str) -> str | None:
         """Case and leading zeros are ignored: a false match costs a look, and a missed one a payment."""
-        parts = [[value.casefold().lstrip("0") for value in _values_at(data, path)] for path in self._key]
+        parts = [[value.casefold().lstrip("0") for value in values_at(data, path)] for path in self._key]
         if not any(parts) or data.get("kind") in self.file.recurring:
             return None
         to = receiver.casefold() if RECEIVER in self.file.business_key else ""
@@ -260,21 +289,6 @@ class Spec:
         if found is None or found.fields is not None:
             raise PlacedError(self.table.place_of(section), f"{name!r} is not a value under `fields`")
         return tuple(name.split("."))
-
-
-def _values_at(data: Data, path: tuple[str, ...]) -> list[str]:
-    """Every value at a dotted path, through any lists on the way."""
-    if isinstance(value := data[path[0]], str):
-        return [value]
-    found = [data]
-    for name in path if value not in (None, []) else ():
-        holders, found = found, []
-        for holder in holders:
-            if isinstance(value := holder[name], list):
-                found += value
-            elif value is not None:
-                found.append(value)
-    return [str(one) for one in found if one is not data]
 
 
 def _text(value: Any) -> str | None:

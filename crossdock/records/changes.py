@@ -12,7 +12,7 @@ from crossdock.assessment.stages import Assessment
 from crossdock.lifecycle.copies import Copy
 from crossdock.lifecycle.states import Change, SendState
 from crossdock.lifecycle.transitions import DISPATCH
-from crossdock.records import envelopes, events, releases, sends
+from crossdock.records import envelopes, events, releases, schema, sends, ties
 from crossdock.records.bulk import among, insert_all, update_all
 from crossdock.records.deliveries import Delivery
 from crossdock.records.documents import Stored, search_form
@@ -43,6 +43,7 @@ class ActedOn(NamedTuple):
 def add_documents(connection: Connection, delivery: Delivery, driver: str, arrived: Sequence[Arrived]) -> None:
     rows, texts = [], []
     terms: list[Values] = []
+    tied: list[Values] = []
     for name, assessment, change in arrived:
         dispatch = DISPATCH[SendState.PENDING] if change.releases else "none"
         row = _arrival(name, delivery, assessment, dispatch) | assessed_columns(assessment) | asdict(change.state)
@@ -52,9 +53,10 @@ def add_documents(connection: Connection, delivery: Delivery, driver: str, arriv
         rows.append(row)
         texts.append({"document": name, "text": assessment.document.text.encode(), **content_columns(assessment)})
         terms += _searchable(name, assessment)
+        tied += ties.rows_for(name, row["partner"], row["test"], assessment.mapped.ties)
     groups = {id(one.assessment.document.group): one.assessment.document.group for one in arrived}
     envelopes.keep(connection, delivery.id, groups.values())
-    for table, values in ((documents, rows), (contents, texts), (identifiers, terms)):
+    for table, values in ((documents, rows), (contents, texts), (identifiers, terms), (schema.ties, tied)):
         insert_all(connection, table, values)
     releases.add(connection, ((name, release, driver) for name, _, change in arrived for release in change.releases))
 
@@ -63,6 +65,7 @@ def update_documents(connection: Connection, act: str, acted_on: Sequence[ActedO
     by_columns: defaultdict[int, list[Values]] = defaultdict(list)
     remapped: list[Values] = []
     terms: list[Values] = []
+    tied: list[Values] = []
     kept: list[Values] = []
     for row, assessment, change, _ in acted_on:
         values = {"id": row.id, "data_version": change.version} | asdict(change.state)
@@ -73,13 +76,14 @@ def update_documents(connection: Connection, act: str, acted_on: Sequence[ActedO
         if assessment and change.takes_mapping:
             values |= assessed_columns(assessment)
             content = content_columns(assessment)
-            # By the same route and spec, the same content has the same identifiers too.
-            if (
-                content != {"data": row.data, "issues": row.issues, "bill": row.bill}
-                or row.basis != assessment.plan.basis
+            # By the same route and spec, the same content has the same identifiers and ties too.
+            if content != {"data": row.data, "issues": row.issues, "bill": row.bill} or (row.basis, row.partner) != (
+                assessment.plan.basis,
+                assessment.plan.partner,
             ):
                 remapped.append({"document": row.id, **content})
                 terms += _searchable(row.id, assessment)
+                tied += ties.rows_for(row.id, assessment.plan.partner, row.test, assessment.mapped.ties)
         held = () if change.frees_claims else (row.business_key, *(row.other_claims or "").split())
         values["other_claims"] = _others(
             (*held, *change.claims), row.fingerprint, values.get("business_key", row.business_key)
@@ -89,6 +93,8 @@ def update_documents(connection: Connection, act: str, acted_on: Sequence[ActedO
         update_all(connection, documents, rows, "id")
     update_all(connection, contents, remapped, "document")
     insert_all(connection, identifiers, terms, unless_there=True)
+    ties.remove(connection, [one["document"] for one in remapped])
+    insert_all(connection, schema.ties, tied)
     insert_all(connection, versions, kept, unless_there=True)
     releases.withdraw(connection, [(one.row.id, release.send) for one in acted_on for release in one.change.withdraws])
     releases.add(connection, ((one.row.id, release, one.driver) for one in acted_on for release in one.change.releases))
@@ -152,6 +158,7 @@ def assessed_columns(assessment: Assessment) -> Values:
         "basis": plan.basis,
         "business_key": mapped.business_key,
         "number": mapped.number,
+        "subject": mapped.subject,
         "kind": mapped.kind,
         "total": mapped.total,
         "currency": mapped.currency,

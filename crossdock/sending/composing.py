@@ -64,6 +64,7 @@ def attempt(
         group_type=spec.file.group if addressing.standard == "x12" else "",
         version=spec.file.version,
         body=body,
+        numbers=spec.numbers(flat.data),
     )
     found = next(read(seal(unsealed, 1, 1, datetime.now(UTC))))
     if isinstance(found, UnreadableError):

@@ -10,7 +10,7 @@ from crossdock.config import placeholders
 from crossdock.config.endpoint import Mailbox
 from crossdock.config.site import Config
 from crossdock.lifecycle.states import SendState
-from crossdock.records import counters, outbound, sends
+from crossdock.records import counters, outbound, sends, ties
 from crossdock.records.outbound import Outgoing
 from crossdock.records.schema import now
 from crossdock.records.sends import Purpose, Send
@@ -56,6 +56,8 @@ def issue_all(connection: Connection, config: Config, bundles: Sequence[Bundle])
             rows.append((one, _columns(config, one, route) | {"number_key": number_key}))
     sends.add(connection, queued)
     outbound.add(connection, rows)
+    numbers_of = {request.id: unsealed.numbers for bundle in bundles for request, unsealed in bundle}
+    ties.add_sent(connection, [(one, numbers_of[one.id]) for one, _ in rows])
     return SendState.PENDING if queued else SendState.SENT
 
 

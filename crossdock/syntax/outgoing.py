@@ -11,6 +11,7 @@ from crossdock.syntax.envelope import COMPONENT, Delimiters, Group, Identity, In
 from crossdock.syntax.passwords import MASK
 from crossdock.syntax.writer import enclose, segment, write_interchange
 from crossdock.syntax.x12 import FIRST_WITH_REPETITION
+from crossdock.ties import Numbers
 
 DOCUMENT_CONTROL = "0001"
 USUAL_X12_VERSION = "00401"
@@ -60,6 +61,7 @@ class OutboundDocument(Struct, frozen=True, kw_only=True):
     group_type: str = ""  # GS01; a TA1 and EDIFACT messages stand in no group
     version: str = ""  # ST03, or what follows the type in UNH02, with colons
     body: list[str]
+    numbers: Numbers = Numbers()
 
 
 def reply_to(group: Group) -> Addressing | None:

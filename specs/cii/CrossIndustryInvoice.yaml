@@ -10,6 +10,7 @@ namespaces:
   udt: "urn:un:unece:uncefact:data:standard:UnqualifiedDataType:100"
 
 identifiers: [invoiceNumber, purchaseOrder, shipmentId, references.value]
+ties: {invoice: [invoiceNumber], order: [purchaseOrder], load: [shipmentId], references: [references, lines.references]}
 business_key: [$receiver, kind, invoiceNumber, shipmentId]
 
 adjustment:

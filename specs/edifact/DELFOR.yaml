@@ -24,6 +24,7 @@ layout: >-
     CNT FTX)
 
 identifiers: [scheduleNumber, purchaseOrder, lines.purchaseOrder, references.value]
+ties: {subject: schedule, order: [purchaseOrder, lines.purchaseOrder]}
 states: position
 rules: {lines: [LIN]}
 write: {fill: {UNS01: D}}

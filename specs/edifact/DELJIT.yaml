@@ -11,6 +11,7 @@ layout: >-
   FTX
 
 identifiers: [scheduleNumber, purchaseOrder, lines.purchaseOrder, references.value]
+ties: {subject: schedule, order: [purchaseOrder, lines.purchaseOrder]}
 states: position
 rules: {lines: [LIN]}
 

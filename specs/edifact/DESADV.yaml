@@ -15,6 +15,7 @@ layout: >-
   CNT
 
 identifiers: [shipmentId, purchaseOrder, lines.purchaseOrder, references.value]
+ties: {subject: load, load: [shipmentId], order: [purchaseOrder, lines.purchaseOrder], references: [references]}
 business_key: [$receiver, kind, shipmentId]
 recurring: [change, cancellation]
 rules: {lines: [LIN]}

@@ -16,6 +16,7 @@ layout: >-
     (DGS FTX (CTA COM)))
 
 identifiers: [shipmentId, references.value]
+ties: {subject: load, load: [shipmentId], carriedOrder: [], references: [references]}
 business_key: [$receiver, kind, shipmentId]
 recurring: [change, cancellation]
 write: {fill: {BGM01.1: "610"}}

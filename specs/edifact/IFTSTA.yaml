@@ -13,6 +13,11 @@ layout: >-
       (GID HAN SGP DGS FTX GDS LOC QTY (MEA EQN) (DIM EQN) (RFF DTM) (PCI GIN) (RFF DTM))))
 
 identifiers: [shipmentId, consignments.shipmentId, reportNumber, references.value, events.references.value]
+ties:
+  subject: load
+  load: [consignments.shipmentId, shipmentId]
+  carriedOrder: []
+  references: [references, events.references]
 states: event
 rules: {lines: [STS]}
 

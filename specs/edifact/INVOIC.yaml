@@ -20,6 +20,7 @@ layout: >-
   (UNS! CNT (MOA+ (RFF DTM)) (TAX MOA) (ALC ALI MOA FTX))
 
 identifiers: [invoiceNumber, purchaseOrder, shipmentId, references.value]
+ties: {invoice: [invoiceNumber], order: [purchaseOrder], load: [shipmentId], references: [references, lines.references]}
 business_key: [$receiver, kind, invoiceNumber, shipmentId]
 counts: {UNS/CNT01.2(01=2): LIN}
 write:

@@ -20,6 +20,7 @@ layout: >-
   (UNS! MOA CNT (ALC ALI MOA))
 
 identifiers: [purchaseOrder, references.value]
+ties: {subject: order, order: [purchaseOrder]}
 business_key: [$receiver, kind, purchaseOrder]
 recurring: [change, cancellation]
 counts: {UNS/CNT01.2(01=2): LIN}

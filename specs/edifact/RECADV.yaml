@@ -13,6 +13,7 @@ layout: >-
   CNT
 
 identifiers: [receiptNumber, shipmentId, purchaseOrder, references.value]
+ties: {subject: load, load: [shipmentId], order: [purchaseOrder, lines.purchaseOrder], references: [references]}
 business_key: [$receiver, kind, receiptNumber]
 recurring: [change, cancellation]
 rules: {lines: [LIN]}

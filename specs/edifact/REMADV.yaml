@@ -10,6 +10,7 @@ layout: >-
   (UNS! MOA+ (ALC MOA))
 
 identifiers: [remittanceNumber, lines.reference, references.value]
+ties: {invoice: [lines.reference], references: [lines.references]}
 business_key: [remittanceNumber] # a payment is suspect when it comes again, whatever its function
 write:
   always: {UNS01: S}

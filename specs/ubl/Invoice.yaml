@@ -4,6 +4,7 @@ document: Invoice
 shape: invoice
 
 identifiers: [invoiceNumber, purchaseOrder, shipmentId, references.value]
+ties: {invoice: [invoiceNumber], order: [purchaseOrder], load: [shipmentId], references: [references, lines.references]}
 business_key: [$receiver, kind, invoiceNumber, shipmentId]
 
 adjustment:

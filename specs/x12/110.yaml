@@ -12,6 +12,11 @@ layout: >-
   L3? ACS NTE
 
 identifiers: [invoiceNumber, shipmentId, references.value, lines.references.value]
+ties:
+  invoice: [invoiceNumber]
+  load: [shipmentId]
+  carriedOrder: [purchaseOrder]
+  references: [references, lines.references]
 business_key: [$receiver, kind, invoiceNumber, shipmentId]
 
 adjustment:

@@ -17,6 +17,11 @@ layout: >-
   L3?
 
 identifiers: [shipmentId, references.value, stops.references.value, stops.orders.purchaseOrder]
+ties:
+  subject: load
+  load: [shipmentId]
+  carriedOrder: [stops.orders.purchaseOrder]
+  references: [references, stops.references]
 business_key: [$receiver, kind, shipmentId]
 recurring: [change, cancellation]
 rules:

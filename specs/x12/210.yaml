@@ -15,6 +15,11 @@ layout: >-
   L3?
 
 identifiers: [invoiceNumber, shipmentId, references.value, lines.references.value]
+ties:
+  invoice: [invoiceNumber]
+  load: [shipmentId]
+  carriedOrder: [purchaseOrder]
+  references: [references, stops.references, lines.references]
 business_key: [$receiver, kind, invoiceNumber, shipmentId]
 
 adjustment:

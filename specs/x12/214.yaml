@@ -15,6 +15,11 @@ layout: >-
     (SPO SDQ) (OID SDQ) (EFI BIN))
 
 identifiers: [shipmentId, proNumber, references.value, details.references.value]
+ties:
+  subject: load
+  load: [shipmentId, proNumber]
+  carriedOrder: [details.purchaseOrders]
+  references: [references, details.references]
 states: event
 rules:
   lines: [AT7, Q5]

@@ -12,6 +12,11 @@ layout: >-
   (L3? PWK (L1 C3) V9 C8 K1 L11)
 
 identifiers: [invoiceNumber, shipmentId, references.value, lines.references.value]
+ties:
+  invoice: [invoiceNumber]
+  load: [shipmentId]
+  carriedOrder: [purchaseOrder]
+  references: [references, lines.references]
 business_key: [$receiver, kind, invoiceNumber, shipmentId]
 
 adjustment:

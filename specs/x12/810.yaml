@@ -15,6 +15,7 @@ layout: >-
   TDS! TXI CAD? AMT (SAC TXI) (ITA TXI) (ISS PID) CTT?
 
 identifiers: [invoiceNumber, purchaseOrder, shipmentId, references.value]
+ties: {invoice: [invoiceNumber], order: [purchaseOrder], load: [shipmentId], references: [references, lines.references]}
 business_key: [$receiver, kind, invoiceNumber, shipmentId]
 counts: {CTT01: IT1}
 rules: {lines: [PO1]}

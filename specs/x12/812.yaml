@@ -10,6 +10,11 @@ layout: >-
   (CDD LIN? PO4 SAC N9 DTM (SAC DTM) AT (LM LQ) (N11 AMT PCT (N1 AMT PCT)) (FA1 FA2))
 
 identifiers: [adjustmentNumber, invoiceNumber, purchaseOrder, references.value, lines.references.value]
+ties:
+  subject: invoice
+  invoice: [adjustmentNumber, invoiceNumber]
+  order: [purchaseOrder]
+  references: [references, lines.references]
 # It moves money, so its number is suspect when it comes again, whatever its purpose and to whichever of our ids.
 business_key: [adjustmentNumber]
 rules: {lines: [LIN]}

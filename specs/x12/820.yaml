@@ -15,6 +15,7 @@ layout: >-
   TXP DED LE
 
 identifiers: [traceNumber, lines.reference, references.value]
+ties: {references: [lines, lines.references]}
 business_key: [traceNumber] # one payment may have no other number; without it there is no key
 rules:
   require: [BPR02 or BPS02]

@@ -9,6 +9,7 @@ layout: >-
   (OTI+ REF DTM PER AMT QTY N1 NM1 (TED CTX NTE RED) (LM (LQ RED)))
 
 identifiers: [adviceNumber, documents.reference, documents.references.value]
+ties: {references: [documents, documents.references]}
 states: event
 rules: {lines: [TED]}
 

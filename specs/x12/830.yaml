@@ -12,6 +12,7 @@ layout: >-
   CTT?
 
 identifiers: [scheduleNumber, releaseNumber, purchaseOrder, references.value]
+ties: {subject: schedule, order: [purchaseOrder]}
 states: position
 counts: {CTT01: LIN}
 rules: {lines: [FST]}

@@ -12,6 +12,7 @@ layout: >-
   CTT?
 
 identifiers: [reportNumber, references.value]
+ties: {subject: schedule}
 states: position
 counts: {CTT01: LIN}
 rules: {lines: [QTY]}

@@ -16,6 +16,7 @@ layout: >-
   (CTT? AMT)
 
 identifiers: [purchaseOrder, references.value]
+ties: {subject: order, order: [purchaseOrder]}
 business_key: [$receiver, kind, purchaseOrder, releaseNumber]
 recurring: [change, cancellation]
 counts: {CTT01: PO1}

@@ -10,6 +10,7 @@ layout: >-
   CTT?
 
 identifiers: [startDate, references.value]
+ties: {order: [purchaseOrders]}
 counts: {CTT01: LIN}
 rules: {lines: [ZA, SDQ]}
 

@@ -16,6 +16,7 @@ layout: >-
   (CTT? AMT)
 
 identifiers: [purchaseOrder, sellerOrder, references.value]
+ties: {subject: order, order: [purchaseOrder]}
 counts: {CTT01: PO1}
 rules: {lines: [POC, IT1]}
 write:

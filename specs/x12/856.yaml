@@ -12,6 +12,11 @@ layout: >-
 hierarchy: HL
 
 identifiers: [shipmentId, orders.purchaseOrder, lines.purchaseOrder, shipments.references.value]
+ties:
+  subject: load
+  load: [shipmentId]
+  order: [orders.purchaseOrder, shipments.purchaseOrder, lines.purchaseOrder]
+  references: [shipments.references, orders.references]
 business_key: [$receiver, kind, shipmentId]
 recurring: [change, cancellation, other]
 counts: {CTT01: HL}

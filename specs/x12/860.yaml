@@ -16,6 +16,7 @@ layout: >-
   (CTT? AMT)
 
 identifiers: [purchaseOrder, references.value]
+ties: {subject: order, order: [purchaseOrder]}
 counts: {CTT01: POC}
 rules: {lines: [PO1, IT1]}
 write:

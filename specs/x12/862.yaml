@@ -10,6 +10,7 @@ layout: >-
   CTT?
 
 identifiers: [scheduleNumber, releaseNumber, purchaseOrder]
+ties: {subject: schedule, order: [purchaseOrder]}
 states: position
 counts: {CTT01: LIN}
 rules: {lines: [FST, JIT]}

@@ -10,6 +10,7 @@ layout: >-
   G76!
 
 identifiers: [purchaseOrder, references.value]
+ties: {subject: order, order: [purchaseOrder]}
 business_key: [$receiver, kind, purchaseOrder]
 recurring: [change, cancellation]
 rules: {lines: [PO1]}

@@ -11,6 +11,7 @@ layout: >-
   W76?
 
 identifiers: [orderNumber, purchaseOrder, references.value]
+ties: {subject: order, order: [orderNumber], carriedOrder: [purchaseOrder], references: [references]}
 business_key: [$receiver, kind, orderNumber]
 recurring: [change, cancellation]
 rules: {lines: [W01]}

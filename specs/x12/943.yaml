@@ -9,6 +9,12 @@ layout: >-
   W03!
 
 identifiers: [orderNumber, shipmentId, purchaseOrder, references.value]
+ties:
+  subject: order
+  order: [orderNumber]
+  load: [shipmentId]
+  carriedOrder: [purchaseOrder]
+  references: [references]
 business_key: [$receiver, orderNumber, shipmentId, date]
 
 fields:

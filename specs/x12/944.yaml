@@ -10,6 +10,7 @@ layout: >-
   W14!
 
 identifiers: [receiptNumber, orderNumber, shipmentId, references.value]
+ties: {subject: order, order: [orderNumber], load: [shipmentId], carriedOrder: [], references: [references]}
 business_key: [$receiver, receiptNumber, orderNumber, date]
 rules: {require: [W0701 or LX/W0701]}
 

@@ -11,6 +11,12 @@ layout: >-
 
 # An order may leave in several shipments, so nothing here is suspect for coming twice.
 identifiers: [orderNumber, shipmentId, purchaseOrder, references.value]
+ties:
+  subject: order
+  order: [orderNumber]
+  load: [shipmentId]
+  carriedOrder: [purchaseOrder]
+  references: [references]
 rules: {lines: [W12]}
 
 sendingGuide:

@@ -8,6 +8,7 @@ layout: >-
   (W19+ G69 N9 CS AT AMT G62 (LM LQ) (N1 N2 N3 N4? G61) (LX N9 G62 N1 (LM LQ)) (FA1 FA2))
 
 identifiers: [adjustmentNumber, depositorNumber, references.value, lines.references.value]
+ties: {carriedOrder: [], references: [references, lines.references]}
 business_key: [$receiver, adjustmentNumber, depositorNumber] # with neither number there is no key
 recurring: [change, cancellation]
 

@@ -24,7 +24,9 @@ from crossdock.records.schema.received import (
     members,
     quarantine,
     spec_versions,
+    ties,
     unfiled,
+    untied,
     versions,
 )
 from crossdock.records.schema.sending import (
@@ -79,7 +81,9 @@ __all__ = [
     "sends",
     "spec_versions",
     "stoppages",
+    "ties",
     "unfiled",
+    "untied",
     "uploads",
     "users",
     "versions",

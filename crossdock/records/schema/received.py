@@ -118,6 +118,7 @@ documents = Table(
     Column("adjusts", Text),
     Column("chain", Text),
     Column("net_change", Text),
+    Column("subject", Text),  # what it keeps its order within, such as `load:77`
     Index(None, "delivery", "interchange", "group"),
     Index(None, "partner", "received_at"),
     # The order of every list, with all that a list is filtered by, so that a filter which matches little reads no rows.
@@ -160,6 +161,25 @@ versions = Table(
 
 # What a search finds a document by, in lower case.
 identifiers = Table("identifiers", metadata, key("value"), key("document"), sqlite_with_rowid=False)
+
+# The orders, loads and invoices that a document names, whether it was received or sent. Pruning leaves these.
+ties = Table(
+    "ties",
+    metadata,
+    key("number"),
+    key("partner"),  # empty where the sender is unknown
+    key("test", Boolean),
+    key("kind"),
+    key("document"),
+    needed("text"),
+    needed("main", Boolean),
+    needed("several", Boolean),
+    Index(None, "document"),
+    sqlite_with_rowid=False,
+)
+
+# The rows of `documents` and of `outbound`, up to this serial, that were stored before there were ties.
+untied = Table("untied", metadata, key("records"), needed("through", BigInteger))
 
 # This table's key is what stops a bill being paid twice, however many workers race. A claim has rank 0,
 # unless an operator released its document in spite of another's.

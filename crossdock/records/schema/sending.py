@@ -91,6 +91,8 @@ outbound = Table(
     # Where several documents share an interchange: the id of the first, whose `data` and sends are those of them all.
     Column("interchange", Text),
     needed("document_control", Integer, server_default="1"),
+    Column("number", Text),
+    Column("subject", Text),
     partial_index("outbound_shared", "interchange", where="interchange IS NOT NULL"),
     Index(None, "partner", "number_key"),
     Index(None, "partner", "interchange_control"),

@@ -1,0 +1,123 @@
+"""A spec's `ties`: the numbers in a mapped object that say which order, load or invoice it is about."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from crossdock.bills.numbers import comparable, scacs_among
+from crossdock.files.yaml_file import PlacedError, Table
+from crossdock.mapping.definition import Field, SpecFile, field_at
+from crossdock.mapping.fields import Data
+from crossdock.ties import CARRIED_ORDER, INVOICE, LOAD, ORDER, SCHEDULE, Kind, Tie, subject_of
+
+type Path = tuple[str, ...]
+
+# For a spec that names none.
+_USUAL = {ORDER: ["purchaseOrder"], LOAD: ["shipmentId"], INVOICE: ["invoiceNumber"], "references": ["references"]}
+_SECTIONS = (ORDER, LOAD, INVOICE, CARRIED_ORDER, "references")
+_QUALIFIERS = ("type", "code", "referenceType", "typeCode")
+
+
+class TieReader:
+    def __init__(self, file: SpecFile, fields: tuple[Field, ...], table: Table) -> None:
+        stated = table.get("ties", {})
+        has_own = any(section in stated for section in (*_SECTIONS, "subject"))
+        paths = {
+            section: _named(stated, section, fields) if has_own else _present(_USUAL.get(section, ()), section, fields)
+            for section in _SECTIONS
+        }
+        self._references = paths.pop("references")
+        self._values: list[tuple[Any, Path]] = [(kind, path) for kind, some in paths.items() for path in some]
+        orders: Kind = CARRIED_ORDER if CARRIED_ORDER in stated else ORDER
+        self._kinds = {sort: orders if kind == ORDER else kind for sort, kind in file.ties.reference_types.items()}
+        self._subject = file.ties.subject or (INVOICE if file.shape else None)
+        self._type = file.document
+
+    def ties(self, data: Data, originals: Iterable[str] = (), placeholders: Collection[str] = ()) -> list[Tie]:
+        """`originals` are the numbers of bills that it adjusts."""
+        lists = [(kind, values_at(data, path), True) for kind, path in self._values]
+        lists += [(self._kinds[sort], values, False) for sort, values in self._by_sort(data).items()]
+        lists += [(INVOICE, [original], False) for original in originals]
+        found: dict[tuple[Kind, str], Tie] = {}
+        seen = set()
+        for kind, texts, is_named in lists:
+            numbers = {number: text for text in texts if (number := comparable(text, (), placeholders))}
+            several = len(numbers) > 1
+            for number, text in numbers.items():
+                if (first := found.get((kind, number))) is None:
+                    found[kind, number] = Tie(kind, number, text, is_named and not (several or kind in seen), several)
+                elif several:
+                    found[kind, number] = Tie(kind, number, first.text, first.main, several)
+                seen.add(kind)
+        if isinstance(carrier := data.get("carrier"), str):
+            found = found | _without_scac(found, carrier.upper())
+        return list(found.values())
+
+    def subject(self, ties: list[Tie]) -> str | None:
+        """An adjustment has the subject of the one bill that it names."""
+        if self._subject == SCHEDULE:
+            return subject_of(SCHEDULE, self._type)
+        named = [tie for tie in ties if tie.kind == self._subject]
+        if self._subject == INVOICE and len(named) == 2 and named[0].main:
+            del named[0]
+        return subject_of(named[0].kind, named[0].number) if named else None
+
+    def _by_sort(self, data: Data) -> dict[str, list[str]]:
+        """The references of each type that ties."""
+        found: dict[str, list[str]] = {}
+        for path in self._references:
+            for reference in _items_at(data, path):
+                if isinstance(reference, dict) and (value := reference.get("value") or reference.get("reference")):
+                    for qualifier in _QUALIFIERS:
+                        if (sort := str(reference.get(qualifier))) in self._kinds:
+                            found.setdefault(sort, []).append(str(value))
+                            break
+        return found
+
+
+def values_at(data: Data, path: Path) -> list[str]:
+    """Every value at a dotted path, through any lists on the way. A field that is not there has none."""
+    value = data.get(path[0])
+    if isinstance(value, str):
+        return [value]
+    return [str(one) for one in _items_at(data, path)] if value is not None else []
+
+
+def _items_at(data: Data, path: Path) -> list[Any]:
+    found: list[Any] = [data]
+    for name in path:
+        holders, found = found, []
+        for holder in holders:
+            if isinstance(value := holder.get(name) if isinstance(holder, dict) else None, list):
+                found += value
+            elif value is not None:
+                found.append(value)
+    return found
+
+
+def _without_scac(ties: dict[tuple[Kind, str], Tie], carrier: str) -> dict[tuple[Kind, str], Tie]:
+    """A carrier writes a load's number with its own code in front, or without."""
+    return {
+        (LOAD, number): Tie(LOAD, number, tie.text, several=tie.several)
+        for tie in ties.values()
+        if tie.kind == LOAD
+        and tie.number.startswith(carrier)
+        and (number := comparable(tie.text, scacs_among([carrier])))
+        and (LOAD, number) not in ties
+    }
+
+
+def _named(stated: Table, section: str, fields: tuple[Field, ...]) -> list[Path]:
+    """A site's spec may have removed a field that the built-in one names."""
+    names = stated.get(section) or []
+    present = _present(names, section, fields)
+    if len(present) < len(names) and not stated.places[section].file.startswith("built-in "):
+        missing = next(name for name in names if tuple(name.split(".")) not in present)
+        wanted = "a list of references" if section == "references" else "a value"
+        raise PlacedError(stated.places[section], f"{missing!r} is not {wanted} under `fields`")
+    return present
+
+
+def _present(names: Iterable[str], section: str, fields: tuple[Field, ...]) -> list[Path]:
+    found = ((name, field_at(fields, name)) for name in names)
+    wants_objects = section == "references"
+    return [tuple(name.split(".")) for name, field in found if field and (field.fields is not None) == wants_objects]
