@@ -28,6 +28,7 @@ class Numbers(Struct, frozen=True):
     identifiers: list[str] = []
     ties: list[Tie] = []
     subject: str | None = None
+    kind: str | None = None  # such as original or cancellation
 
 
 def subject_of(kind: str, number: str) -> str:

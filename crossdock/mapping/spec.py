@@ -211,7 +211,7 @@ class Spec:
     def numbers(self, data: Data, originals: Iterable[str] = ()) -> Numbers:
         """Of an object that is not mapped now: one that is written for a partner, or that was stored."""
         ties = self._ties.ties(data, originals)
-        return Numbers(*self._identified(data), ties, self._ties.subject(ties))
+        return Numbers(*self._identified(data), ties, self._ties.subject(ties), _text(data.get("kind")))
 
     def bill(self, data: Data, opened: Any, tuning: Tuning) -> Bill:
         """What it is compared with other bills by."""

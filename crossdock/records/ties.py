@@ -89,7 +89,9 @@ def add_sent(connection: Connection, sent: Sequence[tuple[Outgoing, Numbers]]) -
     columns, terms, tied = [], [], []
     for written, numbers in sent:
         if numbers.identifiers or numbers.subject or numbers.ties:
-            columns.append({"id": written.id, "number": numbers.number, "subject": numbers.subject})
+            columns.append(
+                {"id": written.id, "number": numbers.number, "subject": numbers.subject, "kind": numbers.kind}
+            )
             terms += [{"value": value, "document": written.id} for value in {*map(search_form, numbers.identifiers)}]
             tied += rows_for(written.id, written.partner, written.test, numbers.ties)
     update_all(connection, outbound, columns, "id")

@@ -93,6 +93,7 @@ outbound = Table(
     needed("document_control", Integer, server_default="1"),
     Column("number", Text),
     Column("subject", Text),
+    Column("kind", Text),
     partial_index("outbound_shared", "interchange", where="interchange IS NOT NULL"),
     Index(None, "partner", "number_key"),
     Index(None, "partner", "interchange_control"),

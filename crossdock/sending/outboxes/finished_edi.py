@@ -53,7 +53,7 @@ def unwrap(config: Config, request: Request, document: Document) -> tuple[Outbou
     group_type = spec.file.group if x12 else ""
     opened = spec.open(document, Circumstances())
     mapped = spec.map(opened, Circumstances())
-    numbers = Numbers(mapped.number, mapped.identifiers, mapped.ties, mapped.subject)
+    numbers = Numbers(mapped.number, mapped.identifiers, mapped.ties, mapped.subject, mapped.kind)
     unsealed = OutboundDocument(
         addressing=to, type=document.type, group_type=group_type, version=version, body=body, numbers=numbers
     )

@@ -34,12 +34,14 @@ def upgrade() -> None:
     op.add_column("documents", sa.Column("subject", sa.Text(), nullable=True))
     op.add_column("outbound", sa.Column("number", sa.Text(), nullable=True))
     op.add_column("outbound", sa.Column("subject", sa.Text(), nullable=True))
+    op.add_column("outbound", sa.Column("kind", sa.Text(), nullable=True))
     for table in ("documents", "outbound"):
         op.execute(_UNTIED.format(table))
 
 
 def downgrade() -> None:
     op.execute(_OF_OURS)
+    op.drop_column("outbound", "kind")
     op.drop_column("outbound", "subject")
     op.drop_column("outbound", "number")
     op.drop_column("documents", "subject")
