@@ -86,7 +86,7 @@ async def send(site: Site, temporal: Client, order: Order, actor: str) -> Queued
         if repeat := await site.records.read(originating.repeat_of, settings.config, request):
             return await _started(site, temporal, repeat)
         raise
-    while drafted.number.once and await site.records.read(outbound.has_unread_numbers, order.partner):
+    while bool(drafted.number.series) and await site.records.read(outbound.has_unread_numbers, order.partner):
         if not await site.records.write(originating.file_earlier_numbers, drafted):
             break
         await asyncio.sleep(BETWEEN_TURNS_SECONDS)
@@ -113,7 +113,7 @@ def _queue_again(connection: Connection, settings: Settings, request: ActRequest
         return Queued(written, workflow_ids.send_workflow(written.delivery or name, request.id), new=False)
     if (problem := originating.objection_to_again(connection, settings, name)) and not request.force:
         raise CrossdockError(f"{problem}: to send it all the same, use `crossdock send --again {name} --force`")
-    queued = originating.send_again(connection, settings.config, name, request.id)
+    queued = originating.send_again(connection, settings, name, request.id, request.actor)
     line = Line(subject=queued.written.delivery or name, target=name, named=True)
     acts.add(connection, request.new_act(), [line.end(True, f"{name} is queued again, as it was")])
     acts.finish(connection, request.id)

@@ -58,7 +58,7 @@ class ActHandler:
             return
         for some in _in_batches_by(attrgetter("send"), [line for line in lines if line.send]):
             await self._commit(
-                some, partial(on_sends.decide, act=self._act, config=self._settings.config, raw=self._site.raw)
+                some, partial(on_sends.decide, act=self._act, settings=self._settings, raw=self._site.raw)
             )
         lines = [line for line in lines if not line.send]
         if verb == "answer":

@@ -14,7 +14,8 @@ from crossdock.records.acts import Act, Line, Progress
 from crossdock.records.schema import now
 from crossdock.records.sends import Lane, Purpose, Send
 from crossdock.runtime import workflow_ids
-from crossdock.sending import packing
+from crossdock.sending import originating, packing
+from crossdock.site import Settings
 
 _SINCE = {
     SendState.PENDING: "its send is being tried already",
@@ -24,7 +25,7 @@ _SINCE = {
 }
 
 
-def decide(connection: Connection, act: Act, lines: Sequence[Line], config: Config, raw: RawStore) -> None:
+def decide(connection: Connection, act: Act, lines: Sequence[Line], settings: Settings, raw: RawStore) -> None:
     """Gives each line its result, or leaves that to its send. All the lines of one send come together."""
     by_send: dict[str, list[Line]] = {}
     for line in lines:
@@ -38,9 +39,10 @@ def decide(connection: Connection, act: Act, lines: Sequence[Line], config: Conf
             continue
         try:
             if act.verb == "retry":
+                _require_own_number(connection, act, send, settings)
                 _retry(connection, act, send, together, has_withdrawn)
             elif act.verb == "split":
-                _split(connection, act, send, together, has_withdrawn, config, raw)
+                _split(connection, act, send, together, has_withdrawn, settings.config, raw)
             else:
                 _give_up(connection, send, together)
         except RefusedError as refusal:
@@ -52,6 +54,12 @@ def decide(connection: Connection, act: Act, lines: Sequence[Line], config: Conf
         sends.refresh(connection, moved)
     changes.revise(connection, {name for send in moved for name in carried[send.id]}, act.id)
     overtaken.say_by_whom(connection, act.verb, late)
+
+
+def _require_own_number(connection: Connection, act: Act, send: Send, settings: Settings) -> None:
+    is_guarded = send.outbound and send.purpose != Purpose.ACKNOWLEDGEMENT and not act.force
+    if is_guarded and (problem := originating.objection_to_retry(connection, settings.specs, str(send.outbound))):
+        raise RefusedError(f"{problem}: to deliver it all the same, use force")
 
 
 def _retry(connection: Connection, act: Act, send: Send, lines: list[Line], has_withdrawn: bool) -> None:

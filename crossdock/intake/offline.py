@@ -22,7 +22,7 @@ from crossdock.syntax.outgoing import OutboundDocument, seal, without_passwords
 lazy from crossdock.config.site import Config
 lazy from crossdock.lifecycle import transitions
 lazy from crossdock.lifecycle.ledger import Ledger
-lazy from crossdock.sending.addressing import as_agreed
+lazy from crossdock.sending.addressing import with_partner_settings
 
 # With no site, every sender is taken for a partner that wants everything acknowledged.
 _ANYONE = Plan(
@@ -110,7 +110,7 @@ class Examiner:
         if unsealed is None:
             return b""
         if self.config and partner:
-            unsealed = as_agreed(self.config, partner, unsealed)
+            unsealed = with_partner_settings(self.config, partner, unsealed)
         group_number = next(self._group_numbers) if unsealed.group_type else 0
         return without_passwords(seal(unsealed, next(self._numbers), group_number, datetime.now(UTC)))
 

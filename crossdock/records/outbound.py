@@ -40,6 +40,7 @@ class Outgoing(Struct, kw_only=True):
     verdict_at: datetime | None = None
     verdict_reason: str | None = None
     verdict_in: str | None = None
+    accepted_at: datetime | None = None
     interchange: str | None = None  # where it shares one: the id of the first document in it
     document_control: int = 1
 
@@ -47,6 +48,11 @@ class Outgoing(Struct, kw_only=True):
     def carrier(self) -> str:
         """The id of the document whose bytes are sent for it."""
         return self.interchange or self.id
+
+    @property
+    def is_rejected(self) -> bool:
+        """A partner that has accepted it may reject a repeat as a duplicate, and has it all the same."""
+        return self.verdict == "rejected" and not self.accepted_at
 
 
 def turnaround_id(document: str) -> str:

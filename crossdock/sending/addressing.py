@@ -47,7 +47,7 @@ def addressing_of_reply(config: Config, key: str, mirrored: Addressing, document
     return _with_settings(mirrored, own, own.model_fields_set, key) if own else mirrored
 
 
-def as_agreed(config: Config, key: str, unsealed: OutboundDocument) -> OutboundDocument:
+def with_partner_settings(config: Config, key: str, unsealed: OutboundDocument) -> OutboundDocument:
     """With what every interchange to this partner carries, an acknowledgement too. Passwords are read now."""
     if (partner := config.partners.get(key)) is None:
         return unsealed

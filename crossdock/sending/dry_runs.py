@@ -11,7 +11,7 @@ from crossdock.errors import CrossdockError
 from crossdock.records import counters
 from crossdock.records.schema import now
 from crossdock.sending import originating, sent_numbers
-from crossdock.sending.addressing import as_agreed
+from crossdock.sending.addressing import with_partner_settings
 from crossdock.sending.composing import attempt
 from crossdock.sending.originating import Draft, Order, Request
 from crossdock.site import Settings
@@ -49,7 +49,7 @@ def write(settings: Settings, order: Order) -> Trial:
         return Trial(request, None, [Finding(line, _field_in(line, order)) for line in str(error).splitlines()])
     findings = [Finding(issue.message, issue.field, issue.rule) for issue in faults]
     try:
-        unsealed = as_agreed(config, order.partner, unsealed)
+        unsealed = with_partner_settings(config, order.partner, unsealed)
         originating.require_way_out(config, order.partner)
     except CrossdockError as error:
         findings.append(Finding(str(error)))

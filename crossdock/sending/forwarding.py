@@ -16,7 +16,7 @@ from crossdock.records import events, outbound, sends
 from crossdock.records.events import SYSTEM, Event
 from crossdock.runtime import workflow_ids
 from crossdock.sending import dry_runs, originating
-from crossdock.sending.addressing import as_agreed
+from crossdock.sending.addressing import with_partner_settings
 from crossdock.sending.orders import order_of
 from crossdock.sending.originating import Draft, Order, Queued
 from crossdock.site import Settings
@@ -40,7 +40,7 @@ def checked(settings: Settings, destination: ToPartner, document: dict[str, Any]
     orders = [order_of(one, destination.partner, destination.spec, test=document["test"]) for one in values]
     for order in orders:
         drafted = originating.draft(settings, order)
-        as_agreed(settings.config, order.partner, drafted.unsealed)
+        with_partner_settings(settings.config, order.partner, drafted.unsealed)
     # A partner that is in test mode now was not meant to get it for real.
     orders = [one._replace(test=one.test or settings.config.partners[one.partner].test_mode) for one in orders]
     return Forward(document["id"], document["delivery"], [order._asdict() for order in orders])
@@ -49,7 +49,7 @@ def checked(settings: Settings, destination: ToPartner, document: dict[str, Any]
 def as_edi(settings: Settings, body: bytes) -> bytes:
     """What would be written for a body, in UTF-8, with control numbers of 1 and passwords masked."""
     return b"\n".join(
-        dry_runs.text_of(as_agreed(settings.config, one.request.order.partner, one.unsealed)).encode()
+        dry_runs.text_of(with_partner_settings(settings.config, one.request.order.partner, one.unsealed)).encode()
         for one in drafts_of(settings, "", decoded(body))
     )
 
@@ -85,7 +85,7 @@ def write(connection: Connection, config: Config, send: str, forward: Forward, d
     """All or none. No other write may run beside it."""
     queued = []
     for drafted in drafts:
-        while drafted.number.once and originating.file_earlier_numbers(connection, drafted):
+        while drafted.number.series and originating.file_earlier_numbers(connection, drafted):
             pass
         queued.append(one := originating.originate(connection, config, drafted, SYSTEM))
         if one.new:

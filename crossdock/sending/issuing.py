@@ -14,7 +14,7 @@ from crossdock.records import counters, outbound, sends, ties
 from crossdock.records.outbound import Outgoing
 from crossdock.records.schema import now
 from crossdock.records.sends import Purpose, Send
-from crossdock.sending.addressing import as_agreed
+from crossdock.sending.addressing import with_partner_settings
 from crossdock.syntax.outgoing import DOCUMENT_CONTROL, OutboundDocument, seal_together
 
 KEEP_TRYING = timedelta(hours=24)
@@ -39,11 +39,11 @@ type Bundle = Sequence[tuple[SendRequest, OutboundDocument]]
 
 def issue(connection: Connection, config: Config, request: SendRequest, unsealed: OutboundDocument) -> str:
     """Number a document, store its finished bytes and queue them, in the caller's transaction. Gives its state."""
-    return issue_all(connection, config, [[(request, as_agreed(config, request.partner, unsealed))]])
+    return issue_all(connection, config, [[(request, with_partner_settings(config, request.partner, unsealed))]])
 
 
 def issue_all(connection: Connection, config: Config, bundles: Sequence[Bundle]) -> str:
-    """For one partner, and `as_agreed` with it. A number is used only if the bytes are stored, so there are no gaps."""
+    """For one partner, with its settings applied. A number is used only if the bytes are stored, so none is missed."""
     partner, in_groups = bundles[0][0][0].partner, [bool(bundle[0][1].group_type) for bundle in bundles]
     numbers = counters.reserve(connection, partner, {"interchange": len(bundles), "group": sum(in_groups)})
     group_numbers, rows, queued = iter(numbers["group"]), [], []

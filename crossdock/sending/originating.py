@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 
 from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
+from crossdock.lifecycle.states import SendState
 from crossdock.mapping.catalog import Catalog
 from crossdock.mapping.fields import Data
 from crossdock.mapping.spec import Spec
@@ -96,7 +97,24 @@ def draft(settings: Settings, order: Order) -> Draft:
 
 
 def repeat_of(connection: Connection, config: Config, request: Request) -> Queued | None:
-    """What was written for this key before."""
+    """What was written for this key before, unless the partner has rejected it."""
+    return first_for_key(connection, config, _past_rejections(connection, config, request))
+
+
+def _past_rejections(connection: Connection, config: Config, request: Request) -> Request:
+    """What was rejected goes as a new document, under a key that a repeat of the request will find too."""
+    order = request.order
+    while (first := first_for_key(connection, config, request)) and first.written.is_rejected:
+        request = request._replace(order=order._replace(key=f"{first.written.id} rejected"))
+        if order.key and not order.force and not first_for_key(connection, config, request):
+            raise CrossdockError(
+                f"the key {order.key!r} was used by {first.written.id}, which {order.partner} rejected: "
+                "to send it as a new document, give it another key or force it"
+            )
+    return request
+
+
+def first_for_key(connection: Connection, config: Config, request: Request) -> Queued | None:
     found = (outbound.find(connection, name) for name in names_for(config, request))
     first = next((one for one in found if one and one.test == request.test), None)
     if first and first.request != request.digest:
@@ -107,23 +125,23 @@ def repeat_of(connection: Connection, config: Config, request: Request) -> Queue
 def file_earlier_numbers(connection: Connection, drafted: Draft) -> bool:
     """A few at a time, so that other writers get their turn. Gives whether more may be left."""
     request = drafted.request
-    keys = sent_numbers.read_unread(connection, drafted.specs, request.spec, request.order.partner, AT_A_TIME)
+    keys = sent_numbers.keys_from_bytes(connection, drafted.specs, request.spec, request.order.partner, AT_A_TIME)
     outbound.file_numbers(connection, keys)
     return len(keys) == AT_A_TIME
 
 
 def with_same_number(connection: Connection, drafted: Draft) -> list[Earlier]:
-    """Those that could stop it. It only reads."""
+    """Those that could stop it, or that it corrects or cancels. It only reads."""
     request, partner = drafted.request, drafted.request.order.partner
-    if not (drafted.number.once and drafted.number.key):
+    if not drafted.number.series:
         return []
-    unread = sent_numbers.read_unread(connection, drafted.specs, request.spec, partner, None)
-    return sent_numbers.earlier(connection, partner, drafted.number.key, unread, test=request.test)
+    unread = sent_numbers.keys_from_bytes(connection, drafted.specs, request.spec, partner, None)
+    return sent_numbers.earlier(connection, partner, drafted.number.series, unread, test=request.test)
 
 
 def objection(drafted: Draft, others: list[Earlier]) -> str | None:
     """Why its number cannot be sent without force."""
-    first = next((other for other in others if other.stands), None)
+    first = next((other for other in others if drafted.number.once and other.holds_number), None)
     return first and (
         f"the number {quoted(drafted.number.text)} has gone to {first.written.partner} before, in {first}. "
         "Give this one a number of its own, send it as a correction, or force it"
@@ -132,8 +150,8 @@ def objection(drafted: Draft, others: list[Earlier]) -> str | None:
 
 def originate(connection: Connection, config: Config, drafted: Draft, actor: str) -> Queued:
     """Once for each key: a repeat gives the first one back. No other write may run beside it."""
-    request, order = drafted.request, drafted.request.order
-    if repeat := repeat_of(connection, config, request):
+    request, order = _past_rejections(connection, config, drafted.request), drafted.request.order
+    if repeat := first_for_key(connection, config, request):
         return repeat
     others = with_same_number(connection, drafted)
     if (problem := objection(drafted, others)) and not order.force:
@@ -143,7 +161,7 @@ def originate(connection: Connection, config: Config, drafted: Draft, actor: str
     issuing.issue(connection, config, send_request(drafted, name, driver), drafted.unsealed)
     detail = f"written by {request.spec.name}"
     if problem:
-        detail += f", under the number of {', '.join(other.written.id for other in others if other.stands)}"
+        detail += f", under the number of {', '.join(other.written.id for other in others if other.holds_number)}"
     override = FORCE if problem else None
     events.add(connection, [Event(delivery=name, actor=actor, action="send", detail=detail, override=override)])
     closed = sent_numbers.give_up_failed(connection, others, name, actor)
@@ -161,8 +179,9 @@ def send_request(drafted: Draft, name: str, driver: str) -> SendRequest:
     )
 
 
-def send_again(connection: Connection, config: Config, name: str, occasion: str) -> Queued:
-    """With any others that share its interchange."""
+def send_again(connection: Connection, settings: Settings, name: str, occasion: str, actor: str) -> Queued:
+    """With any others that share its interchange. If it takes its number back, the others' failed sends end."""
+    config = settings.config
     written = _stored(connection, _stored(connection, name).carrier)
     require_way_out(config, written.partner)
     if not written.data:
@@ -172,8 +191,20 @@ def send_again(connection: Connection, config: Config, name: str, occasion: str)
     if sends.where(connection, sends.FAILED, send_rows.c.outbound == written.id):
         raise CrossdockError(f"{name} has not been sent yet: use `crossdock retry {name}`")
     driver = workflow_ids.send_workflow(written.delivery or written.id, occasion)
+    alike = sent_numbers.under_its_number(connection, settings.specs, written)
+    others = [one for one in alike if one.written.id != written.id]
+    is_undelivered = written.is_rejected or written.state != SendState.SENT
+    closed = sent_numbers.give_up_failed(connection, others, written.id, actor) if is_undelivered else []
     issuing.send_again(connection, config, written, occasion, driver)
-    return Queued(_stored(connection, name), driver, new=True)
+    return Queued(_stored(connection, name), driver, new=True, closed=closed)
+
+
+def objection_to_retry(connection: Connection, specs: Catalog, name: str) -> str | None:
+    """Its send may have failed only after a later document took its number, or may hold other documents too."""
+    for one in outbound.in_interchange(connection, _stored(connection, name)):
+        if later := sent_numbers.later_holder(sent_numbers.under_its_number(connection, specs, one), one):
+            return f"the number of {one.id} has gone since in {later}"
+    return None
 
 
 def objection_to_again(connection: Connection, settings: Settings, name: str) -> str | None:
@@ -184,9 +215,9 @@ def objection_to_again(connection: Connection, settings: Settings, name: str) ->
         return f"{written.partner} is in test mode, and {name} is not marked as test"
     together = outbound.in_interchange(connection, written)
     for one in together:
-        if successor := sent_numbers.successor_of(connection, settings.specs, one):
-            return f"{one.id} did not get through, and its number has gone since in {successor}"
-    if len(together) > 1 and (accepted := next((one for one in together if one.verdict == "accepted"), None)):
+        if successor := sent_numbers.successor_of(sent_numbers.under_its_number(connection, settings.specs, one), one):
+            return f"{one.id} is not known to have got through, and its number has gone since in {successor}"
+    if len(together) > 1 and (accepted := next((one for one in together if one.accepted_at), None)):
         return f"its whole interchange would go again, in which {accepted.id} has been accepted"
     return None
 

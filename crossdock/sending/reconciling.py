@@ -74,6 +74,6 @@ def _settle(connection: Connection, document: str, sent: Row[*tuple[Any, ...]], 
             "verdict_at": now(),
             "verdict_reason": report.reason or None,
             "verdict_in": document,
-        }
+        } | ({"accepted_at": now()} if report.outcome == "accepted" else {})
         connection.execute(outbound.update().where(outbound.c.id == sent.id).values(verdict))
     return f"our {sent.type} {sent.id} is {report.outcome}"

@@ -23,15 +23,17 @@ from crossdock.syntax.outgoing import OutboundDocument, seal
 from crossdock.syntax.reader import read
 
 # Values of `kind`. Any other, such as a credit, is numbered in a series of its own.
-ORIGINALS = (None, "invoice", "original")
+ORIGINALS = (None, "invoice", "original", "other")
 CORRECTIONS = ("correction", "change")
 CANCELLATION = "cancellation"
+_CANCELS = "-"  # before the key of the number that a cancellation names, and does not take up
 
 
 class Number(NamedTuple):
     text: str = ""
     key: str | None = ""  # empty: it takes up no number. None: not read
     once: bool = False  # whether an earlier document with this key stops it
+    series: str = ""  # the key of the documents that it comes after, if its type goes once
 
 
 class Earlier(NamedTuple):
@@ -41,10 +43,10 @@ class Earlier(NamedTuple):
     tries: list[Send]
 
     @property
-    def stands(self) -> bool:
+    def holds_number(self) -> bool:
         """Whether the partner has it, may have it, or is about to."""
-        if self.written.verdict in ("accepted", "rejected"):
-            return self.written.verdict == "accepted" or self.written.state == SendState.PENDING
+        if self.written.accepted_at or self.written.is_rejected:
+            return bool(self.written.accepted_at) or self.written.state == SendState.PENDING
         if self.written.interchange and any(send.state == SendState.FAILED for send in self.tries):
             return True  # only a person may give up a send that holds other documents too
         # One that went straight to a mailbox has no send under its own id.
@@ -53,7 +55,7 @@ class Earlier(NamedTuple):
 
     def __str__(self) -> str:
         one = self.written
-        if one.verdict == "accepted":
+        if one.accepted_at:
             fate = "was accepted"
         elif one.state in (SendState.FAILED, SendState.ABANDONED):
             fate = "may have been delivered"
@@ -74,18 +76,21 @@ def number_in(spec: Spec, interchange: bytes) -> Number:
         return Number()
     mapped = spec.map(spec.open(found.documents[0], Circumstances()), Circumstances())
     text = decode(mapped.data)["invoiceNumber"] if mapped.data and spec.file.shape else mapped.number
-    if not text or mapped.kind == CANCELLATION:
+    if not text:
         return Number()
-    series = None if mapped.kind in (*ORIGINALS, *CORRECTIONS) else mapped.kind
-    key = sha256(encode([spec.file.shape or spec.file.document, series, text.casefold().lstrip("0")])).hexdigest()
-    return Number(text, key[:32], once=goes_once(spec) and mapped.kind not in CORRECTIONS)
+    series = None if mapped.kind in (*ORIGINALS, *CORRECTIONS, CANCELLATION) else mapped.kind
+    key = sha256(encode([spec.file.shape or spec.file.document, series, text.casefold().lstrip("0")])).hexdigest()[:32]
+    once = goes_once(spec) and mapped.kind not in (*CORRECTIONS, CANCELLATION)
+    return Number(text, _CANCELS + key if mapped.kind == CANCELLATION else key, once, key if goes_once(spec) else "")
 
 
 def goes_once(spec: Spec) -> bool:
     return bool(spec.file.shape) if spec.file.write.once is None else spec.file.write.once
 
 
-def read_unread(connection: Connection, specs: Catalog, spec: Spec, partner: str, most: int | None) -> dict[str, str]:
+def keys_from_bytes(
+    connection: Connection, specs: Catalog, spec: Spec, partner: str, most: int | None
+) -> dict[str, str]:
     """By id, the keys of turnarounds and of what an earlier release sent, from their stored bytes."""
     return {one.id: _key_of(one, specs, spec) for one in outbound.with_number(connection, partner, None, limit=most)}
 
@@ -99,15 +104,26 @@ def earlier(connection: Connection, partner: str, key: str, unread: dict[str, st
     ]
 
 
-def successor_of(connection: Connection, specs: Catalog, written: Outgoing) -> Earlier | None:
-    """The document that has taken the number of one which was rejected or never delivered."""
+def under_its_number(connection: Connection, specs: Catalog, written: Outgoing) -> list[Earlier]:
+    """Itself, and the other documents with its number, cancellations too. None if its type may repeat."""
     key, spec = outbound.number_key_of(connection, written.id), specs.get(f"{written.standard}/{written.type}")
-    if not key or (spec and not goes_once(spec)):
-        return None
+    if not key or key.startswith(_CANCELS) or (spec and not goes_once(spec)):
+        return []
     alike = earlier(connection, written.partner, key, {}, test=written.test)
-    if any(one.stands for one in alike if one.written.id == written.id):
-        return None
-    return next((one for one in alike if one.stands), None)
+    cancellations = earlier(connection, written.partner, _CANCELS + key, {}, test=written.test)
+    return alike + [one for one in cancellations if one.written.serial > written.serial]
+
+
+def later_holder(alike: list[Earlier], written: Outgoing) -> Earlier | None:
+    return next((one for one in alike if one.holds_number and one.written.serial > written.serial), None)
+
+
+def successor_of(alike: list[Earlier], written: Outgoing) -> Earlier | None:
+    """The document that has taken the number of one which was rejected, or is not known to have been delivered."""
+    if not any(one.holds_number for one in alike if one.written.id == written.id):
+        return next((one for one in alike if one.holds_number), None)
+    has_failed = written.state in (SendState.FAILED, SendState.ABANDONED) and not written.accepted_at
+    return later_holder(alike, written) if has_failed else None
 
 
 def give_up_failed(connection: Connection, others: list[Earlier], successor: str, actor: str) -> list[str]:
@@ -116,7 +132,7 @@ def give_up_failed(connection: Connection, others: list[Earlier], successor: str
     for other in others:
         if other.written.interchange:
             continue
-        if not other.stands and (failed := [send.id for send in other.tries if send.state == SendState.FAILED]):
+        if failed := [send.id for send in other.tries if send.state == SendState.FAILED]:
             one, detail = other.written, f"its send is given up, since {successor} has its number"
             sends.move(connection, SendEvent.GIVEN_UP, failed)
             subject, within = (one.delivery, one.id) if one.delivery else (one.id, None)

@@ -63,6 +63,8 @@ async def again(site, name, **more):
         ("x12/810", invoice(kind="correction"), invoice()),
         ("x12/856", notice(), notice(time="11:00")),
         ("x12/856", notice(), notice(purpose="07")),
+        ("x12/856", notice(purpose="14"), notice()),
+        ("x12/856", notice(), notice(purpose="14")),
         ("edifact/INVOIC", invoic(), invoic(price="99.00")),
         ("edifact/DESADV", advice(), advice(date="2027-01-05")),
     ],
@@ -276,3 +278,77 @@ async def test_what_was_sent_in_format_1_counts(unattended, monkeypatch):
         await send(unattended, invoice("E"), key="again")
     assert not (await send(unattended, invoice("T"), key="T", test=True)).new
     assert [(await send(unattended, invoice("T"), key="T")).new for _ in range(2)] == [True, False]
+
+
+async def test_a_number_that_was_accepted_is_not_freed_by_the_rejection_of_a_repeat(unattended):
+    first = (await send(unattended, invoice())).written
+    await unattended.deliver(verdict(1, "A"))
+    await again(unattended, first.id)
+    await unattended.deliver(verdict(1, "R", control=2))
+
+    assert [one.verdict for one in await written(unattended)][:1] == ["rejected"]
+    assert not (await send(unattended, invoice())).new
+    with pytest.raises(CrossdockError, match=f"{BEFORE}.*was accepted"):
+        await send(unattended, invoice(), key="other")
+
+
+@pytest.mark.parametrize("refused", [True, False])
+@pytest.mark.parametrize("kind", ["invoice", "correction", "cancellation"])
+async def test_a_failed_send_is_given_up_for_whatever_follows_under_its_number(pushing, kind, refused):
+    first = (await send(pushing, invoice())).written
+    await pushing.attempt_sends(lambda *_: "failed", refused=refused)
+
+    second = await send(pushing, invoice(price="13.00", kind=kind), force=kind == "invoice")
+
+    assert second.closed == [first.id]
+    assert not any(line.done for line in await pushing.operate("retry", first.id))
+    assert [one.state for one in await pushing.site.records.read(sends.where)] == ["abandoned", "pending"]
+    with pytest.raises(CrossdockError, match=f"has gone since in {second.written.id}"):
+        await again(pushing, first.id)
+
+
+async def test_an_original_that_fails_after_its_correction_has_gone_is_retried_only_by_force(pushing):
+    async def states():
+        return [one.state for one in await pushing.site.records.read(sends.where)]
+
+    first = (await send(pushing, invoice())).written
+    second = (await send(pushing, invoice(price="13.00", kind="correction"))).written
+    await pushing.attempt_sends(lambda *_: "refused")
+    await pushing.operate("retry", second.id)
+
+    [line] = await pushing.operate("retry", first.id)
+
+    assert (f"has gone since in {second.id}" in str(line), await states()) == (True, ["failed", "pending"])
+    await pushing.operate("retry", first.id, force=True)
+    assert await states() == ["pending", "pending"]
+
+
+async def test_a_document_that_takes_its_number_back_ends_the_failed_send_of_the_other(pushing):
+    first = (await send(pushing, invoice())).written
+    await pushing.attempt_sends(lambda *_: "refused")
+    second = (await send(pushing, invoice(price="13.00"))).written
+    await pushing.attempt_sends(lambda *_: "refused")
+
+    assert (await again(pushing, first.id)).closed == [second.id]
+
+
+async def test_what_was_rejected_goes_as_a_new_document_and_once(unattended):
+    sent = [await send(unattended, invoice())]
+    for group in (1, 2):
+        await unattended.deliver(verdict(group, "R", control=group))
+        sent += [await send(unattended, invoice()), await send(unattended, invoice(), force=True)]
+
+    assert [(one.new, one.written.group_control) for one in sent] == [
+        (True, 1), (True, 2), (False, 2), (True, 3), (False, 3)
+    ]  # fmt: skip
+
+
+async def test_under_a_key_of_its_own_what_was_rejected_goes_anew_only_by_force(unattended):
+    first = await send(unattended, invoice(), key="one")
+    await unattended.deliver(verdict(1, "R"))
+
+    with pytest.raises(CrossdockError, match=f"{first.written.id}, which abcd rejected"):
+        await send(unattended, invoice(), key="one")
+    assert [(await send(unattended, invoice(), key="one", force=force)).new for force in (True, True, False)] == [
+        True, False, False
+    ]  # fmt: skip

@@ -61,7 +61,8 @@ def send(
         return
     place = f"is in the mailbox of {written.mailbox}" if written.mailbox else f"is on its way to {written.partner}"
     name = f"{'test ' if written.test else ''}{written.type} number {written.interchange_control}"
-    output.say(f"{written.id}: {name} {place if new else 'was written before'}")
+    before = "was written before" + ", and its send has failed" * (written.state in ("failed", "abandoned"))
+    output.say(f"{written.id}: {name} {place if new else before}")
 
 
 def _show(trial: DryRun, as_json: bool) -> None:

@@ -86,6 +86,7 @@ outbound = Table(
     Column("verdict_at", Moment),
     Column("verdict_reason", Text),
     Column("verdict_in", Text),  # the partner's acknowledgement
+    Column("accepted_at", Moment),  # which stays, whatever the partner says of a repeat
     # A hash of its invoice or shipment number. Empty if it has none, and null until its bytes have been read for it.
     Column("number_key", Text, server_default=""),
     # Where several documents share an interchange: the id of the first, whose `data` and sends are those of them all.

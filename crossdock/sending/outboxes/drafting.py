@@ -14,7 +14,7 @@ from msgspec.json import encode
 from crossdock.config.outboxes import Outbox
 from crossdock.errors import CrossdockError
 from crossdock.sending import originating, sent_numbers
-from crossdock.sending.addressing import as_agreed
+from crossdock.sending.addressing import with_partner_settings
 from crossdock.sending.composing import attempt
 from crossdock.sending.dry_runs import Finding
 from crossdock.sending.orders import order_of
@@ -108,7 +108,7 @@ def _finish(
     entry: Entry, settings: Settings, request: Request, unsealed: OutboundDocument, faults: list[Issue]
 ) -> None:
     entry.findings += [Finding(issue.message, issue.field, issue.rule) for issue in faults]
-    unsealed = as_agreed(settings.config, request.order.partner, unsealed)
+    unsealed = with_partner_settings(settings.config, request.order.partner, unsealed)
     entry.draft = Draft(request, settings.specs, unsealed, sent_numbers.number_of(request.spec, unsealed))
     originating.require_way_out(settings.config, request.order.partner)
 

@@ -123,7 +123,7 @@ class _Taking:
                 raise CrossdockError(f"the key {request.order.key!r} was used before, by {name}, for other content")
             if queued:
                 return Fate(entry, "repeat", name)
-            if first := originating.repeat_of(self._connection, self._config, request):
+            if first := originating.first_for_key(self._connection, self._config, request):
                 return _repeat(entry, first.written.id, first.written.state, first.written.verdict)
         return None
 
@@ -154,7 +154,7 @@ class _Taking:
         claim = (partner, draft.request.test, draft.number.key)
         if draft.number.once and claim in self._numbers:
             raise CrossdockError(f"its number goes to {partner} in {self._numbers[claim]}, with other content")
-        while draft.number.once and originating.file_earlier_numbers(self._connection, draft):
+        while draft.number.series and originating.file_earlier_numbers(self._connection, draft):
             pass
         others = originating.with_same_number(self._connection, draft)
         if problem := originating.objection(draft, others):

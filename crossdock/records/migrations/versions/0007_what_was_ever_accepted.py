@@ -1,0 +1,16 @@
+"""Whether a partner has ever accepted a document of ours, whatever it has said of a repeat."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0007"
+down_revision = "0006"
+
+
+def upgrade() -> None:
+    op.add_column("outbound", sa.Column("accepted_at", sa.DateTime(), nullable=True))
+    op.execute("UPDATE outbound SET accepted_at = verdict_at WHERE verdict = 'accepted'")
+
+
+def downgrade() -> None:
+    op.drop_column("outbound", "accepted_at")
