@@ -20,7 +20,7 @@ def report(folder: Path) -> Iterator[str]:
     (bare / "specs").mkdir(parents=True)
     shutil.copytree(SITE / "specs", own / "specs")
     yield from ("| File | Built-in guide, CPU seconds | The example's guide | Slower by |", "|---|---|---|---|")
-    for count, lines in ((1, 5), (5_000, 5), (20, 1_000)):
+    for count, lines in ((1, 5), (5_000, 5), (50, 500)):
         (source := folder / "orders.edi").write_text(orders(count, lines))
         runs = [(_checked(source, "x12/850", bare), _checked(source, "larkmoor/850", own)) for _ in range(RUNS)]
         plain, guided = map(min, zip(*runs, strict=True))
