@@ -1,7 +1,7 @@
 """Verifying an AS2 message and taking it in. One from the wire and one from quarantine go the same way."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from crossdock.config.site import Config
 from crossdock.credentials import certificates
 from crossdock.files.payload import Payload
 from crossdock.records import quarantine
+from crossdock.records.evidence import KeptMessage
 from crossdock.records.schema import now
 from edge import as2_receipts
 from edge.gateway import Arrival, ConflictError, Gateway
@@ -74,13 +75,17 @@ class Intake:
             signer = certificates.signing_key(config, now()) if request.signed else None
             return mdn.write(head, opened.mic, signer, now(), repeat=repeat)
 
-        def open_up() -> tuple[Opened, Payload, Entity | None]:
+        def open_up() -> tuple[Opened, Payload, Payload | None, Entity | None]:
             opened = unwrap(_whole(head, body), _policy(config, settings, most), at)
             answer = answer_to(opened) if request.wanted else None
-            return replace(opened, content=b""), Payload.of(opened.content), answer
+            signed_body = None if opened.evidence.body is None else Payload.of(opened.evidence.body)
+            emptied = replace(opened, content=b"", evidence=opened.evidence._replace(body=None))
+            return emptied, Payload.of(opened.content), signed_body, answer
 
-        opened, payload, answer = await asyncio.to_thread(open_up)
-        with payload:
+        opened, payload, signed_body, answer = await asyncio.to_thread(open_up)
+        with payload, signed_body or nullcontext():
+            message = KeptMessage.of(head, opened.layers, opened.mic, opened.evidence)
+            message.body = signed_body.sha256 if signed_body else None
             arrival = Arrival(
                 transport=TRANSPORT,
                 partner=partner,
@@ -90,6 +95,8 @@ class Intake:
                 filename=opened.filename,
                 receipt=bytes(answer) if answer else None,
                 headers={**head.headers, quarantine.VERIFIED: ", ".join(opened.layers) or "plain"},
+                message=message,
+                signed_body=signed_body,
             )
             try:
                 delivery = await self._gateway.emit(arrival)

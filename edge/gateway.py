@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 import structlog
+from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.client import Client
@@ -17,8 +18,9 @@ from temporalio.service import RPCError
 from activities.starting import start_delivery, start_driver
 from crossdock.errors import CrossdockError
 from crossdock.files.payload import Payload
-from crossdock.records import deliveries, quarantine
+from crossdock.records import deliveries, evidence, quarantine
 from crossdock.records.deliveries import Delivery
+from crossdock.records.evidence import KeptMessage
 from crossdock.records.quarantine import Quarantined
 from crossdock.records.schema import now
 from crossdock.runtime import workflow_ids
@@ -50,6 +52,8 @@ class Arrival:
     filename: str | None = None
     receipt: bytes | None = None  # the answer that it is to get, where a repeat must get the same bytes
     headers: Mapping[str, str] | None = None  # kept only if it is quarantined
+    message: KeptMessage | None = None  # the AS2 message that it came in
+    signed_body: Payload | None = None  # that message's `body`, where it is not the payload
 
 
 class Gateway:
@@ -65,11 +69,11 @@ class Gateway:
         """
         workflow_id = workflow_ids.delivery_workflow(arrival.transport, arrival.partner, arrival.key)
         with structlog.contextvars.bound_contextvars(**workflow_ids.log_context(workflow_id)), _outages():
-            is_new = await asyncio.to_thread(self.site.raw.put, arrival.payload)
+            is_new = await asyncio.to_thread(self._store, arrival)
             row = _row(arrival, workflow_id)
-            delivery = await self.site.records.write_scoped(row.id, deliveries.admit, row)
+            delivery = await self.site.records.write_scoped(row.id, _admit, row, arrival.message)
             if not is_new and not delivery.finished:  # until the row referred to them, they could be pruned
-                await asyncio.to_thread(self.site.raw.put, arrival.payload)
+                await asyncio.to_thread(self._store, arrival)
             if delivery.sha256 != arrival.payload.sha256:
                 reason = f"its key was used before, by delivery {delivery.id}, for other content"
                 record = await self.quarantine(
@@ -132,6 +136,11 @@ class Gateway:
             return False
         return True
 
+    def _store(self, arrival: Arrival) -> bool:
+        """False if any of its bytes were there already."""
+        stored = [self.site.raw.put(one) for one in (arrival.payload, arrival.signed_body) if one]
+        return all(stored)
+
     @asynccontextmanager
     async def _turn_to_start(self) -> AsyncIterator[None]:
         clock = asyncio.get_running_loop().time
@@ -154,6 +163,13 @@ def _outages() -> Iterator[None]:
     except (OSError, DBAPIError) as error:
         log.error("a store did not take the delivery", error=str(error))
         raise UnavailableError("a store cannot be written to") from None
+
+
+def _admit(connection: Connection, row: Delivery, message: KeptMessage | None) -> Delivery:
+    delivery = deliveries.admit(connection, row)
+    if message and not delivery.repeats and delivery.sha256 == row.sha256:
+        evidence.add_message(connection, delivery.id, message)
+    return delivery
 
 
 def _row(arrival: Arrival, workflow_id: str) -> Delivery:

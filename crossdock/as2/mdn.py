@@ -25,7 +25,11 @@ class Mdn:
     disposition: str  # what follows the mode, such as `processed/warning: duplicate-document`
     mic: Mic | None
     text: str
-    signed: bool
+    signer: Certificate | None
+
+    @property
+    def signed(self) -> bool:
+        return self.signer is not None
 
     @property
     def is_warning(self) -> bool:
@@ -80,13 +84,19 @@ def is_mdn(message: Entity) -> bool:
 
 def original_id(message: Entity) -> str:
     """Which message an MDN claims to answer, and so whose certificates must verify it."""
-    return bare(_report(_unverified(message), signed=False).original_id)
+    return bare(as_claimed(message).original_id)
+
+
+def as_claimed(message: Entity) -> Mdn:
+    """What an MDN says, with no look at its signature."""
+    return _report(_unverified(message))
 
 
 def read(message: Entity, certificates: Sequence[Certificate], at: datetime, nesting: int = 64) -> Mdn:
     if message.media_type == "multipart/signed":
-        return _report(signatures.verify(message, certificates, at, nesting)[0], signed=True)
-    return _report(message, signed=False)
+        verified = signatures.verify(message, certificates, at, nesting)
+        return _report(verified.content, verified.evidence.signer)
+    return _report(message)
 
 
 def check(mdn: Mdn, message_id: str, mics: Sequence[Mic], *, signed: bool, needs_mic: bool) -> None:
@@ -114,7 +124,7 @@ def _unverified(message: Entity) -> Entity:
     return mime.parse(parts[0]) if parts else message
 
 
-def _report(report: Entity, *, signed: bool) -> Mdn:
+def _report(report: Entity, signer: Certificate | None = None) -> Mdn:
     if report.media_type != REPORT:
         raise As2Error(f"the answer is {shown(report.media_type or 'empty')}, and not an MDN")
     parts = {part.media_type: part.decoded() for part in map(mime.parse, report.parts())}
@@ -123,4 +133,4 @@ def _report(report: Entity, *, signed: bool) -> Mdn:
     if not (original and disposition):
         raise As2Error("the MDN lacks its Original-Message-ID or its Disposition")
     text = str(parts.get("text/plain", b""), errors="replace")
-    return Mdn(original, disposition.split(";", 1)[-1].strip(), Mic.parse(mic) if mic else None, text, signed)
+    return Mdn(original, disposition.split(";", 1)[-1].strip(), Mic.parse(mic) if mic else None, text, signer)

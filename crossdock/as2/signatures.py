@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 from asn1crypto import algos
 from cryptography.exceptions import InvalidSignature
@@ -13,12 +14,19 @@ from crossdock.as2.algorithms import DATA, DIGEST_NAMES, DIGESTS, RSA, RSA_PSS, 
 from crossdock.as2.buffers import Octets
 from crossdock.as2.credentials import Certificate, Key, described
 from crossdock.as2.errors import As2Error, Disposition, SignatureError
+from crossdock.as2.evidence import Evidence, head_of
 from crossdock.as2.mic import Mic
 from crossdock.as2.mime import Entity
 
 CONTENT_TYPE, MESSAGE_DIGEST, SIGNING_TIME = (f"1.2.840.113549.1.9.{number}" for number in (3, 4, 5))
 UTC_TIME, GENERALIZED_TIME = 0x17, 0x18
 MOST_SIGNERS = 4
+
+
+class Verified(NamedTuple):
+    content: Entity
+    mic: Mic
+    evidence: Evidence
 
 
 def sign(entity: Entity, key: Key, micalg: str, at: datetime, *, attributes: bool = True) -> tuple[Entity, Mic]:
@@ -50,22 +58,32 @@ def sign(entity: Entity, key: Key, micalg: str, at: datetime, *, attributes: boo
     return mime.multipart(content_type, content, bytes(part)), mic
 
 
-def verify(entity: Entity, certificates: Sequence[Certificate], at: datetime, nesting: int) -> tuple[Entity, Mic]:
+def verify(entity: Entity, certificates: Sequence[Certificate], at: datetime, nesting: int) -> Verified:
     """What was signed, as it was received. A certificate inside the signature counts for nothing."""
-    parts = entity.parts()
-    if len(parts) != 2:
-        raise As2Error(f"a signed message has 2 parts, and this has {len(parts)}")
-    content, refusal = mime.parse(parts[0]), SignatureError("the signature names no signer")
+    raw, signature_part = parts_of(entity)
+    content, refusal = mime.parse(raw), SignatureError("the signature names no signer")
     with ber.reading("the signature", Disposition.AUTHENTICATION_FAILED, SignatureError):
-        kind, signed_data = ber.content_info(mime.parse(parts[1]).decoded(), nesting)
+        signature = signature_part.decoded()
+        kind, signed_data = ber.content_info(signature, nesting)
         if kind != SIGNED_DATA:
             raise ValueError("it is not signed-data")
         for signer in signed_data.items[-1].items[:MOST_SIGNERS]:
             try:
-                return content, _check(signer, parts[0], content, certificates, at)
+                mic, certificate = _check(signer, raw, content, certificates, at)
+                return Verified(
+                    content, mic, Evidence(head_of(raw, content), content.body, bytes(signature), certificate)
+                )
             except SignatureError as error:
                 refusal = error
     raise refusal
+
+
+def parts_of(entity: Entity) -> tuple[Octets, Entity]:
+    """The exact bytes of the content, and the part that holds the signature."""
+    parts = entity.parts()
+    if len(parts) != 2:
+        raise As2Error(f"a signed message has 2 parts, and this has {len(parts)}")
+    return parts[0], mime.parse(parts[1])
 
 
 def _attributes(mic: Mic, at: datetime) -> bytes:
@@ -79,7 +97,7 @@ def _attributes(mic: Mic, at: datetime) -> bytes:
     return b"".join(sorted(ber.sequence(ber.oid(name), ber.write(ber.SET, value)) for name, value in values.items()))
 
 
-def _forms(raw: Octets, content: Entity) -> Iterator[Iterable[Octets]]:
+def forms(raw: Octets, content: Entity) -> Iterator[Iterable[Octets]]:
     """The exact bytes first. Some senders sign CRLF and send LF, but a binary body is never rewritten."""
     yield [raw]
     if content.encoding != "binary":
@@ -87,7 +105,9 @@ def _forms(raw: Octets, content: Entity) -> Iterator[Iterable[Octets]]:
     yield [*mime.pieces_with_crlf(raw[: len(raw) - len(content.body)]), content.body]
 
 
-def _check(signer: ber.Node, raw: Octets, content: Entity, certificates: Sequence[Certificate], at: datetime) -> Mic:
+def _check(
+    signer: ber.Node, raw: Octets, content: Entity, certificates: Sequence[Certificate], at: datetime
+) -> tuple[Mic, Certificate]:
     _, identifier, digest_algorithm, *rest = signer.without(ber.TAGGED_1)
     *attributes, algorithm, signature = rest
     digest = DIGEST_NAMES.get(digest_algorithm.items[0].oid)
@@ -99,7 +119,7 @@ def _check(signer: ber.Node, raw: Octets, content: Entity, certificates: Sequenc
     def signers_of(covered: Mic) -> list[Certificate]:
         return [one for one in certificates if _holds(one, algorithm, signature.octets, covered)]
 
-    mics = (Mic.of_pieces(form, digest) for form in _forms(raw, content))
+    mics = (Mic.of_pieces(form, digest) for form in forms(raw, content))
     if attributes:
         signers = signers_of(Mic.of(bytes([ber.SET]) + attributes[0].encoded[1:], digest))
         values = {attribute.items[0].oid: attribute.items[1].items[0] for attribute in attributes[0].items}
@@ -112,10 +132,11 @@ def _check(signer: ber.Node, raw: Octets, content: Entity, certificates: Sequenc
         signers, stated = next(((found, mic) for mic in tried if (found := signers_of(mic))), ([], Mic(b"", digest)))
     if not signers:
         raise SignatureError(f"no certificate that is installed verifies the signature, by {described(identifier)}")
-    if not any(one.is_valid(at) for one in signers):
+    valid = next((one for one in signers if one.is_valid(at)), None)
+    if valid is None:
         window = f"{signers[0].not_before:%Y-%m-%d %H:%M} to {signers[0].not_after:%Y-%m-%d %H:%M} UTC"
         raise SignatureError(f"the signer's certificate {signers[0].fingerprint[:16]} is valid only from {window}")
-    return stated
+    return stated, valid
 
 
 def _holds(certificate: Certificate, algorithm: ber.Node, signature: bytes, covered: Mic) -> bool:

@@ -9,6 +9,7 @@ from crossdock.as2.algorithms import AUTH_ENVELOPED_DATA, COMPRESSED_DATA, ENVEL
 from crossdock.as2.buffers import Octets
 from crossdock.as2.credentials import Certificate, Key
 from crossdock.as2.errors import As2Error, Disposition
+from crossdock.as2.evidence import Evidence, head_of
 from crossdock.as2.headers import MdnRequest
 from crossdock.as2.mic import Mic
 from crossdock.as2.mime import Entity
@@ -38,6 +39,7 @@ class Opened:
     filename: str | None
     mic: Mic
     layers: tuple[str, ...]  # from the outside in
+    evidence: Evidence
 
     @property
     def payload(self) -> bytes:
@@ -60,11 +62,11 @@ def unwrap(message: Entity, policy: Policy, at: datetime) -> Opened:
 
 def _peel(message: Entity, policy: Policy, at: datetime, request: MdnRequest, layers: list[str]) -> Opened:
     raw = memoryview(message.body)
-    entity, mic = Entity(message.headers, raw), None
+    entity, mic, evidence = Entity(message.headers, raw), None, None
     while True:
         if entity.media_type == "multipart/signed":
             _check_order(SIGNED, layers)
-            entity, mic = signatures.verify(entity, policy.certificates, at, policy.nesting)
+            entity, mic, evidence = signatures.verify(entity, policy.certificates, at, policy.nesting)
             layers.append(SIGNED)
         elif entity.media_type == "application/pkcs7-mime":
             raw = memoryview(_open_cms(entity, policy, layers))
@@ -82,7 +84,10 @@ def _peel(message: Entity, policy: Policy, at: datetime, request: MdnRequest, la
         # RFC 5402 counts the headers of a message that is only compressed. OpenAS2 refuses that value.
         digest = digest_name(request.micalgs[0]) if request.micalgs else "sha1"
         mic = Mic.of(raw if ENCRYPTED in layers else entity.body, digest)
-    return Opened(payload, entity.media_type or None, _filename(entity, message), mic, tuple(layers))
+    evidence = evidence or Evidence(head_of(raw, entity), entity.body)
+    if evidence.body is payload:
+        evidence = evidence._replace(body=None)
+    return Opened(payload, entity.media_type or None, _filename(entity, message), mic, tuple(layers), evidence)
 
 
 def _with_its_boundary(entity: Entity) -> bytes:

@@ -7,9 +7,11 @@ from typing import NamedTuple
 from crossdock.as2 import compression, encryption, mime, signatures
 from crossdock.as2.algorithms import CIPHERS, digest_name
 from crossdock.as2.credentials import Certificate, Key
+from crossdock.as2.evidence import Evidence
 from crossdock.as2.headers import Addressing, MdnRequest
 from crossdock.as2.mic import Mic
 from crossdock.as2.mime import Entity
+from crossdock.as2.unwrapping import COMPRESSED, ENCRYPTED, SIGNED
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +26,12 @@ class Wrapping:
     base64: bool = False
     mdn: MdnRequest = field(default_factory=MdnRequest)
 
+    @property
+    def layers(self) -> list[str]:
+        """From the outside in."""
+        used = {ENCRYPTED: self.recipient, SIGNED: self.signer, COMPRESSED: self.compress}
+        return [layer for layer, is_used in used.items() if is_used]
+
 
 class Wrapped(NamedTuple):
     message: Entity
@@ -31,12 +39,22 @@ class Wrapped(NamedTuple):
 
 
 def wrap(payload: bytes, content_type: str, filename: str, to: Addressing, how: Wrapping, at: datetime) -> Wrapped:
+    return wrap_with_evidence(payload, content_type, filename, to, how, at)[0]
+
+
+def wrap_with_evidence(
+    payload: bytes, content_type: str, filename: str, to: Addressing, how: Wrapping, at: datetime
+) -> tuple[Wrapped, Evidence]:
+    """Once it is encrypted, only the partner can get at its signature."""
     entity = content = mime.leaf(content_type, payload, filename=filename, base64=how.base64)
     if how.compress:
-        entity = _cms("compressed-data", "smime.p7z", compression.compress(bytes(entity)))
+        entity = compressed(entity)
+    covered = entity if how.signer else content
+    evidence = Evidence(bytes(Entity(covered.headers, b"")), None if covered.body is payload else covered.body)
     if how.signer:
         entity, mic = signatures.sign(entity, how.signer, how.micalg, at, attributes=how.signed_attributes)
-        mics = [mic]
+        signature = bytes(signatures.parts_of(entity)[1].decoded())
+        mics, evidence = [mic], evidence._replace(signature=signature, signer=how.signer.certificate)
     else:
         # With no signature to settle it, products differ on the digest, and on whether the headers count.
         digests = dict.fromkeys((digest_name(how.micalg), "sha256", "sha1"))
@@ -45,7 +63,11 @@ def wrap(payload: bytes, content_type: str, filename: str, to: Addressing, how: 
         sealed = encryption.encrypt(bytes(entity), how.recipient, how.cipher, oaep=how.oaep)
         entity = _cms("authEnveloped-data" if CIPHERS[how.cipher].gcm else "enveloped-data", "smime.p7m", sealed)
     headers = {**to.headers(at), "Subject": "EDI", **how.mdn.headers(to.sender), **entity.headers}
-    return Wrapped(Entity(headers, entity.body), mics)
+    return Wrapped(Entity(headers, entity.body), mics), evidence
+
+
+def compressed(entity: Entity) -> Entity:
+    return _cms("compressed-data", "smime.p7z", compression.compress(bytes(entity)))
 
 
 def _cms(kind: str, name: str, data: bytes) -> Entity:

@@ -1,11 +1,12 @@
 """What we have written for partners, with its control numbers, and the mailboxes that some of it lies in."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
+from enum import StrEnum
 
 from msgspec import Struct, convert
 from msgspec.structs import asdict
-from sqlalchemy import ColumnElement, Connection, bindparam, exists, select
+from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, select
 
 from crossdock.records.bulk import among, insert_all, update_all
 from crossdock.records.schema import now, outbound
@@ -14,6 +15,26 @@ TURNAROUND_SUFFIX = "-reply"
 UNCOLLECTED = outbound.c.mailbox.is_not(None) & outbound.c.collected_at.is_(None)
 _BY_ID = select(outbound).where(outbound.c.id == bindparam("written"))
 _COLLECT = outbound.update().where(outbound.c.id == bindparam("written"), UNCOLLECTED)
+_CARRIER = outbound.alias("carrier")
+_DELIVERED = (
+    select(*outbound.c["id", "verdict", "verdict_within"])
+    .join_from(outbound, _CARRIER, _CARRIER.c.id == func.coalesce(outbound.c.interchange, outbound.c.id))
+    .where(among(outbound.c.id, "ids") | among(outbound.c.interchange, "ids"))
+    .where(_CARRIER.c.state == "sent", _CARRIER.c.mailbox.is_(None) | _CARRIER.c.collected_at.is_not(None))
+)
+
+
+class Verdict(StrEnum):
+    UNDELIVERED = "undelivered"  # being sent, failed, or not collected, so the partner cannot answer yet
+    AWAITED = "awaited"
+    OVERDUE = "overdue"
+    ACCEPTED = "accepted"
+    ACCEPTED_WITH_ERRORS = "accepted_with_errors"
+    REJECTED = "rejected"
+
+
+ACCEPTING = (Verdict.ACCEPTED, Verdict.ACCEPTED_WITH_ERRORS)
+UNANSWERED = (Verdict.UNDELIVERED, Verdict.AWAITED, Verdict.OVERDUE)
 
 
 class Outgoing(Struct, kw_only=True):
@@ -117,6 +138,17 @@ def in_mailbox(connection: Connection, partner: str) -> list[Outgoing]:
 
 def put_in_mailbox(connection: Connection, name: str, partner: str) -> None:
     connection.execute(outbound.update().where(outbound.c.id == name).values(mailbox=partner, collected_at=None))
+
+
+def start_waiting(connection: Connection, carriers: Sequence[str]) -> None:
+    """The time for an acknowledgement runs from delivery: when the send succeeds, or the file is collected."""
+    moment = now()
+    rows = [
+        {"id": name, "verdict": Verdict.AWAITED, "verdict_due_at": moment + timedelta(seconds=within)}
+        for name, verdict, within in connection.execute(_DELIVERED, {"ids": carriers})
+        if verdict == Verdict.UNDELIVERED
+    ]
+    update_all(connection, outbound, rows, "id")
 
 
 def mark_collected(connection: Connection, name: str) -> None:

@@ -24,7 +24,7 @@ from crossdock.raw.folder import RawFolder
 from crossdock.records import engines, intents, migrations, pause
 from crossdock.records.bulk import insert_all
 from crossdock.records.database import Database, paged
-from crossdock.records.references import raw_references
+from crossdock.records.references import in_memos, raw_references
 from crossdock.records.schema import alerts, deliveries, metadata, now, releases, sends
 from crossdock.site import Site
 from crossdock.upkeep import going_back
@@ -63,7 +63,7 @@ def back_up(site: Site, folder: Path, progress: Progress = _unwatched, records_f
     moment = now()
     with closing(Database(engines.sqlite(folder / DATA / RECORDS))) as copy:
         site.records.read_now(lambda source: copy.write_now(_copy_rows, source, progress))
-        _copy_raw(copy.read_now(raw_references), site.raw, RawFolder(folder / DATA / RAW), progress)
+        _copy_raw(copy, site.raw, RawFolder(folder / DATA / RAW), progress)
         count = copy.read_now(_count, deliveries)
         if records_format == 1:
             copy.write_now(going_back.claim_by_current_specs, site.loaded)
@@ -82,7 +82,7 @@ def restore(folder: Path, root: Path, progress: Progress = _unwatched) -> int:
     with _records_in(folder, root) as copy, closing(Site(root)) as site:
         if site.records.read_now(_count, deliveries):
             raise CrossdockError(f"the records of {root} are not empty: a restore never overwrites any")
-        _copy_raw(copy.read_now(raw_references), RawFolder(folder / DATA / RAW), site.raw, progress)
+        _copy_raw(copy, RawFolder(folder / DATA / RAW), site.raw, progress)
         reason = f"the site was restored from a backup of {(folder / SEAL).read_text().strip()}"
         copy.read_now(lambda source: site.records.write_now(_fill, source, reason, progress))
         return site.records.read_now(_count, deliveries)
@@ -137,10 +137,17 @@ def _copy_table(target: Connection, source: Connection, table: Table, progress: 
         target.execute(select(func.setval(sequence, func.coalesce(func.max(counted), 0) + 1, False)))
 
 
-def _copy_raw(hashes: set[str], source: RawStore, target: RawStore, progress: Progress) -> None:
+def _copy_raw(records: Database, source: RawStore, target: RawStore, progress: Progress) -> None:
+    needed = records.read_now(raw_references)
+    hashes = needed | records.read_now(in_memos)
     for done, sha256 in enumerate(hashes, 1):
         with Payload(sys.maxsize) as payload:
-            source.copy_to(sha256, payload)
+            try:
+                source.copy_to(sha256, payload)
+            except FileNotFoundError:
+                if sha256 in needed:
+                    raise
+                continue
             if payload.sha256 != sha256:
                 raise CrossdockError(f"the stored bytes {sha256} do not have their hash")
             target.put(payload)

@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import Connection, exists, func, select
 
 from crossdock.raw import RawStore
-from crossdock.records import events, members, waiting
+from crossdock.records import events, evidence, members, waiting
 from crossdock.records.database import in_batches
 from crossdock.records.events import Event
 from crossdock.records.outbound import UNCOLLECTED
@@ -79,7 +79,11 @@ def prune(connection: Connection, moment: datetime, among: Sequence[str], actor:
         connection, [Event(delivery=name, actor=actor, action="prune", detail="its content is removed") for name in ids]
     )
     marked = deliveries.update().where(deliveries.c.id.in_(ids)).values(pruned_at=now())
-    return [*connection.scalars(marked.returning(deliveries.c.sha256)), *members.prune(connection, ids)]
+    return [
+        *connection.scalars(marked.returning(deliveries.c.sha256)),
+        *members.prune(connection, ids),
+        *evidence.prune(connection, ids),
+    ]
 
 
 def delete_unneeded(connection: Connection, hashes: Sequence[str], raw: RawStore) -> None:

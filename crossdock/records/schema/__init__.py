@@ -2,6 +2,7 @@
 
 from crossdock.records.schema.accounts import guesses, passes, users
 from crossdock.records.schema.columns import Moment, metadata, now
+from crossdock.records.schema.evidence import as2_messages, mdns, outbound_history
 from crossdock.records.schema.operations import (
     act_lines,
     acts,
@@ -48,6 +49,7 @@ __all__ = [
     "act_lines",
     "acts",
     "alerts",
+    "as2_messages",
     "attempts",
     "bill_keys",
     "claim_specs",
@@ -61,10 +63,12 @@ __all__ = [
     "former_keys",
     "guesses",
     "identifiers",
+    "mdns",
     "members",
     "metadata",
     "now",
     "outbound",
+    "outbound_history",
     "outbox_documents",
     "outbox_failures",
     "own_id",
