@@ -262,7 +262,7 @@ async def test_a_document_that_is_sent_again_is_awaited_again(unattended):
     queued = await operating.send(unattended.site, None, Order("abcd", "x12/204", TENDER, None, False), "ap")
     await unattended.deliver(interchange([["AK1*SM*1", "AK9*R*1*1*0"]], kind="997"))
 
-    again = await records.write(originating.send_again, settings.config, queued.written.id, "ap")
+    again = await records.write(originating.send_again, settings, queued.written.id, "again", "ap")
 
     assert again.written.verdict == "awaited"
 
