@@ -11,7 +11,7 @@ from crossdock.syntax import json_values
 from crossdock.syntax.envelope import COMPONENT, ELEMENT, REPETITION, SEGMENT, XML_STANDARDS, Document
 from crossdock.syntax.interchanges import DIALECTS
 lazy from crossdock.syntax.tables import text as table_text
-lazy from crossdock.syntax.xml_documents import substance
+lazy from crossdock.syntax.xml_documents import canonical_form
 
 # Trailing blanks, components and elements say nothing, and translators on the way add or drop them.
 # The text is searched backwards, where each such run follows a separator and so is quick to find.
@@ -35,7 +35,7 @@ def fingerprint(document: Document) -> str:
 def _xml_content(document: Document) -> Iterator[str]:
     """A JSON list of its elements, in pieces, since the whole is many times longer than the document."""
     lead = "["
-    for elements in batched(substance(document), 1 if len(document.text) > _LONG else 1000, strict=False):
+    for elements in batched(canonical_form(document), 1 if len(document.text) > _LONG else 1000, strict=False):
         yield lead
         yield json.dumps(elements, ensure_ascii=False)[1:-1]
         lead = ", "
@@ -44,9 +44,9 @@ def _xml_content(document: Document) -> Iterator[str]:
 
 def _content(document: Document) -> str:
     if document.standard == "json":
-        return json_values.substance(document.text)
+        return json_values.canonical_form(document.text)
     if document.standard == "csv":
-        return table_text.substance(document.text)
+        return table_text.canonical_form(document.text)
     dialect = DIALECTS[document.standard]
     if document.type in dialect.lone_documents:
         return document.text

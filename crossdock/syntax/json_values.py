@@ -60,7 +60,7 @@ def indented(value: Any) -> str:
         raise UnreadableError("the JSON holds half of a surrogate pair, which is no character") from None
 
 
-def substance(text: str) -> str:
+def canonical_form(text: str) -> str:
     """What a document says, without its white space, order of keys or spelling of numbers."""
     return json.dumps(value_of(text), sort_keys=True, ensure_ascii=False, default=_plain_number)
 

@@ -73,7 +73,7 @@ def tree_of(text: str) -> Element:
     return etree.fromstring(text.encode(), _parser())
 
 
-def substance(document: Document) -> Iterator[list[Any]]:
+def canonical_form(document: Document) -> Iterator[list[Any]]:
     """What a document says, without its prefixes, white space, order of attributes or cXML header."""
     root = tree_of(document.text)
     return (

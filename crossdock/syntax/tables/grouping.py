@@ -1,13 +1,13 @@
-"""Which rows of a table make one document, and which only sum up the others."""
+"""Which rows of a table make one document."""
 
+from bisect import bisect
 from decimal import Decimal
 from typing import NamedTuple
 
-from crossdock.syntax.tables.grid import is_note
 from crossdock.syntax.tables.layout import Layout
 from crossdock.syntax.tables.numbers import value_in
 from crossdock.syntax.tables.table import Table
-from crossdock.syntax.tables.totals import has_only_numbers, is_label, is_long_label, is_totals_row
+from crossdock.syntax.tables.totals import classify_rows
 
 
 class Grouped(NamedTuple):
@@ -23,24 +23,15 @@ def grouped(table: Table, layout: Layout) -> Grouped:
     key_columns = [table.first_of(names) or 0 for names in layout.group_by]
     needed = [table.first_of(names) or 0 for names in layout.needs]
     total = table.first_of(layout.totals)
-    found = Grouped([], [], [])
+    kinds = classify_rows(table, key_columns, needed)
+    found = Grouped([], kinds.totals, kinds.notes)
     by_key: dict[tuple[str, ...], list[int]] = {}
-    above: list[int] | None = None
-    for at, row in enumerate(table.rows):
+    above: list[int] = []
+    for at in kinds.entries:
+        row = table.rows[at]
         key = tuple([row[column].casefold() for column in key_columns])
-        is_keyless = bool(key) and not any(key)
-        is_whole = bool(needed) and all([row[column] for column in needed])  # noqa: C419  (a list is quicker)
-        if not is_whole and is_note(row, _stands_apart(table, at, found.totals)):
-            found.notes.append(at)
-        elif (
-            (key and is_long_label(key[0]))
-            or (not is_whole and is_totals_row(row))
-            or (is_keyless and has_only_numbers(row))
-            or ((is_keyless or key in by_key) and any(map(is_label, row)))
-        ):
-            found.totals.append(at)
-            above = None
-        elif is_keyless and above and (total is None or not row[total]):
+        goes_on = bool(key and above) and not any(key) and (total is None or not row[total])
+        if goes_on and bisect(kinds.totals, above[-1]) == bisect(kinds.totals, at):  # with no totals row between
             above.append(at)
         elif key in by_key:
             (above := by_key[key]).append(at)
@@ -52,10 +43,6 @@ def grouped(table: Table, layout: Layout) -> Grouped:
         return found
     bills = _Bills(table, total, table.first_of(layout.split_by), table.all_of(layout.amounts))
     return found._replace(documents=[one for rows in found.documents for one in bills.among(rows)])
-
-
-def _stands_apart(table: Table, at: int, totals: list[int]) -> bool:
-    return at > 0 and (table.row_numbers[at] - table.row_numbers[at - 1] > 1 or totals[-1:] == [at - 1])
 
 
 class _Bills(NamedTuple):

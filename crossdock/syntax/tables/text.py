@@ -30,7 +30,7 @@ def joined(texts: Iterable[str]) -> str | None:
     return "\n".join([parts[0][0], *map(itemgetter(2), parts), ""])
 
 
-def substance(text: str) -> str:
+def canonical_form(text: str) -> str:
     """What stays when a table is saved another way: no order of rows or columns, and no spelling of a value."""
     header, _, body = text.partition("\n")
     order = _in_order(header)
