@@ -1,9 +1,10 @@
 """Paths followed through the tree that a layout makes of a document."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import methodcaller
+from typing import Any
 
 from crossdock.mapping.dictionary import Dictionary, Element
 from crossdock.mapping.hierarchy import ancestors_key
@@ -124,7 +125,13 @@ class SegmentScope(Scope):
 
 
 def _chain(first: Select, then: Select) -> Select:
-    return lambda node: [found for inner in first(node) or () for found in then(inner) or ()]
+    def select(node: Node) -> Sequence[Any] | None:
+        loops = first(node)
+        if not loops or len(loops) == 1:
+            return loops and then(loops[0])
+        return [found for inner in loops for found in then(inner) or ()]
+
+    return select
 
 
 def _narrowing(step: Step) -> Narrow | None:

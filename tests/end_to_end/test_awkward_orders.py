@@ -157,10 +157,10 @@ async def test_an_acknowledgement_that_waits_through_a_rename_still_goes_out(sit
 async def test_a_group_that_is_recorded_under_two_configurations_is_answered_as_a_whole(unattended):
     record = recording.record
 
-    def crashing(connection, delivery, job, batch):
+    def crashing(connection, delivery, job, batch, *more):
         if "d1-1-2" in batch:
             raise ConnectionError
-        return record(connection, delivery, job, batch)
+        return record(connection, delivery, job, batch, *more)
 
     one_at_a_time = patch("crossdock.assessment.batches.MOST_DOCUMENTS", 1)
     with one_at_a_time, patch.object(recording, "record", crashing), pytest.raises(ConnectionError):

@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import pytest
 from jsonschema import Draft202012Validator
 
@@ -51,6 +53,19 @@ def test_every_conformant_document_maps(x12):
 
 def test_only_invoices_that_do_not_add_up_are_said_not_to(x12):
     assert {name for name, _, _, read in x12 if read.data and read.mapped.issues} == DO_NOT_ADD_UP
+
+
+def test_every_other_invoice_s_lists_add_up_to_its_total(corpus):
+    def total(items):
+        return sum(Decimal(item["amount"] or 0) for item in items)
+
+    bills = [(name, read) for name, _, spec, read in corpus if spec.file.shape and read.data]
+    held = {name for name, read in bills if read.mapped.imbalance}
+    # Both state a net amount of 0 on lines of 220.
+    assert held - DO_NOT_ADD_UP == {f"cxml__invoice_backed_{end}_pos.xml" for end in ("and_unbacked_by", "by_multiple")}
+    for name, data in ((name, read.data) for name, read in bills if not read.mapped.imbalance):
+        parts = total(data["lines"]) + total(data["charges"]) + total(data["taxes"]) - Decimal(data.get("prepaid") or 0)
+        assert parts == Decimal(data["total"]), name
 
 
 def test_all_mapped_data_fits_its_schema(corpus):
