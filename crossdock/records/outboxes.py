@@ -1,6 +1,6 @@
 """What outboxes have sent, by which a second drop is known, and the files that lie in their failed/ folders."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 
 from msgspec import Struct, convert
@@ -8,18 +8,18 @@ from msgspec.structs import asdict
 from sqlalchemy import Connection, bindparam, func, select
 
 from crossdock.records.bulk import among, insert_all, update_all
-from crossdock.records.schema import outbound, outbox_documents, outbox_failures
+from crossdock.records.schema import outbound, outbox_documents, outbox_failures, outbox_files
 
 
 class Taken(Struct, kw_only=True):
-    """A document that has gone from an outbox."""
+    """A document that has gone from an outbox. It has a row for each source that has given it."""
 
     outbound: str
-    content: str  # a hash of its partner and of what it says
-    origin: str  # the same, before the transform
+    content: str  # a hash of what it says
+    source: str  # and of what the file said, before the transform
+    origin: str  # and of which of that source's results it is
     number: str
-    last_file: str  # that held it
-    last_file_failed: bool = False
+    last_file_failed: bool = False  # of those that held it
     # The rest is the outbound document's.
     serial: int
     partner: str
@@ -27,6 +27,15 @@ class Taken(Struct, kw_only=True):
     test: bool
     state: str = "pending"
     verdict: str | None = None
+
+
+class TakenFile(Struct):
+    """What one run has queued from a file, or found to have gone."""
+
+    file: str
+    run: str
+    name: str
+    marks: str  # of those documents' places in it, with spaces between
 
 
 class Failure(Struct):
@@ -39,15 +48,15 @@ class Failure(Struct):
 _TAKEN = select(outbox_documents, *outbound.c["serial", "partner", "type", "test", "state", "verdict"]).join_from(
     outbox_documents, outbound, outbound.c.id == outbox_documents.c.outbound
 )
-_ALIKE = _TAKEN.where(among(outbox_documents.c.content, "contents") | among(outbox_documents.c.origin, "origins"))
+_ALIKE = _TAKEN.where(among(outbox_documents.c.content, "contents") | among(outbox_documents.c.source, "sources"))
 _SINCE = _TAKEN.where(
     outbound.c.partner == bindparam("whose"), outbound.c.serial > bindparam("after"), outbound.c.type == bindparam("of")
 )
 _SINCE_WITH_NUMBER = _SINCE.where(among(outbox_documents.c.number, "numbers"))
 
 
-def alike(connection: Connection, contents: Sequence[str], origins: Sequence[str]) -> list[Taken]:
-    rows = connection.execute(_ALIKE, {"contents": contents, "origins": origins})
+def alike(connection: Connection, contents: Sequence[str], sources: Sequence[str]) -> list[Taken]:
+    rows = connection.execute(_ALIKE, {"contents": contents, "sources": sources})
     return convert(rows.all(), list[Taken], from_attributes=True)
 
 
@@ -62,16 +71,23 @@ def next_serial(connection: Connection) -> int:
     return (connection.scalar(select(func.max(outbound.c.serial))) or 0) + 1
 
 
-def add(connection: Connection, taken: Collection[Taken]) -> None:
-    insert_all(connection, outbox_documents, _rows(taken, outbox_documents.c.keys()))
+def takings_of(connection: Connection, files: Sequence[str]) -> dict[str, list[TakenFile]]:
+    rows = connection.execute(select(outbox_files).where(among(outbox_files.c.file, "files")), {"files": files})
+    found: dict[str, list[TakenFile]] = {}
+    for one in convert(rows.all(), list[TakenFile], from_attributes=True):
+        found.setdefault(one.file, []).append(one)
+    return found
 
 
-def note_files(connection: Connection, taken: Collection[Taken]) -> None:
-    update_all(connection, outbox_documents, _rows(taken, ["outbound", "last_file", "last_file_failed"]), "outbound")
+def add(connection: Connection, taken: Collection[Taken], files: Collection[TakenFile]) -> None:
+    columns = outbox_documents.c.keys()
+    insert_all(connection, outbox_documents, [{name: getattr(one, name) for name in columns} for one in taken])
+    insert_all(connection, outbox_files, [asdict(one) for one in files])
 
 
-def _rows(taken: Collection[Taken], columns: Sequence[str]) -> list[dict[str, object]]:
-    return [{name: getattr(one, name) for name in columns} for one in taken]
+def note_failures(connection: Connection, last_file_failed: Mapping[str, bool]) -> None:
+    rows = [{"outbound": name, "last_file_failed": has} for name, has in last_file_failed.items()]
+    update_all(connection, outbox_documents, rows, "outbound")
 
 
 def failures(connection: Connection, outbox: str | None = None) -> list[Failure]:

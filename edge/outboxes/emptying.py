@@ -151,10 +151,11 @@ class _Run:
             name, content = name_as_text(claimed.name), contents.pop(claimed)
             if content is None:
                 reason = f"it is larger than {self._visit.limit:,} bytes (limits.delivery_bytes)"
-                files[claimed] = File(name, "", [Entry("", findings=[Finding(reason)])])
+                files[claimed] = File(name, "", "", [Entry("", findings=[Finding(reason)])])
                 continue
             entries = drafting.entries_in(settings, self._outbox, content, self._visit.name)
-            files[claimed] = File(name, f"{sha256(content).hexdigest()[:32]}@{claimed.version.written}", entries)
+            identity = f"{sha256(content).hexdigest()[:32]}@{claimed.version.written}"
+            files[claimed] = File(name, identity, name_as_text(claimed.run), entries)
             if (documents := documents + len(entries)) >= MOST_DOCUMENTS:
                 break
         return files

@@ -5,11 +5,14 @@ import os
 from contextlib import suppress
 from itertools import count
 from types import SimpleNamespace
+from unittest.mock import patch
 
 from temporalio.exceptions import ApplicationError
 
 from crossdock.config.outboxes import OUTBOXES
+from crossdock.errors import CrossdockError
 from crossdock.records import outbound, polls
+from edge.outboxes import emptying
 from edge.polls.activity import Polling
 from workflows.poll import PollName
 
@@ -69,6 +72,11 @@ class Box:
         assert not self.site.site.problem
         return (await self.site.site.records.read(polls.runs, OUTBOXES, "erp", 1))[0]
 
+    async def killed_run(self):
+        """It ends after its commit, before any file has been put away."""
+        with patch.object(emptying._Run, "_put_away", side_effect=CrossdockError("killed")):
+            await self.run()
+
     async def take(self, name, content):
         """Gives what the log says of it."""
         self.drop(name, content)
@@ -84,6 +92,9 @@ class Box:
 
     async def written(self):
         return await self.site.site.records.read(outbound.where, outbound.outbound.c.purpose == "document")
+
+    async def stocks(self):
+        return [int(one.data.split(b"QTY*33*")[1].split(b"*")[0]) for one in await self.written()]
 
     async def loads(self):
         return [one.data.decode().split("~B2*")[1].split("*")[3] for one in await self.written()]

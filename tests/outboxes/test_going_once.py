@@ -1,6 +1,7 @@
 """A document in an outbox goes once, through second drops, corrections, crashes and two workers."""
 
 import asyncio
+import os
 from unittest.mock import patch
 
 import pytest
@@ -188,3 +189,85 @@ async def test_a_file_past_the_limit_fails_alone(box):
     box.drop("b.json", tender())
     assert (await box.run()).log == "a.json: 1 refused\nb.json: 1 queued"
     assert "larger than 1,000 bytes" in box.note("failed/a.json")
+
+
+@pytest.mark.both_stores
+@pytest.mark.parametrize("in_one_second", [False, True])
+async def test_positions_that_return_do_not_go_again_after_a_kill(box, in_one_second):
+    box.configure(spec="x12/846")
+    for name, quantity in zip("abcde", (5, 5, 0, 5, 0), strict=True):
+        box.drop(f"{name}.json", stock(quantity))
+        if in_one_second:
+            os.utime(box.folder / f"{name}.json", (1, 1))
+    await box.killed_run()
+    await box.run()
+    assert await box.stocks() == [5, 0, 5, 0]
+
+
+async def test_repeats_that_are_meant_do_not_go_again_after_a_kill(box):
+    box.configure(repeats="send")
+    box.drop("a.json", tender())
+    box.drop("b.json", tender())
+    await box.killed_run()
+    await box.run()
+    assert await box.loads() == ["L-1", "L-1"]
+
+
+async def test_a_refusal_stands_after_a_kill(box):
+    await box.take("a.json", [tender(), tender(purpose="01")])
+    box.drop("b.json", [tender("L-2"), tender()])
+    await box.killed_run()
+    assert (await box.run()).log == "b.json: 1 had gone before, 1 refused"
+
+
+@pytest.mark.parametrize("first_by", ["the same source", "another source", "send"])
+async def test_an_invoice_is_not_billed_again_under_the_number_that_an_edited_transform_gives_it(box, first_by):
+    box.transform("bill", spec="x12/810")
+    if first_by == "send":
+        await send(box.site, invoice(), "x12/810")
+    elif first_by == "another source":
+        await box.take("z.json", {"bill": invoice(), "exported": "yesterday"})
+    await box.take("a.json", {"bill": invoice()})
+    box.transform('$merge([bill, {"invoiceNumber": "X" & bill.invoiceNumber}])', repeats="send")
+    assert await box.take("a.json", {"bill": invoice()}) == "1 refused"
+    [only] = await box.written()
+    assert f"the same JSON or rows have gone before as {only.id}" in box.note("failed/a.json")
+
+
+async def test_a_result_for_a_misspelt_partner_goes_once_the_transform_is_corrected(box):
+    box.site.reconfigure(partners={"abcd": partner(), "wxyz": partner("02/WXYZ")})
+    box.transform('[{"partner": "wxy", "data": $}, {"partner": "abcd", "data": $}]', partner=None)
+    assert await box.take("a.json", tender()) == "1 queued, 1 refused"
+    box.transform('[{"partner": "wxyz", "data": $}, {"partner": "abcd", "data": $}]')
+    (box.folder / "failed/a.json").rename(box.folder / "a.json")
+    assert (await box.run()).log == "a.json: 1 queued, 1 had gone before"
+    assert [one.partner for one in await box.written()] == ["abcd", "wxyz"]
+
+
+@pytest.mark.parametrize(
+    ("files", "sent"),
+    [
+        ([[5], [0, 5]], [5, 0, 5]),
+        ([[5, 0, 5], [5, 0, 5]], [5, 0, 5]),
+        ([[5, 0], [0, 5]], [5, 0, 5]),
+        ([["many", 3], [2, 3]], [3, 2, 3]),
+    ],
+)
+async def test_a_list_leaves_the_partner_with_its_last_position(box, files, sent):
+    box.configure(spec="x12/846")
+    for quantities in files:
+        await box.take("a.json", list(map(stock, quantities)))
+    assert await box.stocks() == sent
+
+
+async def test_a_position_that_could_be_a_failed_file_or_a_new_one_waits_for_a_person(box):
+    box.configure(spec="x12/846")
+    await box.take("a.json", [stock(3), stock("many")])
+    await box.take("b.json", stock(4))
+    assert await box.take("c.json", stock(3)) == "1 refused"
+
+
+async def test_a_list_may_offer_a_load_again_after_it_has_cancelled_it(box):
+    loads = [tender(), tender(purpose="01"), tender()]
+    assert [await box.take("a.json", loads) for _ in range(2)] == ["3 queued", "3 had gone before"]
+    assert await box.take("b.json", [tender(purpose="01", weight=1), tender()]) == "1 queued, 1 refused"

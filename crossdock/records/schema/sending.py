@@ -109,11 +109,15 @@ outbox_documents = Table(
     "outbox_documents",
     metadata,
     key("outbound"),
+    key("origin"),
     needed("content", index=True),
-    needed("origin", index=True),
+    needed("source", index=True),
     needed("number"),
-    needed("last_file"),
     needed("last_file_failed", Boolean),
+)
+
+outbox_files = Table(
+    "outbox_files", metadata, needed("file", index=True), needed("run"), needed("name"), needed("marks")
 )
 
 outbox_failures = Table("outbox_failures", metadata, key("outbox"), key("name"), needed("reason"), needed("at", Moment))

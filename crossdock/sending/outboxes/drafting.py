@@ -36,10 +36,18 @@ class Entry:
 
     place: str
     number: str = ""
-    origin: str = ""  # a hash of what the file says of it, which no edit to a transform or spec changes
+    source: str = ""  # a hash of what the file says, which no edit to a transform or spec changes
+    origin: str = ""  # and of its type and number, which tell it from the source's other results
+    mark: str = ""  # a hash of where it is in the file and whom it is for
+    passed_over: str | None = None  # what it is, if it is no document
     request: Request | None = None
     draft: Draft | None = None
     findings: list[Finding] = field(default_factory=list)  # any one refuses it
+
+    @property
+    def recipient(self) -> tuple[str, bool]:
+        """The partner, and whether it is a test."""
+        return (self.request.order.partner, self.request.test) if self.request else ("", False)
 
     @cached_property
     def content(self) -> str:
@@ -57,6 +65,9 @@ def entries_in(settings: Settings, outbox: Outbox, content: bytes, name: str = "
 
 
 def _entries(settings: Settings, outbox: Outbox, item: Item, name: str) -> Iterator[Entry]:
+    if item.passed_over:
+        yield Entry(item.place, passed_over=item.passed_over)
+        return
     try:
         values = _reshaped(settings, outbox, item)
     except CrossdockError as error:
@@ -73,9 +84,11 @@ def _entries(settings: Settings, outbox: Outbox, item: Item, name: str) -> Itera
             log.exception("a document in an outbox met an unexpected error")
             entry.findings.append(Finding(f"Crossdock failed on it with {type(error).__name__}: please report this"))
         if entry.request:
-            which = entry.request.spec.file.document, entry.number
-            alike[which] += 1
-            entry.origin = _digest(source, which, alike[which])
+            kind = entry.request.spec.file.document
+            of_its_type, of_its_number = (entry.recipient, kind), (entry.recipient, kind, entry.number)
+            alike.update([of_its_type, of_its_number])
+            entry.source, entry.origin = source, _digest(source, kind, entry.number, alike[of_its_number])
+            entry.mark = _digest(item.place, of_its_type, alike[of_its_type])[:12]
         yield entry
 
 

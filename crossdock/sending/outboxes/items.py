@@ -8,3 +8,4 @@ class Item(NamedTuple):
     value: Any  # JSON, or a `Document` if it is finished EDI
     identity: Any  # JSON that depends on the file alone, and on no setting
     problem: str | None = None  # why it cannot be read
+    passed_over: str | None = None  # what it is, if it is no document

@@ -27,12 +27,19 @@ def note(fates: Sequence[Fate]) -> str | None:
         return None
     lines = [f"Of this file: {summary(fates)}.", ""]
     if refusals := [f"{_named(fate)}: {reason}" for fate in fates for reason in fate.reasons]:
-        lines += [*refusals, "", "Put that right, and move the file back into the outbox. Nothing will go twice.", ""]
+        lines += [
+            *refusals,
+            "",
+            "Put that right, and move the file back into the outbox. What has gone is skipped.",
+            "",
+        ]
     for fate in fates:
         if fate.outbound:
             lines.append(
                 f"{_named(fate)}: {'queued' if fate.kind == 'queued' else 'had gone before'} as {fate.outbound}"
             )
+        elif fate.kind == "passed over":
+            lines.append(f"{_named(fate)}: passed over as {fate.entry.passed_over}")
     return "\n".join(lines).rstrip() + "\n"
 
 

@@ -20,7 +20,7 @@ class Previewed(Struct, kw_only=True):
 
 def preview(settings: Settings, outbox: Outbox, content: bytes) -> list[Previewed]:
     """It knows nothing of what has been sent before."""
-    return [_previewed(entry) for entry in entries_in(settings, outbox, content)]
+    return [_previewed(entry) for entry in entries_in(settings, outbox, content) if not entry.passed_over]
 
 
 def _previewed(entry: Entry) -> Previewed:

@@ -37,8 +37,8 @@ def items_in(content: bytes, outbox: Outbox, settings: Settings) -> list[Item]:
         items = [Item(f"document {index}", one, _identity(one)) for index, one in documents]
     else:
         items = items_in_tables(content, outbox, settings)
-    if len(items) > MOST_DOCUMENTS:
-        raise CrossdockError(f"it holds {len(items):,} documents: split it into files of at most {MOST_DOCUMENTS:,}")
+    if (count := sum(not item.passed_over for item in items)) > MOST_DOCUMENTS:
+        raise CrossdockError(f"it holds {count:,} documents: split it into files of at most {MOST_DOCUMENTS:,}")
     return items
 
 

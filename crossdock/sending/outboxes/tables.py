@@ -9,13 +9,13 @@ from crossdock.errors import CrossdockError
 from crossdock.sending.composing import partners_spec, spec_to_write
 from crossdock.sending.outboxes import field_columns
 from crossdock.sending.outboxes.items import Item
+from crossdock.sending.outboxes.totals import totals_in
 from crossdock.site import Settings
 from crossdock.syntax.issues import quoted
 from crossdock.syntax.tables import cells, settling
 from crossdock.syntax.tables.grid import is_note
 from crossdock.syntax.tables.reading import read_tables
 from crossdock.syntax.tables.table import Table, column_key
-from crossdock.syntax.tables.totals import is_totals_row
 
 # In JSONata: a name in backquotes, or a bare one that is no variable.
 _NAME = re.compile(r"`([^`]+)`|(?<![$\w])([^\W\d]\w*)")
@@ -60,6 +60,7 @@ class _Sheet:
         }
         if table.hidden:
             raise CrossdockError(f"{table.place(min(table.hidden))} is hidden: show it or delete it")
+        self._passed_over = dict.fromkeys(totals_in(table), "a row of totals")
         settling.settle_dates(table, [at for at, kind in types.items() if kind == "date"], outbox.date_format)
         settling.settle_numbers(table, [at for at, kind in types.items() if kind == "number"], outbox.decimal_mark)
 
@@ -81,6 +82,8 @@ class _Sheet:
                 yield Item(place, None, identity, str(error))
             else:
                 yield Item(place, value, identity)
+        for number, what in sorted(self._passed_over.items()):
+            yield Item(table.place(number), None, None, passed_over=what)
 
     def _groups(self) -> list[dict[int, list[str]]]:
         """Each has its rows by their numbers."""
@@ -88,7 +91,9 @@ class _Sheet:
         by = [_column(table, name) for name in self._outbox.group_by]
         for number, row in zip(table.row_numbers, table.rows, strict=True):
             stands_apart = number - 1 not in self._as_written and number != table.row_numbers[0]
-            if is_totals_row(row) or (len(row) > 1 and is_note(row, stands_apart)):
+            if len(row) > 1 and is_note(row, stands_apart):
+                self._passed_over.setdefault(number, f"the remark {quoted(''.join(row))}")
+            if number in self._passed_over:
                 continue
             if by and not any(row[at] for at in by):  # the document that it belongs to would go without it
                 raise CrossdockError(f"{table.place(number)} has no {self._outbox.group_by[0]}: give it on every row")

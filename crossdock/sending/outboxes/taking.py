@@ -1,10 +1,11 @@
 """The one transaction in which files are taken: each document is queued, found to have gone, or refused."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from itertools import batched, count
 from typing import Literal, NamedTuple
 
+from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from crossdock.config.outboxes import Outbox
@@ -12,12 +13,12 @@ from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
 from crossdock.records import events, outbound, outboxes, sends
 from crossdock.records.events import Event
-from crossdock.records.outboxes import Taken
+from crossdock.records.outboxes import Taken, TakenFile
 from crossdock.runtime import workflow_ids
 from crossdock.sending import issuing, originating, sent_numbers
 from crossdock.sending.originating import Draft, Request
 from crossdock.sending.outboxes.drafting import Entry
-from crossdock.sending.outboxes.repeats import History, Repeat
+from crossdock.sending.outboxes.repeats import History, Judge, Repeat
 from crossdock.site import identities
 from crossdock.syntax.issues import quoted
 
@@ -25,12 +26,13 @@ from crossdock.syntax.issues import quoted
 class File(NamedTuple):
     name: str
     id: str  # the same for the same content and time of writing, whatever its name
+    run: str  # that moved it out of the outbox
     entries: list[Entry]
 
 
 class Fate(NamedTuple):
     entry: Entry
-    kind: Literal["queued", "repeat", "refused"]
+    kind: Literal["queued", "repeat", "refused", "passed over"]
     outbound: str = ""
     reasons: Sequence[str] = ()
 
@@ -43,7 +45,7 @@ class Result(NamedTuple):
 
 def take(connection: Connection, config: Config, name: str, outbox: Outbox, files: Sequence[File]) -> Result:
     """No other write may run beside it. To take a file again is harmless, and that is how a crash is made good."""
-    taking = _Taking(connection, config, name, outbox, [entry for file in files for entry in file.entries])
+    taking = _Taking(connection, config, name, outbox, files)
     fates = [taking.decide(file) for file in files]
     taking.store()
     ids = [fate.outbound for some in fates for fate in some if fate.outbound]
@@ -52,32 +54,42 @@ def take(connection: Connection, config: Config, name: str, outbox: Outbox, file
 
 class _Taking:
     def __init__(
-        self, connection: Connection, config: Config, name: str, outbox: Outbox, entries: Sequence[Entry]
+        self, connection: Connection, config: Config, name: str, outbox: Outbox, files: Sequence[File]
     ) -> None:
         self._connection, self._config, self._actor = connection, config, f"outbox {name}"
         self._outbox = outbox
+        entries = [entry for file in files for entry in file.entries]
         requests = [entry.request for entry in entries if entry.request]
         identities.require_current(connection, {request.order.partner for request in requests})
         self._history, self._serials = History(connection, entries), count(outboxes.next_serial(connection))
         self._used = outbound.existing(connection, [one for each in requests for one in self._names(each)])
         self._queued: dict[str, Draft] = {}
         self._numbers: dict[tuple[object, ...], str] = {}
-        self._touched: dict[str, Taken] = {}
+        self._taken: list[Taken] = []
+        self._last_file_failed: dict[str, bool] = {}  # by outbound id
+        self._earlier = outboxes.takings_of(connection, [file.id for file in files])
+        self._files: list[TakenFile] = []
         self._events: list[Event] = []
         self.closed: list[str] = []
 
     def decide(self, file: File) -> list[Fate]:
-        in_file = {key for entry in file.entries for key in (entry.content, entry.origin)}
-        fates = []
-        for entry in file.entries:
+        # Two files that one run has found are two, even with the same content and time.
+        same = (one for one in self._earlier.get(file.id, ()) if one.run != file.run or one.name == file.name)
+        taken_before = {mark for one in same for mark in one.marks.split()}
+        judge, fates = Judge(self._history, self._outbox, file.entries, taken_before), []
+        for at, entry in enumerate(file.entries):
             try:
-                fates.append(self._fate(entry, file, in_file))
+                fates.append(fate := self._fate(at, entry, file, judge))
             except CrossdockError as error:
                 fates.append(Fate(entry, "refused", reasons=[str(error)]))
-        has_failed = any(fate.kind == "refused" for fate in fates)
-        for fate in fates:
-            if taken := self._touched.get(fate.outbound):
-                taken.last_file_failed = has_failed
+            else:
+                judge.queued.update([fate.outbound] if fate.kind == "queued" else [])
+        names, has_failed = {fate.outbound for fate in fates} - {""}, any(fate.kind == "refused" for fate in fates)
+        self._last_file_failed |= dict.fromkeys(names, has_failed)
+        flagged = self._history.last_in_a_failed_file
+        (flagged.update if has_failed else flagged.difference_update)(names)
+        if marks := {fate.entry.mark for fate in fates if fate.outbound} - taken_before:
+            self._files.append(TakenFile(file.id, file.run, file.name, " ".join(sorted(marks))))
         return fates
 
     def store(self) -> None:
@@ -95,26 +107,44 @@ class _Taking:
             bundles = [bundle for run in alike.values() for bundle in batched(run, self._outbox.batch, strict=False)]
             issuing.issue_all(self._connection, self._config, bundles)
         events.add(self._connection, self._events)
-        outboxes.add(self._connection, [one for name, one in self._touched.items() if name in self._queued])
-        outboxes.note_files(self._connection, [one for name, one in self._touched.items() if name not in self._queued])
+        for one in self._taken:
+            one.last_file_failed = self._last_file_failed[one.outbound]
+        outboxes.add(self._connection, self._taken, self._files)
+        outboxes.note_failures(
+            self._connection, {name: has for name, has in self._last_file_failed.items() if name not in self._queued}
+        )
 
-    def _fate(self, entry: Entry, file: File, in_file: Collection[str]) -> Fate:
-        request = entry.request
-        if request and (copy := self._history.last_copy_of(entry)):
-            repeat = self._history.judge(entry, copy, self._outbox, file.id, in_file)
-            if repeat is Repeat.UNCLEAR:
-                raise _gone_before(copy.outbound, "and another has gone under its number since")
-            if repeat is Repeat.SECOND_DROP:
-                fate = _repeat(entry, copy.outbound, copy.state, copy.verdict)
-                copy.last_file, self._touched[copy.outbound] = file.id, copy
-                return fate
-            request = request._replace(order=request.order._replace(key=f"{copy.outbound} again"))
-        elif request and (earlier := self._by_key(entry, request)):
-            return earlier
+    def _fate(self, at: int, entry: Entry, file: File, judge: Judge) -> Fate:
+        if entry.passed_over:
+            return Fate(entry, "passed over")
+        request, copy = entry.request, self._history.last_copy_of(entry)
+        if request and (earlier := copy or judge.displaced_by(entry)):
+            repeat = judge.judge(at, entry, earlier)
+            if repeat is not Repeat.MEANT:
+                return self._not_again(entry, earlier, repeat) if copy else _refuse_as_changed(entry, earlier)
+            key = f"{earlier.outbound} again, as {entry.origin} {entry.content}"
+            request = request._replace(order=request.order._replace(key=key))
+        elif request and (sent := self._by_key(entry, request)):
+            if sent.outbound not in self._queued:  # `send` has sent it, and no outbox knows its source yet
+                self._add_source(entry, self._as_taken(entry, request, sent.outbound, serial=0))
+            return sent
         if entry.findings or not (request and entry.draft):
             reasons = [one.message + (f" [{one.rule}]" if one.rule else "") for one in entry.findings]
             return Fate(entry, "refused", reasons=reasons)
         return self._queue(entry, entry.draft._replace(request=request), file)
+
+    def _not_again(self, entry: Entry, copy: Taken, repeat: Repeat) -> Fate:
+        if repeat is Repeat.UNCLEAR:
+            raise _gone_before(copy.outbound, f"and another has gone {'under its number ' if copy.number else ''}since")
+        fate = _repeat(entry, copy.outbound, copy.state, copy.verdict)
+        self._add_source(entry, copy)
+        return fate
+
+    def _add_source(self, entry: Entry, copy: Taken) -> None:
+        """So that this source too is known after an edit to the transform."""
+        if all(one.outbound != copy.outbound for one in self._history.with_hash(entry.origin)):
+            self._taken.append(taken := replace(copy, source=entry.source, origin=entry.origin))
+            self._history.add_source(taken)
 
     def _by_key(self, entry: Entry, request: Request) -> Fate | None:
         """As `send` knows a repeat, so that a document goes once by both ways."""
@@ -133,21 +163,24 @@ class _Taking:
         self._claim_number(draft, name)
         self._used.add(name)
         self._queued[name] = draft
-        self._touched[name] = taken = Taken(
-            outbound=name,
-            content=entry.content,
-            origin=entry.origin,
-            number=entry.number,
-            last_file=file.id,
-            serial=next(self._serials),
-            partner=request.order.partner,
-            type=draft.unsealed.type,
-            test=request.test,
-        )
+        self._taken.append(taken := self._as_taken(entry, request, name, next(self._serials)))
         self._history.add(taken)
         detail = f"written by {request.spec.name}, from {entry.place} of {quoted(file.name)}"
         self._events.append(Event(delivery=name, actor=self._actor, action="send", detail=detail))
         return Fate(entry, "queued", name)
+
+    def _as_taken(self, entry: Entry, request: Request, name: str, serial: int) -> Taken:
+        return Taken(
+            outbound=name,
+            content=entry.content,
+            source=entry.source,
+            origin=entry.origin,
+            number=entry.number,
+            serial=serial,
+            partner=request.order.partner,
+            type=request.spec.file.document,
+            test=request.test,
+        )
 
     def _claim_number(self, draft: Draft, name: str) -> None:
         partner = draft.request.order.partner
@@ -173,6 +206,14 @@ def _repeat(entry: Entry, name: str, state: str, verdict: str | None) -> Fate:
     if state in ("failed", "abandoned"):
         raise CrossdockError(f"it was written before as {name}, whose send has failed: see `crossdock show {name}`")
     return Fate(entry, "repeat", name)
+
+
+def _refuse_as_changed(entry: Entry, earlier: Taken) -> Fate:
+    reason = (
+        f"the same JSON or rows have gone before as {earlier.outbound}, the {earlier.type} {quoted(earlier.number)} "
+        f"for {earlier.partner}, and now give another document. If both are meant to go, send it with `crossdock send`"
+    )
+    return Fate(entry, "refused", reasons=[reason])
 
 
 def _gone_before(name: str, remark: str) -> CrossdockError:

@@ -21,15 +21,23 @@ def upgrade() -> None:
     op.create_table(
         "outbox_documents",
         sa.Column("outbound", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("origin", sa.Text(), autoincrement=False, nullable=False),
         sa.Column("content", sa.Text(), nullable=False),
-        sa.Column("origin", sa.Text(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
         sa.Column("number", sa.Text(), nullable=False),
-        sa.Column("last_file", sa.Text(), nullable=False),
         sa.Column("last_file_failed", sa.Boolean(), nullable=False),
-        sa.PrimaryKeyConstraint("outbound", name="outbox_documents_key"),
+        sa.PrimaryKeyConstraint("outbound", "origin", name="outbox_documents_key"),
     )
     op.create_index("outbox_documents_by_content", "outbox_documents", ["content"])
-    op.create_index("outbox_documents_by_origin", "outbox_documents", ["origin"])
+    op.create_index("outbox_documents_by_source", "outbox_documents", ["source"])
+    op.create_table(
+        "outbox_files",
+        sa.Column("file", sa.Text(), nullable=False),
+        sa.Column("run", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("marks", sa.Text(), nullable=False),
+    )
+    op.create_index("outbox_files_by_file", "outbox_files", ["file"])
     op.create_table(
         "outbox_failures",
         sa.Column("outbox", sa.Text(), autoincrement=False, nullable=False),
@@ -43,6 +51,7 @@ def upgrade() -> None:
 def downgrade() -> None:
     op.execute(_UNNUMBER_THE_REST)
     op.drop_table("outbox_failures")
+    op.drop_table("outbox_files")
     op.drop_table("outbox_documents")
     op.drop_index("outbound_shared", "outbound")
     op.drop_column("outbound", "document_control")
