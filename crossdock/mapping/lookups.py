@@ -61,7 +61,9 @@ class Lookup:
         if values:
             rows = ", ".join(map(str, sorted(values.values())))
             raise NoRowError(f"{self.file} has more than one {column} for {named}, in rows {rows}")
-        raise MissingRowError(f"{self.file} has no {column if found else 'row'} for {named}")
+        lacks_headings = any(name.isdigit() for name in self.columns[:2]) or wanted[0] == self.columns[0].casefold()
+        hint = f": its first row, {quoted(','.join(self.columns))}, is read as its headings" if lacks_headings else ""
+        raise MissingRowError(f"{self.file} has no {column if found else 'row'} for {named}{hint}")
 
     def _index(self, columns: tuple[str, ...]) -> Index:
         if columns not in self._indexes:

@@ -27,8 +27,11 @@ codes:
      pro forma: proForma, proForma: proForma, pro_forma: proForma, selfBilled: selfBilled, self_billed: selfBilled,
      statement: statement, notice: notice, test: test}
   status:
-    {paid: statement, settled: statement, draft: proForma, void: cancellation, voided: cancellation,
-     cancelled: cancellation, canceled: cancellation}
+    {paid: statement, paid in full: statement, settled: statement, draft: proForma, void: cancellation,
+     voided: cancellation, cancelled: cancellation, canceled: cancellation, open: "", unpaid: "", not paid: "", due: "",
+     overdue: "", past due: "", outstanding: "", current: "", new: "", sent: "", issued: "", billed: "", invoiced: "",
+     posted: "", approved: "", final: "", awaiting payment: "", delivered: "", completed: ""}
+  side: {cr: credit, c: credit, credit: credit, dr: "", d: "", debit: ""}
   test: {"true": test, "yes": test, "y": test, "1": test}
   reference:
     {shipmentId: shipment, shipmentNumber: shipment, proNumber: proNumber, proNo: proNumber, pro: proNumber,
@@ -41,14 +44,19 @@ fields:
   kind:
     from:
       - {path: test, codes: test, unknown: ignore}
-      - {path: status, codes: status, unknown: ignore}
+      - {path: status, codes: status}
+      - {path: invoiceStatus, codes: status}
+      - {path: paymentStatus, codes: status}
       - kind
       - type
       - documentType
       - invoiceType
+      - transactionType
+      - {path: drCr, codes: side}
+      - {path: debitCredit, codes: side}
     codes: kind
     default: invoice
-  currency: [currency, currencyCode]
+  currency: [currency, currencyCode, curr, ccy]
   total: {from: [amountDue, totalDue, balanceDue, total, invoiceTotal, totalAmount, invoiceAmount], type: amount}
   prepaid: {from: prepaid, type: amount}
   dueDate: {from: dueDate, type: date}

@@ -47,6 +47,11 @@ def test_a_table_with_only_its_headings_has_no_rows_yet():
         Lookup("accounts", b"code,account\n").value({"code": "400"}, "account")
 
 
+def test_a_table_without_headings_is_told_so():
+    with pytest.raises(CrossdockError, match="its first row, '400,5010', is read as its headings"):
+        Lookup("accounts", b"400,5010\nFUE,5020\n").value({"400": "400"}, "5010")
+
+
 def order_spec(rows, lookup="items"):
     field = f"{{from: PO107, lookup: {lookup}}}"
     text = f"extends: x12/850\nfields: {{lines: {{fields: {{productIds: {{fields: {{value: {field}}}}}}}}}}}"

@@ -66,6 +66,7 @@ def layout_of(file: SpecFile, table: Table, fields: tuple[Field, ...], found: li
         numbers=typed(NUMBERS),
         totals=keys(columns("total", "grossTotal")) if file.shape else (),
         amounts=frozenset(keys(columns(*_PARTS)) if file.shape else ()),
+        money=frozenset(keys(columns("total", "grossTotal", *_PARTS, "lines.unitPrice")) if file.shape else ()),
         sheet=rows.sheet,
         date_format=file.formats.get("date"),
         decimal_mark=file.formats.get("decimal"),

@@ -1,6 +1,5 @@
 """A file's tables to documents. Each sheet is an interchange."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from crossdock.syntax.document_size import DOCUMENTS, check_bytes, check_count
@@ -11,18 +10,14 @@ from crossdock.syntax.tables.delimited import first_rows
 from crossdock.syntax.tables.grid import HEADER_ROWS, Grid, header_among, table_in
 from crossdock.syntax.tables.grouping import grouped
 from crossdock.syntax.tables.layout import Layout, closest
-from crossdock.syntax.tables.numbers import CURRENCY_IN_NAME, CURRENCY_IN_TITLE, value_in
 from crossdock.syntax.tables.reading import OLD_WORKBOOK, read_grids
-from crossdock.syntax.tables.settling import keep_exact, settle_dates, settle_numbers
+from crossdock.syntax.tables.remarks import lines_among, note_currency
+from crossdock.syntax.tables.row_faults import row_faults
+from crossdock.syntax.tables.settling import keep_exact, round_as_shown, settle_dates, settle_numbers
 from crossdock.syntax.tables.table import Table, column_key
 from crossdock.syntax.tables.text import line_of
 
 MOST_NAMED = 8
-_NOT_TO_PAY = re.compile(
-    r"(?i)credits|quot(?:e|ation)s?|(?:paid|cancell?ed)(?: invoices| bills)?"
-    r"|(?:credit (?:note|memo)|pro.?forma).{0,60}"
-)
-_ENDS_WHOLE = re.compile(r".*(?:[.,]\d\d|[^\d.,])")
 
 
 class NoListError(UnreadableError):
@@ -99,63 +94,26 @@ def _no_list(message: str, header: list[str]) -> NoListError:
 
 def _received(table: Table, layout: Layout, options: ReadOptions) -> Received:
     settle_dates(table, table.all_of(layout.dates), layout.date_format)
+    round_as_shown(table, table.all_of({*layout.totals, *layout.amounts}))
     settle_numbers(table, table.all_of(layout.numbers), layout.decimal_mark)
     keep_exact(table, {*range(len(table.columns))} - {*table.all_of(layout.columns)})  # a later spec may read them
-    _take_currency_from_title(table, layout)
-    rows, header = grouped(table, layout), line_of(table.columns)
+    rows, lines = grouped(table, layout), lines_among(table, layout)
+    by_row = row_faults(table, layout, rows, lines)
     check_count("the table", "documents", len(rows.documents), options, DOCUMENTS)
+    issues = [*disagreements(table, layout, rows)]
+    note_currency(table, layout, rows, lines)
+    header = line_of(table.columns)
     check_bytes("the table, with its header above each document,", len(header) * len(rows.documents), options)
     notes = ((table.place(table.row_numbers[at]), "".join(table.rows[at])) for at in rows.notes[:MOST_NAMED])
-    issues = [
-        *disagreements(table, layout, rows),
-        *_against_paying(table, layout),
-        *(_warning(f"{at} is skipped: {quoted(text)}") for at, text in notes),
-    ]
+    issues += [_warning(f"{at} is skipped: {quoted(text)}") for at, text in notes]
     interchange = Interchange(standard="csv", charset=table.charset, issues=issues)
-    group, doubts, documents = Group(interchange=interchange), dict(_doubts(table, layout)), []
+    group, documents = Group(interchange=interchange), []
     for own in rows.documents:
         check_count("a document", "rows", len(own), options)
         text = "\n".join([header, *[line_of(table.rows[at]) for at in own]])
-        faults = [doubts[at] for at in own if at in doubts][:1] if doubts else []
+        faults = [by_row[at] for at in own if at in by_row][:1] if by_row else []
         documents.append(Document(group, layout.document, f"row {table.row_numbers[own[0]]}", "", text, faults))
     return Received(interchange, documents)
-
-
-def _take_currency_from_title(table: Table, layout: Layout) -> None:
-    """As in "All amounts in EUR". It goes in the headings, which are all that a document keeps."""
-    named = {found[0] for cell in table.title for found in CURRENCY_IN_TITLE.finditer(cell)}
-    for at in table.all_of({*layout.totals, *layout.amounts}) if len(named) == 1 else ():
-        if not CURRENCY_IN_NAME.search(table.columns[at]):
-            table.columns[at] += f" ({min(named)})"
-
-
-def _against_paying(table: Table, layout: Layout) -> Iterator[Issue]:
-    """A list of credits with no minus signs reads like one of bills, and only its title tells."""
-    columns = table.all_of({*layout.totals, *layout.amounts})
-    title = next(filter(_NOT_TO_PAY.fullmatch, [table.sheet, *table.title]), None)
-    if title and columns and not any((value_in(row[at]) or 0) < 0 for row in table.rows for at in columns):
-        message = f"the table is headed {quoted(title)}, but its amounts read as bills to pay"
-        yield Issue("error", "interchange", Fault.STRAY_TEXT, message)
-
-
-def _doubts(table: Table, layout: Layout) -> Iterator[tuple[int, Issue]]:
-    """Rows that their sender may not have meant as they stand."""
-    for at, number in enumerate(table.row_numbers if table.hidden else ()):
-        if number in table.hidden:
-            message = f"{table.place(number)} is hidden, so its sender may have meant to leave it out"
-            yield at, Issue("error", "document", Fault.STRAY_TEXT, message)
-    if table.ends_openly and table.rows and _may_be_cut(table, layout):
-        message = f"the file ends with no line end after {quoted(table.rows[-1][-1])}, which may be cut short"
-        yield len(table.rows) - 1, Issue("error", "document", Fault.TRAILER_MISSING, message)
-
-
-def _may_be_cut(table: Table, layout: Layout) -> bool:
-    """Money that lacks its cents, or a number or date that is shorter than all above it."""
-    key, (*others, last) = column_key(table.columns[-1]), (row[-1] for row in table.rows)
-    if key in layout.totals or key in layout.amounts:
-        return not _ENDS_WHOLE.fullmatch(last) and (bool(last) or all(others))
-    is_telling = key in layout.dates or any(key in names for names in (layout.split_by, *layout.group_by))
-    return is_telling and len(last) < min(map(len, others), default=0) - (key in layout.dates)
 
 
 def _warning(message: str) -> Issue:

@@ -52,15 +52,17 @@ def table_in(grid: Grid, keys: Collection[str]) -> Table:
         columns=[],
         rows=[],
         row_numbers=[],
-        title=[cell for row in rows[:start] for cell in row if cell],
+        title=[" ".join(filter(None, row)) for row in rows[:start]],
         sheet=grid.sheet,
         hidden=grid.hidden,
         charset=grid.charset,
+        separator=grid.separator,
         ends_openly=grid.ends_openly,
     )
     names = {spell(cell) for cell in header if cell for spell in (str, str.lower, str.upper, str.title)}
     least = max(sum(map(bool, header)) // 2, 1)
     width = len(header) if grid.separator else max(map(len, rows))
+    named = max(compress(count(1), header), default=0)
     if width > MOST_COLUMNS:
         raise UnreadableError(f"the table has more than the limit of {MOST_COLUMNS:,} columns")
     for number, row in zip(numbers[start + 1 :], rows[start + 1 :], strict=True):
@@ -69,6 +71,8 @@ def table_in(grid: Grid, keys: Collection[str]) -> Table:
                 _refuse_overflow(table.place(number), row, width, grid.separator)
             elif grid.ends_openly and number == numbers[-1] and not is_note(row, number - numbers[-2] > 1):
                 raise UnreadableError(f"the table is cut short: its last row has {len(row)} of {width} cells")
+            elif grid.separator and len(row) < named:
+                table.missing_cells[number] = named - len(row)
             row = (row + [""] * width)[:width]
         if not names.isdisjoint(row) and sum(cell in names for cell in row) > least:
             if [*map(column_key, filter(None, row))] != [*map(column_key, filter(None, header))]:

@@ -20,6 +20,7 @@ class Layout(Struct, frozen=True, kw_only=True):
     numbers: frozenset[str] = frozenset()
     totals: tuple[str, ...] = ()  # of a bill
     amounts: frozenset[str] = frozenset()  # of its lines, charges and taxes
+    money: frozenset[str] = frozenset()  # those, and prices
     sheet: str = ""
     date_format: str | None = None
     decimal_mark: str | None = None

@@ -7,31 +7,10 @@ from functools import lru_cache
 from msgspec import Struct
 from msgspec.structs import replace
 
-_CODES = (
-    "USD|CAD|MXN|EUR|GBP|CHF|SEK|NOK|DKK|PLN|CZK|HUF|RON|TRY|AUD|NZD|JPY|CNY|HKD|SGD|INR|KRW|BRL|ZAR|AED|SAR|ILS|THB"
-)
-# The currencies that each sign may stand for.
-SIGNS = {
-    "US$": ("USD",),
-    "CA$": ("CAD",),
-    "C$": ("CAD",),
-    "A$": ("AUD",),
-    "MX$": ("MXN",),
-    "R$": ("BRL",),
-    "$": ("USD", "CAD", "MXN", "AUD", "NZD", "HKD", "SGD", "TWD", "ARS", "CLP", "COP"),
-    "€": ("EUR",),
-    "£": ("GBP",),
-    "¥": ("JPY", "CNY"),
-    "₹": ("INR",),
-    "zł": ("PLN",),
-    "Kč": ("CZK",),
-    "kr": ("SEK", "NOK", "DKK", "ISK"),
-}
-CURRENCY = "|".join([_CODES, *map(re.escape, SIGNS)])
-CURRENCY_IN_NAME = re.compile(rf"(?<=\S)(?: (?:in )?| ?[(\[])({CURRENCY})[)\]]?$", re.IGNORECASE)
-CURRENCY_IN_TITLE = re.compile(rf"(?:(?<=\bin )|(?<=\()|(?<=: )|^)(?:{_CODES}|€|£)(?=[).,]|$)")
+from crossdock.syntax.tables.currencies import CURRENCY, SIGNS
 
 PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]{1,2})?")
+_CENTS = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:[.,]\d{3})++|\d++)[.,]\d\d(?![\d.,])")
 _DOLLARS = re.compile(r"(\$?)([1-9][0-9]{0,2}(?:,[0-9]{3})*\.[0-9][0-9])")  # for speed alone
 _SCIENTIFIC = re.compile(r"-?[0-9]\.([0-9]{1,20})[Ee]([-+][0-9][0-9])")
 _PARTS = re.compile(
@@ -52,6 +31,13 @@ class Exact(str):
     """A workbook's own number, whose decimal mark is a point whatever its sender writes in text."""
 
     __slots__ = ()
+
+
+class Rounded(Exact):
+    """One whose format shows fewer decimals than it has."""
+
+    __slots__ = ("shown",)
+    shown: Exact
 
 
 class Number(Struct, frozen=True, gc=False):
@@ -98,6 +84,10 @@ def value_in(cell: str) -> Decimal | None:
     """Of a number with one meaning."""
     values = set(found.readings.values()) if (found := number_in(cell)) else set()
     return Decimal(values.pop()) if len(values) == 1 else None
+
+
+def has_cents(text: str) -> bool:
+    return _CENTS.search(text) is not None
 
 
 def shortest(number: str) -> str:

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 from crossdock.containers.detection import ZIP_ENTRY
+from crossdock.syntax.document_size import LINES, check_count
 from crossdock.syntax.envelope import ReadOptions, UnreadableError
 from crossdock.syntax.tables import delimited
-from crossdock.syntax.tables.grid import Grid, table_in
+from crossdock.syntax.tables.grid import MOST_COLUMNS, Grid, table_in
 from crossdock.syntax.tables.table import Table, column_key
 lazy from crossdock.syntax.tables.workbook import grids_of
 
@@ -23,4 +24,8 @@ def read_grids(data: bytes, keys: frozenset[str], options: ReadOptions) -> list[
     if data.startswith(OLD_WORKBOOK):
         raise UnreadableError("this is an XLS, or a workbook with a password: have it saved as XLSX or CSV, with none")
     grids = grids_of(data, options) if data.startswith(ZIP_ENTRY) else [delimited.grid_of(data, keys, options)]
-    return [grid for grid in grids if grid.rows]
+    grids = [grid for grid in grids if grid.rows]
+    # Each row will be filled out to the table's width.
+    cells = sum(len(grid.rows) * min(max(map(len, grid.rows.values())), MOST_COLUMNS) for grid in grids)
+    check_count("the table", "cells", cells, options, LINES * 2)
+    return grids

@@ -3,13 +3,17 @@
 They are written again in a form with one meaning, so that each row can then be read by itself.
 """
 
+import re
 from collections.abc import Callable, Collection
+from decimal import Decimal
 
 from crossdock.syntax.envelope import UnreadableError
 from crossdock.syntax.issues import quoted
 from crossdock.syntax.tables.dates import date_readings, order_of
-from crossdock.syntax.tables.numbers import Exact, number_in
+from crossdock.syntax.tables.numbers import Exact, Rounded, number_in
 from crossdock.syntax.tables.table import Table
+
+_FLOAT_NOISE = re.compile(r"-?\d+[.,]\d\d(?:0{7}|9{7})\d*")
 
 type _Readings = Callable[[str], dict[str, str]]
 
@@ -24,6 +28,16 @@ def settle_numbers(table: Table, columns: Collection[int], decimal_mark: str | N
     """In place. A cell that stays open is refused when it is read."""
     keep_exact(table, columns)
     _settle(table, columns, _number_readings, decimal_mark, f"`decimal_mark` {decimal_mark!r}", _respelt)
+
+
+def round_as_shown(table: Table, columns: Collection[int]) -> None:
+    """In place. Money is what its sender saw: to the decimals of its format, and without binary arithmetic's error."""
+    for row in table.rows:
+        for at in columns:
+            if isinstance(cell := row[at], Rounded):
+                row[at] = cell.shown
+            elif _FLOAT_NOISE.fullmatch(cell):
+                row[at] = Exact(f"{Decimal(cell.replace(',', '.')):.2f}")
 
 
 def keep_exact(table: Table, columns: Collection[int]) -> None:

@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from msgspec import Struct
 
-from crossdock.syntax.tables.numbers import CURRENCY_IN_NAME
+from crossdock.syntax.tables.currencies import CURRENCY_IN_NAME, split_note
 
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
@@ -18,10 +18,12 @@ class Table(Struct, kw_only=True):
     columns: list[str]
     rows: list[list[str]]
     row_numbers: list[int]  # as a spreadsheet shows them
-    title: list[str] = []  # the cells above the header
+    title: list[str] = []  # the rows above the header, each as a line
     sheet: str = ""
     hidden: frozenset[int] = frozenset()  # the numbers of rows that a spreadsheet does not show
     charset: str = "utf-8"
+    separator: str = ""  # a workbook has none
+    missing_cells: dict[int, int] = {}  # how many, by the number of each row that is shorter than the header
     ends_openly: bool = False  # no line end follows the last row, so its last cell may be cut short
 
     def index(self, name: str) -> int | None:
@@ -42,5 +44,5 @@ class Table(Struct, kw_only=True):
 @lru_cache(maxsize=4096)
 def column_key(name: str) -> str:
     """`Invoice #`, `INVOICE_NUMBER` and `invoiceNumber` have one key, and so have `Total` and `Total (EUR)`."""
-    bare = CURRENCY_IN_NAME.sub("", normalize("NFKC", name))
+    bare = CURRENCY_IN_NAME.sub("", normalize("NFKC", split_note(name)[0]))
     return _NOT_A_LETTER.sub("", bare.casefold().replace("#", "number").replace("%", "percent"))

@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from crossdock.syntax.tables.currencies import CURRENCY
 from crossdock.syntax.tables.grid import is_note
-from crossdock.syntax.tables.numbers import CURRENCY, number_in
+from crossdock.syntax.tables.numbers import number_in
 from crossdock.syntax.tables.table import Table
 
 _WORD = r"(?:grand |sub[- ]?|invoice |report )?totals?|sum|summe|gesamt(?:summe|betrag)?|zwischensumme|totaal|totale"

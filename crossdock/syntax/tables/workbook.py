@@ -4,8 +4,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
-from decimal import Decimal
-from functools import lru_cache, partial
+from functools import partial
 from io import BytesIO
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
@@ -14,19 +13,18 @@ from openpyxl import load_workbook  # type: ignore[import-untyped]
 from openpyxl.cell.read_only import ReadOnlyCell  # type: ignore[import-untyped]
 from openpyxl.utils.escape import unescape  # type: ignore[import-untyped]
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser  # type: ignore[import-untyped]
+from openpyxl.xml.functions import fromstring  # type: ignore[import-untyped]
 
 from crossdock.syntax.document_size import LINES, check_bytes, check_count
 from crossdock.syntax.envelope import ReadOptions, UnreadableError
 from crossdock.syntax.tables.cells import UNCALCULATED
 from crossdock.syntax.tables.grid import MOST_COLUMNS, Grid
-from crossdock.syntax.tables.numbers import CURRENCY, Exact
+from crossdock.syntax.tables.number_formats import text_of
 
-_DIGITS = 15  # all that a spreadsheet keeps of a number
 _LONGEST_CELL = 32_767  # as in Excel
-_MOST_DECIMALS = 10  # beyond them is only what is left of a subtraction
+_LONGEST_FORMAT = 500  # about twice what Excel allows
+_STYLES = "xl/styles.xml"
 _NOT_CALCULATED = re.compile(rb'fullCalcOnLoad="(?:1|true)"')
-_LOCALE = re.compile(r"\[\$([^-\]]*)[^\]]*\]|\[[^\]]*\]|[_*].")
-_PADDED = re.compile(r"0[0 -]*0")
 
 
 class _Parser(WorkSheetParser):  # type: ignore[misc]
@@ -61,6 +59,7 @@ def grids_of(data: bytes, options: ReadOptions) -> list[Grid]:
     try:
         with ZipFile(BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
             _check_size(archive, options)
+            _check_formats(archive)
             # Programs that write a formula without working it out give 0, and ask for it to be calculated.
             uncalculated = bool(_NOT_CALCULATED.search(archive.read("xl/workbook.xml")))
             book = load_workbook(BytesIO(data), read_only=True, data_only=True, keep_links=False)
@@ -90,6 +89,13 @@ def _check_size(archive: ZipFile, options: ReadOptions) -> None:
                 check_count("the XLSX", "XML tags", tags, options, LINES * 2)
 
 
+def _check_formats(archive: ZipFile) -> None:
+    """openpyxl's time goes by the square of a number format's length."""
+    for element in fromstring(archive.read(_STYLES)).iter() if _STYLES in archive.namelist() else ():
+        if len(element.get("formatCode", "")) > _LONGEST_FORMAT:
+            raise UnreadableError(f"the XLSX has a number format of more than {_LONGEST_FORMAT} characters")
+
+
 def _grid(book: Any, sheet: Any, uncalculated: bool, size: _Size) -> Grid:
     rows: dict[int, list[str]] = {}
     with sheet._get_source() as source:
@@ -112,7 +118,7 @@ def _filled(sheet: Any, cells: list[dict[str, Any]]) -> Iterator[tuple[int, str]
             case bool(flag):
                 text = str(flag).upper()
             case int(number) | float(number):
-                text = _number(number, ReadOnlyCell(sheet, **cell).number_format or "")
+                text = text_of(number, ReadOnlyCell(sheet, **cell).number_format or "")
             case date() | time() as moment:
                 text = _moment(moment)
             case timedelta() as span:
@@ -136,25 +142,3 @@ def _moment(moment: date | time) -> str:
         moment = (moment + timedelta(seconds=0.5)).replace(microsecond=0)
         return moment.isoformat().removesuffix("T00:00:00")
     return moment.isoformat("seconds" if moment.second else "minutes") if isinstance(moment, time) else str(moment)
-
-
-def _number(value: float, number_format: str) -> str:
-    if abs(value) >= 10**_DIGITS:
-        return f"{value:.5E}"
-    padding, currency, is_percentage = _meaning(number_format)
-    exact = round(Decimal(f"{value:.{_DIGITS}g}"), _MOST_DECIMALS) * (100 if is_percentage else 1)
-    text = f"{exact.normalize() + 0:f}"
-    if padding and text.isdigit() and len(text) <= padding.count("0"):
-        digits = iter(text.zfill(padding.count("0")))
-        return "".join(next(digits) if sign == "0" else sign for sign in padding)
-    return Exact(f"{text}%" if is_percentage else f"{text} {currency}".rstrip())
-
-
-@lru_cache(maxsize=256)
-def _meaning(number_format: str) -> tuple[str, str, bool]:
-    """What a format adds to a number: zeros in front, as in a postal code, a currency, or a percent sign."""
-    shown = _LOCALE.sub(lambda found: found[1] or "", number_format.partition(";")[0])
-    bare = re.sub(r'["\\]', "", shown)
-    currency = re.search(CURRENCY, bare)
-    is_percentage = "%" in re.sub(r'"[^"]*"|\\.', "", shown)
-    return bare if _PADDED.fullmatch(bare) else "", currency[0] if currency else "", is_percentage

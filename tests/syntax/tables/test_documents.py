@@ -146,7 +146,7 @@ SUMMED = "invoiceNumber,invoiceDate,chargeCode,amount\n"
         (rows("A,@,400,100", "A,@,FUE,25", "A,@,Owed,125", header=SUMMED), "is the sum of the others"),
         (rows("A,@,400,100", "A,@,400,100", header=SUMMED), "two rows are alike"),
         (rows("A,@,400,100,12.50", header=SUMMED.replace("\n", ",Fuel\n")), "the column 'Fuel' may hold money too"),
-        (rows("A,@,5", header="Credit notes, January\n" + PLAIN), "is headed 'Credit notes'"),
+        (rows("A,@,5", header="Credit notes, January\n" + PLAIN), "is under the heading 'Credit notes January'"),
         (workbook({"S": [PLAIN.split(","), ["A", DAY, 5]]}, hidden=[2]), "row 2 of the sheet 'S' is hidden"),
     ],
     ids=lambda value: value[-30:] if isinstance(value, str) else "workbook",
@@ -159,7 +159,8 @@ def test_a_bill_that_could_be_misread_is_held(table, why):
 def test_the_partners_settings_settle_what_has_two_meanings():
     [one] = assessed(rows("A,03/04/2026,1.234", header=PLAIN), "date_format: DD/MM/YYYY, decimal_mark: ','")
     assert (json.loads(one.mapped.data)["invoiceDate"], one.mapped.total) == ("2026-04-03", "1234.00")
-    assert bills(workbook({"S": [PLAIN.split(","), ["A", DAY, 1.234]]}), "decimal_mark: ','") == [("A", "1.234")]
+    book = workbook({"S": [[*PLAIN.split(","), "currency"], ["A", DAY, 1.234, "KWD"]]})
+    assert bills(book, "decimal_mark: ','") == [("A", "1.234")]
 
 
 @pytest.mark.parametrize(
