@@ -15,9 +15,11 @@ from crossdock.syntax.tables.remarks import lines_among, note_currency
 from crossdock.syntax.tables.row_faults import row_faults
 from crossdock.syntax.tables.settling import keep_exact, round_as_shown, settle_dates, settle_numbers
 from crossdock.syntax.tables.table import Table, column_key
-from crossdock.syntax.tables.text import line_of
+from crossdock.syntax.tables.text import canonical_form, line_of
 
 MOST_NAMED = 8
+
+type _ByNumber = dict[tuple[str, ...], list[Document]]
 
 
 class NoListError(UnreadableError):
@@ -51,6 +53,7 @@ class TableReader:
         """Raises what concerns the whole file."""
         found: list[Received | UnreadableError] = []
         skipped: list[NoListError] = []
+        summed: _ByNumber = {}
         for grid in read_grids(data, self._keys, self._options):
             header = self._header(list(grid.rows.values())[:HEADER_ROWS])
             layout = closest(self._layouts, header)
@@ -60,16 +63,17 @@ class TableReader:
             elif layout.sheet and grid.sheet and column_key(layout.sheet) != column_key(grid.sheet):
                 skipped.append(NoListError(f"{subject} is not {quoted(layout.sheet)}, which {layout.spec} reads"))
             else:
-                found += self._sheet(grid, layout)
+                found += self._sheet(grid, layout, summed)
+        _hold_divided(summed)
         if not found:
             raise skipped[0] if skipped else NoListError("the table has no rows")
         if first := next((one.interchange for one in found if isinstance(one, Received)), None):
             first.issues += [_warning(f"a sheet is skipped: {why}") for why in skipped[:MOST_NAMED]]
         return found
 
-    def _sheet(self, grid: Grid, layout: Layout) -> Iterator[Received | UnreadableError]:
+    def _sheet(self, grid: Grid, layout: Layout, summed: _ByNumber) -> Iterator[Received | UnreadableError]:
         try:
-            if (received := _received(table_in(grid, layout.columns), layout, self._options)).documents:
+            if (received := _received(table_in(grid, layout.columns), layout, self._options, summed)).documents:
                 yield received
         except UnreadableError as error:
             yield error
@@ -92,7 +96,8 @@ def _no_list(message: str, header: list[str]) -> NoListError:
     return error
 
 
-def _received(table: Table, layout: Layout, options: ReadOptions) -> Received:
+def _received(table: Table, layout: Layout, options: ReadOptions, summed: _ByNumber) -> Received:
+    """A workbook's bills that state no total are added to `summed`."""
     settle_dates(table, table.all_of(layout.dates), layout.date_format)
     round_as_shown(table, table.all_of({*layout.totals, *layout.amounts}))
     settle_numbers(table, table.all_of(layout.numbers), layout.decimal_mark)
@@ -113,7 +118,19 @@ def _received(table: Table, layout: Layout, options: ReadOptions) -> Received:
         text = "\n".join([header, *[line_of(table.rows[at]) for at in own]])
         faults = [by_row[at] for at in own if at in by_row][:1] if by_row else []
         documents.append(Document(group, layout.document, f"row {table.row_numbers[own[0]]}", "", text, faults))
+    if table.sheet and layout.money and layout.group_by and not table.all_of(layout.totals):
+        keys = [table.first_of(names) or 0 for names in layout.group_by]
+        for own, document in zip(rows.documents, documents, strict=True):
+            summed.setdefault(tuple(table.rows[own[0]][at].casefold() for at in keys), []).append(document)
     return Received(interchange, documents)
+
+
+def _hold_divided(summed: _ByNumber) -> None:
+    for number, documents in summed.items():
+        if any(number) and len(documents) > 1 and len({canonical_form(one.text) for one in documents}) > 1:
+            message = "the bill has rows on several sheets and no total, so this may be only a part of it"
+            for document in documents:
+                document.issues.append(Issue("error", "document", Fault.TOTAL_MISMATCH, message))
 
 
 def _warning(message: str) -> Issue:

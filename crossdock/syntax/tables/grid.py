@@ -21,6 +21,7 @@ class Grid(Struct, kw_only=True):
     rows: dict[int, list[str]]  # those that are not empty, by their numbers
     sheet: str = ""
     hidden: frozenset[int] = frozenset()
+    struck: frozenset[int] = frozenset()
     charset: str = "utf-8"
     separator: str = ""
     ends_openly: bool = False
@@ -55,6 +56,7 @@ def table_in(grid: Grid, keys: Collection[str]) -> Table:
         title=[" ".join(filter(None, row)) for row in rows[:start]],
         sheet=grid.sheet,
         hidden=grid.hidden,
+        struck=grid.struck,
         charset=grid.charset,
         separator=grid.separator,
         ends_openly=grid.ends_openly,

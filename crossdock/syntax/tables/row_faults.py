@@ -18,16 +18,17 @@ def row_faults(table: Table, layout: Layout, rows: Grouped, lines: dict[int, str
     found = (
         (Fault.STRAY_TEXT, under_headings(table, layout, rows, lines)),
         (Fault.COUNT_MISMATCH, shifted_rows(table, layout)),
-        (Fault.STRAY_TEXT, _hidden_rows(table)),
+        (Fault.STRAY_TEXT, _left_out_rows(table)),
         (Fault.TRAILER_MISSING, _cut_row(table, layout)),
     )
     return {at: Issue("error", "document", fault, message) for fault, its in found for at, message in its}
 
 
-def _hidden_rows(table: Table) -> Iterator[tuple[int, str]]:
-    for at, number in enumerate(table.row_numbers if table.hidden else ()):
-        if number in table.hidden:
-            yield at, f"{table.place(number)} is hidden, so its sender may have meant to leave it out"
+def _left_out_rows(table: Table) -> Iterator[tuple[int, str]]:
+    for at, number in enumerate(table.row_numbers if table.hidden or table.struck else ()):
+        if number in table.hidden or number in table.struck:
+            how = "hidden" if number in table.hidden else "struck through"
+            yield at, f"{table.place(number)} is {how}, so its sender may have meant to leave it out"
 
 
 def _cut_row(table: Table, layout: Layout) -> Iterator[tuple[int, str]]:

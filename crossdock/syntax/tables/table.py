@@ -21,6 +21,7 @@ class Table(Struct, kw_only=True):
     title: list[str] = []  # the rows above the header, each as a line
     sheet: str = ""
     hidden: frozenset[int] = frozenset()  # the numbers of rows that a spreadsheet does not show
+    struck: frozenset[int] = frozenset()  # and of those with a number that is struck through
     charset: str = "utf-8"
     separator: str = ""  # a workbook has none
     missing_cells: dict[int, int] = {}  # how many, by the number of each row that is shorter than the header

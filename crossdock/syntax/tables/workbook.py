@@ -63,8 +63,9 @@ def grids_of(data: bytes, options: ReadOptions) -> list[Grid]:
             # Programs that write a formula without working it out give 0, and ask for it to be calculated.
             uncalculated = bool(_NOT_CALCULATED.search(archive.read("xl/workbook.xml")))
             book = load_workbook(BytesIO(data), read_only=True, data_only=True, keep_links=False)
-            size = _Size(options)
-            return [_grid(book, sheet, uncalculated, size) for sheet in book.worksheets]
+            size, fonts = _Size(options), {at for at, font in enumerate(book._fonts) if font.strike}
+            struck_styles = {at for at, style in enumerate(book._cell_styles) if style.fontId in fonts}
+            return [_grid(book, sheet, uncalculated, struck_styles, size) for sheet in book.worksheets]
     except UnreadableError:
         raise
     except Exception as error:  # openpyxl has no error of its own for a damaged part
@@ -96,8 +97,9 @@ def _check_formats(archive: ZipFile) -> None:
             raise UnreadableError(f"the XLSX has a number format of more than {_LONGEST_FORMAT} characters")
 
 
-def _grid(book: Any, sheet: Any, uncalculated: bool, size: _Size) -> Grid:
+def _grid(book: Any, sheet: Any, uncalculated: bool, struck_styles: set[int], size: _Size) -> Grid:
     rows: dict[int, list[str]] = {}
+    struck = set()
     with sheet._get_source() as source:
         formats = {"date_formats": book._date_formats, "timedelta_formats": book._timedelta_formats}
         parser = _Parser(source, sheet._shared_strings, data_only=True, epoch=book.epoch, **formats)
@@ -105,9 +107,18 @@ def _grid(book: Any, sheet: Any, uncalculated: bool, size: _Size) -> Grid:
         for number, cells in parser.parse():
             if filled := dict(_filled(sheet, cells)):
                 size.add(filled)
+                if struck_styles and any(
+                    cell["style_id"] in struck_styles for cell in cells if cell["data_type"] == "n" and cell["value"]
+                ):
+                    struck.add(number)
                 rows[number] = [filled.get(column, "") for column in range(1, min(max(filled), MOST_COLUMNS + 1) + 1)]
     hidden = (int(number) for number, row in parser.row_dimensions.items() if row.get("hidden") in ("1", "true"))
-    return Grid(rows=rows, sheet=sheet.title, hidden=frozenset(hidden if sheet.sheet_state == "visible" else rows))
+    return Grid(
+        rows=rows,
+        sheet=sheet.title,
+        hidden=frozenset(hidden if sheet.sheet_state == "visible" else rows),
+        struck=frozenset(struck),
+    )
 
 
 def _filled(sheet: Any, cells: list[dict[str, Any]]) -> Iterator[tuple[int, str]]:

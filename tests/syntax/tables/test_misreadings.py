@@ -9,7 +9,7 @@ import xlsxwriter
 from crossdock.syntax.envelope import ReadOptions, UnreadableError
 from crossdock.syntax.issues import errors
 from crossdock.syntax.tables.reading import read_tables
-from tests.syntax.tables.test_documents import DAY, assessed
+from tests.syntax.tables.test_documents import DAY, assessed, workbook
 
 
 def table(columns, *lines, title=""):
@@ -17,13 +17,13 @@ def table(columns, *lines, title=""):
     return head + "".join(line.replace("@", f"A,{DAY}").replace("~", f"B,{DAY}") + "\n" for line in lines)
 
 
-def book(value=120, number_format="General", sheet="Bills"):
+def book(value=120, number_format="General", sheet="Bills", **style):
     file = BytesIO()
     with xlsxwriter.Workbook(file) as written:
         page = written.add_worksheet(sheet)
         page.write_row(0, 0, ["Invoice #", "Invoice Date", "Total"])
         page.write_row(1, 0, ["A", DAY])
-        page.write(1, 2, value, written.add_format({"num_format": number_format}))
+        page.write(1, 2, value, written.add_format({"num_format": number_format, **style}))
     return file.getvalue()
 
 
@@ -82,6 +82,7 @@ def named(value):
         (table("Total,Währung", "@,5.00,EUR"), "the column 'Währung' has 'EUR'"),
         (table("Total (USD)", "@,5.00", title="Amounts in EUR"), "in EUR and USD"),
         (table("Total,Currency", "@,5.00,USD", title="Invoices EUR"), "in EUR, but its currency is USD"),
+        (book(font_strikeout=True), "row 2 of the sheet 'Bills' is struck through"),
         (book(120, "[$Bs-200A] 0.00"), "'120 [Bs]', which is not a number"),
         (book(120, '0.00 "₫"'), "is not a number"),
         (book(120, "[$$-2009]0.00"), "is not a number"),
@@ -159,6 +160,12 @@ def test_a_spec_can_say_that_a_column_or_a_footer_means_nothing():
 def test_a_payment_status_gives_the_kind(status, kind):
     [one] = assessed(table("Total,Payment Status", f"@,5.00,{status}"))
     assert json.loads(one.mapped.data)["kind"] == kind
+
+
+def test_a_bill_with_no_total_is_held_if_its_rows_are_on_two_sheets():
+    first, second = ([["Invoice #", "Invoice Date", "Amount"], ["A", DAY, amount]] for amount in (120, 30))
+    assert ["only a part" in why for why in outcomes(workbook({"1": first, "2": second}))] == [True, True]
+    assert outcomes(workbook({"1": first, "2": first})) == ["120.00 USD"] * 2
 
 
 def test_a_long_number_format_is_refused():
