@@ -11,6 +11,7 @@ ADVICE: dict[str | None, str] = {
     Cause.SENDER_NOT_ALLOWED: "If it came through a VAN, list the sender under the VAN's `carries`. Then replay.",
     Cause.WRONG_RECEIVER: "If that id is yours, add it to `organization.ids`. Then replay.",
     Cause.BAD_ENVELOPE: "Have the partner send it again. Its correction takes the place of this copy.",
+    Cause.DOUBTFUL_TABLE: "Look at the file. Approve it if it is owed as it was read. If not, reject it.",
     Cause.NO_ROUTE: "Add a route for this type to the partner. Then replay.",
     Cause.SPEC_MISSING: "Name a spec on the route that `crossdock specs` lists. Then replay.",
     Cause.NOT_CONFORMANT: "Wait for the partner's correction. If it always writes so, adapt its spec, and replay.",

@@ -25,6 +25,7 @@ class Cause(StrEnum):
     SENDER_NOT_ALLOWED = "sender_not_allowed"
     WRONG_RECEIVER = "wrong_receiver"
     BAD_ENVELOPE = "bad_envelope"
+    DOUBTFUL_TABLE = "doubtful_table"
     NO_ROUTE = "no_route"
     SPEC_MISSING = "spec_missing"
     NOT_CONFORMANT = "not_conformant"
@@ -47,6 +48,7 @@ CAUSES = {
     Cause.SENDER_NOT_ALLOWED: "the connection may not speak for the sender",
     Cause.WRONG_RECEIVER: "not addressed to us",
     Cause.BAD_ENVELOPE: "counts or control numbers are wrong",
+    Cause.DOUBTFUL_TABLE: "its table may be misread",
     Cause.NO_ROUTE: "the partner has no route for the type",
     Cause.SPEC_MISSING: "the route's spec is missing",
     Cause.NOT_CONFORMANT: "not conformant",
