@@ -8,7 +8,7 @@ from temporalio import activity
 
 from activities.intake import Intake
 from activities.review import Review
-from activities.starting import nudge_review, start_driver
+from activities.starting import nudge_review, start_driver, wake_lanes
 from activities.workspace import Cores
 from crossdock.acts import opening
 from crossdock.acts.handler import ActHandler, tally
@@ -65,6 +65,7 @@ class Acts:
         subjects = await records.read(acts.subjects_of, act)
         for some in in_batches([*subjects, *others.difference(subjects)], SUBJECTS_AT_ONCE):
             await asyncio.gather(*(self._follow_up(subject, act, subject == in_review_of) for subject in some))
+        await wake_lanes(activity.client(), self._site)  # what was given up may have held others back
         await records.write(acts.finish, act)
         return await records.read(tally, act)
 

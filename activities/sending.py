@@ -1,14 +1,14 @@
 """The steps that send to other people's servers. They have a task queue of their own."""
 
 import asyncio
-import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 import structlog
 from aiohttp import ClientSession
+from msgspec import Struct
 from msgspec.structs import replace
 from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
@@ -17,18 +17,21 @@ from temporalio.service import RPCError
 
 from activities.forwarding import forward
 from activities.interceptor import not_yet
+from activities.outlet import Outlet
+from activities.starting import nudge_all, wake_lanes
 from crossdock import endpoints
 from crossdock.config.endpoint import Endpoint
 from crossdock.config.forwarding import ToPartner
-from crossdock.config.site import Config
 from crossdock.endpoints.transmission import FinalSendError, SendError, Transmission, UnconfirmedError
 from crossdock.errors import CrossdockError
-from crossdock.records import deliveries, sends
+from crossdock.records import deliveries, parking, places, sends
 from crossdock.records.database import in_batches
+from crossdock.records.places import Freed
+from crossdock.records.recipients import Recipient
 from crossdock.records.schema import now
 from crossdock.records.sends import Attempt, Lane, Purpose, Send
 from crossdock.runtime.workflow_ids import subject_of
-from crossdock.sending import outcomes, packing
+from crossdock.sending import outcomes, packing, turns
 from crossdock.site import Site
 
 log = structlog.get_logger()
@@ -38,6 +41,16 @@ BUDGET = timedelta(minutes=10)
 PAGE = 100
 # Lanes past this many wait in Temporal, so that a dead endpoint cannot take all of a worker's slots.
 MOST_LANES_AT_ONE_ENDPOINT = 50
+# An earlier delivery is usually read within moments. One that is not is waited for on a timer.
+WAIT_FOR_READING, LOOK_FOR_READING = timedelta(seconds=2), timedelta(seconds=5)
+# A parked lane is signalled when it can go on, by the sweeper if need be. This timer shows that its workflow lives.
+LOOK_AGAIN = timedelta(hours=6)
+
+
+class Parked(Struct):
+    """What is left in a lane waits for its turn, or for its recipient. It may be long, and a signal ends it."""
+
+    until: datetime
 
 
 class Sending:
@@ -47,52 +60,74 @@ class Sending:
         self._caps: dict[tuple[bool, str, int], asyncio.Semaphore] = {}
 
     @activity.defn(name="dispatch")
-    async def dispatch(self, lane: Lane) -> datetime | None:
+    async def dispatch(self, lane: Lane) -> datetime | Parked | None:
         """Pack what is released to a destination, and try what is due. Gives the time when more is due."""
-        config = await self._site.config()
-        waiting = await self._site.records.read(packing.waiting, lane)
-        for ids in in_batches(waiting, packing.MOST_DOCUMENTS):
-            await self._site.records.write_scoped(
-                subject_of(lane.driver), packing.pack, lane, ids, config, self._site.raw
-            )
-        return await self._drain(lane, config, config.destinations.get(lane.endpoint))
+        outlet, records = Outlet(self._site, lane), self._site.records
+        await outlet.refresh()
+        while (choice := await records.read(_to_pack, lane, outlet)) is None:
+            if outlet.elapsed > WAIT_FOR_READING:
+                due = outlet.started + outlet.elapsed + LOOK_FOR_READING
+                await records.write_scoped(subject_of(lane.driver), parking.park, lane, due)
+                return due
+            await asyncio.sleep(0.01 + outlet.elapsed.total_seconds() / 4)
+        free, is_all = choice
+        for ids in in_batches(free, packing.MOST_DOCUMENTS):
+            await records.write_scoped(subject_of(lane.driver), packing.pack, lane, ids, outlet.config, self._site.raw)
+        return await self._drain(lane, outlet, is_packed=is_all)
 
     @activity.defn(name="transmit")
-    async def transmit(self, lane: Lane) -> datetime | None:
+    async def transmit(self, lane: Lane) -> datetime | Parked | None:
         """Try what is due to a partner. Gives the time when more is due."""
-        config = await self._site.config()
-        lane = replace(lane, endpoint=config.current_key(lane.endpoint))
-        return await self._drain(lane, config, _partners_endpoint(config, lane))
+        lane = replace(lane, endpoint=(await self._site.config()).current_key(lane.endpoint))
+        outlet = Outlet(self._site, lane)
+        await outlet.refresh()
+        return await self._drain(lane, outlet, is_packed=True)
 
-    async def _drain(self, lane: Lane, config: Config, endpoint: Endpoint | None) -> datetime | None:
-        # Due times are by Temporal's clock, as the timers that wait for them are.
-        started, records = activity.info().started_time, self._site.records
-        clock = time.monotonic()
+    async def _drain(self, lane: Lane, outlet: Outlet, *, is_packed: bool) -> datetime | Parked | None:
+        records, scope, started = self._site.records, subject_of(lane.driver), outlet.started
 
         async def attempt(send: Send, body: bytes | None) -> Attempt | None:
-            async with self._cap(lane, endpoint):
-                elapsed = timedelta(seconds=time.monotonic() - clock)
-                return await self._attempt(send, body, config, endpoint, started, elapsed) if elapsed < BUDGET else None
+            async with self._cap(lane, outlet.endpoint):
+                await outlet.refresh()
+                if outlet.elapsed >= BUDGET or not outlet.is_open:
+                    return None
+                made = await self._attempt(send, body, outlet)
+                outlet.heed(made.retry_after)
+                return made
 
+        after, has_tried = 0, False
         with self._admitted(lane):
             if activity.info().attempt > 1:  # the last worker may have died in the middle of an attempt
-                await records.write_scoped(subject_of(lane.driver), sends.put_in_doubt, lane.driver)
-            while True:
-                page, bodies = await records.read_inline(_due, lane, started)
+                await records.write_scoped(scope, sends.put_in_doubt, lane.driver)
+            while outlet.is_open:
+                if outlet.elapsed >= BUDGET:
+                    return started
+                page, bodies, after = await records.read_inline(_due, lane, started, after)
                 tried = list(filter(None, await asyncio.gather(*(attempt(send, bodies.get(send.id)) for send in page))))
-                due = await records.write_scoped(subject_of(lane.driver), _record, lane, tried, started)
-                if due is None or due > started or not tried:
+                if not page:
+                    break
+                has_tried = True
+                due, freed = await records.write_scoped(scope, _record, lane, tried, started, is_packed)
+                await self._wake_others(lane, tried, freed, itself=bool(after) or not is_packed)
+                if is_packed and (due is None or due > started):
                     return due
+        left = await records.write_scoped(scope, _park, lane, outlet, is_packed)
+        if not (left or has_tried):  # an asynchronous MDN has confirmed its send
+            await wake_lanes(activity.client(), self._site, lane.endpoint)
+        return left
 
-    async def _attempt(
-        self,
-        send: Send,
-        body: bytes | None,
-        config: Config,
-        endpoint: Endpoint | None,
-        started: datetime,
-        elapsed: timedelta,
-    ) -> Attempt:
+    async def _wake_others(self, lane: Lane, tried: list[Attempt], freed: Freed, *, itself: bool) -> None:
+        """After the commit, so that a lane either sees that its turn has come, or is found here."""
+        if freed:
+            destination = Recipient.of(lane.purpose, lane.endpoint).destination
+            read = self._site.records.read_inline if len(freed) <= PAGE else self._site.records.read
+            drivers = await read(places.next_drivers, freed, destination)
+            await nudge_all(activity.client(), drivers if itself else drivers - {lane.driver})
+        if lane.purpose == Purpose.DISPATCH and any(one.error and not one.send.attempts for one in tried):
+            await wake_lanes(activity.client(), self._site, lane.endpoint)  # files that have waited whole for it
+
+    async def _attempt(self, send: Send, body: bytes | None, outlet: Outlet) -> Attempt:
+        config, endpoint, started, elapsed = outlet.config, outlet.endpoint, outlet.started, outlet.elapsed
         if send.attempts >= send.allowed_attempts:
             return Attempt(send, now(), send.last_error or "never confirmed", made=False)
         if endpoint is None:
@@ -113,14 +148,17 @@ class Sending:
             log.warning(
                 "send failed", send=send.id, endpoint=send.endpoint, attempt=send.attempts + 1, error=str(error)
             )
-            refused = isinstance(error, SendError) and error.refused
+            made = Attempt(send, now(), str(error), refused=isinstance(error, SendError) and error.refused)
+            if isinstance(error, SendError) and error.retry_after:
+                made = replace(made, retry_after=outlet.moment + error.retry_after)
             if isinstance(error, FinalSendError) or send.attempts + 1 >= send.allowed_attempts:
-                return Attempt(send, now(), str(error), refused=refused)
+                return made
             # Rounded down, so that sends which fail together come due together, for one timer.
             interval = endpoint.retry_every
-            return Attempt(
-                send, now(), str(error), started + elapsed - elapsed % (interval / 10) + interval, refused=refused
-            )
+            again_at = started + elapsed - elapsed % (interval / 10) + interval
+            if made.retry_after and send.purpose == Purpose.RECEIPT:  # any other waits with its whole recipient
+                again_at = max(again_at, made.retry_after)
+            return replace(made, again_at=again_at)
         return Attempt(send, now())
 
     def _cap(self, lane: Lane, endpoint: Endpoint | None) -> asyncio.Semaphore:
@@ -150,27 +188,47 @@ async def _deliver(endpoint: Endpoint, transmission: Transmission) -> None:
         raise SendError(f"{type(error).__name__}: the log has more") from None
 
 
-def _partners_endpoint(config: Config, lane: Lane) -> Endpoint | None:
-    if lane.purpose == Purpose.RECEIPT:
-        as2 = config.partners[lane.endpoint].inbound.as2 if lane.endpoint in config.partners else None
-        return as2.receipts if as2 else None
-    way_out = config.way_out(lane.endpoint)
-    return way_out[1] if way_out else None
-
-
 def _place(lane: Lane) -> tuple[bool, str]:
     """A destination and a partner may have the same name."""
     return lane.purpose == Purpose.DISPATCH, lane.endpoint
 
 
-def _due(connection: Connection, lane: Lane, moment: datetime) -> tuple[list[Send], dict[str, bytes]]:
-    page = sends.due(connection, lane, moment, PAGE)
-    return page, sends.small_bodies(connection, page)
+def _to_pack(connection: Connection, lane: Lane, outlet: Outlet) -> tuple[Sequence[str], bool] | None:
+    """Those that can be packed now, and whether that is all. None while an earlier delivery has yet to be read."""
+    waiting = packing.waiting(connection, lane)
+    if not (waiting and outlet.is_open):
+        return [], not waiting
+    if turns.awaits_reading(connection, lane, waiting, outlet.config):
+        return None
+    is_batch = len(waiting) > 1 and outlet.endpoint and outlet.endpoint.per == "file"
+    free = turns.free_to_share_a_send(connection, lane, waiting) if is_batch else waiting
+    return free, len(free) == len(waiting)
 
 
-def _record(connection: Connection, lane: Lane, tried: list[Attempt], started: datetime) -> datetime | None:
-    if tried:
-        outcomes.record_attempts(connection, tried)
+def _due(connection: Connection, lane: Lane, moment: datetime, after: int) -> tuple[list[Send], dict[str, bytes], int]:
+    page, after = sends.due(connection, lane, moment, PAGE, after)
+    return page, sends.small_bodies(connection, page), after
+
+
+def _record(
+    connection: Connection, lane: Lane, tried: list[Attempt], started: datetime, is_packed: bool
+) -> tuple[datetime | None, Freed]:
+    freed = outcomes.record_attempts(connection, tried) if tried else []
     for delivery in {attempt.send.delivery for attempt in tried if attempt.send.delivery}:
         deliveries.note_progress(connection, delivery)
-    return sends.next_due(connection, lane, started)
+    due = sends.next_due(connection, lane, started)
+    if is_packed and (due is None or due > started):
+        parking.unpark(connection, lane)
+    return due, freed
+
+
+def _park(connection: Connection, lane: Lane, outlet: Outlet, is_packed: bool) -> datetime | Parked | None:
+    """Nothing in the lane can be tried now."""
+    due = sends.next_due(connection, lane, outlet.started)
+    if is_packed and (due is None or (outlet.is_open and due > outlet.started)):
+        parking.unpark(connection, lane)
+        return due
+    sooner = sends.next_timed(connection, lane, outlet.started) if outlet.is_open else outlet.opens_at
+    until = min(filter(None, (sooner, outlet.started + LOOK_AGAIN)))
+    parking.park(connection, lane, until)
+    return Parked(until)

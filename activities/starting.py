@@ -1,7 +1,10 @@
 """Starting workflows by name, so that the caller need not import them. Each start is safe to make twice."""
 
+import asyncio
+from collections.abc import Collection
 from contextlib import suppress
 from datetime import timedelta
+from itertools import batched
 
 from msgspec import Struct
 from temporalio.client import Client
@@ -11,15 +14,17 @@ from temporalio.service import RPCError
 
 from crossdock.config.site import Config
 from crossdock.intake.event import IntakeEvent
-from crossdock.records import acts, deliveries
+from crossdock.records import acts, deliveries, parking
 from crossdock.records.acts import Act
 from crossdock.records.deliveries import Delivery
+from crossdock.records.schema import now
 from crossdock.runtime import workflow_ids
 from crossdock.runtime.workflow_ids import INTAKE_QUEUE
 from crossdock.site import Site
 
 LOOK = "look"
 FEW_LINES = 20  # which are as quickly dealt with as a small delivery
+NUDGES_AT_ONCE = 20
 START_TIMEOUT = timedelta(seconds=5)
 
 
@@ -66,6 +71,18 @@ async def nudge(temporal: Client, workflow_id: str) -> None:
     """What a workflow waits for may have happened. It has a timer too, so this need not get through."""
     with suppress(RPCError):
         await temporal.get_workflow_handle(workflow_id).signal(LOOK, rpc_timeout=timedelta(seconds=2))
+
+
+async def nudge_all(temporal: Client, drivers: Collection[str]) -> None:
+    for some in batched(drivers, NUDGES_AT_ONCE, strict=False):
+        await asyncio.gather(*(nudge(temporal, name) for name in some))
+
+
+async def wake_lanes(temporal: Client, site: Site, endpoint: str | None = None) -> list[str]:
+    """Signal the workflows that wait for a turn which has come, or for a pause which has ended. Gives their IDs."""
+    drivers = await site.records.read(parking.ready, now(), endpoint)
+    await nudge_all(temporal, drivers)
+    return drivers
 
 
 async def nudge_review(temporal: Client, subject: str) -> None:

@@ -15,7 +15,7 @@ from console.views.act_results import ActResult, result_of
 from crossdock.acts.opening import open_act
 from crossdock.acts.requests import ActRequest, first_with_id
 from crossdock.errors import CrossdockError
-from crossdock.records import acts, outbound
+from crossdock.records import acts, outbound, parking
 from crossdock.records.acts import Act, Line, Progress
 from crossdock.runtime import workflow_ids
 from crossdock.sending import dry_runs, originating
@@ -28,6 +28,7 @@ from edge.gateway import UnavailableError
 # How long to wait, with no progress, for a worker and for a send.
 WORKER_SECONDS = 15.0
 SEND_SECONDS = 75.0
+PARKED_SECONDS = 2.0  # by when a send that only waited for its turn has had it
 
 
 class UnfinishedError(UnavailableError):
@@ -63,6 +64,8 @@ async def follow(
             before, since = counts, time.monotonic()
         idle = time.monotonic() - since
         if is_carried_out and (not counts[Progress.SENDING] or idle > SEND_SECONDS):
+            return await site.records.read(result_of, act.id)
+        if is_carried_out and idle > PARKED_SECONDS and await site.records.read(parking.has_all_sends_of, act.id):
             return await site.records.read(result_of, act.id)
         if not is_carried_out and idle > WORKER_SECONDS:
             if not await _is_being_worked_on(temporal, act):

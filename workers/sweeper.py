@@ -13,12 +13,12 @@ from aiohttp import ClientSession
 from temporalio.client import Client, WorkflowExecutionStatus
 from temporalio.service import RPCError, RPCStatusCode
 
-from activities.starting import open_review, start_act, start_driver
+from activities.starting import open_review, start_act, start_driver, wake_lanes
 from crossdock.config.site import Config
 from crossdock.lifecycle.waits import VERBS, Wait
 from crossdock.monitoring import board, channels, conditions
 from crossdock.monitoring.conditions import WAITS, Alert, Kind
-from crossdock.records import acts, deliveries
+from crossdock.records import acts, deliveries, parking
 from crossdock.records.schema import now
 from crossdock.records.stalls import stalled_drivers
 from crossdock.runtime.workflow_ids import review_workflow
@@ -50,6 +50,8 @@ class Sweeper:
         config, records = await self._site.config(), self._site.records
         try:
             await self._restart_acts(moment, config.alerts.stuck_after)
+            if woken := await wake_lanes(self._temporal, self._site):  # whose signal was lost in a crash
+                await records.write(parking.expect_progress, woken, moment)
             await self._restart_orphans(moment - config.alerts.stuck_after)
         except RPCError as error:
             log.error("Temporal cannot be asked about stalled work", error=str(error))
@@ -86,6 +88,7 @@ class Sweeper:
         if self._reviews_checked and moment < self._reviews_checked + CHECK_REVIEWS:
             return
         self._reviews_checked = moment
+        current = await self._site.records.read(conditions.by_record, current)
         for subject in {alert.subject for alert in current if WAITS.get(alert.kind) not in (None, Wait.STUCK)}:
             if subject and await self._status(review_workflow(subject)) is not WorkflowExecutionStatus.RUNNING:
                 await open_review(self._temporal, subject)

@@ -2,13 +2,13 @@
 
 import asyncio
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from temporalio import workflow
 
 from activities.answers import Answers
 from activities.review import Review
-from activities.sending import Sending
+from activities.sending import Parked, Sending
 from activities.starting import LOOK
 from crossdock.records.deliveries import Job
 from crossdock.records.sends import Lane, Purpose
@@ -25,6 +25,8 @@ class Lanes:
         self._to_destinations: list[asyncio.Task[bool]] = []
         self._to_partner: list[asyncio.Task[bool]] = []
         self._unawaited: list[asyncio.Task[bool]] = []
+        self._turnarounds: dict[Lane, asyncio.Task[bool]] = {}  # the latest in each lane
+        self._has_parked = False
         self._wakings = 0
         workflow.set_signal_handler(LOOK, self._wake)
 
@@ -39,14 +41,26 @@ class Lanes:
         replies = await self._step(Answers.turnaround, self._job)
         if self._to_destinations and (replies or self._to_partner):
             await run_local(Review.escalate, self._job.delivery)  # those may take a day, and a failure should not wait
-        self._to_partner += self._start(replies)
+        self._send_turnarounds(replies)
 
     async def see_through(self) -> bool:
         """False if the history has grown long, and the workflow should continue as new. Its rows say what is left."""
-        return all(await asyncio.gather(*self._to_destinations, *self._unawaited, *self._to_partner))
+        to_partner = (*self._to_partner, *self._turnarounds.values())
+        return all(await asyncio.gather(*self._to_destinations, *self._unawaited, *to_partner))
 
     def _start(self, lanes: Iterable[Lane]) -> list[asyncio.Task[bool]]:
         return [asyncio.create_task(self._drain(lane)) for lane in lanes]
+
+    def _send_turnarounds(self, lanes: Iterable[Lane]) -> None:
+        for lane in lanes:
+            self._turnarounds[lane] = asyncio.create_task(self._drain_after(self._turnarounds.get(lane), lane))
+
+    async def _drain_after(self, earlier: asyncio.Task[bool] | None, lane: Lane) -> bool:
+        """No two activities work on one lane at once."""
+        if earlier and not earlier.done():
+            self._wake()
+            await earlier
+        return await self._drain(lane)
 
     async def _drain(self, lane: Lane) -> bool:
         """Until each send has succeeded or run out of attempts."""
@@ -54,19 +68,36 @@ class Lanes:
         while True:
             wakings = self._wakings
             due = await run_activity(step, lane, SENDS_QUEUE)
+            self._has_parked |= isinstance(due, Parked)
+            if self._has_parked:
+                await self._go_on_with_the_rest(lane)
             if due is None or workflow.info().is_continue_as_new_suggested():
                 return due is None
-            await self._wait(due - workflow.now(), wakings, lane)
+            await self._wait(due, wakings, lane)
+
+    async def _go_on_with_the_rest(self, lane: Lane) -> None:
+        """A parked lane may wait for days. Other documents' turnarounds, and word of a failure, should not."""
+        if lane.purpose == Purpose.DISPATCH and lane.awaited:
+            self._send_turnarounds(await self._step(Answers.turnaround, self._job))
+        await run_local(Review.escalate, self._job.delivery)
 
     async def _drain_and_tell(self, lane: Lane) -> bool:
         is_drained = await self._drain(lane)
         await run_local(Review.escalate, self._job.delivery)
         return is_drained
 
-    async def _wait(self, span: timedelta, wakings: int, lane: Lane) -> None:
+    async def _wait(self, due: datetime | Parked, wakings: int, lane: Lane) -> None:
+        is_parked = isinstance(due, Parked)
+        span = (due.until if isinstance(due, Parked) else due) - workflow.now()
+
+        def is_over() -> bool:
+            return self._wakings != wakings or (is_parked and workflow.info().is_continue_as_new_suggested())
+
         if span > timedelta(0):
-            await wait_until(lambda: self._wakings != wakings, span, f"next attempt at {lane.endpoint}")
+            await wait_until(
+                is_over, span, f"{'waiting to send to' if is_parked else 'next attempt at'} {lane.endpoint}"
+            )
 
     def _wake(self, *_: object) -> None:
-        """Word of a send has come by another way, such as an asynchronous MDN."""
+        """A send's turn has come, a pause has ended, or an asynchronous MDN has confirmed a send."""
         self._wakings += 1

@@ -28,6 +28,7 @@ MODULES = {
     "report": "report",
     "submit": "submit",
     "review": "approve replace reject replay retry split answer",
+    "queues": "queues pause",
     "send": "send counters",
     "quarantine": "quarantine",
     "polls": "polls outboxes",

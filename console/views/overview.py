@@ -93,7 +93,7 @@ def _health(
     connection: Connection, config: Config, alerts: list[Alert], held: dict[str, dict[str | None, int]], at: datetime
 ) -> list[Health]:
     troubles: defaultdict[str | None, set[Kind]] = defaultdict(set)
-    for alert in alerts:
+    for alert in conditions.by_record(connection, alerts):
         troubles[alert.partner].add(alert.kind)
     polled = polls.states(connection)
     return [

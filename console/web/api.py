@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, get_type_hints
 from aiohttp import web
 from msgspec import Raw, Struct, json
 
-from console.web import acts, downloads, queries
+from console.web import acts, downloads, queries, queues
 from console.web.calls import Call, handler
 
 
@@ -55,6 +55,10 @@ OPERATIONS = [
     Operation("GET", "/api/partners", queries.list_partners),
     Operation("GET", "/api/partners/{id}", queries.get_partner),
     Operation("POST", "/api/partners/{id}/counters", acts.advance_counter),
+    Operation("GET", "/api/queues", queues.list_queues),
+    Operation("POST", "/api/queues/{id}/pause", queues.pause),
+    Operation("POST", "/api/queues/{id}/resume", queues.resume),
+    Operation("POST", "/api/queues/{id}/retry", queues.retry),
     Operation("GET", "/api/certificate", downloads.our_certificate),
     Operation("GET", "/api/report", queries.get_report),
     Operation("GET", "/api/report.csv", downloads.report_csv),

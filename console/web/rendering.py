@@ -35,6 +35,7 @@ _CAN_WAIT = (
     Kind.REVIEW,
     Kind.OWED,
     Kind.SEND_DELAYED,
+    Kind.DISPATCH_DELAYED,
     Kind.OVERDUE,
     Kind.UNMATCHED,
     Kind.UNCOLLECTED,

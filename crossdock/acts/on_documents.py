@@ -16,8 +16,29 @@ from crossdock.intake.shaping import Origin, Shaper
 from crossdock.lifecycle import transitions
 from crossdock.lifecycle.copies import Copy
 from crossdock.lifecycle.ledger import Ledger
-from crossdock.lifecycle.states import RELEASED, Answer, Authority, Change, OvertakenError, Record, RefusedError, State
-from crossdock.records import changes, copies, deliveries, documents, envelopes, events, releases
+from crossdock.lifecycle.states import (
+    RELEASED,
+    Answer,
+    Authority,
+    Change,
+    OvertakenError,
+    Record,
+    RefusedError,
+    Release,
+    SendState,
+    State,
+)
+from crossdock.records import (
+    changes,
+    copies,
+    deliveries,
+    documents,
+    envelopes,
+    events,
+    later_documents,
+    releases,
+    waits_to_send,
+)
 from crossdock.records.acts import Act, Line
 from crossdock.records.changes import ActedOn
 from crossdock.records.documents import Stored, group_from
@@ -39,6 +60,8 @@ def decide(
     """
     rows = {row.id: row for row in documents.by_ids(connection, [line.target for line in lines])}
     records, recorded = records_of(connection, rows), {name: copies.copy_of(row) for name, row in rows.items()}
+    if act.verb == "reject":
+        records = _with_blocked_as_failed(connection, records)
     rivals = OpenLedger(connection, assessments.values(), recorded.values())
     pruned = deliveries.pruned_among(connection, {line.subject for line in lines})
 
@@ -98,6 +121,7 @@ def transition(
 def records_of(connection: Connection, rows: Mapping[str, Stored]) -> dict[str, Record]:
     released = releases.of_documents(connection, list(rows))
     versions = releases.versions_of(connection, list(released))
+    later = later_documents.of(connection, rows.values())
     is_answered = cache(partial(envelopes.is_answered, connection))
 
     def told_rejected(row: Stored) -> bool:
@@ -118,10 +142,25 @@ def records_of(connection: Connection, rows: Mapping[str, Stored]) -> dict[str, 
             told_rejected=name in rejected,
             correction=corrections.get(name),
             releases=tuple(released.get(name, ())),
+            later=later.get(name, ()),
             version=row.data_version,
             versions={version.number: version.data for version in versions.get(name, ())},
         )
         for name, row in rows.items()
+    }
+
+
+def _with_blocked_as_failed(connection: Connection, records: dict[str, Record]) -> dict[str, Record]:
+    """What waits behind a failed send can be withdrawn as that can. An adjustment must be, before its bill is."""
+    blocked = waits_to_send.behind_failures(connection, list(records))
+
+    def its(name: str, release: Release) -> Release:
+        is_blocked = (name, release.destination, release.send) in blocked
+        return replace(release, state=SendState.FAILED) if is_blocked else release
+
+    return {
+        name: replace(record, releases=tuple(its(name, release) for release in record.releases))
+        for name, record in records.items()
     }
 
 

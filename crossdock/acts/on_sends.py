@@ -9,12 +9,12 @@ from crossdock.config.site import Config
 from crossdock.lifecycle import transitions
 from crossdock.lifecycle.states import Authority, RefusedError, SendState
 from crossdock.raw import RawStore
-from crossdock.records import changes, releases, sends
+from crossdock.records import changes, places, releases, sends
 from crossdock.records.acts import Act, Line, Progress
 from crossdock.records.schema import now
 from crossdock.records.sends import Lane, Purpose, Send
 from crossdock.runtime import workflow_ids
-from crossdock.sending import originating, packing
+from crossdock.sending import originating, packing, turns
 from crossdock.site import Settings
 
 _SINCE = {
@@ -91,6 +91,8 @@ def _split(
     names = [line.target for line in lines]
     releases.move_out(connection, send.id, names, lane.driver)
     apart = {line.target for line in lines if line.named} or set(names)
+    # What follows a document on its subject must wait for it, and would hold up the rest.
+    apart = turns.with_followers(names, apart, places.subjects(connection, names, lane.endpoint, lane.driver))
     rows = packing.to_pack(connection, names)
     bundles = [[row] for row in rows if row.id in apart] + [[row for row in rows if row.id not in apart]]
     packed = packing.pack_bundles(connection, lane, [*filter(None, bundles)], config, raw, attempts=1)

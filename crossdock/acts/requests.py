@@ -14,6 +14,7 @@ from crossdock.errors import CrossdockError
 from crossdock.records import acts
 from crossdock.records.acts import Act
 from crossdock.records.documents import Filter
+from crossdock.records.recipients import Recipient
 
 UNNAMED = "a signal"
 
@@ -40,6 +41,7 @@ class ActRequest(Struct, frozen=True, kw_only=True):
     seen: Mapping[str, int] = {}  # by id: its revision when the operator looked. By default, as it is now
     all: bool = False  # all that waits in the deliveries among `ids`
     which: Filter | None = None
+    to: Recipient | None = None  # for `retry`: all that has failed there
     within: str | None = None  # a signal reaches only its own review's subject
 
     @classmethod
@@ -62,13 +64,15 @@ class ActRequest(Struct, frozen=True, kw_only=True):
     def digest(self) -> str:
         """Of what is asked, and not of who asks or why."""
         asked = (self.verb, self.force, self.redispatch, self.ids, self.named, self.all, self.which, self.within)
-        return sha256(encode(asked)).hexdigest()
+        return sha256(encode((*asked, self.to) if self.to else asked)).hexdigest()
 
     @property
     def problem(self) -> str | None:
         """Why it cannot be carried out at all."""
         if not re.fullmatch(ACT_ID, self.id):
             return "an act's id has up to 64 letters, digits, - and _"
+        if self.to and (self.verb != "retry" or self.ids or self.which):
+            return "a destination or partner to send to goes with `retry`, and with no ids or filter"
         if self.within and self.all and self.ids:
             return "name documents or say `all`, not both"
         if self.redispatch and self.verb not in ("approve", "replay"):

@@ -19,7 +19,9 @@ _ON_SENDS = ("retry", "split")
 
 def lines_for(connection: Connection, request: ActRequest) -> list[Line]:
     """Documents go oldest first, so that of two twins the older is released."""
-    if request.which is not None:
+    if request.to:
+        lines = [_on_send(send, send.outbound or send.id) for send in failures.at(connection, request.to)]
+    elif request.which is not None:
         lines = _matching(connection, request, request.which)
     elif request.ids:
         lines = _named(connection, request)

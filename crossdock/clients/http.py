@@ -4,7 +4,8 @@ import ssl
 from base64 import b64encode
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -25,12 +26,13 @@ from crossdock.clients import CallError, NotTakenError, UncertainError
 
 # Servers close a quiet connection after as little as 2 s, and a request that meets the close ends in doubt.
 KEEP_ALIVE_SECONDS = 1
+LONGEST_RETRY_AFTER = timedelta(days=1)
 
 
 class StatusError(CallError):
-    def __init__(self, host: str, status: int) -> None:
+    def __init__(self, host: str, status: int, retry_after: timedelta | None = None) -> None:
         super().__init__(f"{host} answered HTTP {status}")
-        self.status = status
+        self.status, self.retry_after = status, retry_after
         # A 5xx may come after the work is done, a 408 in the middle of it, and a 409 since it was done before.
         self.refused = 400 <= status < 500 and status not in (408, 409)
 
@@ -61,7 +63,7 @@ async def request(
             **options,
         ) as response:
             if not 200 <= response.status < 300:
-                raise StatusError(host, response.status)
+                raise StatusError(host, response.status, _retry_after(response.headers.get("Retry-After", "")))
             yield response
     except TimeoutError:
         raise UncertainError(f"{host} did not answer within {seconds:g} s") from None
@@ -86,6 +88,19 @@ async def body_of(response: ClientResponse, most: int) -> bytes:
 
 def basic(username: str, password: str) -> str:
     return "Basic " + b64encode(f"{username}:{password}".encode()).decode()
+
+
+def _retry_after(written: str) -> timedelta | None:
+    """Seconds, or a date."""
+    try:
+        if written.isdecimal():
+            seconds = float(written)
+        else:
+            moment = parsedate_to_datetime(written)
+            seconds = (moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds()
+    except ValueError, OverflowError:
+        return None
+    return timedelta(seconds=min(seconds, LONGEST_RETRY_AFTER.total_seconds())) if seconds > 0 else None
 
 
 def _trusting(ca_file: Path) -> ssl.SSLContext:

@@ -14,5 +14,7 @@ async def deliver(endpoint: Endpoint, transmission: Transmission) -> None:
         await import_module(f"{__name__}.{endpoint.type}").deliver(endpoint, transmission)
     except SendError:
         raise
+    except CallError as error:
+        raise SendError(str(error), refused=error.refused, retry_after=error.retry_after) from None
     except CrossdockError as error:
-        raise SendError(str(error), refused=isinstance(error, CallError) and error.refused) from None
+        raise SendError(str(error)) from None

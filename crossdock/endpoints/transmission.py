@@ -17,9 +17,10 @@ from crossdock.site import Site
 class SendError(CrossdockError):
     """The attempt failed, and another may succeed. The message goes on the record, so it holds no secret."""
 
-    def __init__(self, message: str, *, refused: bool = False) -> None:
+    def __init__(self, message: str, *, refused: bool = False, retry_after: timedelta | None = None) -> None:
         super().__init__(message)
         self.refused = refused  # the other side plainly took nothing
+        self.retry_after = retry_after
 
 
 class FinalSendError(SendError):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from msgspec.json import decode
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, func, select, tuple_
 
 from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
@@ -16,7 +16,7 @@ from crossdock.records import events, outbound, waiting
 from crossdock.records.deliveries import Job
 from crossdock.records.documents import Stored, document_of, group_from, mark
 from crossdock.records.events import Event
-from crossdock.records.schema import documents
+from crossdock.records.schema import deliveries, documents
 from crossdock.records.sends import Purpose
 from crossdock.sending import issuing
 from crossdock.sending.addressing import addressing_of_reply
@@ -30,10 +30,18 @@ Drafts = dict[str, OutboundDocument | str]
 
 _DUE_NOW = (waiting.READY_REPLY, documents.c.reply == Reply.DUE)
 _DUE = select(documents.c.id).where(documents.c.delivery == bindparam("of"), *_DUE_NOW).order_by(documents.c.serial)
+_own = documents.alias("own")
+_FOLLOWED = select(*_own.c["partner", "subject"]).where(_own.c.delivery == bindparam("of"), _own.c.reply == Reply.DUE)
+_RECEIVED = select(deliveries.c.received_at).where(deliveries.c.id == bindparam("of")).scalar_subquery()
+_EARLIER = tuple_(documents.c.partner.concat(""), documents.c.subject).in_(_FOLLOWED)
+_AT = func.coalesce(documents.c.received_at, documents.c.received_at)  # which no index has, so that of replies is used
+_DUE_BEFORE = select(documents.c.id).where(*_DUE_NOW, _EARLIER, _AT < _RECEIVED).order_by(_AT, documents.c.serial)
 
 
 def due(connection: Connection, delivery: str) -> list[str]:
-    return list(connection.scalars(_DUE, {"of": delivery}))
+    """Its own, after any on their subjects that earlier deliveries' workflows have yet to come to."""
+    own = list(connection.scalars(_DUE, {"of": delivery}))
+    return [*connection.scalars(_DUE_BEFORE, {"of": delivery}), *own] if own else []
 
 
 def drafts(rows: Sequence[Stored], settings: Settings) -> Drafts:
@@ -51,7 +59,7 @@ def drafts(rows: Sequence[Stored], settings: Settings) -> Drafts:
 def reply_to_all(connection: Connection, drafted: Drafts, config: Config, job: Job) -> None:
     """One that cannot be written is left owing, with the reason on its record, for a person to put right."""
     for row in connection.execute(
-        select(documents).where(documents.c.id.in_(drafted), *_DUE_NOW).order_by(documents.c.serial)
+        select(documents).where(documents.c.id.in_(drafted), *_DUE_NOW).order_by(_AT, documents.c.serial)
     ).all():
         draft = drafted[row.id]
         if isinstance(draft, OutboundDocument):

@@ -98,6 +98,15 @@ class Release(Struct, frozen=True):
     part: bytes | None = None  # what its destination's transform made of it
 
 
+class Later(NamedTuple):
+    """A document on the same subject that was received after one, and that a destination has or may have."""
+
+    id: str
+    type: str
+    kind: str | None
+    destination: str
+
+
 class Record(Struct, frozen=True, kw_only=True):
     """All that the records say of a document which an operator acts on."""
 
@@ -109,6 +118,7 @@ class Record(Struct, frozen=True, kw_only=True):
     told_rejected: bool = False  # in its group's acknowledgement, or with its whole interchange in a TA1
     correction: str | None = None  # of one that we rejected: a later document with its number
     releases: tuple[Release, ...] = ()
+    later: tuple[Later, ...] = ()  # of one that has not been released
     version: int = 1  # the one that `data` is
     versions: dict[int, bytes | None] = {}  # all of them, once there is more than one
 

@@ -20,6 +20,7 @@ from crossdock.assessment.stages import Assessment
 from crossdock.bills import rules
 from crossdock.lifecycle import releases
 from crossdock.lifecycle.copies import UNMAPPED
+from crossdock.lifecycle.overruling import overruling
 from crossdock.lifecycle.states import (
     NOTHING_OWED,
     POSTING,
@@ -80,6 +81,7 @@ class SendEvent(Enum):
     REJECTED_LATER = (SendState.PENDING, SendState.FAILED), SendState.FAILED
     RETRIED = (SendState.FAILED,), SendState.PENDING
     GIVEN_UP = (SendState.FAILED,), SendState.ABANDONED
+    WITHDRAWN = (SendState.PENDING, SendState.FAILED), SendState.ABANDONED  # it has no document left
 
     def __init__(self, applies_in: tuple[SendState, ...], leads_to: SendState) -> None:
         self.applies_in, self.leads_to = applies_in, leads_to
@@ -394,6 +396,10 @@ def _release(record: Record, assessment: Assessment, rivals: Rivals, status: Sta
     if unknown := hold_for_codes(assessment):
         raise RefusedError(f"{CAUSES[unknown.cause]}: add it, then replay the document", unknown.note)
     wanted, replaced = releases.destinations_for(record, action, authority) if action else ([], ())
+    # In bulk, `force` passes this and no claim. So whoever is asked for it here has no need to name the document.
+    later = overruling(assessment, (one for one in record.later if one.destination in wanted))
+    if later and not authority.force:
+        raise _takes_force(f"{later.id} came later, overrules it and has gone to {later.destination}", in_bulk=True)
     version = releases.version_of(record, assessment.mapped.data)
     is_other = version != record.version
     if is_other and wanted and any(release.send is None for release in releases.standing(record)):

@@ -4,14 +4,17 @@ from collections.abc import Callable, Collection, Sequence
 from datetime import datetime, timedelta
 
 from msgspec import Struct, convert
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, func, select
 
-from crossdock.monitoring.conditions import Alert
+from crossdock.monitoring.conditions import OUTAGE, Alert, Kind
 from crossdock.records.bulk import among
 from crossdock.records.database import upsert
-from crossdock.records.schema import alerts
+from crossdock.records.schema import Moment, alerts
 
 LEASE = timedelta(minutes=5)
+REMIND_AFTER = timedelta(days=1)
+# These are told once, since no act would end them.
+_NEWS = (Kind.REJECTED, Kind.OVERDUE, Kind.UNMATCHED, Kind.QUARANTINE, Kind.RECOVERED)
 
 _CHANGE = alerts.update().where(alerts.c.key == bindparam("alert"))
 
@@ -25,6 +28,7 @@ class Standing(Struct):
     raised_at: datetime
     told: list[str]
     telling_until: datetime | None
+    reminded_at: datetime | None = None
 
 
 def standing(connection: Connection) -> list[Standing]:
@@ -33,10 +37,16 @@ def standing(connection: Connection) -> list[Standing]:
 
 
 def post(connection: Connection, current: Sequence[Alert], moment: datetime) -> None:
-    """Make the board show just these."""
-    texts = dict(connection.execute(select(alerts.c.key, alerts.c.text)).all())
-    wanted = {alert.key: alert for alert in current}
-    connection.execute(alerts.delete().where(among(alerts.c.key, "over")), {"over": [*texts.keys() - wanted.keys()]})
+    """Make the board show just these, and word of each outage that has ended. What stands for a day is told again."""
+    before, wanted = standing(connection), {alert.key: alert for alert in current}
+    texts, yesterday = {one.key: one.text for one in before}, moment - REMIND_AFTER
+    gone = [
+        one for one in before if one.key not in wanted and (one.kind != Kind.RECOVERED or one.raised_at < yesterday)
+    ]
+    connection.execute(alerts.delete().where(among(alerts.c.key, "over")), {"over": [one.key for one in gone]})
+    wanted |= {word.key: word for word in map(_word_of_end, gone) if word}
+    is_old = func.coalesce(alerts.c.reminded_at, alerts.c.raised_at) <= bindparam(None, yesterday, Moment)
+    connection.execute(alerts.update().where(is_old, alerts.c.kind.not_in(_NEWS)).values(told=[], reminded_at=moment))
     rows = [
         {
             "key": key,
@@ -52,8 +62,19 @@ def post(connection: Connection, current: Sequence[Alert], moment: datetime) -> 
     if rows:
         insert = upsert(connection, alerts)
         connection.execute(
-            insert.on_conflict_do_update(index_elements=["key"], set_={"text": insert.excluded.text}), rows
+            insert.on_conflict_do_update(
+                index_elements=["key"], set_={name: insert.excluded[name] for name in ("text", "kind", "subject")}
+            ),
+            rows,
         )
+
+
+def _word_of_end(alert: Standing) -> Alert | None:
+    recipient, _, occasion = alert.key.partition("/")
+    if occasion != OUTAGE or not alert.told:
+        return None
+    text = f"sends to the {recipient} have stopped failing, after the alert of {alert.raised_at:%Y-%m-%d %H:%M}Z"
+    return Alert(Kind.RECOVERED, alert.partner, None, text, f"over/{alert.raised_at.isoformat()}", recipient)
 
 
 def take_untold(

@@ -69,10 +69,16 @@ def _text(alerts: Sequence[Standing]) -> str:
     for heading, run in groupby(sorted(alerts, key=_heading), _heading):
         together = list(run)
         lines.append(heading)
-        lines += ("  " + _one_line(f"{alert.subject or ''} {alert.text}") for alert in together[:MOST_LINES])
+        lines += (
+            "  " + _one_line(f"{alert.subject or ''} {alert.text}{_since(alert)}") for alert in together[:MOST_LINES]
+        )
         if len(together) > MOST_LINES:
             lines.append(f"  and {len(together) - MOST_LINES:,} more; `crossdock alerts` lists them")
     return "\n".join(lines)
+
+
+def _since(alert: Standing) -> str:
+    return f" (still waiting, since {alert.raised_at:%Y-%m-%d})" if alert.reminded_at else ""
 
 
 def _heading(alert: Standing) -> str:

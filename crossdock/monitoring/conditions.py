@@ -12,10 +12,12 @@ from crossdock.config.outboxes import OUTBOXES
 from crossdock.config.site import Config
 from crossdock.credentials import certificates
 from crossdock.lifecycle.waits import Wait
-from crossdock.records import outboxes, pause, polls, stalls, uploads
+from crossdock.records import backlogs, outboxes, pause, polls, stalls, uploads
+from crossdock.records.backlogs import Backlog, Blocker
 from crossdock.records.outbound import UNCOLLECTED
+from crossdock.records.recipients import Recipient
 from crossdock.records.schema import deliveries, documents, envelopes, outbound, partner_ids, quarantine, sends
-from crossdock.records.sends import FAILED, PENDING, Purpose
+from crossdock.records.sends import FAILED, Purpose
 from crossdock.records.stalls import stalled_drivers
 from crossdock.records.waiting import BLOCKED_REPLY, HELD, OWED_ACKNOWLEDGEMENT, OWED_REPLY, OWED_TA1, UNREADABLE
 from crossdock.sending.reconciling import UNMATCHED
@@ -24,7 +26,10 @@ from crossdock.syntax.issues import quoted
 
 # Nothing here ends a partner's rejection or silence about a document, so those are shown for this long.
 NEWS_FOR = timedelta(days=7)
+OUTAGE = "outage"  # an occasion
 ABANDONED_AFTER = timedelta(hours=1)
+
+_BLOCKED_REPLIES = select(func.count()).select_from(documents).where(BLOCKED_REPLY)
 
 
 class Kind(StrEnum):
@@ -36,6 +41,8 @@ class Kind(StrEnum):
     DISPATCH_FAILED = "dispatch failed"
     SEND_FAILED = "send to partner failed"
     SEND_DELAYED = "send to partner delayed"
+    DISPATCH_DELAYED = "dispatch delayed"
+    RECOVERED = "outage over"  # only ever told, since it needs nobody
     REVIEW = "review needed"
     OWED = "answer owed"
     REJECTED = "rejected by the partner"
@@ -69,14 +76,24 @@ class Alert(Struct, frozen=True):
     subject: str | None  # the id of the record that it is about
     text: str
     occasion: str = ""  # when this changes, the same trouble is news again
+    recipient: str | None = None  # such as `destination erp`, where it is about all that goes there
 
     @property
     def key(self) -> str:
+        if self.recipient:
+            return f"{self.recipient}/{self.occasion}"
         return f"{self.kind.name}/{self.partner}/{self.subject}/{self.occasion}"
 
 
 def current(connection: Connection, config: Config, moment: datetime) -> list[Alert]:
     return [alert for condition in _CONDITIONS for alert in condition(connection, config, moment)]
+
+
+def by_record(connection: Connection, alerts: list[Alert]) -> list[Alert]:
+    """With the failed sends of each delivery in the place of those of each recipient. An act is on one of these."""
+    failures = (Kind.DISPATCH_FAILED, Kind.SEND_FAILED)
+    others = [alert for alert in alerts if alert.kind not in failures]
+    return [*_failed_sends(connection), *others] if len(others) < len(alerts) else others
 
 
 def _paused(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
@@ -107,7 +124,7 @@ def _owed(connection: Connection, config: Config, moment: datetime) -> Iterator[
         yield Alert(Kind.OWED, partner, delivery, "a TA1 is owed, which `crossdock answer` sends", "a TA1")
 
 
-def _failed_sends(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
+def _failed_sends(connection: Connection) -> Iterator[Alert]:
     subject = func.coalesce(sends.c.delivery, sends.c.outbound, sends.c.id)
     together = (subject, deliveries.c.partner, sends.c.purpose, sends.c.endpoint)
     query = (
@@ -126,14 +143,48 @@ def _failed_sends(connection: Connection, config: Config, moment: datetime) -> I
         yield Alert(kind, key, name, text, f"{purpose}/{endpoint}/{attempts}")
 
 
-def _delayed_sends(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
-    """What goes to a partner fails only after a day of attempts, and by then the partner has stopped waiting."""
-    failing = (PENDING, sends.c.purpose != Purpose.DISPATCH, sends.c.last_error.is_not(None))
-    query = select(sends.c.endpoint, func.count(), func.min(sends.c.queued_at), func.max(sends.c.last_error))
-    for partner, count, oldest, error in connection.execute(query.where(*failing).group_by(sends.c.endpoint)):
-        if oldest < moment - config.alerts.stuck_after:
-            text = f"{count:,} still being tried, the oldest since {oldest:%Y-%m-%d %H:%M}Z: {error}"
-            yield Alert(Kind.SEND_DELAYED, partner, None, text)
+def _recipients(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
+    """One alert for all that fails at a destination or partner, however many sends that is."""
+    found = backlogs.by_recipient(connection)
+    blockers = backlogs.blockers(connection) if any(backlog.failed for backlog in found.values()) else []
+    for recipient, backlog in found.items():
+        about, state = f"{recipient.kind} {recipient.name}", backlog.state
+        if state.paused_at:
+            text = (
+                f"{state.paused_by} paused {recipient.name} at {state.paused_at:%Y-%m-%d %H:%M}Z, and "
+                f"{backlog.waiting + backlog.retrying:,} wait; `crossdock resume {recipient.name}` lets them go on"
+            )
+            yield Alert(Kind.PAUSED, recipient.partner or None, None, text, "paused", about)
+        # What goes to a partner fails only after a day of attempts, and by then the partner has stopped waiting.
+        is_late = bool(backlog.retrying_since and backlog.retrying_since < moment - config.alerts.stuck_after)
+        is_out = is_late or bool(state.down_since and backlog.retrying + backlog.failed)
+        if not (is_out or backlog.failed):
+            continue
+        subject, error = backlogs.failure(connection, backlog.newest_failed or backlog.newest_failing)
+        its = [one for one in blockers if one.recipient == recipient]
+        text = _trouble(connection, recipient, backlog, its) + error
+        partner = recipient.partner or (min(backlog.senders) if len(backlog.senders) == 1 else None)
+        kinds = (
+            (Kind.DISPATCH_DELAYED, Kind.DISPATCH_FAILED)
+            if recipient.destination
+            else (Kind.SEND_DELAYED, Kind.SEND_FAILED)
+        )
+        occasion = OUTAGE if is_out else f"failed/{backlog.newest_failed}"
+        yield Alert(kinds[bool(backlog.failed)], partner, subject if backlog.failed else None, text, occasion, about)
+
+
+def _trouble(connection: Connection, recipient: Recipient, backlog: Backlog, blockers: list[Blocker]) -> str:
+    name, parts = recipient.name, []
+    if count := backlog.failed:
+        sends_to = f"{count:,} send{'s' if count > 1 else ''} to {name}"
+        parts.append(f"{sends_to} failed, which `crossdock retry --to {name}` tries again")
+    if since := backlog.retrying_since:
+        parts.append(f"{backlog.retrying:,} still being tried at {name}, the oldest since {since:%Y-%m-%d %H:%M}Z")
+    if behind := sum(one.behind for one in blockers):
+        parts.append(f"later documents that wait behind them: {behind:,} (see `crossdock queues`)")
+    if backlog.failed and recipient.destination and (replies := connection.scalar(_BLOCKED_REPLIES)):
+        parts.append(f"turnarounds that wait for a dispatch: {replies:,}")
+    return f"{'; '.join(parts)}. The last error: "
 
 
 def _deliveries(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
@@ -255,8 +306,7 @@ def last_heard(connection: Connection, partner: str) -> datetime | None:
 _CONDITIONS: tuple[Callable[[Connection, Config, datetime], Iterator[Alert]], ...] = (
     _paused,
     _deliveries,
-    _failed_sends,
-    _delayed_sends,
+    _recipients,
     _held,
     _owed,
     _verdicts,

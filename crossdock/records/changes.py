@@ -96,7 +96,7 @@ def update_documents(connection: Connection, act: str, acted_on: Sequence[ActedO
     ties.remove(connection, [one["document"] for one in remapped])
     insert_all(connection, schema.ties, tied)
     insert_all(connection, versions, kept, unless_there=True)
-    releases.withdraw(connection, [(one.row.id, release.send) for one in acted_on for release in one.change.withdraws])
+    releases.withdraw(connection, [(one.row.id, release) for one in acted_on for release in one.change.withdraws])
     releases.add(connection, ((one.row.id, release, one.driver) for one in acted_on for release in one.change.releases))
     sends.refresh_dispatch(connection, [one.row.id for one in acted_on if one.change.releases or one.change.withdraws])
 

@@ -10,6 +10,7 @@ from crossdock.records.bulk import among
 from crossdock.records.database import equalities
 from crossdock.records.documents import IN_ENVELOPE
 from crossdock.records.outbound import TURNAROUND_SUFFIX
+from crossdock.records.recipients import Recipient
 from crossdock.records.schema import documents, envelopes, releases
 from crossdock.records.schema import sends as table
 from crossdock.records.sends import FAILED, Purpose, Send
@@ -52,6 +53,12 @@ def with_id(connection: Connection, name: str) -> list[Send]:
 def to_partner(connection: Connection, partner: str | None, delivery: str | None) -> list[Send]:
     narrowed = equalities(table, endpoint=partner, delivery=delivery)
     return sends.where(connection, FAILED, table.c.purpose != Purpose.DISPATCH, *narrowed)
+
+
+def at(connection: Connection, recipient: Recipient) -> list[Send]:
+    is_dispatch = table.c.purpose == Purpose.DISPATCH
+    which = is_dispatch if recipient.destination else ~is_dispatch
+    return sends.where(connection, FAILED, which, table.c.endpoint == recipient.name)
 
 
 def in_delivery(connection: Connection, delivery: str) -> list[Send]:

@@ -9,9 +9,10 @@ from sqlalchemy import Connection, exists, func, select
 
 from crossdock.lifecycle.states import Release, SendState
 from crossdock.lifecycle.transitions import SendEvent
-from crossdock.records import sends
+from crossdock.records import places, sends
 from crossdock.records.bulk import among, insert_all, update_all
 from crossdock.records.schema import documents, now, releases, versions
+from crossdock.records.schema import places as place_rows
 from crossdock.records.schema import sends as send_rows
 
 _OF_DOCUMENTS = (
@@ -57,7 +58,7 @@ def in_sends(connection: Connection, ids: Iterable[str]) -> defaultdict[str, dic
 
 def add(connection: Connection, new: Iterable[tuple[str, Release, str]]) -> None:
     """Each with its document, and the workflow that is to pack and send it."""
-    moment = now()
+    moment, new = now(), list(new)
     rows = [
         {
             "document": document,
@@ -72,15 +73,26 @@ def add(connection: Connection, new: Iterable[tuple[str, Release, str]]) -> None
         for document, release, driver in new
     ]
     insert_all(connection, releases, rows)
+    by_lane = defaultdict(list)
+    for document, release, driver in new:
+        by_lane[release.destination, driver].append(document)
+    for lane, ids in by_lane.items():
+        places.take(connection, ids, *lane)
 
 
-def withdraw(connection: Connection, taken_out: Sequence[tuple[str, str | None]]) -> None:
-    """Take documents out of sends that have failed. A send with nothing left in it is given up."""
-    if taken_out:
-        rows = [{"document": document, "send": send, "withdrawn": True} for document, send in taken_out]
+def withdraw(connection: Connection, taken_out: Sequence[tuple[str, Release]]) -> None:
+    """Take documents out of sends that have failed, or that wait behind one. A send with nothing left is given up."""
+    for name, release in taken_out:
+        if release.send is None:
+            for table in (releases, place_rows):
+                its = (table.c.document == name, table.c.destination == release.destination, table.c.send.is_(None))
+                connection.execute(table.delete().where(*its))
+    if packed := [(name, release.send) for name, release in taken_out if release.send]:
+        rows = [{"document": document, "send": send, "withdrawn": True} for document, send in packed]
         update_all(connection, releases, rows, "document", "send")
-        emptied = connection.scalars(_EMPTIED, {"ids": list({send for _, send in taken_out})})
-        sends.move(connection, SendEvent.GIVEN_UP, emptied.all())
+        places.withdraw(connection, packed)
+        emptied = connection.scalars(_EMPTIED, {"ids": list({send for _, send in packed})}).all()
+        sends.move(connection, SendEvent.WITHDRAWN, emptied)
 
 
 def has_new_versions(connection: Connection, send: str) -> bool:
@@ -94,7 +106,7 @@ def move_out(connection: Connection, send: str, ids: Sequence[str], driver: str)
     moved = [
         (name, one, driver) for name, its in of_documents(connection, ids).items() for one in its if one.send == send
     ]
-    withdraw(connection, [(name, send) for name in ids])
+    withdraw(connection, [(name, release) for name, release, _ in moved])
     add(connection, moved)
 
 

@@ -27,7 +27,7 @@ from sqlalchemy import (
 
 from crossdock.lifecycle.states import SendState
 from crossdock.lifecycle.transitions import DISPATCH, SendEvent
-from crossdock.records import pause
+from crossdock.records import pause, places
 from crossdock.records.bulk import among, insert_all
 from crossdock.records.schema import attempts, documents, envelopes, now, outbound, releases, send_bodies, sends
 
@@ -93,12 +93,15 @@ class Attempt(Struct, frozen=True):
     again_at: datetime | None = None
     made: bool = True  # False: nothing was tried, and only a wait has run out
     refused: bool = False  # the other side plainly did not take it
+    retry_after: datetime | None = None  # it asks to be sent nothing before this
 
 
 _IN_LANE = PENDING & (sends.c.driver == bindparam("by")) & (sends.c.purpose == bindparam("what"))
 _IN_LANE &= sends.c.endpoint == bindparam("to")
 _DUE = select(sends).where(_IN_LANE, sends.c.due_at.is_(None) | (sends.c.due_at <= bindparam("moment")))
+_DUE = _DUE.add_columns(places.SEND_WAITS.label("waits")).where(sends.c.serial > bindparam("after"))
 _DUE = _DUE.order_by(sends.c.serial).limit(bindparam("most"))
+_NEXT_TIMED = select(func.min(sends.c.due_at)).where(_IN_LANE, sends.c.due_at > bindparam("moment"))
 _NEXT = select(sends.c.due_at).where(_IN_LANE).order_by(sends.c.due_at.nulls_first()).limit(1)
 _LANES = union(
     select(sends.c.purpose, sends.c.endpoint, cast(null(), Boolean)).where(PENDING, sends.c.driver == bindparam("by")),
@@ -163,10 +166,21 @@ def pending_drivers(connection: Connection, written: Sequence[str]) -> list[str]
     return list(connection.scalars(query, {"ids": written}))
 
 
-def due(connection: Connection, lane: Lane, moment: datetime, most: int) -> list[Send]:
+def due(connection: Connection, lane: Lane, moment: datetime, most: int, after: int = 0) -> tuple[list[Send], int]:
+    """The first few whose time and turn have come, from a serial on. Gives the serial to look from the next time."""
     pause.require_running(connection)
-    rows = connection.execute(_DUE, _bound(lane) | {"moment": moment, "most": most})
-    return convert(rows.all(), list[Send], from_attributes=True)
+    while True:
+        rows = connection.execute(_DUE, _bound(lane) | {"moment": moment, "most": most, "after": after}).all()
+        free = [row for row in rows if not row.waits]
+        if free or len(rows) < most:
+            return convert(free, list[Send], from_attributes=True), after
+        after = rows[-1].serial
+
+
+def next_timed(connection: Connection, lane: Lane, moment: datetime) -> datetime | None:
+    """The lane's first attempt that is set for after this moment."""
+    first: datetime | None = connection.scalar(_NEXT_TIMED, _bound(lane) | {"moment": moment})
+    return first
 
 
 def next_due(connection: Connection, lane: Lane, moment: datetime) -> datetime | None:
@@ -204,9 +218,10 @@ def by_ids(connection: Connection, ids: Iterable[str]) -> dict[str, Send]:
     return {send.id: send for send in convert(rows.all(), list[Send], from_attributes=True)}
 
 
-def move(connection: Connection, event: SendEvent, ids: Sequence[str], **columns: object) -> None:
+def move(connection: Connection, event: SendEvent, ids: Sequence[str], **columns: object) -> places.Freed:
     """Those of the sends that are in a state which the event applies in. `refresh` should follow."""
     connection.execute(_MOVES[event], {"ids": ids, **columns})
+    return places.leave(connection, ids) if event.leads_to in (SendState.SENT, SendState.ABANDONED) else []
 
 
 def add_attempts(connection: Connection, tried: Sequence[Attempt]) -> None:

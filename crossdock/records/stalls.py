@@ -6,11 +6,11 @@ from typing import NamedTuple
 from sqlalchemy import Connection, Executable, bindparam, exists, func, select, union
 
 from crossdock.records import events
-from crossdock.records.bulk import insert_all
+from crossdock.records.bulk import among, insert_all
 from crossdock.records.database import equalities
 from crossdock.records.deliveries import NOT_DONE, find
 from crossdock.records.events import Event
-from crossdock.records.schema import deliveries, documents, now, releases, sends, stoppages
+from crossdock.records.schema import deliveries, documents, now, parked_lanes, releases, sends, stoppages
 from crossdock.records.schema.columns import Moment
 from crossdock.records.sends import ABOUT, PENDING
 from crossdock.runtime import workflow_ids
@@ -22,6 +22,7 @@ _UNFINISHED = select(*deliveries.c["workflow_id", "id"], _HAS_STALLED).where(del
 _LAST_DUE = func.max(func.coalesce(sends.c.due_at, sends.c.queued_at))
 _OVERDUE = select(sends.c.driver).group_by(sends.c.driver).having(_LAST_DUE < _SINCE)
 _UNPACKED = select(releases.c.driver).where(releases.c.send.is_(None), releases.c.released_at < _SINCE)
+_PARKED = select(parked_lanes.c.driver).where(among(parked_lanes.c.driver, "ids"), parked_lanes.c.until > _SINCE)
 _BEING_SENT = select(documents.c.id).where(
     documents.c.delivery == bindparam("of"), documents.c.dispatch != "dispatched"
 )
@@ -48,7 +49,9 @@ def stalled_drivers(connection: Connection, since: datetime, subject: str | None
         found.pop(driver, None)
         if has_stalled:
             found[driver] = delivery
-    return {driver: its for driver, its in found.items() if subject in (None, its)}
+    found = {driver: its for driver, its in found.items() if subject in (None, its)}
+    parked = set(connection.scalars(_PARKED, {"since": since, "ids": list(found)}) if found else ())
+    return {driver: its for driver, its in found.items() if driver not in parked}
 
 
 class Stoppage(NamedTuple):

@@ -8,22 +8,27 @@ from sqlalchemy import Connection
 from crossdock.lifecycle import transitions
 from crossdock.lifecycle.states import SendState
 from crossdock.lifecycle.transitions import SendEvent
-from crossdock.records import acts, sends
-from crossdock.records.sends import Attempt, Send
+from crossdock.records import acts, recipients, sends
+from crossdock.records.places import Freed
+from crossdock.records.recipients import Recipient
+from crossdock.records.sends import Attempt, Purpose, Send
 from crossdock.runtime import workflow_ids
 
 
-def record_attempts(connection: Connection, tried: Sequence[Attempt]) -> None:
-    alike = defaultdict(list)
+def record_attempts(connection: Connection, tried: Sequence[Attempt]) -> Freed:
+    """Gives the subjects on which a document has been delivered."""
+    alike, freed = defaultdict(list), []
     for attempt in tried:
         send = attempt.send
         event = transitions.after_attempt(delivered=attempt.error is None, another_is_due=bool(attempt.again_at))
         alike[event, send.attempts + attempt.made, attempt.again_at, attempt.error, attempt.refused].append(send.id)
     for (event, count, due_at, error, refused), ids in alike.items():
         doubt = {} if refused else {"in_doubt": True}  # no later refusal ends it
-        sends.move(connection, event, ids, attempts=count, due_at=due_at, last_error=error, **doubt)
+        freed += sends.move(connection, event, ids, attempts=count, due_at=due_at, last_error=error, **doubt)
     sends.add_attempts(connection, tried)
     _after_ending(connection, [attempt.send for attempt in tried if not attempt.again_at])
+    _note_outages(connection, tried)
+    return freed
 
 
 def confirm(connection: Connection, send: Send, error: str | None = None) -> None:
@@ -32,6 +37,23 @@ def confirm(connection: Connection, send: Send, error: str | None = None) -> Non
     if send.state in event.applies_in:
         sends.move(connection, event, [send.id], due_at=None, last_error=error)
         _after_ending(connection, [send])
+        if not error:
+            recipients.came_up(connection, Recipient.of(send.purpose, send.endpoint))
+
+
+def _note_outages(connection: Connection, tried: Sequence[Attempt]) -> None:
+    """A recipient is down from a send that fails for good until one that is delivered. MDNs go to another address."""
+    by_recipient = defaultdict(list)
+    for attempt in tried:
+        if attempt.send.purpose != Purpose.RECEIPT:
+            by_recipient[Recipient.of(attempt.send.purpose, attempt.send.endpoint)].append(attempt)
+    for recipient, its in by_recipient.items():
+        if any(attempt.error is None for attempt in its):
+            recipients.came_up(connection, recipient)
+        elif failed := [attempt.at for attempt in its if not attempt.again_at]:
+            recipients.went_down(connection, recipient, min(failed))
+        if asked := [attempt.retry_after for attempt in its if attempt.retry_after]:
+            recipients.wait_until(connection, recipient, max(asked))
 
 
 def _after_ending(connection: Connection, ended: Sequence[Send]) -> None:

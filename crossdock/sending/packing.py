@@ -1,5 +1,6 @@
 """Released documents packed into sends, whose bodies are then fixed."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, partial
@@ -17,12 +18,13 @@ from crossdock.config import placeholders
 from crossdock.config.endpoint import Endpoint
 from crossdock.config.site import Config
 from crossdock.raw import RawStore
-from crossdock.records import deliveries, sends
+from crossdock.records import deliveries, places, sends
 from crossdock.records.bulk import among, update_all
 from crossdock.records.deliveries import Delivery
 from crossdock.records.documents import REPORTED, Stored, document_of, group_from, report_of
 from crossdock.records.schema import contents, documents, releases
 from crossdock.records.sends import Lane, Send
+from crossdock.sending import turns
 from crossdock.syntax.original import as_text, can_go_as_received, rewrap
 from crossdock.transforms.formats import CONTENT_TYPES, Format, Frame, Part
 
@@ -39,7 +41,7 @@ _WAITING = (
 )
 _RELEASES = select(*releases.c["document", "driver", "destination", "send"]).where(among(releases.c.document, "ids"))
 _PARTS = select(*releases.c["document", "part"]).where(among(releases.c.document, "ids"), _OURS)
-_TO_PACK = REPORTED.add_columns(contents.c.text, documents.c.version).where(among(documents.c.id, "ids"))
+_TO_PACK = REPORTED.add_columns(contents.c.text, *documents.c["version", "serial"]).where(among(documents.c.id, "ids"))
 _TO_PACK = _TO_PACK.order_by(documents.c.serial)
 _PART = msgpack.Decoder(Part)
 
@@ -76,7 +78,8 @@ def pack_bundles(
     made = []
     packed: dict[str, str] = {}
     parts = _parts(connection, lane, [row.id for bundle in bundles for row in bundle])
-    for frame, together in (alike for bundle in bundles for alike in _by_frame(bundle, parts)):
+    carried: dict[str, list[Stored]] = {}
+    for frame, together in _by_frame(connection, lane, bundles, parts):
         delivery = delivery_of(together[0].delivery)
         key = sha256(encode([replace(lane, awaited=True), together[0].id])).hexdigest()[:32]
         label = _label(key, delivery, together, endpoint, config, frame.format if frame else "json")
@@ -96,7 +99,9 @@ def pack_bundles(
         else:
             made.append((send, _body(key, delivery, together, endpoint, raw)))
         packed |= {row.id: key for row in together}
+        carried[key] = together
     sends.add(connection, made)
+    places.pack(connection, lane.endpoint, lane.driver, carried)
     ours = {"driver": lane.driver, "destination": lane.endpoint}
     rows = [{"document": name, "send": key, **ours} for name, key in packed.items()]
     update_all(connection, releases, rows, "document", "destination", "driver")
@@ -124,14 +129,21 @@ def _parts(connection: Connection, lane: Lane, ids: Sequence[str]) -> dict[str, 
     return {name: _PART.decode(part) for name, part in found if part}
 
 
-def _by_frame(rows: list[Stored], parts: Mapping[str, Part]) -> Iterator[tuple[Frame | None, list[Stored]]]:
+def _by_frame(
+    connection: Connection, lane: Lane, bundles: Sequence[list[Stored]], parts: Mapping[str, Part]
+) -> Iterator[tuple[Frame | None, list[Stored]]]:
     """Rows with other columns go in another body. So does each document that was shaped to be a body alone."""
-    found: dict[Frame | None, list[Stored]] = {}
-    for row in rows:
-        found.setdefault(parts[row.id].frame if row.id in parts else None, []).append(row)
-    for frame, alike in found.items():
-        is_alone = frame and frame.holds_one
-        yield from ((frame, [row]) for row in alike) if is_alone else [(frame, alike)]
+    kinds, rows = {}, {row.id: row for bundle in bundles for row in bundle}
+    for index, bundle in enumerate(bundles):
+        for row in bundle:
+            frame = parts[row.id].frame if row.id in parts else None
+            kinds[row.id] = index, frame, row.id if frame and frame.holds_one else None
+    can_pass = 1 < len(set(kinds.values())) < len(kinds)
+    subjects = places.subjects(connection, list(rows), lane.endpoint, lane.driver) if can_pass else defaultdict(list)
+    for ids in turns.bundles(
+        {name: kinds[name] for name in sorted(rows, key=lambda name: rows[name].serial)}, subjects
+    ):
+        yield kinds[ids[0]][1], [rows[name] for name in ids]
 
 
 def _is_whole(delivery: Delivery, rows: list[Stored]) -> bool:

@@ -25,7 +25,7 @@ from crossdock.records import engines, intents, migrations, pause
 from crossdock.records.bulk import insert_all
 from crossdock.records.database import Database, paged
 from crossdock.records.references import in_memos, raw_references
-from crossdock.records.schema import alerts, deliveries, metadata, now, releases, sends
+from crossdock.records.schema import alerts, deliveries, metadata, now, parked_lanes, releases, sends
 from crossdock.site import Site
 from crossdock.upkeep import going_back
 
@@ -104,6 +104,7 @@ def _fill(target: Connection, source: Connection, reason: str, progress: Progres
     intents.note_restore(target, reason)
     # Temporal's state is not in a backup. These make the sweeper start unfinished work, and reviews, afresh.
     target.execute(alerts.delete())
+    target.execute(parked_lanes.delete())
     target.execute(deliveries.update().where(deliveries.c.status == "received").values(progressed_at=LONG_AGO))
     target.execute(
         sends.update().where(sends.c.state == "pending").values(due_at=None, queued_at=LONG_AGO, in_doubt=True)

@@ -82,7 +82,7 @@ async def test_of_two_retries_the_second_is_told_of_the_first(unattended, half_s
     assert "ap got there first" in (await unattended.act("retry", half_sent[0], actor="ar")).outcome
 
 
-@pytest.mark.parametrize(("chosen", "parts"), [("delivery", [1, 1, 1]), ("id", [1, 2])])
+@pytest.mark.parametrize(("chosen", "parts"), [("delivery", [1, 1, 1]), ("id", [2, 1])])
 async def test_a_batch_is_split_and_the_result_says_which_bill_is_refused(unattended, chosen, parts):
     bills, refuse = await failed_batch(unattended)
 

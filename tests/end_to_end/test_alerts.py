@@ -108,8 +108,7 @@ async def test_each_kind_of_trouble_is_told(start_site):
 
     first, later = ({(alert["kind"], alert["partner"]) for alert in message["alerts"]} for message in posted(site))
     assert first == {
-        ("dispatch failed", "abcd"),
-        ("dispatch failed", "wxyz"),
+        ("dispatch failed", None),
         ("send to partner failed", "wxyz"),
         ("quarantined", "abcd"),
     }

@@ -15,6 +15,8 @@ def alerts(partner: PartnerKey = None, as_json: AsJson = False, site: SiteFolder
     """List what needs a person: held documents, failures, answers owed, silence. Exits with 1 if anything does."""
     with opened(site) as running:
         current = running.records.read_now(conditions.current, running.loaded.config, now())
+        if partner:
+            current = running.records.read_now(conditions.by_record, current)
     names = ("kind", "partner", "subject", "text")
     rows = [[getattr(alert, name) for name in names] for alert in current if partner in (None, alert.partner)]
     if as_json:

@@ -6,12 +6,13 @@ from typing import Annotated
 lazy import asyncio
 
 import typer
+lazy from msgspec.structs import replace
 
 from console.cli import output, progress
 from console.cli.options import HERE, ActId, AsJson, By, Note, PartnerKey, SiteFolder, opened, require_partner
 from crossdock.assessment.plan import Cause
 from crossdock.lifecycle.waits import Verb
-lazy from console import operating
+lazy from console import operating, pausing
 lazy from console.cli.show import print_lines
 lazy from crossdock.acts.requests import ActRequest, new_id
 lazy from crossdock.records.documents import Filter
@@ -62,6 +63,12 @@ def _add(verb: Verb) -> None:
             Cause | None, typer.Option("--cause", help="Why they are held, such as no_route.", metavar="CAUSE")
         ] = None,
         delivery: Annotated[str | None, typer.Option(help="A delivery's id.")] = None,
+        to: Annotated[
+            str | None,
+            typer.Option(
+                help="All that has failed at this destination or partner.", metavar="NAME", hidden=verb != "retry"
+            ),
+        ] = None,
         force: Annotated[
             bool, typer.Option("--force", help="Override a safeguard. One against paying twice needs ids.")
         ] = False,
@@ -75,7 +82,7 @@ def _add(verb: Verb) -> None:
         site: SiteFolder = HERE,
     ) -> None:
         which = Filter(partner=partner, type=kind, cause=cause, delivery=delivery)
-        if bool(ids) == (which != Filter() or (everything and not ids)):
+        if not to and bool(ids) == (which != Filter() or (everything and not ids)):
             raise typer.BadParameter("give ids, or a filter such as --partner, or --all")
         request = ActRequest(
             id=act_id or new_id(),
@@ -86,11 +93,12 @@ def _add(verb: Verb) -> None:
             redispatch=redispatch,
             ids=ids or (),
             all=everything,
-            which=None if ids else which,
+            which=None if ids or (to and which == Filter()) else which,
         )
-        if request.problem:
+        if not to and request.problem:
             raise typer.BadParameter(request.problem)
         with opened(site) as running:
+            request = replace(request, to=pausing.recipient_named(running.loaded.config, to) if to else None)
             raise typer.Exit(0 if asyncio.run(_report(running, request, as_json)) else 1)
 
 
@@ -111,7 +119,7 @@ async def _report(site: Site, request: ActRequest, as_json: bool) -> bool:
         require_partner(site.loaded.config, request.which.partner if request.which else None)
         output.complain(f"Nothing that matches waits for `{act.verb}`.")
     elif not result.finished:
-        output.complain(f"Some sends are still under way: {where}.")
+        output.complain(f"Some sends are under way, or wait as `crossdock queues` shows: {where}.")
     return all(line.done for line in result.lines)
 
 

@@ -5,15 +5,19 @@ from datetime import timedelta
 from getpass import getuser
 from pathlib import Path
 from typing import Annotated
+lazy import asyncio
 
 import typer
 
 from console.cli import output, progress
-from console.cli.options import HERE, SiteFolder, opened
-lazy from crossdock.records import counters, pause
+from console.cli.options import HERE, By, Note, SiteFolder, opened
+lazy from console import pausing
+lazy from crossdock.records import counters, pause, recipients
 lazy from crossdock.records.schema import now
+lazy from crossdock.site import Site
 lazy from crossdock.upkeep import backup as backups
 lazy from crossdock.upkeep import retention
+lazy from workers.client import connect
 
 app = typer.Typer()
 PANEL = "Look after a site"
@@ -43,17 +47,28 @@ def restore(folder: Annotated[Path, typer.Argument(help="A backup.")], site: Sit
     )
 
 
-@app.command(rich_help_panel=PANEL, epilog="Example: crossdock resume --advance 10000")
+@app.command(rich_help_panel=PANEL, epilog="Example: crossdock resume erp")
 def resume(
+    name: Annotated[
+        str | None, typer.Argument(help="A destination or partner that is paused.", show_default=False)
+    ] = None,
     confirm: Annotated[bool, typer.Option("--confirm", help="The numbers are right as they stand.")] = False,
     advance: Annotated[int | None, typer.Option(min=1, help="Move every partner's numbers on by this many.")] = None,
+    note: Note = "",
+    by: By = "",
     site: SiteFolder = HERE,
 ) -> None:
-    """After a restore: show each partner's next control numbers, and with an option let sends go on."""
+    """Let sends to a destination or partner go on. With no name, after a restore: see to the control numbers."""
+    if name and (confirm or advance):
+        raise typer.BadParameter("--confirm and --advance are for after a restore, and take no name")
     with opened(site) as running:
+        if name:
+            output.say(asyncio.run(_resume(running, name, by or getuser(), note)))
+            return
         records, partners = running.records, list(running.loaded.config.partners)
         if not records.read_now(pause.reason):
-            output.say("Sends are not paused.")
+            paused = [one.name for one, state in records.read_now(recipients.states).items() if state.paused_at]
+            output.say(f"Name what to resume: {', '.join(sorted(paused))}." if paused else "Sends are not paused.")
             return
         if confirm or advance:
             records.write_now(counters.resume, partners, advance or 0, getuser())
@@ -63,6 +78,10 @@ def resume(
         output.say("", "Sends are paused. Set numbers with `crossdock counters`, then --confirm; or use --advance.")
         raise typer.Exit(1)
     output.say("", "Sends go on within a minute.")
+
+
+async def _resume(site: Site, name: str, actor: str, note: str) -> str:
+    return await pausing.resume(site, await connect(site.loaded.config, lazy=True), name, actor, note)
 
 
 @app.command(rich_help_panel=PANEL, epilog="Example: crossdock prune --older-than 2555 --yes")

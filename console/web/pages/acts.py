@@ -86,7 +86,11 @@ async def _request(call: Call, form: Form) -> ActRequest:
         seen=seen,
         all="all" in form,
     )
-    shown = f"{form.get('shown') or new_id()} {call.operator} {request.digest}"
+    return once_for_showing(request, form.get("shown"))
+
+
+def once_for_showing(request: ActRequest, showing: object) -> ActRequest:
+    shown = f"{showing or new_id()} {request.actor} {request.digest}"
     return replace(request, id="a" + sha256(shown.encode(errors="replace")).hexdigest()[:19])
 
 

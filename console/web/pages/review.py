@@ -10,7 +10,7 @@ from console.web.calls import Call, handler
 from console.web.rendering import render
 from crossdock.assessment.plan import CAUSES
 from crossdock.lifecycle.waits import REMEDIES, Wait
-from crossdock.monitoring.conditions import WAITS, Alert, Kind
+from crossdock.monitoring.conditions import WAITS, Alert, Kind, by_record
 from crossdock.records import documents, waiting
 from crossdock.records.documents import Filter
 
@@ -19,7 +19,7 @@ ALERTS_SHOWN = 50
 
 
 async def queue(call: Call) -> web.Response:
-    alerts = await queries.list_alerts(call, queries.Asked())
+    alerts = await call.records.read(by_record, await queries.list_alerts(call, queries.Asked()))
     held = await call.records.read(_held)
     others = []
     for kind, wait in WAITS.items():

@@ -13,6 +13,7 @@ from crossdock.records.schema.operations import (
     partner_ids,
     partner_keys,
 )
+from crossdock.records.schema.queues import parked_lanes, places, recipients
 from crossdock.records.schema.received import (
     bill_keys,
     claim_specs,
@@ -74,13 +75,16 @@ __all__ = [
     "outbox_failures",
     "outbox_files",
     "own_id",
+    "parked_lanes",
     "partner_ids",
     "partner_keys",
     "passes",
     "pauses",
+    "places",
     "poll_runs",
     "polls",
     "quarantine",
+    "recipients",
     "releases",
     "seen_files",
     "send_bodies",

@@ -89,4 +89,5 @@ alerts = Table(
     needed("raised_at", Moment),
     needed("told", JSON, default=list),  # the channels that have carried it
     Column("telling_until", Moment),  # a worker's lease on telling it
+    Column("reminded_at", Moment),
 )

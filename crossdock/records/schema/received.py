@@ -36,6 +36,7 @@ deliveries = Table(
     Column("pruned_at", Moment),  # when its bytes and its documents' content were removed
     Index(None, "partner", "received_at"),
     partial_index("deliveries_not_done", "status", "progressed_at", where="status <> 'done'"),
+    partial_index("deliveries_unread", "received_at", where="documents IS NULL AND status = 'received'"),
 )
 
 # What a delivery's containers held. An attachment's bytes are in the raw store.

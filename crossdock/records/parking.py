@@ -1,0 +1,69 @@
+"""Lanes that can do nothing for now, and the ones among them whose wait is over."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlalchemy import Connection, bindparam, exists, select
+
+from crossdock.records.bulk import among
+from crossdock.records.database import upsert
+from crossdock.records.places import MUST_WAIT, SEND_WAITS
+from crossdock.records.recipients import is_that_of
+from crossdock.records.schema import Moment, act_lines, parked_lanes, places, recipients, releases, sends
+from crossdock.records.sends import PENDING, Lane, Purpose
+
+_LANE = ("driver", "purpose", "endpoint")
+_MOMENT = bindparam("moment", type_=Moment)
+_PENDING = exists().where(PENDING, *(sends.c[name] == parked_lanes.c[name] for name in _LANE))
+_UNPACKED = exists().where(
+    parked_lanes.c.purpose == Purpose.DISPATCH,
+    releases.c.send.is_(None),
+    releases.c.driver == parked_lanes.c.driver,
+    releases.c.destination == parked_lanes.c.endpoint,
+)
+_RELEASE_WAITS = (
+    exists()
+    .where(*(places.c[name] == releases.c[name] for name in ("document", "destination", "driver")), MUST_WAIT)
+    .correlate(releases)
+)
+_STOPPED = exists().where(
+    is_that_of(parked_lanes.c.purpose, parked_lanes.c.endpoint),
+    recipients.c.paused_at.is_not(None) | (recipients.c.retry_after > _MOMENT),
+)
+_CAN_GO_ON = _PENDING.where(sends.c.due_at.is_(None) | (sends.c.due_at <= _MOMENT), ~SEND_WAITS)
+_CAN_GO_ON_OR_END = (~_STOPPED & (_CAN_GO_ON | _UNPACKED.where(~_RELEASE_WAITS))) | ~(_PENDING | _UNPACKED)
+_READY = select(parked_lanes.c.driver).where(_CAN_GO_ON_OR_END).distinct()
+_UNPARK = parked_lanes.delete().where(*(parked_lanes.c[name] == bindparam(f"its_{name}") for name in _LANE))
+
+
+def park(connection: Connection, lane: Lane, until: datetime) -> None:
+    insert = upsert(connection, parked_lanes).on_conflict_do_update(index_elements=_LANE, set_={"until": until})
+    connection.execute(insert, {name: getattr(lane, name) for name in _LANE} | {"until": until})
+
+
+def unpark(connection: Connection, lane: Lane) -> None:
+    connection.execute(_UNPARK, {f"its_{name}": getattr(lane, name) for name in _LANE})
+
+
+def ready(connection: Connection, moment: datetime, endpoint: str | None = None) -> list[str]:
+    """The workflows that sleep, and need not."""
+    query = _READY.where(parked_lanes.c.endpoint == endpoint) if endpoint else _READY
+    return list(connection.scalars(query, {"moment": moment}))
+
+
+def has_all_sends_of(connection: Connection, act: str) -> bool:
+    """Whether every send that an act still waits for is in a parked lane."""
+    is_parked = exists().where(*(sends.c[name] == parked_lanes.c[name] for name in _LANE))
+    moving = exists().where(
+        act_lines.c.act == act, sends.c.id == act_lines.c.send, sends.c.state == "pending", ~is_parked
+    )
+    return not connection.scalar(select(moving))
+
+
+def expect_progress(connection: Connection, drivers: Sequence[str], moment: datetime) -> None:
+    """They have been signalled, so one that does nothing from now on is stuck."""
+    theirs = among(parked_lanes.c.driver, "ids")
+    connection.execute(
+        parked_lanes.update().where(theirs, parked_lanes.c.until > moment).values(until=moment), {"ids": drivers}
+    )
+    connection.execute(parked_lanes.delete().where(theirs, ~(_PENDING | _UNPACKED)), {"ids": drivers})
