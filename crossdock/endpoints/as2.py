@@ -13,13 +13,13 @@ from crossdock.as2.errors import As2Error
 from crossdock.as2.headers import Addressing, MdnRequest, bare
 from crossdock.as2.mic import Mic
 from crossdock.as2.mime import Entity
-from crossdock.as2.wrapping import Wrapping, wrap
+from crossdock.as2.wrapping import Wrapping, wrap_with_evidence
 from crossdock.config.as2 import OutboundAs2
 from crossdock.config.site import Config
 from crossdock.credentials import certificates
+from crossdock.endpoints.as2_evidence import keep_mdn, keep_message
 from crossdock.endpoints.as2_http import post
 from crossdock.endpoints.transmission import FinalSendError, SendError, Transmission, UnconfirmedError
-from crossdock.files.payload import Payload
 from crossdock.records import sends
 from crossdock.records.schema import now
 from crossdock.records.sends import Send
@@ -70,10 +70,10 @@ def weigh(site: Site, config: Config, send: Send, answer: Entity, at: datetime) 
     except mdn.RejectedError as error:
         # The same bytes would be refused again, so a retry builds a new message on the settings of that day.
         failure, facts["message"] = str(error), None
-    if send.state == "sent" or (send.state != "pending" and failure and memo.get("mdn")):
-        return {}, failure  # nothing new, and anyone who has seen an MDN can post it again
-    described = {name: value for name, value in answer.headers.items() if name.lower().startswith(("as2-", "content-"))}
-    return facts | {"mdn": _keep(site, Entity(described, answer.body))}, failure
+    # Anyone who has seen an MDN can post it again.
+    is_idle = send.state == "sent" or (send.state != "pending" and failure and memo.get("mdn"))
+    facts["mdn"] = keep_mdn(site, send, answer, receipt, failure, at, settles=not is_idle)
+    return {} if is_idle else facts, failure
 
 
 def send_named_by(message_id: str) -> str:
@@ -100,12 +100,13 @@ def _build(endpoint: OutboundAs2, transmission: Transmission) -> dict[str, Any]:
     # The random part keeps a stranger from answering for the partner, where MDNs are unsigned.
     message_id = f"<{token_hex(16)}.{quote(send.id, safe='')}@crossdock>"
     to = Addressing(config.organization.as2.id, str(endpoint.id), message_id)
-    message, mics = wrap(transmission.body, send.content_type, PurePosixPath(send.path).name, to, how, at)
+    filename = PurePosixPath(send.path).name
+    wrapped, covered = wrap_with_evidence(transmission.body, send.content_type, filename, to, how, at)
     return {
-        "message": _keep(transmission.site, message),
+        "message": keep_message(transmission.site, send, wrapped, how, covered),
         "message_id": message_id,
         "mdn": None,
-        "mics": [str(mic) for mic in mics],
+        "mics": [str(mic) for mic in wrapped.mics],
         "signed_mdn": signed_mdn,
         "needs_mic": signed_mdn and endpoint.sign,
     }
@@ -117,9 +118,3 @@ def _recipient(endpoint: OutboundAs2, partner: str, at: datetime) -> Certificate
     if not valid:
         raise CredentialError(f"{partner} has no valid certificate to encrypt to: use `crossdock certs import`")
     return max(valid, key=lambda one: one.encrypts)
-
-
-def _keep(site: Site, entity: Entity) -> str:
-    with Payload.of(bytes(entity)) as payload:
-        site.raw.put(payload)
-        return payload.sha256

@@ -29,6 +29,7 @@ from crossdock.lifecycle.states import SendState
 from crossdock.lifecycle.transitions import DISPATCH, SendEvent
 from crossdock.records import pause, places
 from crossdock.records.bulk import among, insert_all
+from crossdock.records.outbound import start_waiting
 from crossdock.records.schema import attempts, documents, envelopes, now, outbound, releases, send_bodies, sends
 
 # In a memo, the `intent` of a call that must not be made twice.
@@ -240,6 +241,7 @@ def refresh(connection: Connection, changed: Sequence[Send]) -> None:
         connection.execute(_REFRESH_DISPATCH, {"ids": ids})
     if ids := [send.outbound for send in changed if send.outbound]:
         connection.execute(_REFRESH_OUTBOUND, {"ids": ids})
+        start_waiting(connection, ids)
     for send in changed:
         if send.purpose == Purpose.ACKNOWLEDGEMENT:
             connection.execute(_REFRESH_ACKNOWLEDGEMENT, {"send": send.id, "written": send.outbound})

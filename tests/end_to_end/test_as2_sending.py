@@ -4,12 +4,14 @@ from datetime import timedelta
 
 import pytest
 from aiohttp import web
+from sqlalchemy import true
 
 from crossdock.as2 import mdn, mime
 from crossdock.as2.errors import As2Error
 from crossdock.as2.mic import Mic
 from crossdock.as2.mime import Entity
 from crossdock.credentials import certificates
+from crossdock.records import evidence
 from crossdock.simulation.loopback import loopback_server
 from edge.as2_quarantine import reprocess
 from tests.as2.parties import NOW, connect, invoice, key, sent, waiting
@@ -57,7 +59,8 @@ async def test_a_retry_sends_the_same_bytes_and_the_mdn_is_kept_as_proof(site, a
     assert carrier.messages[0].get("Content-Length") == str(len(carrier.messages[0].body))
     [received] = carrier.received
     assert (received.layers, received.filename) == (("encrypted", "signed"), "abcd-997-000000001.edi")
-    proof = mdn.read(mime.parse(site.site.raw.read(send.memo["mdn"])), [key("ABCD").certificate], NOW)
+    [kept] = await site.site.records.read(evidence.mdns_of, true())
+    proof = mdn.read(mime.parse(kept.entity), [key("ABCD").certificate], NOW)
     assert proof.mic == received.mic
 
 
