@@ -17,6 +17,7 @@ from crossdock.assessment.stages import Assessment, check_document, map_document
 from crossdock.errors import CrossdockError
 from crossdock.intake import recording
 from crossdock.intake.event import IntakeEvent
+from crossdock.intake.shaping import Shaper
 from crossdock.raw.folder import RawFolder
 from crossdock.records import deliveries, documents, envelopes, members, waiting
 from crossdock.records.deliveries import Delivery, Job
@@ -96,15 +97,32 @@ class Intake:
         superseded: set[str] = set()
         first = partial(workspace.assessed, 0)
         batch = await self._on_raw(workspace.delivery, first, is_quick=workspace.is_small) if workspace.batches else {}
-        for index in range(1, workspace.batches):  # the next batch is unpacked while this one is committed
-            writing = records.write_scoped(circle, _record_some, workspace, job, batch)
-            more, batch = await asyncio.gather(writing, asyncio.to_thread(workspace.assessed, index))
+        shaper = await self._shaper_for(job, workspace, batch)
+
+        async def prepare(index: int) -> tuple[dict[str, Assessment], Shaper]:
+            following = await asyncio.to_thread(workspace.assessed, index)
+            return following, await self._shaper_for(job, workspace, following)
+
+        for index in range(1, workspace.batches):  # the next batch is unpacked and shaped while this one is committed
+            writing = shaper.commit(partial(records.write_scoped, circle, _record_some, workspace, job, batch, shaper))
+            more, (batch, shaper) = await asyncio.gather(writing, prepare(index))
             superseded |= more
-        counts, more = await records.write_scoped(circle, _record_the_rest, workspace, job, batch)
+        last = partial(records.write_scoped, circle, _record_the_rest, workspace, job, batch, shaper)
+        counts, more = await shaper.commit(last)
         self._workspaces.pop(job.delivery, None)
         for other in (superseded | more) - {job.delivery}:
             await nudge_review(activity.client(), other)
         return counts
+
+    async def _shaper_for(self, job: Job, workspace: Workspace, batch: dict[str, Assessment]) -> Shaper:
+        shaper = Shaper(*workspace.settings)
+        if names := [name for name, assessment in batch.items() if shaper.may_shape(assessment)]:
+            recorded = await self._site.records.read_inline(documents.existing, names)
+            recording.expect(
+                shaper, workspace.delivery, job, {name: batch[name] for name in names if name not in recorded}
+            )
+            await shaper.make_wanted()
+        return shaper
 
     @activity.defn(name="finish")
     async def finish(self, delivery: str) -> Finished:
@@ -136,17 +154,19 @@ def _must_be_restored(delivery: Delivery, problem: str) -> CrossdockError:
     )
 
 
-def _record_some(connection: Connection, workspace: Workspace, job: Job, batch: dict[str, Assessment]) -> set[str]:
+def _record_some(
+    connection: Connection, workspace: Workspace, job: Job, batch: dict[str, Assessment], shaper: Shaper
+) -> set[str]:
     deliveries.note_progress(connection, job.delivery)
-    return recording.record(connection, workspace.delivery, job, batch, workspace.settings)
+    return recording.record(connection, workspace.delivery, job, batch, shaper)
 
 
 def _record_the_rest(
-    connection: Connection, workspace: Workspace, job: Job, last: dict[str, Assessment]
+    connection: Connection, workspace: Workspace, job: Job, last: dict[str, Assessment], shaper: Shaper
 ) -> tuple[dict[str, int], set[str]]:
     """The last batch, which for most deliveries is the only one, and what is known of the file as a whole."""
     delivery, errors = workspace.delivery, workspace.errors
-    superseded = recording.record(connection, delivery, job, last, workspace.settings)
+    superseded = recording.record(connection, delivery, job, last, shaper)
     envelopes.keep(connection, delivery.id, workspace.asking)
     more = f"; and {len(errors) - MOST_ERRORS_NAMED} more" if len(errors) > MOST_ERRORS_NAMED else ""
     error = "; ".join(errors[:MOST_ERRORS_NAMED]) + more

@@ -31,6 +31,7 @@ from crossdock.assessment.batches import apply, batched
 from crossdock.assessment.plan import with_plans
 from crossdock.assessment.stages import assess
 from crossdock.intake import recording
+from crossdock.intake.shaping import Shaper
 from crossdock.records import deliveries, schema
 from crossdock.records.deliveries import Delivery, Job
 from crossdock.runtime import logs
@@ -106,7 +107,7 @@ def fill(root, bills):
             planned = with_plans(received.documents, lambda document: site.loaded.plan(delivery, document))  # noqa: B023
             named = ((f"{name}-1-{index}", *pair) for index, pair in enumerate(planned, 1))
             for batch in on_every_core(assessed, batched(named, lambda item: len(item[2].text))):
-                site.records.write_now(recording.record, delivery, Job(name, name), batch, site.loaded)
+                site.records.write_now(recording.record, delivery, Job(name, name), batch, Shaper(*site.loaded))
             site.records.write_now(deliveries.finish, name)
         return numbers
 

@@ -20,6 +20,7 @@ from crossdock.assessment.plan import Plan, with_plans
 from crossdock.assessment.stages import Assessment, assess
 from crossdock.errors import CrossdockError
 from crossdock.intake import turnarounds
+from crossdock.intake.shaping import Shaper
 from crossdock.lifecycle.waits import VERBS
 from crossdock.records import acts, deliveries, documents
 from crossdock.records.acts import Act, Line, Progress
@@ -95,8 +96,9 @@ class ActHandler:
         """Mapping is slow, so each batch is assessed while the one before it is committed."""
         assessed = await self._assess(batches[0]) if batches else {}
         for lines, following in zip_longest(batches, batches[1:], fillvalue=()):
-            work = partial(on_documents.decide, act=self._act, assessments=assessed, settings=self._settings)
-            writing = asyncio.create_task(self._commit(lines, work))
+            shaper = Shaper(*self._settings)
+            work = partial(on_documents.decide, act=self._act, assessments=assessed, shaper=shaper)
+            writing = asyncio.create_task(shaper.commit(partial(self._commit, lines, work)))
             try:
                 assessed = await self._assess(following)
             finally:

@@ -44,7 +44,6 @@ from crossdock.records.changes import ActedOn
 from crossdock.records.documents import Stored, group_from
 from crossdock.records.envelopes import INTERCHANGE
 from crossdock.runtime import workflow_ids
-from crossdock.site import Settings
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS
 from crossdock.syntax.issues import errors
 
@@ -52,7 +51,7 @@ PRUNED = "the content of its delivery has been pruned"
 
 
 def decide(
-    connection: Connection, act: Act, lines: Sequence[Line], assessments: Mapping[str, Assessment], settings: Settings
+    connection: Connection, act: Act, lines: Sequence[Line], assessments: Mapping[str, Assessment], shaper: Shaper
 ) -> set[str]:
     """Gives each line its result. `assessments` are by the configuration as it stands now, and `reject` needs none.
 
@@ -65,7 +64,6 @@ def decide(
     rivals = OpenLedger(connection, assessments.values(), recorded.values())
     pruned = deliveries.pruned_among(connection, {line.subject for line in lines})
 
-    shaper = Shaper(*settings)
     acted_on, late = [], []
     for line in lines:
         row, assessment = rows[line.target], assessments.get(line.target)
@@ -87,13 +85,14 @@ def decide(
                     shaped = transitions.keep_unshaped(record, assessment, its_rivals, shaped)
                 change = shaped
         except RefusedError as refusal:
-            line.end(False, str(refusal), refusal.detail)
+            line.end(False, str(refusal), refusal.detail).override = None
             late += [line] if isinstance(refusal, OvertakenError) else []
         else:
             rivals.ledger.enter(row.id, row.delivery, assessment, change, before)
             line.end(change.done, change.summary, change.detail).override = change.override
             acted_on.append(ActedOn(row, assessment, change, workflow_ids.send_workflow(row.delivery, act.id)))
 
+    shaper.require_all()
     for line in lines:  # one that was still held at its turn may have given way to a later one
         if copy := rivals.ledger.superseded.get(line.target):
             line.end(act.verb == "replay", f"superseded by {copy.state.related_to}")

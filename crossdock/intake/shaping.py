@@ -1,10 +1,19 @@
 """A document that is being released, made into what each of its destinations takes.
 
-This is done with the verdict, so a document that cannot be shaped for one destination is released to none.
+This is done with the verdict, so a document that cannot be shaped for one destination is released to none. But no
+transform runs in the verdict's transaction, where it would hold up every other delivery. Parts are made beforehand, for
+the state that each document is expected to have. Where one turns out to have another, the transaction is given up, that
+part is made, and the batch is decided again.
 """
 
+import asyncio
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import datetime
-from typing import Any, NamedTuple
+from functools import cache
+from typing import NamedTuple
 
 from msgspec import json, msgpack
 from msgspec.structs import replace
@@ -12,21 +21,17 @@ from msgspec.structs import replace
 from crossdock.assessment.plan import Cause, Hold
 from crossdock.assessment.reports import recorded
 from crossdock.assessment.stages import Assessment
-from crossdock.config.endpoint import Endpoint
 from crossdock.config.forwarding import ToPartner
 from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
 from crossdock.lifecycle.states import Change, State
 from crossdock.mapping.catalog import Catalog
-from crossdock.transforms import formats
+from crossdock.runtime.processes import CORES
+from crossdock.transforms import formats, running
 from crossdock.transforms.catalog import Transforms
-from crossdock.transforms.failures import TooSlowError, TransformError, UnknownCodeError
+from crossdock.transforms.failures import TransformError, UnknownCodeError
 lazy from crossdock.sending import forwarding
 lazy from crossdock.site import Settings
-
-# The records wait while a batch is decided, so a transform that has run too long on this many of its documents
-# gets a hundredth of its time for each of the rest.
-MOST_SLOW_RUNS = 2
 
 
 class Origin(NamedTuple):
@@ -38,63 +43,114 @@ class Origin(NamedTuple):
     received_at: datetime
 
 
+class UnshapedError(Exception):
+    """It gives up a transaction that needs parts which have not been made."""
+
+
 class Shaper:
     """For one batch."""
 
     def __init__(self, config: Config, specs: Catalog, transforms: Transforms) -> None:
-        self._config, self._specs = config, specs
-        self._transforms, self._slow_runs = transforms, dict.fromkeys(config.destinations, 0)
+        self._config, self._specs, self._transforms = config, specs, transforms
         self._destinations = {name: its for name, its in config.destinations.items() if its.transform}
+        self._budgets = {
+            name: running.Budget(its.transform_time.total_seconds()) for name, its in self._destinations.items()
+        }
+        # Both are by destination, and then by the document's id and state.
+        self._parts: defaultdict[str, dict[tuple[str, State], bytes | Hold]] = defaultdict(dict)
+        self._wanted: defaultdict[str, dict[tuple[str, State], tuple[Origin, Assessment]]] = defaultdict(dict)
+
+    def may_shape(self, assessment: Assessment) -> bool:
+        action = assessment.plan.action
+        return action is not None and not self._destinations.keys().isdisjoint(action.destinations)
 
     def shaped(self, origin: Origin, assessment: Assessment, change: Change) -> Change | Hold:
-        """With a part for each release whose destination has a transform, or why there can be none."""
+        """With a part for each release whose destination has a transform, or why there can be none.
+
+        A part that has not been made is noted as wanted, so `require_all` must follow.
+        """
         if not any(release.destination in self._destinations for release in change.releases):
             return change
-        document, releases, holds = document_for(origin, assessment, change.state), [], []
+        key, releases, holds = (origin.id, change.state), [], []
         for release in change.releases:
-            part = self.part(release.destination, document) if release.destination in self._destinations else None
+            name = release.destination
+            if (part := self._parts[name].get(key)) is None and name in self._destinations:
+                self._wanted[name][key] = origin, assessment
             if isinstance(part, Hold):
                 holds.append(part)
             else:
-                releases.append(replace(release, part=part and msgpack.encode(part)))
+                releases.append(replace(release, part=part))
         if holds:
             return Hold(holds[0].cause, "; and ".join(hold.note for hold in holds))
         return replace(change, releases=tuple(releases))
 
-    def part(self, name: str, document: dict[str, Any]) -> formats.Part | Hold:
+    def require_all(self) -> None:
+        if self._wanted:
+            raise UnshapedError
+
+    async def make_wanted(self) -> None:
+        while self._wanted:
+            name, wanted = self._wanted.popitem()
+            inputs = (input_for(origin, assessment, state) for (_, state), (origin, assessment) in wanted.items())
+            parts = await asyncio.wrap_future(_threads_for(name).submit(self.parts, name, inputs))
+            self._parts[name].update(zip(wanted, parts, strict=True))
+
+    async def commit[T](self, transaction: Callable[[], Awaitable[T]]) -> T:
+        """As often as it turns out to want more parts."""
+        while True:
+            await self.make_wanted()
+            with suppress(UnshapedError):
+                return await transaction()
+
+    def parts(self, name: str, documents: Iterable[bytes]) -> list[bytes | Hold]:
+        """Each is a `formats.Part`, packed."""
+        inputs, destination = list(documents), self._destinations[name]
         try:
-            return self._part(name, self._destinations[name], document)
-        except UnknownCodeError as error:
-            return Hold(Cause.UNKNOWN_CODE, f"for {name}, {error}")
+            transform = self._transforms[str(destination.transform)]
         except CrossdockError as error:
-            self._slow_runs[name] += isinstance(error, TooSlowError)
-            return Hold(Cause.TRANSFORM_FAILED, f"the transform for {name} failed: {error}")
+            return [_hold(name, error)] * len(inputs)
+        layout = formats.Layout(
+            file=transform.file,
+            format=destination.format,
+            alone=destination.per == "document",
+            root=destination.root,
+            columns=destination.columns or transform.columns,
+            closed=bool(destination.columns),
+            delimiter=destination.delimiter,
+            header_row=destination.header_row,
+        )
+        encode = layout.as_it_is if isinstance(destination, ToPartner) else layout.packed
+        answers = running.run_all(transform.program, inputs, self._budgets[name], encode)
+        return [self._part(name, *pair) for pair in zip(inputs, answers, strict=True)]
+
+    def _part(self, name: str, document: bytes, answer: running.Answer) -> bytes | Hold:
+        if isinstance(answer, TransformError):
+            return _hold(name, answer)
+        if not isinstance(destination := self._destinations[name], ToPartner):
+            return answer
+        settings = Settings(self._config, self._specs, self._transforms)
+        try:
+            forward = forwarding.checked(settings, destination, json.decode(document), running.from_json(answer))
+            return msgpack.encode(formats.as_json(forward, alone=True))
+        except CrossdockError as error:
+            return _hold(name, error)
         except Exception as error:  # it would come again on every retry, and hold up the document's neighbours
             return Hold(Cause.TRANSFORM_FAILED, f"the transform for {name} failed with {type(error).__name__}")
 
-    def _part(self, name: str, destination: Endpoint, document: dict[str, Any]) -> formats.Part:
-        transform, seconds = self._transforms[str(destination.transform)], destination.transform_time.total_seconds()
-        result = transform.run(document, seconds if self._slow_runs[name] < MOST_SLOW_RUNS else seconds / 100)
-        if result in (None, [], {}):  # it would count as dispatched, and the destination would never hear of it
-            raise TransformError(f"{transform.file} gives nothing for this document")
-        if isinstance(destination, ToPartner):
-            settings = Settings(self._config, self._specs, self._transforms)
-            return formats.as_json(forwarding.checked(settings, destination, document, result), alone=True)
-        alone = destination.per == "document"
-        if destination.format == "json":
-            return formats.as_json(result, alone=alone)
-        if destination.format == "xml":
-            return formats.as_xml(result, root=None if alone else destination.root)
-        return formats.as_csv(
-            result,
-            destination.columns or transform.columns,
-            destination.delimiter,
-            header_row=destination.header_row,
-            closed=bool(destination.columns),
-        )
+
+@cache
+def _threads_for(destination: str) -> ThreadPoolExecutor:
+    """Its own, so that its transform takes up no thread that other work needs."""
+    return ThreadPoolExecutor(2 * CORES, f"shaping-{destination}")
 
 
-def document_for(origin: Origin, assessment: Assessment, state: State) -> dict[str, Any]:
+def _hold(name: str, error: CrossdockError) -> Hold:
+    if isinstance(error, UnknownCodeError):
+        return Hold(Cause.UNKNOWN_CODE, f"for {name}, {error}")
+    return Hold(Cause.TRANSFORM_FAILED, f"the transform for {name} failed: {error}")
+
+
+def input_for(origin: Origin, assessment: Assessment, state: State) -> bytes:
     """A transform's input: the document as `documents --json` gives it once it is released."""
     report = recorded(
         origin.file,
@@ -114,5 +170,4 @@ def document_for(origin: Origin, assessment: Assessment, state: State) -> dict[s
         effect=state.effect,
         net_change=state.net_change,
     )
-    document: dict[str, Any] = json.decode(json.encode(report))
-    return document
+    return json.encode(report)

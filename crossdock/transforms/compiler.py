@@ -1,6 +1,6 @@
-"""JSONata compiled by jsonata2py, with its arithmetic and regular expressions handed to functions of ours.
+"""JSONata compiled by jsonata2py, with its arithmetic, comparisons and dates handed to functions of ours.
 
-The library has no setting for either, so the syntax tree is rewritten between its parser and its optimizer.
+The library has no setting for these, so the syntax tree is rewritten between its parser and its optimizer.
 """
 
 import dataclasses
@@ -15,11 +15,11 @@ from jsonata2py.parser import ast_nodes as nodes
 from jsonata2py.parser.parser import BUILTIN_NAMES, Parser
 from jsonata2py.translator.translator import Translator
 
-from crossdock.transforms.numbers import OPERATORS
+from crossdock.transforms.numbers import COMPARISONS, OPERATORS, is_numeral
 
 # A built-in function cannot be bound anew, so these are called under other names.
-EXACT = {name: f"exact_{name}" for name in ("number", "sum", "average", "round")}
-NEGATIVE, REGEX, KEY = "unary -", "/regex/", "{key}"  # like the operators, names that no expression can write
+EXACT = {name: f"exact_{name}" for name in ("number", "sum", "average", "round", "now", "fromMillis", "toMillis")}
+NEGATIVE, KEY = "unary -", "{key}"  # like the operators, names that no expression can write
 
 _NAMED = (nodes.FunctionCall, nodes.PartialApplication, nodes.VariableRef, nodes.VariableBinding)
 
@@ -86,8 +86,8 @@ def _rewritten(node: Any) -> Any:
             return nodes.FunctionCall(operator, [left, right])
         case nodes.UnaryMinus(operand) if not isinstance(operand, nodes.NumberLiteral):
             return nodes.FunctionCall(NEGATIVE, [operand])
-        case nodes.RegexLiteral():
-            return nodes.FunctionCall(REGEX, [node])
+        case nodes.BinaryOp(operator, left, right) if operator in COMPARISONS and not _is_words(right):
+            return nodes.FunctionCall(operator, [left, right])
         case nodes.FunctionCall("table", [name, nodes.ObjectConstructor(pairs), *rest]):
             # JSONata leaves an empty value out of an object, and the rest of the key would then find a wrong row.
             whole = [nodes.KeyValuePair(pair.key, nodes.FunctionCall(KEY, [pair.value])) for pair in pairs]
@@ -98,8 +98,12 @@ def _rewritten(node: Any) -> Any:
             return dataclasses.replace(node, var_name=EXACT.get(name, name))
         case nodes.ChainExpr([first, *rest]):
             return nodes.ChainExpr([first, *map(_as_a_step, rest)])
-        case nodes.FunctionCall("number" | "round" as name, [], True):
-            return nodes.FunctionCall(EXACT[name], [_CONTEXT])
+        case nodes.FunctionCall(
+            "number" | "round" | "toMillis" | "fromMillis" | "money" | "moneyOrBlank" as name, [], True
+        ):
+            return nodes.FunctionCall(EXACT.get(name, name), [_CONTEXT])
+        case nodes.FunctionCall("fromMillis", [nodes.StringLiteral(), *_] as arguments, True):
+            return nodes.FunctionCall(EXACT["fromMillis"], [_CONTEXT, *arguments])
     if isinstance(node, _NAMED) and node.name in EXACT:
         return dataclasses.replace(node, name=EXACT[node.name])
     return node
@@ -108,12 +112,14 @@ def _rewritten(node: Any) -> Any:
 _CONTEXT = nodes.ContextRef()  # what a call with no argument works on, unless a value is piped into it
 
 
+def _is_words(node: Any) -> bool:
+    return isinstance(node, nodes.StringLiteral) and not is_numeral(node.value)
+
+
 def _as_a_step(step: Any) -> Any:
     """After `~>`, a call is given the piped value as its first argument."""
-    if isinstance(step, nodes.FunctionCall) and step.name == REGEX:
-        return nodes.Block([nodes.NullLiteral(), step])
     is_implied = isinstance(step, nodes.FunctionCall) and step.args and step.args[0] is _CONTEXT
-    return nodes.FunctionCall(step.name, []) if is_implied else step
+    return nodes.FunctionCall(step.name, step.args[1:]) if is_implied else step
 
 
 def _with_children(node: Any, change: Callable[[Any], Any]) -> Any:

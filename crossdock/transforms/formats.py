@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 from msgspec.json import Encoder
 lazy from lxml import etree
 
@@ -52,6 +52,38 @@ class Part(Struct, frozen=True, array_like=True):
     content: bytes
 
 
+class Layout(Struct, frozen=True, kw_only=True):
+    """How a destination wants the results of its transform."""
+
+    file: str  # of the transform
+    format: Format
+    alone: bool  # in its body
+    root: str
+    columns: Sequence[str]
+    closed: bool
+    delimiter: str
+    header_row: bool
+
+    def packed(self, result: Any) -> bytes:
+        """Its `Part`, as a release stores it."""
+        self._require_something(result)
+        if self.format == "json":
+            part = as_json(result, alone=self.alone)
+        elif self.format == "xml":
+            part = as_xml(result, root=None if self.alone else self.root)
+        else:
+            part = as_csv(result, self.columns, self.delimiter, header_row=self.header_row, closed=self.closed)
+        return msgpack.encode(part)
+
+    def as_it_is(self, result: Any) -> bytes:
+        self._require_something(result)
+        return _JSON.encode(result)
+
+    def _require_something(self, result: Any) -> None:
+        if result in (None, [], {}):  # it would count as dispatched, and the destination would never hear of it
+            raise TransformError(f"{self.file} gives nothing for this document")
+
+
 def as_json(result: Any, *, alone: bool) -> Part:
     return Part(Frame("json") if alone else Frame("json", b"[", b",", b"]"), _JSON.encode(result))
 
@@ -77,6 +109,8 @@ def as_csv(result: Any, columns: Sequence[str], delimiter: str, *, header_row: b
     for row in rows:
         if not isinstance(row, dict):
             raise TransformError("for CSV its result must be an object, which is a row, or a list of objects")
+        if not row:
+            raise TransformError('a row has no cells: see that its keys are in quotes, as in {"Amount": amount}')
         if not row.keys() <= names.keys():
             if closed:
                 other = next(name for name in row if name not in names)

@@ -1,76 +1,76 @@
-"""One JSONata file: checked when it is compiled, and run within a time limit."""
+"""One JSONata file: checked when it is compiled, and evaluated. `running` sets the limits."""
 
 import re
-import time
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from decimal import DecimalException
 from typing import Any
 
 from jsonata2py import MISSING, JsonataError
-from jsonata2py.runtime.values import JRegex
 
 from crossdock.errors import CrossdockError
 from crossdock.files.yaml_file import Place, PlacedError
 from crossdock.mapping.lookups import Lookups, MissingRowError, NoRowError
-from crossdock.transforms import compiler, numbers
+from crossdock.transforms import compiler, dates, numbers
 from crossdock.transforms.columns import columns_of
-from crossdock.transforms.failures import SECONDS, TooSlowError, TransformError, UnknownCodeError
+from crossdock.transforms.failures import TransformError, UnknownCodeError
+from crossdock.transforms.running import Program
 
-_OWN = ("table", "money", "allocate")
+_OWN = ("table", "money", "moneyOrBlank", "allocate")
 _POSITION = re.compile(r" \(position \d+\)$")
 
-
-@dataclass
-class _Run:
-    deadline: float
-    missing: list[str] = field(default_factory=list)
-
-
-_run = ContextVar[_Run]("run")
+_missing_rows = ContextVar[list[str]]("missing rows")
 
 
 class Transform:
     def __init__(self, file: str, source: str, lookups: Lookups) -> None:
         """Raises `PlacedError` for any mistake that shows without a document."""
         self.file, self._source, self._lookups = file, source, lookups
+        self.program = Program(file, source, lookups)
         try:
             parts = compiler.parts_of(source)
             self._check_names(parts)
             self.columns = columns_of(parts)
             self._expression = compiler.compiled(source, self._functions())
         except JsonataError as error:
-            position = getattr(error, "position", 0)
-            raise self._mistake(position, _POSITION.sub("", error.message)) from None
+            position, problem = getattr(error, "position", 0), _POSITION.sub("", error.message)
+            if problem.endswith("token ''"):  # the library keeps no text for punctuation
+                problem = f"Unexpected {source[position : position + 1]!r}"
+            raise self._mistake(position, problem) from None
         except RecursionError:
             raise self._mistake(0, "this is nested too deeply") from None
 
-    def run(self, value: Any, seconds: float = SECONDS) -> Any:
+    def evaluate(self, value: Any) -> Any:
         """JSON in, and JSON out whose numbers are `int` or `Decimal`. None where the expression gives nothing."""
-        self._expression.set_timeout(max(1, int(seconds * 1000)))
-        _run.set(run := _Run(time.monotonic() + seconds))
+        missing: list[str] = []
+        _missing_rows.set(missing)
+        numbers.forget_fractions()
         try:
             result = _plain(self._expression.evaluate(value))
-        except (JsonataError, CrossdockError, RecursionError) as error:
-            if time.monotonic() >= run.deadline:
-                raise TooSlowError(f"{self.file} ran for more than {seconds:g} s") from None
-            if not run.missing:  # or else it most likely failed for want of their values
-                raise TransformError(f"{self.file}: {_shortened(str(error))}") from None
-        if run.missing:
-            raise UnknownCodeError(list(dict.fromkeys(run.missing)))
+        except (JsonataError, CrossdockError) as error:
+            if isinstance(error.__cause__, MemoryError):
+                raise MemoryError from None
+            if not missing:  # or else it most likely failed for want of their values
+                raise TransformError(f"{self.file}: {_reason(error)}") from None
+        if missing:
+            raise UnknownCodeError(list(dict.fromkeys(missing)))
         return result
 
     def _functions(self) -> dict[str, Callable[..., Any]]:
         return {
             **numbers.OPERATORS,
             compiler.NEGATIVE: numbers.negative,
-            compiler.REGEX: _timed,
+            **numbers.COMPARISONS,
             compiler.KEY: _key_text,
             compiler.EXACT["number"]: numbers.number,
             compiler.EXACT["sum"]: numbers.total,
             compiler.EXACT["average"]: numbers.average,
             compiler.EXACT["round"]: numbers.rounded,
+            compiler.EXACT["now"]: dates.now,
+            compiler.EXACT["fromMillis"]: dates.from_millis,
+            compiler.EXACT["toMillis"]: dates.to_millis,
             "money": numbers.money,
+            "moneyOrBlank": numbers.money_or_blank,
             "allocate": numbers.allocate,
             "table": self._table,
         }
@@ -84,7 +84,7 @@ class Transform:
             return table.value({its: _key_text(cell) for its, cell in cells.items()}, wanted)
         except NoRowError as error:
             if default is MISSING or not isinstance(error, MissingRowError):
-                _run.get().missing.append(str(error))
+                _missing_rows.get().append(str(error))
             return default
 
     def _check_names(self, parts: list[Any]) -> None:
@@ -119,27 +119,14 @@ class Transform:
         return PlacedError(Place(self.file, before.count("\n") + 1), problem)
 
 
-class _TimedPattern:
-    """The library's time limit does not reach into a search, and a partner's text can make one take hours."""
-
-    def __init__(self, pattern: Any) -> None:
-        self._pattern = pattern
-
-    def search(self, text: str, start: int = 0) -> Any:
-        return self._pattern.search(text, start, timeout=max(_run.get().deadline - time.monotonic(), 0) + 0.001)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._pattern, name)
-
-
-def _timed(regex: JRegex) -> JRegex:
-    return JRegex(regex.pattern, regex.flags, _TimedPattern(regex.compiled))
-
-
 def _key_text(cell: Any) -> str:
     if isinstance(cell, list | dict):
         raise CrossdockError("$table looks up one key at a time, and was given a list or an object")
-    if cell is MISSING or cell is None:
+    if cell is MISSING:  # a misspelt name must not send everything to the default
+        raise CrossdockError(
+            '$table was given no key: see how its field is spelt, or write (field ?? "") if it may be absent'
+        )
+    if cell is None:
         return ""
     return cell if isinstance(cell, str) else f"{numbers.decimal_of(cell):f}"
 
@@ -159,6 +146,8 @@ def _plain(value: Any) -> Any:
     raise CrossdockError("its result holds a function or a regular expression, which is not JSON")
 
 
-def _shortened(message: str) -> str:
-    """It may quote a partner's text, of any length."""
+def _reason(error: Exception) -> str:
+    if isinstance(error.__cause__, DecimalException | OverflowError):
+        return "a number is too large to work with"
+    message = str(error)  # which may quote a partner's text, of any length
     return message if len(message) <= 300 else f"{message[:300]}…"

@@ -1,12 +1,14 @@
 """Transforms and lookup tables in the lifecycle, on real records."""
 
 import json
+from unittest.mock import patch
 
 import pytest
 from msgspec.json import decode, encode
 
 from crossdock.records import sends
 from crossdock.simulation.documents import freight_invoice, interchange
+from crossdock.transforms import running
 from tests.harness import ROUTE_210, Unattended, partner
 
 ROWS = """data.lines.charges.{
@@ -123,6 +125,7 @@ async def test_an_edit_to_a_table_weakens_no_claim(desk):
         ("$error('no PRO')", "transforms/tms.jsonata: no PRO"),
         ("nothing", "gives nothing"),
         ("[1..99999].[1..99999].($ + 1)", "ran for more than 0.2 s"),
+        ("[{n: number}]", "a row has no cells"),
         ('{"n": [1, 2]}', "'n' is a list"),
     ],
 )
@@ -138,6 +141,19 @@ async def test_a_transform_that_keeps_running_too_long_gets_less_time(desk):
     site = desk("[1..99999].[1..99999].($ + 1)", transform_time="0.1s")
     held = await site.deliver(interchange([bill(f"A{number}") for number in range(4)]))
     assert [one.note.split("more than ")[1] for one in held] == ["0.1 s", "0.1 s", "0.001 s", "0.001 s"]
+
+
+async def test_others_can_write_while_a_transform_runs(desk):
+    site, run_all, runs = desk(), running.run_all, []
+
+    def beside_a_write(program, inputs, *rest):
+        site.site.records.write_now(lambda connection: runs.append(len(inputs)))
+        return run_all(program, inputs, *rest)
+
+    with patch.object(running, "run_all", beside_a_write):
+        first, _ = await site.deliver(interchange([bill("A1"), bill("A2", cents=777)]))
+        await site.act("replay", first, redispatch=True)
+    assert runs == [2, 1]
 
 
 async def test_a_body_is_fixed_when_its_document_is_released(desk):

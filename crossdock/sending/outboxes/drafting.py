@@ -26,6 +26,7 @@ from crossdock.site import Settings
 from crossdock.syntax.envelope import Document
 from crossdock.syntax.issues import Issue
 from crossdock.syntax.outgoing import OutboundDocument, seal
+from crossdock.transforms import running
 
 log = structlog.get_logger()
 
@@ -58,21 +59,22 @@ class Entry:
 def entries_in(settings: Settings, outbox: Outbox, content: bytes, name: str = "") -> list[Entry]:
     """A file that cannot be read gives one entry, with no place. `name` is the outbox's."""
     try:
-        items = items_in(content, outbox, settings)
+        items = _reshaped(settings, outbox, items_in(content, outbox, settings))
+        return [entry for item in items for entry in _entries(settings, outbox, item, name)]
+    except RecursionError:
+        return [Entry("", findings=[Finding("it is nested too deeply")])]
     except CrossdockError as error:
         return [Entry("", findings=[Finding(str(error))])]
-    return [entry for item in items for entry in _entries(settings, outbox, item, name)]
 
 
 def _entries(settings: Settings, outbox: Outbox, item: Item, name: str) -> Iterator[Entry]:
     if item.passed_over:
         yield Entry(item.place, passed_over=item.passed_over)
         return
-    try:
-        values = _reshaped(settings, outbox, item)
-    except CrossdockError as error:
-        yield Entry(item.place, findings=[Finding(str(error))])
+    if item.problem:
+        yield Entry(item.place, findings=[Finding(item.problem)])
         return
+    values = item.value if outbox.transform and isinstance(item.value, list) else [item.value]
     source, alike = _digest(name, outbox.partner, item.identity), Counter[object]()
     for index, value in enumerate(values, 1):
         entry = Entry(f"{item.place}, result {index}" if len(values) > 1 else item.place)
@@ -92,15 +94,23 @@ def _entries(settings: Settings, outbox: Outbox, item: Item, name: str) -> Itera
         yield entry
 
 
-def _reshaped(settings: Settings, outbox: Outbox, item: Item) -> list[Any]:
-    if item.problem:
-        raise CrossdockError(item.problem)
-    if isinstance(item.value, Document) or not outbox.transform:
-        return [item.value]
-    result = settings.transforms[outbox.transform].run(item.value)
-    if result is None:
-        raise CrossdockError(f"{outbox.transform} gives nothing for it: to leave a document out on purpose, give []")
-    return result if isinstance(result, list) else [result]
+def _reshaped(settings: Settings, outbox: Outbox, items: list[Item]) -> list[Item]:
+    """Each with the transform's result for its value."""
+    if not outbox.transform:
+        return items
+    due = [
+        at for at, one in enumerate(items) if not (one.problem or one.passed_over or isinstance(one.value, Document))
+    ]
+    program = settings.transforms[outbox.transform].program
+    answers = running.run_all(program, [encode(items[at].value) for at in due], running.Budget())
+    nothing = f"{outbox.transform} gives nothing for it: to leave a document out on purpose, give []"
+    for at, answer in zip(due, answers, strict=True):
+        if isinstance(answer, bytes):
+            result = running.from_json(answer)
+            items[at] = items[at]._replace(value=result, problem=nothing if result is None else None)
+        else:
+            items[at] = items[at]._replace(problem=str(answer))
+    return items
 
 
 def _from_data(entry: Entry, settings: Settings, outbox: Outbox, value: Any) -> None:
