@@ -23,7 +23,7 @@ MODULES = {
     "specs": "specs",
     "guide": "guide",
     "schema": "schema",
-    "lookup": "deliveries documents outbound show",
+    "lookup": "deliveries documents outbound trace show",
     "alerts": "alerts",
     "report": "report",
     "submit": "submit",

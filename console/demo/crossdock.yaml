@@ -25,6 +25,7 @@ partners:
     outbound: {type: mailbox}
     routes:
       - {document: "210", action: audit, acknowledge: true}
+      - {document: "990", action: tracking, acknowledge: true}
       - {document: "214", action: tracking, acknowledge: true}
   wxyz:
     name: WXYZ Express

@@ -48,6 +48,7 @@ The site stays up until Ctrl-C.
 Things to try, in the console or in another terminal:
   cd {quote(str(site.root))} && PATH={quote(str(Path(sys.executable).parent))}:$PATH
   crossdock alerts                                    # what needs a person
+  crossdock trace LOAD-77                             # or PO-7001
   crossdock retry --partner stores                    # the ERP is back, and the 855 follows
   crossdock approve --partner courier
   crossdock certs import {NEW_CERTIFICATE} --partner abcd

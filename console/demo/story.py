@@ -3,15 +3,23 @@
 from dataclasses import replace
 
 from console import operating
-from console.demo.stage import Stage, expect, scene
+from console.demo.stage import Stage, expect, scene, screen
+from console.views import trace_text
 from crossdock.acts.requests import ActRequest
 from crossdock.as2.credentials import make_key
 from crossdock.credentials import certificates
 from crossdock.records import outbound, quarantine
 from crossdock.records.schema import now
 from crossdock.sending.originating import Order
-from crossdock.simulation.documents import freight_invoice, interchange, purchase_order, shipment_status
+from crossdock.simulation.documents import (
+    freight_invoice,
+    interchange,
+    purchase_order,
+    shipment_status,
+    tender_response,
+)
 from crossdock.simulation.other_syntaxes import edifact_invoice, json_invoice, ubl_invoice
+from crossdock.tracing import traces
 
 NEW_CERTIFICATE = "abcd-new.crt"
 
@@ -74,7 +82,7 @@ async def two_orders(stage: Stage) -> None:
 
 
 async def a_load(stage: Stage) -> None:
-    scene("We tender a load to ABCD Freight, which reports on it.")
+    scene("We tender a load to ABCD Freight, which accepts it and reports on it.")
     stops = [
         {"reason": "LD", "parties": [{"code": "SF", "name": "RIVERSIDE PAPER MILL"}]},
         {"reason": "UL", "parties": [{"code": "ST", "name": "NORTHGATE DISTRIBUTION"}]},
@@ -83,9 +91,35 @@ async def a_load(stage: Stage) -> None:
     queued = await operating.send(stage.site, stage.temporal, Order("abcd", "x12/204", tender, None, False), "demo")
     written = _segments(queued.written.data, "B2*")
     expect("LOAD-77" in written, f"A 204 is written from JSON: {written}")
+    await stage.post("abcd", "event-2", interchange([tender_response("LOAD-77")], kind="990", control=4))
     statuses = [shipment_status("LOAD-77", "AF", "DAYTON*OH"), shipment_status("LOAD-77", "X1", "JOLIET*IL")]
-    await stage.post("abcd", "event-2", interchange(statuses, kind="214", control=4))
-    expect(len(stage.audit.documents("/tracking")) == 2, "Its two 214s go to the tracking system.")
+    await stage.post("abcd", "event-3", interchange(statuses, kind="214", control=5))
+    expect(len(stage.audit.documents("/tracking")) == 3, "Its 990 and two 214s go to the tracking system.")
+
+    scene("The carrier bills the load under its PRO number alone, and we pay the bill.")
+    bill = freight_invoice("INV-1077", cents=184_000, shipment="PRO-LOAD-77")
+    [billed] = await stage.post("abcd", "event-4", interchange([bill], control=6))
+    expect(billed.dispatch == "dispatched", f"INV-1077 is {billed.status} and {billed.dispatch}.")
+    paid = [{"referenceType": "IV", "reference": "INV-1077", "paid": "1840.00"}]
+    payment = {
+        "traceNumber": "PAY-4410",
+        "handling": "I",
+        "total": "1840.00",
+        "direction": "credit",
+        "method": "ACH",
+        "lines": paid,
+    }
+    queued = await operating.send(stage.site, stage.temporal, Order("abcd", "x12/820", payment, None, False), "demo")
+    written = _segments(queued.written.data, "RMR")
+    expect("INV-1077" in written, f"An 820 tells the carrier what is paid: {written}")
+    await stage.sftp("abcd").collect()
+
+    scene("Somebody asks what became of the load: crossdock trace LOAD-77")
+    found = await stage.site.records.read(traces.find, stage.site.loaded, "LOAD-77")
+    for line in trace_text.as_lines(found):
+        screen.print(f"  {line}")
+    types = [document.type for trace in found for document in trace.documents]
+    expect(types == ["204", "990", "214", "214", "210", "820"], "The trace runs from the tender to the payment.")
 
 
 async def other_syntaxes(stage: Stage) -> None:
@@ -124,7 +158,7 @@ async def a_new_key(stage: Stage) -> None:
     scene("ABCD Freight signs an AS2 message with a key that it has not told us of.")
     renewed = replace(stage.as2, key=make_key("ABCD", now()))
     certificates.save(stage.site.root / NEW_CERTIFICATE, [renewed.key.certificate])
-    await renewed.post(renewed.prepare(interchange([freight_invoice("INV-1004", cents=77_300)], control=5)).message)
+    await renewed.post(renewed.prepare(interchange([freight_invoice("INV-1004", cents=77_300)], control=7)).message)
     refused = await stage.site.records.read(quarantine.unresolved, "abcd")
     expect(len(refused) == 1, f"It is refused, and kept in quarantine: {'; '.join(one.reason for one in refused)}.")
 

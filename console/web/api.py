@@ -35,6 +35,7 @@ OPERATIONS = [
     Operation("GET", "/api/documents/{id}", queries.get_document),
     Operation("GET", "/api/documents/{id}/original", downloads.document_original),
     Operation("GET", "/api/documents/{id}/embedded/{number}", downloads.embedded_attachment),
+    Operation("GET", "/api/traces", queries.list_traces),
     Operation("GET", "/api/review", queries.get_review),
     Operation("POST", "/api/review/{act}", acts.review),
     Operation("GET", "/api/acts/{id}", queries.get_act),

@@ -32,6 +32,7 @@ from crossdock.records.period import Period
 from crossdock.records.quarantine import Quarantined
 from crossdock.records.schema import now
 from crossdock.records.timeline import Entry
+from crossdock.tracing import traces
 
 Limit = Annotated[int, Meta(ge=1, le=1000)]
 Serial = Annotated[int, Meta(ge=1, le=2**62)]
@@ -131,6 +132,7 @@ async def get_delivery(call: Call, asked: One) -> DeliveryDossier:
 
 
 class Outbound(Asked, frozen=True, kw_only=True):
+    search: Annotated[str, Meta(description="A whole order, shipment, invoice or control number.")] | None = None
     partner: str | None = None
     only: Literal["pending", "failed", "awaited", "overdue", "accepted", "rejected"] | None = None
     after: Serial | None = None
@@ -139,7 +141,9 @@ class Outbound(Asked, frozen=True, kw_only=True):
 
 async def list_outbound(call: Call, asked: Outbound) -> Page[OutgoingReport]:
     """What we have written for partners."""
-    rows = await call.records.read(latest.outbound, asked.partner, asked.only, asked.after, limit=asked.limit + 1)
+    rows = await call.records.read(
+        latest.outbound, asked.partner, asked.only, asked.after, limit=asked.limit + 1, search=asked.search
+    )
     return page_of(rows, asked.limit, "serial", dossiers.outgoing_report)
 
 
@@ -152,6 +156,16 @@ async def get_outbound(call: Call, asked: One) -> OutboundDossier:
     """One outbound document, with its timeline."""
     written = found(await call.records.read(outbound.find, asked.id), "outbound document", asked.id)
     return OutboundDossier(dossiers.outgoing_report(written), await call.records.read(timeline.of_outbound, written))
+
+
+class Number(Asked, frozen=True, kw_only=True):
+    number: Annotated[str, Meta(description="An order, shipment, PRO, BOL or invoice number, or a document's id.")] = ""
+    partner: str | None = None
+
+
+async def list_traces(call: Call, asked: Number) -> list[traces.Trace]:
+    """All that was sent and received for each order, load or invoice that has this number."""
+    return await call.records.read(traces.find, call.settings, asked.number, asked.partner)
 
 
 class Quarantine(Asked, frozen=True, kw_only=True):

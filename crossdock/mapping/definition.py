@@ -56,6 +56,7 @@ class Ties(Struct, forbid_unknown_fields=True, rename="camel"):
     invoice: list[str] = []
     carried_order: list[str] = []  # where a spec has this, its references to orders are of this kind too
     references: list[str] = []  # lists in which each item says what kind of number it holds
+    shows: list[str] = []  # what a trace says of the document, such as its status
     reference_types: dict[str, Literal["order", "load", "invoice"]] = {}
 
 

@@ -79,6 +79,10 @@ class Mapped(Struct):
     ties: list[Tie] = []
     subject: str | None = None
 
+    @property
+    def numbers(self) -> Numbers:
+        return Numbers(self.number, self.identifiers, self.ties, self.subject, self.kind)
+
 
 class Spec:
     def __init__(self, name: str, table: Table, lookups: Lookups = NO_LOOKUPS) -> None:
@@ -122,6 +126,10 @@ class Spec:
     def guide(self) -> Guide | None:
         """A former version of a spec is kept only for its business key, and never compiles this."""
         return Guide(self.file, self.table, self.form) if self.form else None
+
+    @property
+    def has_total(self) -> bool:
+        return field_at(self.fields, "total") is not None
 
     @property
     def has_rules(self) -> bool:
@@ -211,7 +219,16 @@ class Spec:
     def numbers(self, data: Data, originals: Iterable[str] = ()) -> Numbers:
         """Of an object that is not mapped now: one that is written for a partner, or that was stored."""
         ties = self._ties.ties(data, originals)
-        return Numbers(*self._identified(data), ties, self._ties.subject(ties), _text(data.get("kind")))
+        return Numbers(*self._identified(data), ties, self._ties.subject(ties), self._kind_of(data))
+
+    def numbers_of_pruned(self, number: str | None, identifiers: Iterable[str]) -> Numbers:
+        """Of a document whose content went before its ties were kept."""
+        ties = self._ties.ties({self.file.identifiers[0]: number}) if self.file.identifiers else []
+        return Numbers(number, ties=self._ties.guessed(ties, identifiers), subject=self._ties.subject(ties))
+
+    def says(self, data: Data) -> list[str]:
+        """What a trace shows of it."""
+        return self._ties.says(data)
 
     def bill(self, data: Data, opened: Any, tuning: Tuning) -> Bill:
         """What it is compared with other bills by."""
@@ -263,6 +280,17 @@ class Spec:
         """The document's number, and all that a search should find it by."""
         found = [values_at(data, path) for path in self._identifiers[:most]]
         return found[0][0] if found and found[0] else None, list(dict.fromkeys(chain(*found)))
+
+    def _kind_of(self, data: Data) -> str | None:
+        """Data for writing may give its kind by another name, or only as a code such as its `purpose`."""
+        if kind := _text(data.get("kind")):
+            return self.file.write.kinds.get(kind, {}).get("kind", kind)
+        field = field_at(self.fields, "kind")
+        for source in field.sources if field else ():
+            for code in (data.get(other.name) for other in self.fields if other.paths == (source.path,)):
+                if meaning := code and (source.codes or {}).get(str(code)):
+                    return meaning
+        return field.default if field else None
 
     def _tie(self, mapped: Mapped, data: Data, circumstances: Circumstances) -> None:
         bill, tuning = mapped.bill, circumstances.tuning

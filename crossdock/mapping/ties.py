@@ -20,7 +20,7 @@ _QUALIFIERS = ("type", "code", "referenceType", "typeCode")
 class TieReader:
     def __init__(self, file: SpecFile, fields: tuple[Field, ...], table: Table) -> None:
         stated = table.get("ties", {})
-        has_own = any(section in stated for section in (*_SECTIONS, "subject"))
+        has_own = any(section in stated for section in _SECTIONS)
         paths = {
             section: _named(stated, section, fields) if has_own else _present(_USUAL.get(section, ()), section, fields)
             for section in _SECTIONS
@@ -31,6 +31,7 @@ class TieReader:
         self._kinds = {sort: orders if kind == ORDER else kind for sort, kind in file.ties.reference_types.items()}
         self._subject = file.ties.subject or (INVOICE if file.shape else None)
         self._type = file.document
+        self._shown = _named(stated, "shows", fields)
 
     def ties(self, data: Data, originals: Iterable[str] = (), placeholders: Collection[str] = ()) -> list[Tie]:
         """`originals` are the numbers of bills that it adjusts."""
@@ -60,6 +61,21 @@ class TieReader:
         if self._subject == INVOICE and len(named) == 2 and named[0].main:
             del named[0]
         return subject_of(named[0].kind, named[0].number) if named else None
+
+    def guessed(self, ties: list[Tie], identifiers: Iterable[str]) -> list[Tie]:
+        """Of a pruned document only its number is known for what it is. Each other identifier may be of any kind.
+
+        Such a tie has no text, and counts as one of several, so that a trace takes care in following it.
+        """
+        kinds = {kind for kind, _ in self._values} | ({*self._kinds.values()} if self._references else set())
+        kinds -= {ORDER} if self._subject == ORDER else {INVOICE} if self._subject else set()
+        numbers = {*filter(None, map(comparable, identifiers))}
+        known = {(tie.kind, tie.number) for tie in ties}
+        guesses = [(kind, number) for kind in kinds for number in numbers if (kind, number) not in known]
+        return ties + [Tie(kind, number, "", several=True) for kind, number in guesses]
+
+    def says(self, data: Data) -> list[str]:
+        return list(dict.fromkeys(value for path in self._shown for value in values_at(data, path)))
 
     def _by_sort(self, data: Data) -> dict[str, list[str]]:
         """The references of each type that ties."""

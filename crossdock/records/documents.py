@@ -138,6 +138,14 @@ def by_ids(connection: Connection, ids: Sequence[str]) -> list[Stored]:
     return sorted(connection.execute(_BY_IDS, {"ids": ids}), key=attrgetter("serial"))
 
 
+def with_their_chains(connection: Connection, ids: Sequence[str]) -> list[str]:
+    """These, with the bills that they adjust and all the adjustments of those."""
+    chains = select(func.coalesce(documents.c.chain, documents.c.id)).where(among(documents.c.id, "ids"))
+    roots = set(connection.scalars(chains, {"ids": ids}))
+    members = select(documents.c.id).where(among(documents.c.chain, "roots"), documents.c.chain.is_not(None))
+    return list({*ids, *roots, *connection.scalars(members, {"roots": list(roots)})})
+
+
 def existing(connection: Connection, ids: Sequence[str]) -> set[str]:
     return set(connection.scalars(_EXISTING, {"ids": ids}))
 

@@ -6,11 +6,10 @@ from msgspec import convert
 from sqlalchemy import Column, ColumnElement, Connection, Table, select
 
 from crossdock.errors import CrossdockError
-from crossdock.records import schema
+from crossdock.records import schema, ties
 from crossdock.records.database import equalities, paged
 from crossdock.records.deliveries import NOT_DONE, Delivery
 from crossdock.records.events import Event
-from crossdock.records.outbound import Outgoing
 from crossdock.records.quarantine import Quarantined
 from crossdock.records.sends import UNSENT
 
@@ -45,16 +44,20 @@ def outbound(
     *,
     limit: int,
     newest_first: bool = True,
-) -> list[Outgoing]:
+    search: str | None = None,
+) -> list[ties.NumberedOutgoing]:
     """`only` is a state other than sent, or a partner's verdict."""
     table = schema.outbound
-    which = _unindexed(table, partner) if only and only != "accepted" else equalities(table, partner=partner)
+    few = search or (only and only != "accepted")
+    which = _unindexed(table, partner) if few else equalities(table, partner=partner)
+    if search:
+        which.append(ties.sent_with(search))
     if only in ("pending", "failed"):
         unsent = select(schema.sends.c.outbound).where(UNSENT)
         which += [table.c.state == only, table.c.id.in_(unsent) | table.c.interchange.in_(unsent)]
     elif only:
         which.append(table.c.verdict == only)
-    return _page(connection, Outgoing, [table.c.serial], which, after, limit, newest_first)
+    return _page(connection, ties.NumberedOutgoing, [table.c.serial], which, after, limit, newest_first)
 
 
 def quarantine(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-GROUPS = {"210": "IM", "810": "IN", "850": "PO", "860": "PC", "204": "SM", "214": "QM", "997": "FA"}
+GROUPS = {"210": "IM", "810": "IN", "850": "PO", "860": "PC", "204": "SM", "214": "QM", "990": "GF", "997": "FA"}
 
 
 def freight_invoice(
@@ -74,6 +74,11 @@ def purchase_order(number: str, *, lines: int = 2, purpose: str = "00") -> list[
         *items,
         f"CTT*{lines}",
     ]
+
+
+def tender_response(shipment: str, action: str = "A") -> list[str]:
+    """A 990's content."""
+    return [f"B1*ABCD*{shipment}*20260915*{action}"]
 
 
 def shipment_status(shipment: str, status: str, place: str) -> list[str]:

@@ -23,7 +23,7 @@ from crossdock.raw.folder import RawFolder
 from crossdock.records import engines
 from crossdock.records.database import Database
 from crossdock.records.deliveries import Delivery
-from crossdock.site import earlier_bills, identities, spec_history
+from crossdock.site import earlier_bills, earlier_ties, identities, spec_history
 from crossdock.syntax.envelope import Document, ReadOptions
 from crossdock.transforms.catalog import Transforms, transform_files
 lazy from crossdock.raw.bucket import RawBucket
@@ -139,6 +139,7 @@ def _adopt(connection: Connection, settings: Settings) -> None:
     identities.adopt(connection, settings.config)
     spec_history.adopt(connection, settings.specs)
     earlier_bills.adopt(connection, settings.config, settings.specs)
+    earlier_ties.adopt(connection, settings.config, settings.specs)
 
 
 def _bucket(settings: Bucket) -> RawStore:

@@ -6,7 +6,7 @@ version: D:96A:UN
 layout: BGM! DTM FTX CNT (DOC DTM) (RFF DTM) (NAD (CTA COM) COM) (ERC FTX (RFF FTX))
 
 identifiers: [adviceNumber, documents.reference, references.value, errors.references.value]
-ties: {references: [documents, references]}
+ties: {references: [documents, references], shows: [status]}
 states: event
 
 codes:

@@ -11,7 +11,7 @@ layout: >-
     (INV QTY GIN LOC DTM STS FTX (NAD LOC) (PRI CUX DTM) (RFF DTM) (CPS (PAC MEA QTY (PCI RFF DTM GIN (GIR DTM))))))
 
 identifiers: [reportNumber, references.value]
-ties: {subject: schedule}
+ties: {subject: schedule, references: []}
 states: position
 rules: {lines: [QTY]}
 write: {fill: {BGM01.1: "35"}}

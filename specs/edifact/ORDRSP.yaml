@@ -4,6 +4,7 @@ title: Purchase order response
 document: ORDRSP
 
 identifiers: [purchaseOrder, ackNumber, references.value]
+ties: {shows: [status]}
 business_key: []
 recurring: []
 write: {fill: {BGM01.1: "231"}}

@@ -20,6 +20,7 @@ ties:
   load: [shipmentId, proNumber]
   carriedOrder: [details.purchaseOrders]
   references: [references, details.references]
+  shows: [details.events.status]
 states: event
 rules:
   lines: [AT7, Q5]

@@ -6,7 +6,7 @@ group: QO
 layout: B4! N9 Q2? SG (R4+ DTM) V9
 
 identifiers: [shipmentId, equipmentNumber, references.value]
-ties: {subject: load, load: [shipmentId], carriedOrder: [], references: [references]}
+ties: {subject: load, load: [shipmentId], carriedOrder: [], references: [references], shows: [status]}
 states: event
 
 codes:

@@ -9,7 +9,7 @@ layout: >-
   (OTI+ REF DTM PER AMT QTY N1 NM1 (TED CTX NTE RED) (LM (LQ RED)))
 
 identifiers: [adviceNumber, documents.reference, documents.references.value]
-ties: {references: [documents, documents.references]}
+ties: {references: [documents, documents.references], shows: [documents.status]}
 states: event
 rules: {lines: [TED]}
 

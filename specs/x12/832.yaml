@@ -15,7 +15,7 @@ layout: >-
   CTT?
 
 identifiers: [catalogueNumber, references.value]
-ties: {subject: schedule}
+ties: {subject: schedule, references: []}
 states: position
 counts: {CTT01: LIN}
 write: {before: {NTE: "004010"}, fill: {CUR01: SE}}

@@ -12,7 +12,7 @@ layout: >-
   CTT?
 
 identifiers: [reportNumber, references.value]
-ties: {subject: schedule}
+ties: {subject: schedule, references: []}
 states: position
 counts: {CTT01: LIN}
 rules: {lines: [QTY]}

@@ -6,7 +6,7 @@ group: GF
 layout: B1! N9 L11 G62 N7 L9 V9 K1 (S5 N9 G62 K1)
 
 identifiers: [shipmentId, references.value]
-ties: {subject: load, load: [shipmentId], carriedOrder: [], references: [references]}
+ties: {subject: load, load: [shipmentId], carriedOrder: [], references: [references], shows: [response]}
 states: answer
 write: {before: {N9: "005010"}}
 

@@ -38,6 +38,12 @@ def test_every_record_reads_as_it_did(root):
         assert [{name: row[name] for name in old} for row, old in zip(rows, before, strict=True)] == before
 
 
+def test_what_it_stored_is_traced(root):
+    [paid] = [document for document in stored(root, "documents") if document["number"] == "PAID"]
+
+    assert [line["id"] for line in json_lines(crossdock("trace", "BOL-PAID", "--json", "--site", root))] == [paid["id"]]
+
+
 def test_the_raw_bytes_are_there(root):
     delivery = stored(root, "deliveries")[0]
 

@@ -8,12 +8,15 @@ import typer
 
 from console.cli import output, progress
 from console.cli.options import HERE, AsJson, Limit, PartnerKey, SiteFolder, most_rows, opened
+from crossdock.errors import CrossdockError
 lazy from console.cli.show import show_record
+lazy from console.views import trace_text
 lazy from console.views.dossiers import delivery_report, outgoing_report
 lazy from crossdock.records import documents as recorded
 lazy from crossdock.records import latest
 lazy from crossdock.records.deliveries import Delivery
 lazy from crossdock.records.outbound import Outgoing
+lazy from crossdock.tracing import traces
 
 app = typer.Typer()
 PANEL = "Look things up"
@@ -87,22 +90,48 @@ def documents(
 
 
 @app.command(rich_help_panel=PANEL, epilog="Example: crossdock outbound --partner abcd")
-def outbound(partner: PartnerKey = None, limit: Limit = None, as_json: AsJson = False, site: SiteFolder = HERE) -> None:
+def outbound(
+    search: Annotated[str | None, typer.Argument(help="An order, shipment, invoice or control number.")] = None,
+    partner: PartnerKey = None,
+    limit: Limit = None,
+    as_json: AsJson = False,
+    site: SiteFolder = HERE,
+) -> None:
     """List what we have written for partners: acknowledgements and documents, in a mailbox or sent."""
     with opened(site) as running:
 
-        def page(last: Outgoing | None, newest_first: bool) -> list[Outgoing]:
+        def page(last: Outgoing | None, newest_first: bool) -> Sequence[Outgoing]:
             after = last.serial if last else None
             return running.records.read_now(
-                latest.outbound, partner, after=after, limit=PAGE, newest_first=newest_first
+                latest.outbound, partner, after=after, limit=PAGE, newest_first=newest_first, search=search
             )
 
         found = _latest(page, most_rows(limit, as_json))
         if as_json:
             output.json_lines(map(outgoing_report, found))
             return
-        about = ("id", "created_at", "partner", "type", "interchange_control")
+        about = ("id", "created_at", "partner", "type", "number", "interchange_control")
         output.columns((*about, "state", "mailbox", "collected_at", "verdict"), found, "Nothing outbound.")
+
+
+@app.command(rich_help_panel=PANEL, epilog="Example: crossdock trace LOAD-77")
+def trace(
+    number: Annotated[str, typer.Argument(help="An order, shipment, PRO, BOL or invoice number, or a document's id.")],
+    partner: PartnerKey = None,
+    as_json: AsJson = False,
+    site: SiteFolder = HERE,
+) -> None:
+    """Show all that was sent and received for an order or a load, oldest first."""
+    with opened(site) as running:
+        found = running.records.read_now(traces.find, running.loaded, number, partner)
+    if not found:
+        raise CrossdockError(
+            f"no order, load or invoice has the number {number!r}: `crossdock documents NUMBER` searches more"
+        )
+    if as_json:
+        output.json_lines(trace_text.as_records(found))
+    else:
+        output.say(*trace_text.as_lines(found))
 
 
 @app.command(rich_help_panel=PANEL, epilog="Example: crossdock show 3f9a1c0b7e2d44aa01c5 --raw > original.edi")

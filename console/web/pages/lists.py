@@ -1,4 +1,4 @@
-"""The lists: documents, deliveries, outbound, quarantine and activity."""
+"""The lists: documents, traces, deliveries, outbound, quarantine and activity."""
 
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -10,6 +10,9 @@ from console.web.calls import Call, handler
 from console.web.pages.records import page_of_record
 from console.web.rendering import render
 from crossdock.records import documents
+from crossdock.tracing import traces
+
+SENT_SHOWN = 10
 
 
 async def list_documents(call: Call) -> web.Response:
@@ -19,7 +22,14 @@ async def list_documents(call: Call) -> web.Response:
         raise web.HTTPSeeOther(record)
     rows = await call.records.read(documents.brief_page, asked.filter, after=asked.after, limit=asked.limit + 1)
     page = queries.page_of(rows, asked.limit, "serial", lambda row: row)
-    return render(call, "documents", page=page, asked=asked, filtered=asked.filter != documents.Filter())
+    sent, has_trace = None, False
+    if asked.search and not asked.after:
+        sent = await queries.list_outbound(
+            call, queries.Outbound(search=asked.search, partner=asked.partner, limit=SENT_SHOWN)
+        )
+        has_trace = await call.records.read(traces.exists, asked.search, asked.partner)
+    filtered = asked.filter != documents.Filter()
+    return render(call, "documents", page=page, asked=asked, filtered=filtered, sent=sent, has_trace=has_trace)
 
 
 async def list_activity(call: Call) -> web.Response:
@@ -38,6 +48,7 @@ def _list(template: str, kind: type, query: Callable[[Call, Any], Awaitable[obje
 
 ROUTES = [
     web.get("/documents", handler(list_documents)),
+    _list("traces", queries.Number, queries.list_traces),
     _list("deliveries", queries.Deliveries, queries.list_deliveries),
     _list("outbound", queries.Outbound, queries.list_outbound),
     _list("quarantine", queries.Quarantine, queries.list_quarantine),

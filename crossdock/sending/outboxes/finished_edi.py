@@ -16,7 +16,6 @@ from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, COMPONENT, ELEMENT, SEGM
 from crossdock.syntax.fingerprint import fingerprint
 from crossdock.syntax.issues import Issue, errors, quoted
 from crossdock.syntax.outgoing import OutboundDocument
-from crossdock.ties import Numbers
 
 
 def requested(settings: Settings, outbox: Outbox, document: Document) -> Request:
@@ -53,9 +52,8 @@ def unwrap(config: Config, request: Request, document: Document) -> tuple[Outbou
     group_type = spec.file.group if x12 else ""
     opened = spec.open(document, Circumstances())
     mapped = spec.map(opened, Circumstances())
-    numbers = Numbers(mapped.number, mapped.identifiers, mapped.ties, mapped.subject, mapped.kind)
     unsealed = OutboundDocument(
-        addressing=to, type=document.type, group_type=group_type, version=version, body=body, numbers=numbers
+        addressing=to, type=document.type, group_type=group_type, version=version, body=body, numbers=mapped.numbers
     )
     findings = spec.guide.check_outbound(opened).issues if spec.guide else []
     return unsealed, [*errors(document.envelope_issues), *findings, *mapped.issues], mapped.number or ""

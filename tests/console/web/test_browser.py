@@ -9,7 +9,19 @@ from tests.console.web.visiting import MARKUP, PASSWORD, STRICT_SPEC, invoices, 
 from tests.harness import ROUTE_210, partner
 
 REVIEWED = partner("02/WXYZ", routes=[{"document": "210", "on_approve": "audit"}])
-LISTS = ("", "documents", "review", "deliveries", "outbound", "quarantine", "partners", "mapping", "report", "activity")
+LISTS = (
+    "",
+    "documents",
+    "traces",
+    "review",
+    "deliveries",
+    "outbound",
+    "quarantine",
+    "partners",
+    "mapping",
+    "report",
+    "activity",
+)
 
 
 async def sign_in(page):

@@ -1,0 +1,101 @@
+"""What was stored before there were ties gets them when the site is first opened, so that it is traced too."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+
+import structlog
+from msgspec.json import decode
+from sqlalchemy import Connection, Index, MetaData, select
+
+from crossdock.bills.facts import Bill
+from crossdock.config.site import Config
+from crossdock.errors import CrossdockError
+from crossdock.mapping.catalog import Catalog
+from crossdock.mapping.spec import Circumstances, Spec
+from crossdock.records import documents, outbound, schema, ties
+from crossdock.records.bulk import among, insert_all, update_all
+from crossdock.records.database import in_batches
+from crossdock.records.documents import Stored, search_form
+from crossdock.records.outbound import TURNAROUND_SUFFIX, Outgoing
+from crossdock.records.sends import Purpose
+from crossdock.site.read_back import mapped_again, spec_of_sent
+from crossdock.syntax.envelope import ACKNOWLEDGEMENTS
+from crossdock.ties import Numbers
+
+log = structlog.get_logger()
+
+AT_A_TIME = 1000
+
+_IDENTIFIERS = select(schema.identifiers).where(among(schema.identifiers.c.document, "ids"))
+
+
+def adopt(connection: Connection, config: Config, specs: Catalog) -> None:
+    through: dict[str, int] = dict(connection.execute(select(schema.untied)).all())
+    if not through:
+        return
+    received, sent = schema.documents.c, schema.outbound.c
+    untied = received.serial <= through.get("documents", 0), received.type.not_in(ACKNOWLEDGEMENTS)
+    names = connection.scalars(select(received.id).where(*untied).order_by(received.serial)).all()
+    if len(names) > AT_A_TIME:
+        log.info("tying the stored documents to their orders and loads, which is done once", documents=len(names))
+    by_document = Index("identifiers_while_tying", schema.identifiers.to_metadata(MetaData()).c.document)
+    by_document.create(connection)
+    for some in in_batches(names, AT_A_TIME):
+        _tie_received(connection, documents.by_ids(connection, some), specs)
+    by_document.drop(connection)
+
+    ours = sent.serial <= through.get("outbound", 0), sent.purpose != Purpose.ACKNOWLEDGEMENT
+    for some in in_batches(connection.scalars(select(sent.id).where(*ours)).all(), AT_A_TIME):
+        written = outbound.where(connection, sent.id.in_(some))
+        ties.add_sent(connection, [(one, _of_sent(connection, one, config, specs)) for one in written])
+    connection.execute(schema.untied.delete())
+
+
+def _tie_received(connection: Connection, rows: Sequence[Stored], specs: Catalog) -> None:
+    identifiers: defaultdict[str, set[str]] = defaultdict(set)
+    for value, name in connection.execute(_IDENTIFIERS, {"ids": [row.id for row in rows if not row.text]}):
+        identifiers[name].add(value)
+    used = {names: _spec(specs, *names) for names in {(row.spec, row.standard, row.type) for row in rows}}
+    subjects, tied = [], []
+    for row in rows:
+        if spec := used[row.spec, row.standard, row.type]:
+            numbers = _of_received(row, spec, identifiers[row.id])
+            subjects.append({"id": row.id, "subject": numbers.subject})
+            tied += ties.rows_for(row.id, row.partner, row.test, numbers.ties)
+    update_all(connection, schema.documents, subjects, "id")
+    insert_all(connection, schema.ties, tied, unless_there=True)
+
+
+def _spec(specs: Catalog, name: str | None, standard: str, document_type: str) -> Spec | None:
+    """Where its own is gone, the usual one for its type stands in."""
+    for one in (name or "", specs.default_name(standard, document_type)):
+        with suppress(CrossdockError):  # a broken spec is reported where it is used
+            if spec := specs.get(one):
+                return spec
+    return None
+
+
+def _of_received(row: Stored, spec: Spec, identifiers: set[str]) -> Numbers:
+    originals = decode(row.bill, type=Bill).originals if row.bill else ()
+    if row.data:
+        return spec.numbers(decode(row.data), originals)
+    if not row.text:
+        group = documents.group_from(row.headers)
+        own = (row.control, group.control, group.interchange.control, row.number or "")
+        return spec.numbers_of_pruned(row.number, sorted(identifiers - {*map(search_form, own)}))
+    document = documents.document_of(row)
+    if not spec.fits(document):
+        return Numbers()
+    return spec.map(spec.open(document, Circumstances()), Circumstances()).numbers
+
+
+def _of_sent(connection: Connection, written: Outgoing, config: Config, specs: Catalog) -> Numbers:
+    """A turnaround that has been pruned is about what it answered."""
+    spec = spec_of_sent(config, specs, written)
+    if mapped := spec and mapped_again(spec, written.data):
+        return mapped.numbers
+    answered = written.id.removesuffix(TURNAROUND_SUFFIX)
+    main = [tie for tie in ties.of(connection, [answered])[answered] if tie.main]
+    number = documents.numbers(connection, [answered]).get(answered)
+    return Numbers(number, [number] if number else [], main, ties.subject_of_document(connection, answered))
