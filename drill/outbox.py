@@ -23,7 +23,7 @@ class Tms:
 
     def drop(self) -> None:
         """A new file, and perhaps an earlier one again."""
-        tenders = [_tender(f"LOAD-{next(self._loads)}") for _ in range(self._random.choice((1, 1, 2, 5, 20)))]
+        tenders = [tender_for(f"LOAD-{next(self._loads)}") for _ in range(self._random.choice((1, 1, 2, 5, 20)))]
         self._evidence.tendered += [tender["shipmentId"] for tender in tenders]
         if self._random.random() < BAD_FILES:
             self._random.choice(tenders)["weight"] = BAD_WEIGHT
@@ -50,6 +50,6 @@ class Tms:
         draft.rename(usual.with_stem(f"tenders-{next(self._files)}") if usual.exists() else usual)
 
 
-def _tender(load: str) -> dict[str, Any]:
+def tender_for(load: str) -> dict[str, Any]:
     stops = [{"number": 1, "reason": "LD"}, {"number": 2, "reason": "UL"}]
     return {"shipmentId": load, "purpose": "00", "paymentMethod": "prepaid", "weight": "1000", "stops": stops}
