@@ -26,6 +26,7 @@ MODULES = {
     "lookup": "deliveries documents outbound trace show",
     "alerts": "alerts",
     "report": "report",
+    "proof": "proof",
     "submit": "submit",
     "review": "approve replace reject replay retry split answer",
     "queues": "queues pause",

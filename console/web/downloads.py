@@ -3,7 +3,8 @@
 import asyncio
 import re
 from operator import attrgetter
-from typing import Annotated
+from tempfile import TemporaryFile
+from typing import IO, Annotated
 
 from aiohttp import web
 from msgspec import Meta
@@ -18,11 +19,12 @@ from crossdock.containers.detection import HEAD_BYTES, kind_of
 from crossdock.credentials import certificates
 from crossdock.lifecycle.states import RELEASED
 from crossdock.monitoring import metrics
+from crossdock.proof import bundles
 from crossdock.records import deliveries, documents, members, outbound, quarantine, totals
 from crossdock.records.schema import now
 from crossdock.syntax import passwords
 from crossdock.syntax.embedded import embedded_in
-from crossdock.syntax.original import rewrap
+from crossdock.syntax.original import file_ending, rewrap
 from crossdock.syntax.outgoing import without_passwords
 
 BATCH = 2000
@@ -59,9 +61,8 @@ async def document_original(call: Call, asked: One) -> web.StreamResponse:
     """One document alone, in the envelope that it came in."""
     row = await queries.stored(call, asked.id)
     require_content(row.text, row.id)
-    ending = {"x12": "edi", "edifact": "edi", "json": "json", "csv": "csv"}.get(row.standard, "xml")
     data = await asyncio.to_thread(rewrap, [documents.document_of(row)])
-    return web.Response(body=data, headers=_saved_as(f"{row.id}.{ending}"))
+    return web.Response(body=data, headers=_saved_as(f"{row.id}.{file_ending(row.standard)}"))
 
 
 class Numbered(One, frozen=True):
@@ -110,6 +111,16 @@ async def outbound_original(call: Call, asked: One) -> web.StreamResponse:
     return web.Response(body=data, headers=_saved_as(written.filename))
 
 
+async def document_proof(call: Call, asked: One) -> web.StreamResponse:
+    """A received document's evidence for a dispute, as a ZIP file. For operators."""
+    return await _proof(call, (await queries.stored(call, asked.id)).id)
+
+
+async def outbound_proof(call: Call, asked: One) -> web.StreamResponse:
+    """An outbound document's evidence for a dispute, as a ZIP file. For operators."""
+    return await _proof(call, found(await call.records.read(outbound.find, asked.id), "outbound document", asked.id).id)
+
+
 async def our_certificate(call: Call, _: Asked) -> web.StreamResponse:
     """The certificate that we sign AS2 messages with."""
     certificate = certificates.signing_key(call.settings.config, now()).certificate
@@ -127,6 +138,16 @@ def _exported(row: documents.Stored) -> tuple[object, ...]:
     return *_CELLS(row), row.net_change if row.status in RELEASED else None
 
 
+async def _proof(call: Call, name: str) -> web.StreamResponse:
+    if not call.visitor.may_act:
+        raise ForbiddenError("a proof may hold passwords and other documents, so this takes the operator role")
+    bundle = await call.records.read(bundles.gather, call.site, name)
+    with TemporaryFile() as file:
+        await asyncio.to_thread(bundles.write, bundle, file)
+        file.seek(0)
+        return await _streamed(call, file, _saved_as(f"{bundle.name}.zip", "application/zip"))
+
+
 async def _raw(call: Call, sha256: str, name: str, *, restricted: bool = True) -> web.StreamResponse:
     """A name with no ending gets the one that its bytes call for."""
     if restricted and not call.visitor.may_act:
@@ -136,13 +157,17 @@ async def _raw(call: Call, sha256: str, name: str, *, restricted: bool = True) -
     except FileNotFoundError:
         raise NotFoundError(f"the stored bytes of {name} are gone: restore {sha256} to the raw store") from None
     with file:
-        chunk = await asyncio.to_thread(file.read, 1 << 20)
-        saved_as = name if "." in name else f"{name}.{_ENDINGS[kind_of(chunk[:HEAD_BYTES])]}"
-        response = web.StreamResponse(headers=_saved_as(saved_as))
-        await response.prepare(call.request)
-        while chunk:
-            await response.write(chunk)
-            chunk = await asyncio.to_thread(file.read, 1 << 20)
+        head = await asyncio.to_thread(file.read, HEAD_BYTES)
+        saved_as = name if "." in name else f"{name}.{_ENDINGS[kind_of(head)]}"
+        return await _streamed(call, file, _saved_as(saved_as), head)
+
+
+async def _streamed(call: Call, file: IO[bytes], headers: dict[str, str], head: bytes = b"") -> web.StreamResponse:
+    response = web.StreamResponse(headers=headers)
+    await response.prepare(call.request)
+    await response.write(head)
+    while chunk := await asyncio.to_thread(file.read, 1 << 20):
+        await response.write(chunk)
     return response
 
 

@@ -134,7 +134,12 @@ async def get_delivery(call: Call, asked: One) -> DeliveryDossier:
 class Outbound(Asked, frozen=True, kw_only=True):
     search: Annotated[str, Meta(description="A whole order, shipment, invoice or control number.")] | None = None
     partner: str | None = None
-    only: Literal["pending", "failed", "awaited", "overdue", "accepted", "rejected"] | None = None
+    only: (
+        Literal[
+            "pending", "failed", "undelivered", "awaited", "overdue", "accepted", "accepted_with_errors", "rejected"
+        ]
+        | None
+    ) = None
     after: Serial | None = None
     limit: Limit = 50
 

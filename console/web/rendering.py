@@ -26,7 +26,7 @@ MOST_JSON = 150_000  # characters on a page
 
 _TONES = {
     "good": ("accepted", "approved", "dispatched", "sent", "done", "valid"),
-    "warn": ("review", "overdue", "waiting", "warning", "not yet valid", "expiring"),
+    "warn": ("review", "accepted_with_errors", "overdue", "waiting", "warning", "not yet valid", "expiring"),
     "bad": ("not done", "failed", "rejected", "error", "expired", "unusable"),
     "busy": ("pending", "received", "awaited"),
 }
@@ -36,6 +36,7 @@ _CAN_WAIT = (
     Kind.OWED,
     Kind.SEND_DELAYED,
     Kind.DISPATCH_DELAYED,
+    Kind.ACCEPTED_WITH_ERRORS,
     Kind.OVERDUE,
     Kind.UNMATCHED,
     Kind.UNCOLLECTED,

@@ -46,6 +46,7 @@ class Kind(StrEnum):
     REVIEW = "review needed"
     OWED = "answer owed"
     REJECTED = "rejected by the partner"
+    ACCEPTED_WITH_ERRORS = "accepted with errors"
     OVERDUE = "acknowledgement overdue"
     UNMATCHED = "acknowledgement unmatched"
     UNCOLLECTED = "not collected"
@@ -205,11 +206,12 @@ def _deliveries(connection: Connection, config: Config, moment: datetime) -> Ite
 def _verdicts(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
     columns = outbound.c["id", "partner", "type", "interchange_control", "verdict", "verdict_reason"]
     recent = select(*columns).where(
-        outbound.c.verdict.in_(("rejected", "overdue")), outbound.c.verdict_at > moment - NEWS_FOR
+        outbound.c.verdict.in_(("rejected", "overdue", "accepted_with_errors")),
+        outbound.c.verdict_at > moment - NEWS_FOR,
     )
     for name, partner, kind, number, verdict, reason in connection.execute(recent):
         text = f"our {kind} number {number}" + (f": {reason}" if reason else "")
-        yield Alert(Kind.REJECTED if verdict == "rejected" else Kind.OVERDUE, partner, name, text)
+        yield Alert(Kind[verdict.upper()], partner, name, text)
 
 
 def _unmatched_acknowledgements(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:

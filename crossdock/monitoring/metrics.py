@@ -15,7 +15,7 @@ from crossdock.monitoring import conditions
 from crossdock.records import polls, traffic
 from crossdock.records.deliveries import NOT_DONE
 from crossdock.records.quarantine import BAD_SIGNATURE, WAITING
-from crossdock.records.schema import deliveries, documents, quarantine, sends
+from crossdock.records.schema import deliveries, documents, outbound, quarantine, sends
 from crossdock.records.sends import FAILED, PENDING
 from crossdock.site import Site
 
@@ -59,6 +59,10 @@ def _work(connection: Connection) -> Iterator[Metric]:
     yield _gauge("documents_held", "Documents that wait for review", ["partner", "cause"], rows)
     unfinished = select(deliveries.c.status, func.count()).where(NOT_DONE).group_by(deliveries.c.status)
     yield _gauge("deliveries_not_done", "Deliveries in progress or failed", ["status"], connection.execute(unfinished))
+    verdicts = (
+        select(outbound.c.verdict, func.count()).where(outbound.c.verdict.is_not(None)).group_by(outbound.c.verdict)
+    )
+    yield _gauge("outbound_verdicts", "Documents of ours, by verdict", ["verdict"], connection.execute(verdicts))
     by = sends.c["purpose", "endpoint"]
     for name, which in (("pending", PENDING), ("failed", FAILED)):
         counted = connection.execute(select(*by, func.count()).where(which).group_by(*by))

@@ -8,13 +8,18 @@ from msgspec import Struct, convert
 from msgspec.structs import asdict
 from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, select
 
+from crossdock.records import outbound_history
 from crossdock.records.bulk import among, insert_all, update_all
+from crossdock.records.outbound_history import COLLECTED, IN_MAILBOX, Happening
 from crossdock.records.schema import now, outbound
 
 TURNAROUND_SUFFIX = "-reply"
 UNCOLLECTED = outbound.c.mailbox.is_not(None) & outbound.c.collected_at.is_(None)
 _BY_ID = select(outbound).where(outbound.c.id == bindparam("written"))
 _COLLECT = outbound.update().where(outbound.c.id == bindparam("written"), UNCOLLECTED)
+_CARRIED = select(outbound.c.id).where(
+    (outbound.c.id == bindparam("written")) | (outbound.c.interchange == bindparam("written"))
+)
 _CARRIER = outbound.alias("carrier")
 _DELIVERED = (
     select(*outbound.c["id", "verdict", "verdict_within"])
@@ -138,18 +143,32 @@ def in_mailbox(connection: Connection, partner: str) -> list[Outgoing]:
 
 def put_in_mailbox(connection: Connection, name: str, partner: str) -> None:
     connection.execute(outbound.update().where(outbound.c.id == name).values(mailbox=partner, collected_at=None))
+    note(connection, name, IN_MAILBOX, partner)
+
+
+def note(connection: Connection, carrier: str, event: str, detail: str | None = None) -> None:
+    """In the history of each document in an interchange."""
+    ids = connection.scalars(_CARRIED, {"written": carrier})
+    outbound_history.add(connection, [Happening(outbound=name, event=event, detail=detail) for name in ids])
 
 
 def start_waiting(connection: Connection, carriers: Sequence[str]) -> None:
     """The time for an acknowledgement runs from delivery: when the send succeeds, or the file is collected."""
     moment = now()
     rows = [
-        {"id": name, "verdict": Verdict.AWAITED, "verdict_due_at": moment + timedelta(seconds=within)}
+        {
+            "id": name,
+            "verdict": Verdict.AWAITED,
+            "verdict_due_at": moment + timedelta(seconds=within),
+            "verdict_at": None,
+        }
         for name, verdict, within in connection.execute(_DELIVERED, {"ids": carriers})
-        if verdict == Verdict.UNDELIVERED
+        if verdict in UNANSWERED
     ]
     update_all(connection, outbound, rows, "id")
 
 
 def mark_collected(connection: Connection, name: str) -> None:
-    connection.execute(_COLLECT, {"written": name, "collected_at": now()})
+    if connection.execute(_COLLECT, {"written": name, "collected_at": now()}).rowcount:
+        note(connection, name, COLLECTED)
+        start_waiting(connection, [name])

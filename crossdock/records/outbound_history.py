@@ -11,7 +11,9 @@ from crossdock.records.bulk import among, insert_all
 from crossdock.records.schema import now, outbound_history
 
 # An event is one of these, or the verdict that the document was given.
-IN_MAILBOX, COLLECTED, RECEIVED = "in_mailbox", "collected", "received"
+IN_MAILBOX, COLLECTED = "in_mailbox", "collected"
+RECEIVED = "received"  # an acknowledgement of the envelope alone
+REPEATED = "repeated"  # a duplicate of an acknowledgement, which changed nothing
 
 _OF = select(outbound_history).where(among(outbound_history.c.outbound, "ids")).order_by(outbound_history.c.serial)
 

@@ -5,11 +5,12 @@ from datetime import datetime
 from msgspec import Struct
 from sqlalchemy import ColumnElement, Connection, select
 
-from crossdock.records import deliveries, events, outbound
+from crossdock.records import deliveries, events, outbound, outbound_history
 from crossdock.records.documents import Stored
 from crossdock.records.events import Event
-from crossdock.records.outbound import Outgoing
-from crossdock.records.schema import attempts, documents, envelopes, releases, sends
+from crossdock.records.outbound import Outgoing, Verdict
+from crossdock.records.outbound_history import Happening
+from crossdock.records.schema import attempts, documents, envelopes, mdns, releases, sends
 from crossdock.records.schema import outbound as outbound_table
 
 MOST_ENTRIES = 200  # of each kind
@@ -28,65 +29,97 @@ def of_delivery(connection: Connection, delivery: str) -> list[Entry]:
     return _ordered(connection, delivery, None, answers + _attempts(connection, sends.c.delivery == delivery))
 
 
-def of_outbound(connection: Connection, written: Outgoing) -> list[Entry]:
+def of_outbound(connection: Connection, written: Outgoing, *, notes: bool = True) -> list[Entry]:
     happened = (
         events.of(connection, written.delivery, written.id) if written.delivery else events.of(connection, written.id)
     )
     entries = _answers(connection, outbound_table.c.id == written.id)
-    entries += _attempts(connection, sends.c.outbound == written.carrier)
-    return sorted([*entries, *map(of_event, happened)], key=lambda entry: entry.at)
+    entries += _attempts(connection, sends.c.outbound == written.carrier, most=None)
+    return sorted([*entries, *(of_event(one, notes=notes) for one in happened)], key=lambda entry: entry.at)
 
 
-def of_event(event: Event) -> Entry:
-    note = f" ({event.note})" if event.note else ""
+def of_event(event: Event, *, notes: bool = True) -> Entry:
+    """Without `notes`, what operators wrote for each other is left out."""
+    note = f" ({event.note})" if event.note and notes else ""
     override = f" with an override ({event.override})" if event.override else ""
     text = f"{event.action}{override} by {event.actor}: {event.detail}{note}"
     return Entry(event.at, text, bad=not event.done, by=event.actor)
 
 
-def of_document(connection: Connection, row: Stored) -> list[Entry]:
+def answers_to(connection: Connection, row: Stored) -> list[str]:
+    """The ids of our acknowledgements of its interchange and its group."""
     answered_by = select(envelopes.c.answered_by).where(
         envelopes.c.delivery == row.delivery,
         envelopes.c.interchange == row.interchange,
         envelopes.c.group.in_([0, row.group]),
     )
-    names = [*filter(None, connection.scalars(answered_by)), outbound.turnaround_id(row.id)]
+    return list(dict.fromkeys(filter(None, connection.scalars(answered_by.order_by(envelopes.c.group)))))
+
+
+def of_document(connection: Connection, row: Stored, *, notes: bool = True) -> list[Entry]:
+    names = [*answers_to(connection, row), outbound.turnaround_id(row.id)]
     carrying = [*connection.scalars(select(releases.c.send).where(releases.c.document == row.id))]
     entries = _answers(connection, outbound_table.c.id.in_(names))
     entries += _attempts(connection, sends.c.id.in_(carrying) | sends.c.outbound.in_(names))
+    entries += _attempts(connection, (sends.c.delivery == row.delivery) & (sends.c.purpose == "receipt"))
     copies = select(documents.c.received_at, documents.c.id).where(documents.c.duplicate_of == row.id)
     entries += [Entry(at, "a duplicate came", name) for at, name in connection.execute(copies.limit(MOST_ENTRIES))]
-    return _ordered(connection, row.delivery, row.id, entries)
+    return _ordered(connection, row.delivery, row.id, entries, notes)
 
 
-def _ordered(connection: Connection, delivery: str, document: str | None, entries: list[Entry]) -> list[Entry]:
+def _ordered(
+    connection: Connection, delivery: str, document: str | None, entries: list[Entry], notes: bool = True
+) -> list[Entry]:
     found = deliveries.get(connection, delivery)
     repeats = f", and {found.repeats} more times since" if found.repeats else ""
     received = f"received from {found.partner} by {found.transport}{repeats}"
     entries = [Entry(found.received_at, received, document and delivery), *entries]
-    entries += map(of_event, events.of(connection, delivery, document))
+    entries += (of_event(one, notes=notes) for one in events.of(connection, delivery, document))
     return sorted(entries, key=lambda entry: entry.at)
 
 
 def _answers(connection: Connection, which: ColumnElement[bool]) -> list[Entry]:
-    entries = []
-    for answer in outbound.where(connection, which, limit=MOST_ENTRIES):
-        name = f"{answer.type} number {answer.interchange_control}"
-        place = f"put in the mailbox of {answer.mailbox}" if answer.mailbox else f"written for {answer.partner}"
-        entries.append(Entry(answer.created_at, f"{name} {place}", answer.id))
-        if answer.collected_at:
-            entries.append(Entry(answer.collected_at, f"{name} collected", answer.id))
-        if answer.verdict_at:
-            verdict = "is overdue for its acknowledgement" if answer.verdict == "overdue" else f"is {answer.verdict}"
-            text = f"{name} {verdict}" + (f": {answer.verdict_reason}" if answer.verdict_reason else "")
-            entries.append(Entry(answer.verdict_at, text, answer.verdict_in, bad=answer.verdict != "accepted"))
+    answers = outbound.where(connection, which, limit=MOST_ENTRIES)
+    queued = set(connection.scalars(select(sends.c.id).where(sends.c.id.in_({one.carrier for one in answers}))))
+    names, entries = {one.id: f"{one.type} number {one.interchange_control}" for one in answers}, []
+    for answer in answers:
+        # One that went straight to a mailbox has no send under its own id.
+        place = "written for" if answer.carrier in queued else "put in the mailbox for"
+        entries.append(Entry(answer.created_at, f"{names[answer.id]} {place} {answer.partner}", answer.id))
+    for one in outbound_history.of(connection, list(names)):
+        is_bad = one.event in (Verdict.REJECTED, Verdict.OVERDUE, Verdict.ACCEPTED_WITH_ERRORS)
+        entries.append(Entry(one.at, f"{names[one.outbound]} {told(one)}", one.acknowledgement or one.outbound, is_bad))
     return entries
 
 
-def _attempts(connection: Connection, which: ColumnElement[bool]) -> list[Entry]:
+def told(one: Happening) -> str:
+    """As the rest of a sentence about the document."""
+    detail = one.detail or ""
+    match one.event:
+        case outbound_history.IN_MAILBOX:
+            return f"put in the mailbox of {detail}"
+        case outbound_history.COLLECTED:
+            return "collected"
+        case outbound_history.REPEATED:
+            return f"is named in a duplicate acknowledgement, as {detail.replace('_', ' ')}"
+        case Verdict.OVERDUE:
+            return "is overdue for its acknowledgement"
+    said = one.event.replace("_", " ")
+    detail = detail.removeprefix(said).lstrip("; ")
+    return f"is {said}: {detail}" if detail else f"is {said}"
+
+
+def _attempts(connection: Connection, which: ColumnElement[bool], most: int | None = MOST_ENTRIES) -> list[Entry]:
+    """With the MDNs that answered them."""
     query = select(attempts.c.at, attempts.c.error, sends.c.purpose, sends.c.endpoint).where(which)
     query = query.join_from(sends, attempts, attempts.c.send == sends.c.id).order_by(attempts.c.serial.desc())
-    return [
+    entries = [
         Entry(row.at, f"{row.purpose} to {row.endpoint}: {row.error or 'delivered'}", bad=bool(row.error))
-        for row in connection.execute(query.limit(MOST_ENTRIES))
+        for row in connection.execute(query.limit(most))
     ]
+    answers = select(mdns.c.at, mdns.c.disposition, mdns.c.failure, mdns.c.signer, sends.c.endpoint).where(which)
+    answers = answers.join_from(sends, mdns, mdns.c.send == sends.c.id).order_by(mdns.c.at.desc())
+    for row in connection.execute(answers.limit(most)):
+        text = f"{'signed' if row.signer else 'unsigned'} MDN from {row.endpoint}: {row.failure or row.disposition}"
+        entries.append(Entry(row.at, text, bad=bool(row.failure)))
+    return entries

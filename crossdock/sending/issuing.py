@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from math import ceil
 
 from msgspec import Struct
 from sqlalchemy import Connection
@@ -11,7 +12,8 @@ from crossdock.config.endpoint import Mailbox
 from crossdock.config.site import Config
 from crossdock.lifecycle.states import SendState
 from crossdock.records import counters, outbound, sends, ties
-from crossdock.records.outbound import Outgoing
+from crossdock.records.outbound import Outgoing, Verdict
+from crossdock.records.outbound_history import IN_MAILBOX
 from crossdock.records.schema import now
 from crossdock.records.sends import Purpose, Send
 from crossdock.sending.addressing import with_partner_settings
@@ -53,7 +55,7 @@ def issue_all(connection: Connection, config: Config, bundles: Sequence[Bundle])
         queued += [(send, written[0].data)] if send else []
         for one, (request, _) in zip(written, bundle, strict=True):
             number_key = "" if request.purpose == Purpose.ACKNOWLEDGEMENT else request.number_key
-            rows.append((one, _columns(config, one, route) | {"number_key": number_key}))
+            rows.append((one, _placed(one, route) | _unanswered(config, one) | {"number_key": number_key}))
     sends.add(connection, queued)
     outbound.add(connection, rows)
     numbers_of = {request.id: unsealed.numbers for bundle in bundles for request, unsealed in bundle}
@@ -66,7 +68,11 @@ def send_again(connection: Connection, config: Config, written: Outgoing, occasi
     route, send = _route(config, written, f"{written.id}.{occasion}", driver)
     sends.add(connection, [(send, written.data)] if send else [])
     for one in outbound.in_interchange(connection, written):
-        outbound.reroute(connection, one.id, _columns(config, one, route))
+        # The partner may judge a rejected one anew. Any other verdict stands, since it has had the first copy.
+        verdict = _unanswered(config, one) if one.is_rejected or not one.verdict else {}
+        outbound.reroute(connection, one.id, _placed(one, route) | verdict)
+    if not send:
+        outbound.note(connection, written.id, IN_MAILBOX, str(route["mailbox"]))
 
 
 def _written(bundle: Bundle, number: int, group_number: int | None) -> list[Outgoing]:
@@ -95,19 +101,19 @@ def _written(bundle: Bundle, number: int, group_number: int | None) -> list[Outg
     ]
 
 
-def _columns(config: Config, written: Outgoing, route: dict[str, object]) -> dict[str, object]:
+def _placed(written: Outgoing, route: dict[str, object]) -> dict[str, object]:
     """A mailbox lists an interchange once."""
-    return route | _awaiting(config, written) | ({} if written.id == written.carrier else {"mailbox": None})
+    return route | ({} if written.id == written.carrier else {"mailbox": None})
 
 
-def _awaiting(config: Config, written: Outgoing) -> dict[str, object]:
-    """The columns that say by when the partner should acknowledge it."""
+def _unanswered(config: Config, written: Outgoing) -> dict[str, object]:
+    """The columns that say whether the partner should acknowledge it, and how soon after delivery."""
     partner = config.partners.get(written.partner)
     within = partner.acknowledges_within if partner and written.purpose != Purpose.ACKNOWLEDGEMENT else None
-    unanswered: dict[str, object] = dict.fromkeys(
-        ("verdict", "verdict_due_at", "verdict_at", "verdict_reason", "verdict_in")
-    )
-    return unanswered | ({"verdict": "awaited", "verdict_due_at": now() + within} if within else {})
+    return dict.fromkeys(("verdict_due_at", "verdict_at", "verdict_reason", "verdict_in")) | {
+        "verdict": Verdict.UNDELIVERED if within else None,
+        "verdict_within": ceil(within.total_seconds()) if within else None,
+    }
 
 
 def _route(config: Config, written: Outgoing, key: str, driver: str) -> tuple[dict[str, object], Send | None]:

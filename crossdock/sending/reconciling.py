@@ -3,12 +3,15 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, func, literal, select
 
 from crossdock.acknowledgements.per_document import reports_on_each
 from crossdock.acknowledgements.reading import Report, reports_in
 from crossdock.assessment.stages import Assessment
-from crossdock.records.schema import now, outbound
+from crossdock.records import outbound_history
+from crossdock.records.outbound import ACCEPTING, UNANSWERED, Verdict
+from crossdock.records.outbound_history import REPEATED, Happening
+from crossdock.records.schema import Moment, outbound
 
 MOST_NAMED = 3
 # How the note begins for an acknowledgement that a person should look at. The alert finds it by this.
@@ -30,8 +33,10 @@ def reconcile(connection: Connection, document: str, assessment: Assessment, *, 
 
 
 def mark_overdue(connection: Connection, moment: datetime) -> None:
-    late = (outbound.c.verdict == "awaited") & (outbound.c.state == "sent") & (outbound.c.verdict_due_at < moment)
-    connection.execute(outbound.update().where(late).values(verdict="overdue", verdict_at=moment))
+    late = (outbound.c.verdict == Verdict.AWAITED) & (outbound.c.verdict_due_at < moment)
+    marked = outbound.update().where(late).values(verdict=Verdict.OVERDUE, verdict_at=moment)
+    ids = connection.scalars(marked.returning(outbound.c.id)).all()
+    outbound_history.add(connection, [Happening(outbound=name, at=moment, event=Verdict.OVERDUE) for name in ids])
 
 
 def _apply(connection: Connection, document: str, assessment: Assessment, report: Report, repeated: bool) -> list[str]:
@@ -52,6 +57,8 @@ def _apply(connection: Connection, document: str, assessment: Assessment, report
         return [_settle(connection, document, sent, report, repeated)]
     together = connection.execute(select(*_SENT).where(outbound.c.interchange == sent.interchange)).all()
     each = reports_on_each(assessment.document, report, len(together))
+    if report.types is None and _event_of(report) == Verdict.ACCEPTED_WITH_ERRORS:  # any of them may have the errors
+        each = dict.fromkeys(each, report)
     notes = {
         _settle(connection, document, one, each[one.document_control], repeated): each[one.document_control].outcome
         for one in together
@@ -68,12 +75,26 @@ def _apply(connection: Connection, document: str, assessment: Assessment, report
 def _settle(connection: Connection, document: str, sent: Row[*tuple[Any, ...]], report: Report, repeated: bool) -> str:
     if not report.speaks_of(sent.type):
         return f"{UNMATCHED}: it has the envelope's number of our {sent.type} {sent.id}, but only other documents"
-    if report.outcome != "received" and (not repeated or sent.verdict in ("awaited", "overdue")):
-        verdict = {
-            "verdict": report.outcome,
-            "verdict_at": now(),
-            "verdict_reason": report.reason or None,
-            "verdict_in": document,
-        } | ({"accepted_at": now()} if report.outcome == "accepted" else {})
-        connection.execute(outbound.update().where(outbound.c.id == sent.id).values(verdict))
-    return f"our {sent.type} {sent.id} is {report.outcome}"
+    event = _event_of(report)
+    earlier = [one.event for one in outbound_history.of(connection, [sent.id]) if one.acknowledgement == document]
+    # A replay of an acknowledgement must not put its verdict over a later one.
+    if not (event in earlier or (repeated and earlier)):
+        is_news = not repeated or sent.verdict in (None, *UNANSWERED)
+        _record(connection, sent.id, event if is_news else REPEATED, report.reason if is_news else event, document)
+    return f"our {sent.type} {sent.id} is {event.replace('_', ' ')}"
+
+
+def _event_of(report: Report) -> str:
+    """An acceptance has a reason only where it notes errors."""
+    return Verdict.ACCEPTED_WITH_ERRORS if report.outcome == "accepted" and report.reason else report.outcome
+
+
+def _record(connection: Connection, name: str, event: str, reason: str, document: str) -> None:
+    one = Happening(outbound=name, event=event, detail=reason or None, acknowledgement=document)
+    outbound_history.add(connection, [one])
+    if event in Verdict:
+        verdict = {"verdict": event, "verdict_at": one.at, "verdict_reason": one.detail, "verdict_in": document}
+        accepted = {"accepted_at": func.coalesce(outbound.c.accepted_at, literal(one.at, Moment))}
+        connection.execute(
+            outbound.update().where(outbound.c.id == name).values(verdict | (accepted if event in ACCEPTING else {}))
+        )

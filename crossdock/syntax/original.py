@@ -34,6 +34,10 @@ def rewrap(documents: Iterable[Document]) -> bytes:
     return b"[%s]" % b",\n".join(member for run in runs for member in _members(run))
 
 
+def file_ending(standard: str) -> str:
+    return {"x12": "edi", "edifact": "edi", "json": "json", "csv": "csv"}.get(standard, "xml")
+
+
 def can_go_as_received(groups: Iterable[Group]) -> bool:
     """A container is no text, and a password is not passed on."""
     return not any(group.interchange.member is not None or passwords.had_password(group) for group in groups)

@@ -257,14 +257,14 @@ async def test_a_997_that_its_route_holds_settles_what_it_names(unattended):
 
 
 @pytest.mark.both_stores
-async def test_a_document_that_is_sent_again_is_awaited_again(unattended):
+async def test_a_rejected_document_that_is_sent_again_waits_for_a_new_answer(unattended):
     records, settings = unattended.site.records, await unattended.site.settings()
     queued = await operating.send(unattended.site, None, Order("abcd", "x12/204", TENDER, None, False), "ap")
     await unattended.deliver(interchange([["AK1*SM*1", "AK9*R*1*1*0"]], kind="997"))
 
     again = await records.write(originating.send_again, settings, queued.written.id, "again", "ap")
 
-    assert again.written.verdict == "awaited"
+    assert again.written.verdict == "undelivered"
 
 
 async def test_a_tag_that_looks_like_the_key_of_a_loop_is_only_an_unknown_segment(unattended):

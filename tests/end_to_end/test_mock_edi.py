@@ -74,7 +74,9 @@ async def settled(site, mock, count):
 
     async def probe():
         ours = [one for one in await written(site) if one.purpose != "acknowledgement"]
-        has_ended = len(ours) == count and all(one.verdict != "awaited" and one.state != "pending" for one in ours)
+        has_ended = len(ours) == count and all(
+            one.verdict not in ("undelivered", "awaited") and one.state != "pending" for one in ours
+        )
         return has_ended and not await ask(mock, "GET", "unacknowledged") and ours
 
     ours = await eventually(probe, 25)

@@ -164,11 +164,18 @@ async def test_a_document_is_sent_once_for_its_key_and_again_only_as_it_was(tend
     assert len(await written(site)) == 1
 
 
+async def all_awaited(site):
+    async def probe():
+        return {sent.verdict for sent in await written(site)} == {"awaited"}
+
+    await eventually(probe)
+
+
 async def test_what_we_send_is_settled_by_the_partners_997_or_becomes_overdue(tendering):
     site, send = tendering
     for key in ("one", "two", "three"):
         await send(key)
-    await eventually(lambda: len(site.audit.calls) == 3)
+    await all_awaited(site)
 
     accepting, rejecting = ["AK1*SM*1", "AK9*A*1*1*1"], ["AK1*SM*2", "AK2*204*0001", "AK5*R*4", "AK9*R*1*1*0"]
     found = await site.deliver(interchange([accepting, rejecting, ["AK1*SM*9", "AK9*A*1*1*1"]], kind="997"))
@@ -188,7 +195,7 @@ async def test_what_we_send_is_settled_by_the_partners_997_or_becomes_overdue(te
 async def test_a_997_for_other_sets_settles_nothing_and_alerts_and_one_for_no_set_settles_the_group(tendering):
     site, send = tendering
     await send("one")
-    await eventually(lambda: site.audit.calls)
+    await all_awaited(site)
 
     [other] = await site.deliver(interchange([["AK1*SM*1", "AK2*204*0930", "AK5*A", "AK9*A*60*60*60"]], kind="997"))
 

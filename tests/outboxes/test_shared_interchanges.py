@@ -17,7 +17,7 @@ from tests.harness import partner
 from tests.outboxes.dropping import tender
 from tests.sending.documents import invoic, invoice
 
-ACCEPTED, REJECTED, AWAITED = "accepted", "rejected", "awaited"
+ACCEPTED, REJECTED, UNANSWERED = "accepted", "rejected", "undelivered"
 
 
 def sets(*statuses):
@@ -45,12 +45,12 @@ async def test_the_files_of_one_run_share_interchanges_up_to_the_size(box):
     [
         (["AK9*A*3*3*3"], [ACCEPTED] * 3),
         (["AK9*R*3*3*0"], [REJECTED] * 3),
-        ([*sets("A", "R", "E"), "AK9*P*3*3*2"], [ACCEPTED, REJECTED, ACCEPTED]),
+        ([*sets("A", "R", "E"), "AK9*P*3*3*2"], [ACCEPTED, REJECTED, "accepted_with_errors"]),
         ([*sets("", "R", ""), "AK9*P*3*3*2"], [ACCEPTED, REJECTED, ACCEPTED]),
-        ([*sets("R", "", ""), "AK9*P*3*3*1"], [REJECTED, AWAITED, AWAITED]),
-        ([*sets("", "A", ""), "AK9*A*1*1*1"], [AWAITED, ACCEPTED, AWAITED]),
+        ([*sets("R", "", ""), "AK9*P*3*3*1"], [REJECTED, UNANSWERED, UNANSWERED]),
+        ([*sets("", "A", ""), "AK9*A*1*1*1"], [UNANSWERED, ACCEPTED, UNANSWERED]),
         ([*sets("A", "A", "A"), "AK9*R*3*3*0*5"], [REJECTED] * 3),
-        (["AK9*P*3*3*2"], [AWAITED] * 3),
+        (["AK9*P*3*3*2"], [UNANSWERED] * 3),
     ],
 )
 async def test_a_997_settles_each_document_by_what_it_says_of_it(box, rows, verdicts):
@@ -101,4 +101,4 @@ async def test_an_earlier_format_is_given_the_interchange_once(box, tmp_path):
     back_up(box.site.site, tmp_path / "back", records_format=4)
     with closing(sqlite3.connect(tmp_path / "back" / DATA / RECORDS)) as records:
         rows = records.execute("SELECT interchange_control, verdict FROM outbound ORDER BY serial").fetchall()
-    assert rows == [(1, AWAITED), (0, None)]
+    assert rows == [(1, "awaited"), (0, None)]

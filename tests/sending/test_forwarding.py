@@ -51,7 +51,8 @@ async def test_an_order_reaches_the_warehouse_once(forwarding_site, site):
     assert b"~W05*N*PO-1*PO-1~LX*1~W01*12*CA**VN*A1~W01*24*CA**VN*A2~" in call.body
     assert (order.dispatch, copy.status) == ("dispatched", "duplicate")
     [written] = await site.site.records.read(outbound.where)
-    assert (written.partner, written.test, written.verdict) == ("whse", False, "awaited")
+    assert (written.partner, written.test) == ("whse", False)
+    assert written.verdict in outbound.UNANSWERED
     assert written.id.encode() in (await site.command("show", order.id)).stdout
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import shutil
+from contextlib import closing
 from hashlib import sha256
 
 import pytest
@@ -13,9 +14,11 @@ from crossdock.config.loading import load_config
 from crossdock.simulation.audit import audit_system
 from crossdock.simulation.documents import freight_invoice, interchange
 from crossdock.simulation.ports import free_listen
+from crossdock.site import Site
 from tests.command import crossdock
 from tests.end_to_end.test_processes import carrier_for, process
 from tests.harness import eventually, json_lines, write_config
+from tests.proof.checking import unpacked
 from tests.stored.store import SITES, listings
 from workers.client import connect
 
@@ -48,6 +51,16 @@ def test_the_raw_bytes_are_there(root):
     delivery = stored(root, "deliveries")[0]
 
     assert sha256(crossdock("show", delivery["id"], "--raw", "--site", root).stdout).hexdigest() == delivery["sha256"]
+
+
+def test_every_document_has_a_proof(root):
+    with closing(Site(root)) as site:
+        for row in (*stored(root, "documents"), *stored(root, "outbound")):
+            assert (
+                (unpacked(site, row["id"], root / "proofs") / "message/payload")
+                .read_bytes()
+                .startswith((b"ISA", b"UN", b"<", b"{"))
+            )
 
 
 async def test_its_workflows_claims_spec_and_control_numbers_go_on(root):

@@ -81,7 +81,7 @@ outbound = Table(
     needed("created_at", Moment),
     Column("mailbox", Text),  # the partner whose /outbound it lies in
     Column("collected_at", Moment),
-    Column("verdict", Text),  # the partner's: awaited, overdue, accepted or rejected; null if none is expected
+    Column("verdict", Text),  # the partner's latest, as a `Verdict`; null if none is expected
     Column("verdict_within", BigInteger),  # the seconds that the partner has, from when it is delivered
     Column("verdict_due_at", Moment),
     Column("verdict_at", Moment),

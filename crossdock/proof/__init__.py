@@ -1,0 +1,1 @@
+"""Proof bundles: all that shows who sent one document, and what the other side said of it."""
