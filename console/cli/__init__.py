@@ -27,6 +27,7 @@ MODULES = {
     "alerts": "alerts",
     "report": "report",
     "proof": "proof",
+    "scorecard": "scorecard",
     "submit": "submit",
     "review": "approve replace reject replay retry split answer",
     "queues": "queues pause",

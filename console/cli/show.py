@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 
 from console.cli import output
 from console.cli.findings import explain
+from console.cli.match import show_match
 from console.views import attachments
 from console.views.act_results import ActResult, result_of
 from console.views.advice import ADVICE
@@ -103,6 +104,7 @@ def _show_document(site: Site, row: documents.Stored, form: Form) -> None:
             "", *(f"Attachment: {one.name} ({one.size:,} bytes) {one.url or 'pruned'}" for one in report.attachments)
         )
     _show_among_bills(report)
+    show_match(report.match, row.id)
     if row.status == "review" and row.cause in ADVICE:
         output.say("", f"To do: {ADVICE[row.cause]}")
     for choice in report.choices:

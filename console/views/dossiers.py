@@ -8,10 +8,11 @@ from msgspec.json import schema
 from msgspec.structs import asdict, fields
 from sqlalchemy import Connection
 
-from console.views import attachments
+from console.views import attachments, matches
 from console.views.attachments import Attachment
 from console.views.bills import Chain, Side, beside, chain_of
 from console.views.differences import Difference, between
+from console.views.matches import MatchReport
 from crossdock.acts import choices
 from crossdock.acts.choices import Choice
 from crossdock.assessment.plan import Cause
@@ -56,6 +57,7 @@ class DocumentDossier(Recorded, kw_only=True):
     differences: list[Difference]  # from the one that it is related to, or adjusts
     beside: list[Side]  # for a bill: that other one, and itself
     chain: Chain | None
+    match: MatchReport | None  # for a bill whose route has `match`
     choices: list[Choice]  # the ways to release a bill that is held for another's sake
     attachments: list[Attachment]
     timeline: list[Entry]
@@ -76,6 +78,7 @@ def of_document(connection: Connection, row: documents.Stored, settings: Setting
     plan = settings.plan(deliveries.get(connection, row.delivery), document)
     other = next(iter(documents.by_ids(connection, [row.related_to or row.adjusts or ""])), None)
     is_contested = row.effect and row.cause in (*LOOK_ALIKES, Cause.ADJUSTS_EARLIER)
+    is_matched = plan.action and plan.action.match and row.data and row.has_claims
     return DocumentDossier(
         **asdict(documents.report_of(row)),
         revision=row.revision,
@@ -84,6 +87,7 @@ def of_document(connection: Connection, row: documents.Stored, settings: Setting
         differences=between(other.data, row.data) if other else [],
         beside=beside(connection, other, row) if other and other.bill and row.bill else [],
         chain=chain_of(connection, row) if row.effect else None,
+        match=matches.of_bill(connection, row, assess(plan, document)) if is_matched else None,
         choices=choices.for_bill(connection, row, assess(plan, document)) if is_contested else [],
         attachments=attachments.of_document(connection, row, document),
         timeline=timeline.of_document(connection, row),

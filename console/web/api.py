@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, get_type_hints
 from aiohttp import web
 from msgspec import Raw, Struct, json
 
-from console.web import acts, downloads, queries, queues
+from console.web import acts, downloads, queries, queues, scorecards
 from console.web.calls import Call, handler
 
 
@@ -57,6 +57,7 @@ OPERATIONS = [
     Operation("GET", "/api/quarantine/{id}/original", downloads.quarantined_original),
     Operation("GET", "/api/partners", queries.list_partners),
     Operation("GET", "/api/partners/{id}", queries.get_partner),
+    Operation("GET", "/api/partners/{id}/scorecard", scorecards.get_scorecard),
     Operation("POST", "/api/partners/{id}/counters", acts.advance_counter),
     Operation("GET", "/api/queues", queues.list_queues),
     Operation("POST", "/api/queues/{id}/pause", queues.pause),

@@ -38,6 +38,7 @@ _CAN_WAIT = (
     Kind.DISPATCH_DELAYED,
     Kind.ACCEPTED_WITH_ERRORS,
     Kind.OVERDUE,
+    Kind.UNANSWERED,
     Kind.UNMATCHED,
     Kind.UNCOLLECTED,
     Kind.QUARANTINE,
@@ -92,6 +93,13 @@ def _ago(moment: datetime) -> str:
     return "just now"
 
 
+def _lasting(seconds: int) -> str:
+    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        if seconds >= 2 * length:
+            return _counted(round(seconds / length), unit)
+    return _counted(seconds, "second")
+
+
 def _counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 
@@ -115,6 +123,7 @@ _TEMPLATES.filters.update(
     change=lambda value: f"{Decimal(value):+,f}" if Decimal(value) else value,
     ago=_ago,
     counted=_counted,
+    lasting=_lasting,
     words=lambda name: spaced(name).capitalize(),
     indented=_indented,
     number="{:,}".format,

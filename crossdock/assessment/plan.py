@@ -10,11 +10,13 @@ from msgspec.structs import replace
 
 from crossdock.mapping.catalog import Catalog
 from crossdock.mapping.spec import Circumstances, Spec
+from crossdock.matching.policy import Policy
+from crossdock.matching.terms import OURS
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Document, Interchange
 from crossdock.syntax.issues import quoted
 
 if TYPE_CHECKING:
-    from crossdock.config.partners import Route
+    from crossdock.config.partners import Partner, Route
     from crossdock.config.site import Config
 
 
@@ -37,6 +39,9 @@ class Cause(StrEnum):
     ADJUSTS_EARLIER = "adjusts_earlier"
     NOT_PAYABLE = "not_payable"
     UNBALANCED = "unbalanced"
+    NOT_ORDERED = "not_ordered"
+    OVER_AGREED = "over_agreed"
+    NOT_SHIPPED = "not_shipped"
     REPEATS_EARLIER = "repeats_earlier"
     REJECTION_SENT = "rejection_sent"
     TEST_TRAFFIC = "test_traffic"
@@ -60,6 +65,9 @@ CAUSES = {
     Cause.ADJUSTS_EARLIER: "adjusts another bill",
     Cause.NOT_PAYABLE: "not a bill to pay",
     Cause.UNBALANCED: "does not add up",
+    Cause.NOT_ORDERED: "no tender or order stands for it",
+    Cause.OVER_AGREED: "not within an agreed amount",
+    Cause.NOT_SHIPPED: "bills more than was shipped",
     Cause.REPEATS_EARLIER: "goes back to what the partner said earlier",
     Cause.REJECTION_SENT: "clean now, but the partner has been told that it is rejected",
     Cause.TEST_TRAFFIC: "test traffic",
@@ -85,6 +93,7 @@ class Action(Struct, frozen=True):
     dispatches_adjustments: bool = False  # its destinations read `effect` and `net_change`
     dispatches_unbalanced: bool = False
     is_history: bool = False  # another system has paid it
+    match: Policy | None = None
 
     def turnaround_waits_for(self, destination: str) -> bool:
         return self.turnaround_after is None or destination in self.turnaround_after
@@ -103,6 +112,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     circumstances: Circumstances = Circumstances()
     check_conformance: bool = True
     basis: str = ""  # a hash of the route and spec
+    our_specs: tuple[Spec, ...] = ()  # where it is matched: those that read our tenders or orders to its partner
 
 
 def attribute(config: Config, connection: str | None, interchange: Interchange) -> str | Hold:
@@ -141,6 +151,7 @@ def plan(config: Config, specs: Catalog, connection: str | None, document: Docum
         circumstances=replace(usual, currency=known.currency, tuning=known.tuning) if known else usual,
         check_conformance=bool(route and route.check_conformance),
         basis=sha256(f"{route and route.model_dump_json()}{spec and spec.digest}".encode()).hexdigest()[:16],
+        our_specs=_our_specs(specs, known, route.match.against) if known and route and route.match else (),
     )
 
 
@@ -171,6 +182,14 @@ def _obstacle(partner: str, route: Route | None, name: str, spec: Spec | None, d
     return None
 
 
+def _our_specs(specs: Catalog, partner: Partner, against: str) -> tuple[Spec, ...]:
+    def name_for(kind: str) -> str:
+        own = partner.envelope.documents.get(kind)
+        return (own and own.spec) or f"{'x12' if kind.isdigit() else 'edifact'}/{kind}"
+
+    return tuple(filter(None, (specs.get(name_for(kind)) for kind in OURS[against])))
+
+
 def _action(route: Route, acknowledge_duplicates: bool, test: bool) -> Action:
     destinations = route.test_action if test else route.action
     on_approve = () if test else route.on_approve
@@ -184,4 +203,5 @@ def _action(route: Route, acknowledge_duplicates: bool, test: bool) -> Action:
         dead_end=destinations is None and on_approve is None,
         dispatches_adjustments=route.adjustments == "dispatch",
         dispatches_unbalanced=route.unbalanced == "dispatch",
+        match=route.match.policy if route.match else None,
     )

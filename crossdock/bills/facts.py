@@ -34,7 +34,7 @@ _REFERENCES = {
     **dict.fromkeys(("invoice", "IV"), _INVOICE),
 }
 _LINE_HAUL = {"LHS", "FRT", "BAS", "MIN", "D240", "FC"}
-_TAXES = {"TAX", "GST", "HST", "PST", "QST", "VAT"}
+TAXES = {"TAX", "GST", "HST", "PST", "QST", "VAT"}
 _PERIOD = {"StartDate", "EndDate", "150", "151", "167", "168", "194", "206", "263"}  # dates that say what is billed for
 _DATE = re.compile(r"(19[7-9]\d|20\d\d)-?(0[1-9]|1[0-2])-?([0-3]\d)")
 
@@ -204,7 +204,7 @@ def _charges(data: Data, lines: list[Data], order: str) -> list[tuple[str, Any]]
             found.append((_charge(None, line), line.get("amount")))
     for holder in (data, *lines):
         found += [(_charge(charge.get("code"), charge), charge.get("amount")) for charge in _objects(holder, "charges")]
-    return [(charge, amount) for charge, amount in found if charge and charge not in _TAXES]
+    return [(charge, amount) for charge, amount in found if charge and charge not in TAXES]
 
 
 def _charge(code: Any, charged: Data) -> str:

@@ -13,6 +13,8 @@ from crossdock.bills.rules import RULES
 from crossdock.bills.tuning import MONTHS, Tuning
 from crossdock.config.alerts import MailAddresses
 from crossdock.config.envelope import Envelope, Id
+from crossdock.config.expectations import Expectations
+from crossdock.config.matching import Matching
 from crossdock.config.transports import Inbound, Outbound
 from crossdock.config.values import Duration, Name, OneOrMore, Section
 from crossdock.syntax.date_forms import date_pattern
@@ -81,6 +83,7 @@ class Route(Section):
     test_action: Action = None
     adjustments: Literal["review", "dispatch"] = "review"
     unbalanced: Literal["review", "dispatch"] = "review"
+    match: Matching | None = None
     acknowledge: bool = False
     check_conformance: bool = True
     turnaround: str | None = None
@@ -114,6 +117,7 @@ class Partner(Section):
     acknowledges_within: Annotated[Duration | None, BeforeValidator(_never)] = timedelta(hours=24)
     collects_within: Annotated[Duration | None, BeforeValidator(_never)] = timedelta(hours=24)
     expect_every: Duration | None = None
+    expects: Expectations = ()
     approver: MailAddresses = ()
     test_mode: bool = False  # all that we send it is marked as test
     envelope: Envelope = Field(default_factory=Envelope)

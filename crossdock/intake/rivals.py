@@ -6,8 +6,10 @@ from collections.abc import Collection, Iterable
 from sqlalchemy import Connection
 
 from crossdock.assessment.stages import Assessment
+from crossdock.intake.agreements import read_matches
 from crossdock.lifecycle.copies import Copy, Scope, scope_of
 from crossdock.lifecycle.ledger import Claim, Ledger
+from crossdock.lifecycle.matches import policy_of
 from crossdock.lifecycle.positions import Positions, states_of, subject_of
 from crossdock.lifecycle.verdict import claims_of
 from crossdock.records import bill_keys, changes, claims, copies, positions
@@ -31,10 +33,13 @@ class OpenLedger:
         made = claims.on(connection, _with_those_of([*recorded, *held], keys))  # whose own claims may be freed
         giving_way = {copy.id for copy in held}
         bills = self._bills(assessments, recorded, [claim for claim in made if claim.document not in giving_way])
+        matches = None
+        if any(policy_of(one) for one in assessments):
+            bills, matches = read_matches(connection, assessments, bills)
         own = {copy.id for copy in recorded}
         replaceable = [bill for bill in bills if not (bill.is_released or bill.id in own)]
         made += claims.on(connection, _with_those_of(replaceable, defaultdict(list)))
-        self.ledger = Ledger(made, held, bills, self._positions(assessments, made))
+        self.ledger = Ledger(made, held, bills, self._positions(assessments, made), matches)
 
     def save(self, act: str | None = None) -> set[str]:
         """Gives the deliveries in which a held copy has been superseded."""

@@ -40,7 +40,12 @@ def in_order(bills: Iterable[Copy]) -> list[Copy]:
 
 
 def owed(bills: Iterable[Copy]) -> Decimal:
-    parts: dict[str, Decimal] = {}
+    return _sum(Decimal(bill.facts.total) for bill in counting(bills))
+
+
+def counting(bills: Iterable[Copy]) -> list[Copy]:
+    """Those whose totals make up what is owed: no other has replaced or cancelled them."""
+    parts: dict[str, Copy] = {}
     part_of: dict[str | None, str] = {}
     whole = None
     for bill in in_order(bills):
@@ -52,8 +57,8 @@ def owed(bills: Iterable[Copy]) -> Decimal:
             parts.clear()
         elif purpose in RESTATING_A_PART:
             name = part_of[bill.id] = part_of.get(bill.state.adjusts) or bill.state.adjusts or name
-        parts[name] = Decimal(0 if purpose in (Purpose.CANCELS, Purpose.WITHDRAWS) else bill.facts.total)
-    return _sum(parts.values())
+        parts[name] = bill
+    return [bill for bill in parts.values() if bill.state.purpose not in (Purpose.CANCELS, Purpose.WITHDRAWS)]
 
 
 def takes_in(replacement: Copy, addition: Copy) -> bool:

@@ -15,6 +15,7 @@ from crossdock.lifecycle import transitions
 from crossdock.lifecycle.bill_ledger import BillLedger
 from crossdock.lifecycle.comparing import Comparer
 from crossdock.lifecycle.copies import UNMAPPED, Copy, Scope, copy_of, scope_of
+from crossdock.lifecycle.matches import Matches
 from crossdock.lifecycle.positions import Positions, states_of
 from crossdock.lifecycle.states import NOTHING_OWED, Change, Comparison, RefusedError, Rivals, State, Status
 from crossdock.lifecycle.verdict import claims_of
@@ -40,6 +41,7 @@ class Ledger:
         held: Iterable[Copy] = (),
         bills: Iterable[Copy] = (),
         positions: Positions | None = None,
+        matches: Matches | None = None,
     ) -> None:
         self._before = set(claims)
         self._holders: dict[tuple[Scope, str], dict[str, int]] = {}  # each holder's rank, the lowest first
@@ -49,6 +51,7 @@ class Ledger:
         self._by_key: defaultdict[str, list[str]] = defaultdict(list)
         self._arrivals = count(_AFTER_EVERY_ROW)
         self._positions = positions or Positions()
+        self._matches = matches
         self.bills = BillLedger(bills)
         self.superseded: dict[str, Copy] = {}  # each in its new state
         for copy in held:
@@ -80,7 +83,11 @@ class Ledger:
             comparison = comparer.as_released(standing)
         else:
             comparison = comparer.as_replacement() if replacing else comparer.as_it_says()
-        return Rivals(rivals.same_content, holder, passes_key=bool(holders) and not holder, bill=comparison)
+        rivals = Rivals(rivals.same_content, holder, passes_key=bool(holders) and not holder, bill=comparison)
+        if self._matches and not replacing:  # which asks for no more than the bill as it stands
+            posted = replace(bill, state=transitions.posted(state, comparison))
+            return replace(rivals, matched=self._matches.of(posted, assessment, comparison.adopts, self.bills.index))
+        return rivals
 
     def enter(
         self, name: str, delivery: str, assessment: Assessment | None, change: Change, before: Copy | None = None
@@ -95,6 +102,8 @@ class Ledger:
         else:
             assert assessment
             copy = copy_of(name, delivery, before.serial if before else next(self._arrivals), assessment, change.state)
+        if assessment and self._matches and change.takes_mapping:
+            self._matches.enter(copy, assessment)
         if assessment:
             self._claim(copy, change, is_arriving=before is None)
             if change.claims:

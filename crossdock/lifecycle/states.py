@@ -8,6 +8,7 @@ from msgspec import Struct
 from crossdock.assessment.plan import Cause
 from crossdock.bills.facts import ZERO, Purpose
 from crossdock.bills.rules import Rule
+from crossdock.matching.rules import Matched
 
 NOTHING_OWED = ZERO
 LOOK_ALIKES = (Cause.SENT_AGAIN, Cause.SUSPECTED_DUPLICATE)
@@ -162,6 +163,7 @@ class Rivals(Struct, frozen=True):
     shares_content: bool = False  # with one that it is no duplicate of
     passes_key: bool = False  # its business key is held by what is plainly another bill
     bill: Comparison | None = None
+    matched: Matched | None = None  # with its tender or order, where its route asks for that
 
     @property
     def look_alike(self) -> Match | None:

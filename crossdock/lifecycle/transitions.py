@@ -44,6 +44,7 @@ from crossdock.lifecycle.verdict import (
     claims_of,
     hold_for,
     hold_for_codes,
+    hold_for_mismatch,
     turnaround_for,
     why_never_payable,
     why_no_turnaround,
@@ -153,6 +154,9 @@ def approve(record: Record, assessment: Assessment, rivals: Rivals, authority: A
                 f"the partner was told that it is rejected, and {record.correction} may be its correction"
             )
         raise _takes_force("the partner has been told that it is rejected, and may send it again", assessment.sound)
+    mismatch = hold_for_mismatch(rivals)
+    if mismatch and mismatch.note not in (state.note or "") and not authority.may_pay_twice:
+        return _held_for_news(record, assessment, rivals, mismatch)
     return _release(record, assessment, rivals, Status.APPROVED, authority)
 
 
@@ -366,13 +370,23 @@ def _label(state: State) -> str:
 def _not_released(record: Record, assessment: Assessment, fresh: Change) -> Change:
     before, label = record.state, _label(fresh.state)
     moved = (fresh.state.status, fresh.state.cause) != (before.status, before.cause)
+    is_matched = bool(assessment.plan.action and assessment.plan.action.match)
     return replace(
         _keep_back(record, fresh),
         summary=f"it is {'now' if moved else 'still'} {label}",
         detail=(fresh.state.note or "").removeprefix(label.removeprefix("held: ")).lstrip(": "),
         done=moved,
-        revises=moved or assessment.mapped.data != record.data,
+        revises=moved or assessment.mapped.data != record.data or (is_matched and fresh.state.note != before.note),
     )
+
+
+def _held_for_news(record: Record, assessment: Assessment, rivals: Rivals, mismatch: Hold) -> Change:
+    """An approval covers only the mismatch that the operator was shown. Another bill may have been released since."""
+    fresh = _decide(assessment, rivals)
+    if mismatch.note not in (note := fresh.state.note or ""):
+        fresh = replace(fresh, state=replace(fresh.state, note=f"{note}; and {mismatch.note}"))
+    summary = f"it is still held, with a new finding to approve: {CAUSES[mismatch.cause]}"
+    return replace(_keep_back(record, fresh), summary=summary, detail=mismatch.note, done=False)
 
 
 def _keep_back(record: Record, fresh: Change) -> Change:

@@ -28,8 +28,9 @@ def hold_for(assessment: Assessment, rivals: Rivals) -> Hold | None:
     its_own = _hold_of_amount(assessment, plan.action)
     if its_own and its_own.cause is Cause.NOT_PAYABLE and assessment.mapped.kind != "copy":
         return its_own
-    if of_rivals or its_own or unknown_code:  # whoever decides must hear of them all
-        holds = [hold for hold in (of_rivals, its_own, unknown_code) if hold]
+    mismatch = hold_for_mismatch(rivals)
+    if of_rivals or its_own or unknown_code or mismatch:  # whoever decides must hear of them all
+        holds = [hold for hold in (of_rivals, its_own, unknown_code, mismatch) if hold]
         return Hold(holds[0].cause, "; and ".join(hold.note for hold in holds))
     if plan.action.review and document.group.interchange.test:
         return Hold(Cause.TEST_TRAFFIC, "test traffic, and the route's test_action is review")
@@ -41,6 +42,14 @@ def hold_for_codes(assessment: Assessment) -> Hold | None:
     mapped = assessment.mapped
     faults = errors(mapped.issues) if mapped.issues and mapped.data is not None else None
     return Hold(Cause.UNKNOWN_CODE, summary(faults)) if faults else None
+
+
+def hold_for_mismatch(rivals: Rivals) -> Hold | None:
+    """One that has been released is not held again."""
+    mismatch = rivals.matched and rivals.matched.mismatch
+    if mismatch and not (rivals.bill and rivals.bill.is_settled):
+        return Hold(Cause(mismatch.fault), mismatch.says)
+    return None
 
 
 def why_never_payable(assessment: Assessment) -> str | None:

@@ -12,7 +12,7 @@ from crossdock.config.outboxes import OUTBOXES
 from crossdock.config.site import Config
 from crossdock.credentials import certificates
 from crossdock.lifecycle.waits import Wait
-from crossdock.records import backlogs, outboxes, pause, polls, stalls, uploads
+from crossdock.records import backlogs, expectations, outboxes, pause, polls, stalls, uploads
 from crossdock.records.backlogs import Backlog, Blocker
 from crossdock.records.outbound import UNCOLLECTED
 from crossdock.records.recipients import Recipient
@@ -48,6 +48,7 @@ class Kind(StrEnum):
     REJECTED = "rejected by the partner"
     ACCEPTED_WITH_ERRORS = "accepted with errors"
     OVERDUE = "acknowledgement overdue"
+    UNANSWERED = "expected document overdue"
     UNMATCHED = "acknowledgement unmatched"
     UNCOLLECTED = "not collected"
     QUARANTINE = "quarantined"
@@ -214,6 +215,18 @@ def _verdicts(connection: Connection, config: Config, moment: datetime) -> Itera
         yield Alert(Kind[verdict.upper()], partner, name, text)
 
 
+def _expectations(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
+    adopted = expectations.adopted(connection)
+    for key, partner in config.partners.items():
+        for one in partner.expects:
+            since = max(adopted.get((key, one.key), moment), moment - one.within - NEWS_FOR)
+            for missed in expectations.overdue(connection, key, one, since, moment):
+                whose, who = ("our", "it has") if one.sent else ("its", "we have")
+                text = f"{who} sent no {one.answer} for {whose} {one.type} {quoted(missed.number or missed.id)}"
+                text += f", and one was due by {missed.at + one.within:%Y-%m-%d %H:%M}Z"
+                yield Alert(Kind.UNANSWERED, key, missed.id, text, one.key)
+
+
 def _unmatched_acknowledgements(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
     """Another system may be sending under our id, or the partner may have taken our document for another."""
     # Grouped here, since the database would otherwise read every document in the order of its delivery.
@@ -312,6 +325,7 @@ _CONDITIONS: tuple[Callable[[Connection, Config, datetime], Iterator[Alert]], ..
     _held,
     _owed,
     _verdicts,
+    _expectations,
     _unmatched_acknowledgements,
     _mailboxes,
     _quarantine,

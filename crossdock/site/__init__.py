@@ -20,7 +20,7 @@ from crossdock.mapping.catalog import Catalog, spec_files
 from crossdock.mapping.lookups import lookup_files
 from crossdock.raw import RawStore
 from crossdock.raw.folder import RawFolder
-from crossdock.records import engines
+from crossdock.records import engines, expectations
 from crossdock.records.database import Database
 from crossdock.records.deliveries import Delivery
 from crossdock.site import earlier_bills, earlier_ties, identities, spec_history
@@ -137,6 +137,7 @@ class Site:
 
 def _adopt(connection: Connection, settings: Settings) -> None:
     identities.adopt(connection, settings.config)
+    expectations.adopt(connection, {key: partner.expects for key, partner in settings.config.partners.items()})
     spec_history.adopt(connection, settings.specs)
     earlier_bills.adopt(connection, settings.config, settings.specs)
     earlier_ties.adopt(connection, settings.config, settings.specs)

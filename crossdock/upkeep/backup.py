@@ -53,6 +53,7 @@ def back_up(site: Site, folder: Path, progress: Progress = _unwatched, records_f
         going_back.require_known_limits(site.loaded.config, records_format)
         going_back.require_known_envelopes(site.loaded.config, records_format)
         going_back.require_no_outboxes(site.loaded.config, records_format)
+        going_back.require_no_matching(site.loaded.config, records_format)
     if records_format == 1:
         going_back.require_loadable(site.loaded.config)
     if folder.exists() and any(folder.iterdir()):

@@ -11,6 +11,7 @@ from crossdock.records.database import in_batches
 from crossdock.site import Settings
 
 AT_A_TIME = 500
+FIRST_WITH_MATCHING = 12
 LIMITS_SINCE_FORMAT_3 = (
     "document_bytes",
     "document_parts",
@@ -57,6 +58,14 @@ def require_known_envelopes(config: Config, records_format: int) -> None:
 def require_no_outboxes(config: Config, records_format: int) -> None:
     if records_format < 5 and "outboxes" in config.model_fields_set:
         raise CrossdockError(f"format {records_format} has no `outboxes`: take them out first")
+
+
+def require_no_matching(config: Config, records_format: int) -> None:
+    for key, partner in config.partners.items() if records_format < FIRST_WITH_MATCHING else ():
+        if "expects" in partner.model_fields_set:
+            raise CrossdockError(f"format {records_format} has no `expects`: take it out of {key} first")
+        if any("match" in route.model_fields_set for route in partner.routes):
+            raise CrossdockError(f"format {records_format} has no `match`: take it out of {key}'s routes first")
 
 
 def claim_by_current_specs(connection: Connection, settings: Settings) -> None:

@@ -6,10 +6,15 @@ from aiohttp import web
 from msgspec.structs import replace
 
 from console.views import overview
-from console.web import queries
+from console.web import queries, scorecards
 from console.web.calls import Call, handler
 from console.web.rendering import render
 from crossdock.records.schema import now
+from crossdock.records.scorecard import Span
+
+
+class _PartnerPage(queries.Addressed, frozen=True):
+    span: Span = "month"
 
 
 async def home(call: Call) -> web.Response:
@@ -24,10 +29,12 @@ async def partners(call: Call) -> web.Response:
 
 
 async def partner(call: Call) -> web.Response:
-    asked = call.asked(queries.Addressed)
+    asked = call.asked(_PartnerPage)
     dossier = await queries.get_partner(call, asked)
     health = next(one for one in await queries.list_partners(call, queries.Asked()) if one.partner == asked.id)
-    return render(call, "partner", dossier=dossier, health=health, asked=asked)
+    card = await scorecards.get_scorecard(call, scorecards.Scored(asked.id, asked.span))
+    tops = [_axis(max(sum(bucket.counts.values()) for bucket in one.buckets)) for one in card.measures]
+    return render(call, "partner", dossier=dossier, health=health, asked=asked, scorecard=card, tops=tops)
 
 
 async def report(call: Call) -> web.Response:

@@ -24,6 +24,9 @@ partner_keys = Table("partner_keys", metadata, key("key"))
 # Keys that partners had before they were renamed.
 former_keys = Table("former_keys", metadata, key("key"))
 
+# Since when each of a partner's `expects` has been in the configuration. What is older raises no alert.
+expectations = Table("expectations", metadata, serial(), needed("partner"), needed("key"), needed("since", Moment))
+
 # What happened to a delivery or document after its first verdict: who did what, when and why.
 events = Table(
     "events",

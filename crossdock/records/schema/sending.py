@@ -101,6 +101,7 @@ outbound = Table(
     Index(None, "partner", "interchange_control"),
     Index("outbound_listed", "partner", "serial"),
     Index(None, "partner", "group_control"),
+    partial_index("outbound_by_time", "partner", "created_at", "type", where="purpose <> 'acknowledgement'"),
     Index(None, "verdict", "verdict_at"),
     partial_index("outbound_uncollected", "mailbox", "filename", where="mailbox IS NOT NULL AND collected_at IS NULL"),
 )

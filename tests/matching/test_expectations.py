@@ -1,0 +1,80 @@
+from datetime import timedelta
+
+import pytest
+
+from crossdock.monitoring.conditions import Kind
+from crossdock.records import scorecard
+from crossdock.records.schema import now, outbound
+from crossdock.simulation.documents import purchase_order
+from tests.harness import json_lines
+from tests.matching.trade import freight, matching, receive, send, tender
+
+pytestmark = pytest.mark.both_stores
+
+EXPECTS = [{"sent": "204", "answer": "990", "within": "2h"}, {"received": "850", "answer": "855", "within": "1d"}]
+
+
+async def expecting(site):
+    matching(site, "tender", expects=EXPECTS, acknowledges_within="never")
+    site.settings["partners"]["abcd"]["routes"].append({"document": "850", "action": "accept"})
+    site.reconfigure()
+    await site.site.settings()
+
+
+async def missed(site, hours):
+    return [one for one in await site.alerts(timedelta(hours=hours)) if one.kind is Kind.UNANSWERED]
+
+
+async def test_a_miss_is_one_alert_until_it_is_answered_or_cancelled(unattended):
+    await tender(unattended, "before")
+    await expecting(unattended)
+    sent = [await tender(unattended, load) for load in ("L-1", "L-2", "L-3")]
+    await tender(unattended, "L-3", purpose="04"), await tender(unattended, "L-4", test=True)
+    assert await missed(unattended, 1) == []
+    alerts = await missed(unattended, 3)
+    assert {one.subject for one in alerts} == {one.id for one in sent}
+    assert {one.key for one in await missed(unattended, 30)} == {one.key for one in alerts}
+
+    await receive(unattended, "990", "B1*ABCD*l1*20260910*A")
+    await tender(unattended, "L-2", purpose="01")
+
+    [left] = await missed(unattended, 3)
+    assert left.text.startswith("it has sent no 990 for our 204 'L-3', and one was due by ")
+
+
+async def test_what_we_owe_is_expected_too(unattended):
+    await expecting(unattended)
+    orders = await receive(unattended, "850", *("~".join(purchase_order(number)) for number in ("P1", "P2", "P2")))
+    assert await missed(unattended, 23) == []
+    await send(
+        unattended, "x12/855", {"purchaseOrder": "P1", "orderDate": "2026-09-14", "purpose": "00", "ackType": "AT"}
+    )
+    assert [one.subject for one in await missed(unattended, 25)] == [orders[1].id]
+    await receive(unattended, "850", "~".join(purchase_order("P2", purpose="01")))
+    assert await missed(unattended, 25) == []
+
+
+async def test_the_scorecard_counts_answers_rejections_and_held_bills(unattended):
+    await expecting(unattended)
+    sent = [await tender(unattended, load) for load in "12345"]
+    earlier = outbound.update().where(outbound.c.id.in_([sent[1].id, sent[2].id]))
+    await unattended.site.records.write(
+        lambda records: records.execute(earlier.values(created_at=now() - timedelta(2)))
+    )
+    await receive(unattended, "990", "B1*ABCD*1*20260910*A", "B1*ABCD*2*20260910*A")
+    await tender(unattended, "5", purpose="01")
+    bills = [freight(f"N{load}", load, ("400", 1000)) for load in "1289"]
+    await unattended.act("reject", (await receive(unattended, "210", *bills))[3])
+
+    [card] = json_lines(await unattended.command("scorecard", "abcd", "--json"))
+
+    answers, ours, received, _, bills = card["measures"]
+    assert answers["title"] == "Its 990 within 2 hours of our 204"
+    assert (answers["counts"], answers["percent"]) == ({"on_time": 1, "late": 1, "missed": 1, "waiting": 1}, 33.3)
+    assert answers["buckets"][-3]["counts"] == {"on_time": 0, "late": 1, "missed": 1, "waiting": 0}
+    assert ours["percent"] is None
+    assert received["counts"] == {"not_rejected": 5, "rejected": 1}
+    assert (bills["counts"], bills["percent"]) == ({"passed": 2, "held_and_decided": 1, "still_held": 1}, 50)
+    assert [one["id"] for one in card["overdue"]] == [sent[2].id]
+    weekly = await unattended.site.records.read(scorecard.of_partner, "abcd", [], "quarter", now())
+    assert weekly.measures[-1].buckets[-1].counts == bills["counts"]

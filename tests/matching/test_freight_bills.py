@@ -1,0 +1,190 @@
+import asyncio
+from datetime import timedelta
+from unittest.mock import patch
+
+import pytest
+
+from crossdock.errors import CrossdockError
+from crossdock.records.documents import Filter
+from crossdock.records.schema import now
+from crossdock.upkeep import backup, retention
+from tests.harness import json_lines
+from tests.matching.trade import freight, matching, receive, send, tender
+
+
+@pytest.fixture
+def site(unattended):
+    matching(unattended, "tender", route={"adjustments": "dispatch"})
+    return unattended
+
+
+async def bill(site, *parts, **options):
+    return await receive(site, "210", freight(*parts, **options))
+
+
+@pytest.mark.parametrize(
+    ("tolerance", "most"), [([], 1000), ("25.00", 1025), ("2%", 1020), (["25", "2%"], 1020), (["5", "2 %"], 1005)]
+)
+async def test_a_bill_passes_up_to_the_tolerance(site, tolerance, most):
+    matching(site, {"against": "tender", "tolerance": tolerance})
+    await tender(site, "77"), await tender(site, "78")
+    within, over = await receive(
+        site, "210", freight("A", "77", ("400", most)), freight("B", "78", ("400", most + 0.01))
+    )
+    assert (within.status, over.cause) == ("accepted", "over_agreed")
+    assert over.note == f"{most + 0.01:,.2f} is billed for tender 78, {most - 999.99:.2f} over the 1,000.00 agreed"
+
+
+async def test_only_our_tender_to_that_partner_counts_and_one_replay_releases_the_bill(site):
+    await tender(site, "L-77", to="wxyz"), await tender(site, "L-77", test=True)
+    held = await bill(site, "A", "ABCD l 077", ("400", 1000))
+    assert (held.cause, held.note) == ("not_ordered", "we have sent this partner no tender ABCD l 077")
+    await tender(site, "L-77")
+    other = await bill(site, "B", "99", ("400", 5))
+
+    await site.operate("replay", which=Filter(cause="not_ordered"))
+
+    assert await site.released() == [held.id]
+    assert (await site.document(other.id)).cause == "not_ordered"
+
+
+@pytest.mark.both_stores
+async def test_bills_for_one_load_are_added_up_also_when_they_come_at_once(site):
+    await tender(site, "77")
+    # Or the harness's own patches, ending out of order, would outlast the test.
+    with patch("activities.intake.nudge_review"), patch("temporalio.activity.client"):
+        found = await asyncio.gather(bill(site, "A", "77", ("400", 700)), bill(site, "B", "77", ("DET", 400)))
+    assert {one.cause for one in found} == {None, "over_agreed"}
+    await tender(site, "78")
+    found = await receive(site, "210", freight("C", "78", ("400", 700)), freight("D", "78", ("DET", 400)))
+    assert found[1].note == "1,100.00 is billed for tender 78 in 2 bills, 100.00 over the 1,000.00 agreed"
+
+
+async def test_a_correction_counts_in_the_place_of_its_original(site):
+    await tender(site, "77")
+    await bill(site, "A", "77", ("400", 900))
+    up = await bill(site, "A", "77", ("400", 1000), correction="CO", date="20260915")
+    over = await bill(site, "A", "77", ("400", 1100), correction="CO", date="20260916")
+    assert (up.status, up.net_change, over.status) == ("accepted", "100.00", "review")
+    assert "100.00 over" in over.note
+
+
+async def test_a_credit_is_never_held_and_makes_room(site):
+    await tender(site, "77")
+    over = await bill(site, "A", "77", ("400", 1300))
+    assert (await site.act("approve", over)).done
+    assert (await bill(site, "C1", "77", ("400", -100), heading="N9*OI*A")).status == "accepted"
+    assert (await bill(site, "C2", "NONE", ("400", -250), heading="N9*OI*A")).status == "accepted"
+    assert (await bill(site, "D", "77", ("DET", 50))).status == "accepted"
+    assert (await bill(site, "E", "77", ("LFT", 1))).cause == "over_agreed"
+
+
+async def test_the_latest_tender_says_what_is_agreed(site):
+    for load in ("1", "2", "3", "4"):
+        await tender(site, load)
+    await tender(site, "1", "1200.00", purpose="04"), await tender(site, "2", None, purpose="04")
+    await tender(site, "3", purpose="01"), await tender(site, "4", purpose="01"), await tender(site, "4", "1200.00")
+    found = await receive(site, "210", *(freight(f"N{load}", load, ("400", 1200)) for load in "1234"))
+    assert [one.cause for one in found] == [None, "over_agreed", "not_ordered", None]
+    assert found[2].note == "tender 3 was cancelled"
+
+
+async def test_a_declined_tender_does_not_stand_until_it_is_tendered_again(site):
+    await tender(site, "77")
+    await receive(site, "990", "B1*ABCD*77*20260910*D")
+    held = await bill(site, "A", "77", ("400", 1000))
+    assert held.note == "tender 77 was declined"
+    await tender(site, "77")
+    await site.act("replay", held)
+    assert await site.released() == [held.id]
+
+
+async def test_a_bill_may_name_its_load_by_a_pro_or_a_bill_of_lading(site):
+    await tender(site, "77", references=[{"code": "BM", "value": "BOL-1"}])
+    await receive(site, "214", "B10*PRO9*77*ABCD~LX*1~AT7*AF*NS***20260916*0745*LT")
+    assert (await bill(site, "A", "PRO9", ("400", 900))).status == "accepted"
+    assert "in 2 bills" in (await bill(site, "B", "X5", ("DET", 200), heading="N9*BM*BOL1")).note
+
+
+async def test_a_reference_that_two_loads_share_names_neither(site):
+    for load in ("1", "2"):
+        await tender(site, load, references=[{"code": "BM", "value": "ACCT"}])
+    assert (await bill(site, "A", "9", ("400", 900), heading="N9*BM*ACCT")).cause == "not_ordered"
+
+
+async def test_each_load_of_a_consolidated_bill_is_checked(site):
+    for load in "123456":
+        await tender(site, load)
+    hidden = await bill(site, "A", "M1", ("400", 1200, "1"), ("400", 700, "2"))
+    assert hidden.note == "1,200.00 is billed for tender 1, 200.00 over the 1,000.00 agreed"
+    assert (await bill(site, "B", "M2", ("400", 900, "3"), ("400", 10, "9"))).note.endswith("no tender 9")
+    await bill(site, "C", "5", ("DET", 500))
+    assert (await bill(site, "D", "M3", ("400", 1500), heading="N9*SI*5~N9*SI*6")).status == "accepted"
+    assert "1,001.00 is billed for tender 6" in (await bill(site, "E", "6", ("LFT", 1))).note
+
+
+async def test_taxes_are_left_out_up_to_a_plausible_rate(site):
+    await tender(site, "1"), await tender(site, "2")
+    assert (await bill(site, "A", "1", ("400", 1000), ("HST", 130))).status == "accepted"
+    assert (await bill(site, "B", "2", ("400", 1000), ("TAX", 900))).cause == "over_agreed"
+
+
+async def test_what_cannot_be_compared_is_held(site):
+    await tender(site, "1", currency="USD"), await tender(site, "2", None)
+    assert "in CAD and USD" in (await bill(site, "A", "1", ("400", 900), heading="C3*CAD")).note
+    unpriced = await bill(site, "B", "2", ("400", 900))
+    assert unpriced.note == "tender 2 has no agreed amount"
+    matching(site, {"against": "tender", "unpriced": "dispatch"})
+    await site.act("replay", unpriced)
+    assert await site.released() == [unpriced.id]
+
+
+async def test_an_approval_does_not_cover_an_excess_that_nobody_was_shown(site):
+    matching(site, "tender", route={"action": "review", "on_approve": "audit"})
+    await tender(site, "77")
+    first, second = await receive(site, "210", freight("A", "77", ("400", 700)), freight("B", "77", ("DET", 400)))
+
+    lines = await site.operate("approve", first.id, second.id)
+
+    assert [line.done for line in lines] == [True, False]
+    assert (await site.document(second.id)).cause == "over_agreed"
+    assert (await site.act("approve", second)).done
+    assert (await site.act("replay", second)).done
+
+
+async def test_a_pruned_bill_still_counts(site):
+    await tender(site, "77")
+    first = await bill(site, "A", "77", ("400", 700))
+    await site.attempt_sends()
+    assert await site.site.records.write(retention.prune, now() + timedelta(1), [first.delivery], "ap")
+    assert "100.00 over" in (await bill(site, "B", "77", ("DET", 400))).note
+
+
+async def test_an_iftmin_is_agreed_at_the_sum_of_its_charges(site):
+    charges = [{"code": "FC", "amount": "800.00"}, {"code": "FUE", "amount": "100.00"}]
+    await send(
+        site,
+        "edifact/IFTMIN",
+        {
+            "shipmentId": "77",
+            "typeCode": "610",
+            "purpose": "9",
+            "parties": [{"code": "CZ", "id": "S"}],
+            "charges": charges,
+        },
+    )
+    assert "100.00 over the 900.00" in (await bill(site, "A", "77", ("400", 1000))).note
+
+
+async def test_show_gives_both_sides(site):
+    sent = await tender(site, "77")
+    held = await bill(site, "A", "77", ("400", 1100))
+    [account] = json_lines(await site.command("show", held.id, "--json"))[0]["match"]["accounts"]
+    assert (account["agreed"], account["billed"], account["over"]) == ("1000.00", "1100.00", "100.00")
+    assert sent.id.encode() in (await site.command("show", held.id)).stdout
+
+
+async def test_an_earlier_format_has_no_match(site, tmp_path):
+    await site.site.settings()
+    with pytest.raises(CrossdockError, match="has no `match`"):
+        backup.back_up(site.site, tmp_path / "backup", records_format=6)
