@@ -16,6 +16,8 @@ def hold_for(assessment: Assessment, rivals: Rivals) -> Hold | None:
     if plan.partner is None:
         return plan.hold
     if faults := errors(document.envelope_issues):
+        if document.standard == "csv":
+            return Hold(Cause.DOUBTFUL_TABLE, f"its table may be misread: {summary(faults)}")
         return Hold(Cause.BAD_ENVELOPE, f"bad envelope: {summary(faults)}")
     if plan.hold or plan.action is None:
         return plan.hold
