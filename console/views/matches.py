@@ -8,9 +8,10 @@ from sqlalchemy import Connection
 from crossdock.assessment.stages import Assessment
 from crossdock.intake.rivals import OpenLedger
 from crossdock.lifecycle.matches import policy_of
+from crossdock.matching.accounts import Account
 from crossdock.matching.goods import Item
 from crossdock.matching.policy import Policy
-from crossdock.matching.rules import Account, plain
+from crossdock.matching.rules import plain
 from crossdock.matching.terms import ZERO
 from crossdock.records import copies, documents
 from crossdock.records.documents import Stored
@@ -79,7 +80,6 @@ def of_bill(connection: Connection, row: Stored, assessment: Assessment) -> Matc
 
 def _compared(account: Account, name: str, numbers: dict[str, str | None], policy: Policy) -> Compared:
     agreement, agreed = account.agreement, account.agreed
-    currencies = {agreement.currency, *(share.bill.terms.currency for share in account.shares)} - {None}
     prices: dict[Item | None, Decimal] = {}
     for line in (line for share in account.shares if share.bill.id == name for line in share.lines):
         if (item := account.goods.find(line)) and (quantity := item.quantity_of(line)) and line.value is not None:
@@ -92,7 +92,7 @@ def _compared(account: Account, name: str, numbers: dict[str, str | None], polic
         agreed=_money(agreed),
         tolerance=_money(None if agreed is None else policy.tolerance(agreed)),
         billed=f"{account.billed:.2f}",
-        over=_money(account.excess) if account.excess > 0 and len(currencies) < 2 else None,
+        over=_money(account.excess) if account.excess > 0 and len(account.currencies) < 2 else None,
         sources=[Source(paper.id, paper.described) for paper in agreement.papers],
         bills=[Part(one.bill.id, numbers[one.bill.id], f"{one.amount:.2f}") for one in account.shares],
         items=[_counted(item, prices.get(item), policy) for item in account.goods.items],

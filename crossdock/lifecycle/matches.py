@@ -2,19 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from operator import attrgetter
+from operator import attrgetter, is_
 
 from msgspec.json import decode
 
 from crossdock.assessment.stages import Assessment
+from crossdock.bills.facts import Purpose
 from crossdock.lifecycle import chains
 from crossdock.lifecycle.bill_index import BillIndex
 from crossdock.lifecycle.copies import Copy, Scope
 from crossdock.matching import rules
-from crossdock.matching.accounts import Billed, agreements_of
+from crossdock.matching.accounts import Accounts
 from crossdock.matching.agreements import Agreement, Agreements, Paper
 from crossdock.matching.policy import TIED_BY, Against, Policy
 from crossdock.matching.rules import Matched
+from crossdock.matching.shares import Billed, agreements_of
 from crossdock.matching.terms import THEIRS, Terms, terms_of
 
 
@@ -31,6 +33,7 @@ class Book:
         self.agreements, self._ignored = agreements, ignored
         self._terms: dict[str, Terms] = {}
         self._filed_under: dict[str, list[Agreement]] = {}
+        self._sums: dict[frozenset[Agreement], tuple[list[Copy], Accounts]] = {}
         self._under: defaultdict[Agreement, set[str]] = defaultdict(set)
 
     def terms_of(self, assessment: Assessment) -> Terms:
@@ -52,15 +55,24 @@ class Book:
         its |= {other for one in its for name in self._under[one] for other in self._filed_under[name]}
         names = {name for one in its for name in self._under[one]}
         others = {index.bills[name].chain for name in names if name in index.bills and name not in kin} - {bill.chain}
-        beside = [[one for one in index.chain(chain) if one.id != bill.id] for chain in others]
-        apart = [(one.serial, self._billed(one, chain)) for chain in beside for one in _counting(chain)]
+        apart = [one for chain in others for one in _counting(index.chain(chain)) if one.id != bill.id]
+        before = [self._billed(one, kin.values()) for one in _counting(kin.values())]
+        after = [own if one is bill else self._billed(one, kin.values()) for one in _counting(kin.values(), bill)]
+        return rules.match(own, before, after, self._added_up(frozenset(its), apart, index), policy)
 
-        def with_those_apart(counting: list[Copy]) -> list[Billed]:
-            ours = [(one.serial, own if one is bill else self._billed(one, kin.values())) for one in counting]
-            return [billed for _, billed in sorted([*apart, *ours], key=lambda pair: pair[0])]
+    def enter(self, paper: Paper) -> None:
+        self.agreements.enter(paper)
+        self._sums.clear()
 
-        before, after = _counting(kin.values()), _counting(kin.values(), bill)
-        return rules.match(own, with_those_apart(before), with_those_apart(after), self.agreements, policy)
+    def _added_up(self, under: frozenset[Agreement], bills: list[Copy], index: BillIndex) -> Accounts:
+        """A blanket order may have thousands of bills, so the sums for one are carried on for the next."""
+        bills.sort(key=attrgetter("serial"))
+        counted, accounts = self._sums.get(under, ([], None))
+        if accounts is None or len(counted) > len(bills) or not all(map(is_, counted, bills, strict=False)):
+            counted, accounts = [], Accounts(self.agreements)
+        accounts.add(self._billed(one, index.chain(one.chain)) for one in bills[len(counted) :])
+        self._sums[under] = bills, accounts
+        return accounts
 
     def _billed(self, bill: Copy, chain: Iterable[Copy], terms: Terms | None = None) -> Billed:
         kin = (self._terms[one.id] for one in sorted(chain, key=attrgetter("serial")) if one.id != bill.id)
@@ -85,8 +97,9 @@ class Matches:
             if copy.bill:  # of any partner, since a chain may span two
                 book.file(copy.id, book.terms_of(assessment), is_own=scope == copy.scope)
             elif scope == copy.scope and copy.is_released and (role := THEIRS[against].get(assessment.document.type)):
-                book.agreements.enter(Paper(copy.id, role, book.terms_of(assessment)))
+                book.enter(Paper(copy.id, role, book.terms_of(assessment)))
 
 
 def _counting(chain: Iterable[Copy], *more: Copy) -> list[Copy]:
-    return chains.counting([*(one for one in chain if one.is_released), *more])
+    bills = [*(one for one in chain if one.is_released), *more]
+    return bills if len(bills) == 1 and bills[0].state.purpose is Purpose.NEW else chains.counting(bills)

@@ -1,81 +1,101 @@
-"""What is billed under each load or order, with a consolidated bill divided among its own."""
+"""What is billed under each load or order, added up one bill at a time."""
 
-from collections import defaultdict
 from collections.abc import Iterable
+from copy import copy
 from decimal import Decimal
-from typing import NamedTuple
-
-from msgspec.structs import replace
 
 from crossdock.matching.agreements import Agreement, Agreements
-from crossdock.matching.terms import ZERO, Line, Name, Terms, round_to_cents
+from crossdock.matching.goods import Goods
+from crossdock.matching.shares import Billed, Share, agreements_of, shares_of
+from crossdock.matching.terms import CENT, ZERO
 
 
-class Billed(NamedTuple):
-    """A bill that counts: one that no other has replaced or cancelled."""
+class Account:
+    def __init__(self, agreement: Agreement) -> None:
+        self.agreement, self.whole = agreement, agreement.amount
+        self.shares: list[Share] = []
+        self.billed = ZERO
+        self.unpriced = ZERO  # what is billed for no item that the order prices: a service, or a deposit
+        self.currencies = frozenset(filter(None, [agreement.currency]))
+        self.has_pruned_bill = False
+        self._priced_lines = 0
+        self.goods = Goods(agreement.lines)
+        # What the order agrees on top of its goods.
+        self._extras = max(ZERO, (self.whole or ZERO) - sum(item.value or ZERO for item in self.goods.items))
+        for line in agreement.shipped:
+            if item := self.goods.item_of(line):
+                item.shipped += item.quantity_of(line) or ZERO
 
-    id: str
-    terms: Terms
-    inherited: tuple[Name, ...] = ()  # from the rest of its chain, for an adjustment that names no load or order
+    @property
+    def agreed(self) -> Decimal | None:
+        """For the whole, or for as much of it as is billed."""
+        if not (self.whole and self._priced_lines):
+            return self.whole
+        due = sum((item.worth(item.billed) for item in self.goods.items), self.unpriced + self._extras)
+        is_rounding = abs(self.billed - due) <= CENT * self._priced_lines
+        return min(self.whole, self.billed if is_rounding else due)
+
+    @property
+    def excess(self) -> Decimal:
+        agreed = self.agreed
+        return ZERO if agreed is None else self.billed - agreed
+
+    @property
+    def shipped_worth(self) -> Decimal:
+        return sum((item.worth(item.shipped) for item in self.goods.items), self._extras)
+
+    def add(self, share: Share) -> None:
+        terms = share.bill.terms
+        self.shares.append(share)
+        self.billed += share.amount
+        self.currencies |= {terms.currency} if terms.currency else set()
+        self.has_pruned_bill |= terms.lines is None
+        if self.goods.items or self.agreement.has_ship_notice:
+            self._add_goods(share)
+
+    def copy(self) -> Account:
+        twin = copy(self)
+        twin.shares, twin.goods = self.shares.copy(), self.goods.copy()
+        return twin
+
+    def _add_goods(self, share: Share) -> None:
+        unpriced, before = ZERO, self._priced_lines
+        for line in share.lines:
+            item = self.goods.item_of(line) if line.quantity else None
+            quantity = item.quantity_of(line) if item else None
+            if item and quantity is None:
+                item.other_unit = line.unit
+                item.lines_in_other_unit += 1
+            elif item and quantity:
+                item.billed += quantity
+            if item and quantity and (item.value if item.is_ordered else self.goods.would_know(line)):
+                self._priced_lines += 1
+            else:
+                unpriced += line.value or ZERO
+        self.unpriced += unpriced if self._priced_lines > before else share.amount
 
 
-class Share(NamedTuple):
-    bill: Billed
-    amount: Decimal  # before tax
-    lines: list[Line]
+class Accounts:
+    """One that has a `source` starts each account from a copy of that one's."""
 
+    def __init__(self, agreements: Agreements, source: Accounts | None = None) -> None:
+        self.agreements, self._source = agreements, source
+        self._accounts: dict[Agreement, Account] = {}
 
-def agreements_of(bill: Billed, agreements: Agreements) -> list[Agreement]:
-    """A line may name its load by a PRO, where the heading has another's own number."""
-    found = agreements.named_by(bill.terms.names)
-    found += [one for line in bill.terms.lines or () for one in agreements.named_by(line.names)]
-    return [*dict.fromkeys(found)] or agreements.named_by(bill.inherited)
+    def of(self, agreement: Agreement) -> Account:
+        if agreement not in self._accounts:
+            self._accounts[agreement] = self._source.of(agreement).copy() if self._source else Account(agreement)
+        return self._accounts[agreement]
 
+    def add(self, bills: Iterable[Billed]) -> None:
+        """Oldest first."""
+        for bill in bills:
+            its = [self.of(one) for one in agreements_of(bill, self.agreements)]
+            unbilled = {one.agreement: max(ZERO, (one.whole or ZERO) - one.billed) for one in its}
+            for agreement, share in shares_of(bill, unbilled, self.agreements).items():
+                self.of(agreement).add(share)
 
-def shares_of(bills: Iterable[Billed], agreements: Agreements) -> defaultdict[Agreement, list[Share]]:
-    """`bills` are oldest first."""
-    shares: defaultdict[Agreement, list[Share]] = defaultdict(list)
-    for bill in bills:
-        its, lines = agreements_of(bill, agreements), [_signed(line, bill) for line in bill.terms.lines or ()]
-        if len(its) == 1:
-            shares[its[0]].append(Share(bill, bill.terms.before_tax, lines))
-        elif its:
-            unbilled = {one: max(ZERO, (one.amount or ZERO) - total_of(shares[one])) for one in its}
-            for agreement, share in _divided(bill, lines, unbilled, agreements).items():
-                shares[agreement].append(share)
-    return shares
-
-
-def total_of(shares: Iterable[Share]) -> Decimal:
-    return sum((share.amount for share in shares), ZERO)
-
-
-def _divided(
-    bill: Billed, lines: list[Line], unbilled: dict[Agreement, Decimal], agreements: Agreements
-) -> dict[Agreement, Share]:
-    """Each gets the lines that name it. The rest of the amount goes to those with no line, or else to all."""
-    own: dict[Agreement, list[Line]] = {one: [] for one in unbilled}
-    unnamed: list[Line] = []
-    for line in lines:
-        named = agreements.named_by(line.names) or _with_item(line, unbilled)
-        (own[named[0]] if len(named) == 1 else unnamed).append(line)
-    amounts = {one: sum((line.value or ZERO for line in its), ZERO) for one, its in own.items()}
-    weights = {one: unbilled[one] for one in own if not amounts[one]} or {one: abs(amounts[one]) for one in own}
-    # So that goods which fit several are counted somewhere.
-    own[next(iter(weights))] += unnamed
-    rest, whole = bill.terms.before_tax - sum(amounts.values()), sum(weights.values())
-    for left, (one, weight) in zip(range(len(weights), 0, -1), weights.items(), strict=True):
-        part = round_to_cents(rest * weight / whole if whole else rest / left) if left > 1 else rest
-        amounts[one] += part
-        rest, whole = rest - part, whole - weight
-    return {one: Share(bill, amounts[one], own[one]) for one in own}
-
-
-def _with_item(line: Line, among: Iterable[Agreement]) -> list[Agreement]:
-    return [one for one in among if any(line.ids & ordered.ids for ordered in one.lines)] if line.ids else []
-
-
-def _signed(line: Line, bill: Billed) -> Line:
-    """A credit gives its quantities back."""
-    is_credited = line.quantity and (line.amount if line.amount is not None else bill.terms.total or ZERO) < 0
-    return replace(line, quantity=-abs(line.quantity)) if line.quantity and is_credited else line
+    def with_also(self, bills: Iterable[Billed]) -> Accounts:
+        more = Accounts(self.agreements, self)
+        more.add(bills)
+        return more

@@ -1,9 +1,10 @@
 """Which lines are about the same item, and their quantities in one unit."""
 
 from collections.abc import Iterable
+from copy import copy
 from decimal import Decimal
 
-from crossdock.matching.terms import ZERO, Line
+from crossdock.matching.terms import ZERO, Line, round_to_cents
 
 EACH, CASE = "EA", "CA"
 _UNITS = {
@@ -25,6 +26,7 @@ class Item:
         self.ordered = self.shipped = self.billed = ZERO
         self.value: Decimal | None = ZERO  # of all that is ordered. None: it has no price
         self.other_unit: str | None = None  # in which some of it is billed, and which cannot be converted
+        self.lines_in_other_unit = 0
 
     def quantity_of(self, line: Line) -> Decimal | None:
         if line.quantity is None or not (line.unit and self.first.unit) or line.unit == self.first.unit:
@@ -32,6 +34,12 @@ class Item:
         pack = self.first.pack or line.pack
         (unit, factor), (own, own_factor) = _in_base_unit(line.unit, pack), _in_base_unit(self.first.unit, pack)
         return line.quantity * factor / own_factor if unit == own else None
+
+    def worth(self, quantity: Decimal) -> Decimal:
+        """At the order's price, of no more than is ordered."""
+        if not (self.value and self.ordered):
+            return ZERO
+        return round_to_cents(self.value * min(quantity, self.ordered) / self.ordered)
 
 
 class Goods:
@@ -64,6 +72,13 @@ class Goods:
     def item_of(self, line: Line) -> Item | None:
         """None for a line that names no product, such as one for freight."""
         return self.find(line) or (self._add(line, is_ordered=False) if line.ids else None)
+
+    def copy(self) -> Goods:
+        twin, items = copy(self), {item: copy(item) for item in self.items}
+        twin.items = list(items.values())
+        twin._by_id = {one: [items[item] for item in its] for one, its in self._by_id.items()}
+        twin._by_number = {number: items[item] for number, item in self._by_number.items()}
+        return twin
 
     def _sharing_an_id(self, line: Line) -> list[Item]:
         return [item for one in sorted(line.ids) for item in self._by_id.get(one, ())]

@@ -4,7 +4,7 @@ import pytest
 
 from crossdock.monitoring.conditions import Kind
 from crossdock.records import scorecard
-from crossdock.records.schema import now, outbound
+from crossdock.records.schema import attempts, now, outbound
 from crossdock.simulation.documents import purchase_order
 from tests.harness import json_lines
 from tests.matching.trade import freight, matching, receive, send, tender
@@ -40,6 +40,19 @@ async def test_a_miss_is_one_alert_until_it_is_answered_or_cancelled(unattended)
 
     [left] = await missed(unattended, 3)
     assert left.text.startswith("it has sent no 990 for our 204 'L-3', and one was due by ")
+
+
+async def test_the_time_runs_from_delivery(unattended):
+    await expecting(unattended)
+    unattended.settings["partners"]["abcd"]["outbound"] = {"type": "folder", "path": "out"}
+    unattended.reconfigure()
+    await tender(unattended, "77")
+    assert await missed(unattended, 3) == []
+    await unattended.attempt_sends()
+    await unattended.site.records.write(
+        lambda records: records.execute(attempts.update().values(at=now() + timedelta(1)))
+    )
+    assert (len(await missed(unattended, 25)), len(await missed(unattended, 27))) == (0, 1)
 
 
 async def test_what_we_owe_is_expected_too(unattended):

@@ -1,4 +1,6 @@
 import asyncio
+import sqlite3
+from contextlib import closing
 from datetime import timedelta
 from unittest.mock import patch
 
@@ -8,7 +10,7 @@ from crossdock.errors import CrossdockError
 from crossdock.records.documents import Filter
 from crossdock.records.schema import now
 from crossdock.upkeep import backup, retention
-from tests.harness import json_lines
+from tests.harness import json_lines, partner
 from tests.matching.trade import freight, matching, receive, send, tender
 
 
@@ -106,10 +108,12 @@ async def test_a_bill_may_name_its_load_by_a_pro_or_a_bill_of_lading(site):
     assert "in 2 bills" in (await bill(site, "B", "X5", ("DET", 200), heading="N9*BM*BOL1")).note
 
 
-async def test_a_reference_that_two_loads_share_names_neither(site):
-    for load in ("1", "2"):
-        await tender(site, load, references=[{"code": "BM", "value": "ACCT"}])
+@pytest.mark.parametrize("loads", [2, 30])
+async def test_a_reference_that_loads_share_names_none(site, loads):
+    for load in range(loads):
+        await tender(site, f"L{load}", references=[{"code": "BM", "value": "ACCT"}])
     assert (await bill(site, "A", "9", ("400", 900), heading="N9*BM*ACCT")).cause == "not_ordered"
+    assert (await bill(site, "B", "L1", ("DET", 1000), heading="N9*BM*ACCT")).status == "accepted"
 
 
 async def test_each_load_of_a_consolidated_bill_is_checked(site):
@@ -158,6 +162,24 @@ async def test_a_pruned_bill_still_counts(site):
     await site.attempt_sends()
     assert await site.site.records.write(retention.prune, now() + timedelta(1), [first.delivery], "ap")
     assert "100.00 over" in (await bill(site, "B", "77", ("DET", 400))).note
+
+
+async def test_a_rejected_bill_no_longer_counts(site):
+    await tender(site, "77")
+    first, second = await receive(site, "210", freight("A", "77", ("400", 700)), freight("B", "77", ("DET", 400)))
+    await site.attempt_sends()
+    await site.act("reject", first, force=True)
+    await site.act("replay", second)
+    assert (await site.document(second.id)).status == "accepted"
+
+
+async def test_a_hold_outlasts_going_back_a_format(site, tmp_path):
+    await bill(site, "A", "77", ("400", 700))
+    site.reconfigure(partners={"abcd": partner()})
+    await site.site.settings()
+    backup.back_up(site.site, tmp_path / "backup", records_format=6)
+    with closing(sqlite3.connect(tmp_path / "backup" / backup.DATA / backup.RECORDS)) as records:
+        assert records.execute("SELECT status, cause FROM documents").fetchall() == [("review", "routed_to_review")]
 
 
 async def test_an_iftmin_is_agreed_at_the_sum_of_its_charges(site):

@@ -1,6 +1,10 @@
+from datetime import timedelta
+
 import pytest
 
 from crossdock.records.documents import Filter
+from crossdock.records.schema import now
+from crossdock.upkeep import retention
 from tests.matching.trade import invoice, item, matching, notice, order, receive, send, written
 
 TWO_WAY = {"against": "order", "shipped": False}
@@ -44,6 +48,18 @@ async def test_a_bill_with_no_items_is_checked_by_what_the_shipment_is_worth(sit
     await receive(site, "856", notice("S1", "PO-1", ("A", 60)))
     held = await receive(site, "810", "BIG*20260920*I1**PO-1~IT1**1*LO*740~TDS*74000")
     assert held.note == "740.00 is billed for order PO-1, and what was shipped is worth 300.00"
+
+
+async def test_a_bill_is_not_held_for_what_was_approved_before_it(site):
+    await receive(site, "856", notice("S1", "PO-1", ("A", 10), ("B", 24)))
+    assert (await site.act("approve", await bill(site, "I1", "PO-1", ("A", 20, 6), ("A", 1, 5, "CA")))).done
+    assert (await bill(site, "I2", "PO-1", ("B", 24, 10))).status == "accepted"
+
+
+async def test_a_pruned_ship_notice_is_not_guessed_at(site):
+    shipped = await receive(site, "856", notice("S1", "PO-1", ("A", 100)))
+    assert await site.site.records.write(retention.prune, now() + timedelta(1), [shipped.delivery], "ap")
+    assert "has been pruned" in (await bill(site, "I1", "PO-1", ("A", 1, 5))).note
 
 
 async def test_a_credit_gives_its_quantity_back(site):
