@@ -7,6 +7,7 @@ revision = "0012"
 down_revision = "0011"
 
 _HELD = "UPDATE documents SET cause = 'routed_to_review' WHERE cause IN ('not_ordered', 'over_agreed', 'not_shipped')"
+_DOUBTFUL = "UPDATE documents SET cause = 'bad_envelope' WHERE cause = 'doubtful_table'"
 _NO_ACKNOWLEDGEMENT = sa.text("purpose <> 'acknowledgement'")
 
 
@@ -30,5 +31,6 @@ def upgrade() -> None:
 
 def downgrade() -> None:
     op.execute(_HELD)
+    op.execute(_DOUBTFUL)
     op.drop_index("outbound_by_time", table_name="outbound")
     op.drop_table("expectations")
