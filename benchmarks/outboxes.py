@@ -90,7 +90,7 @@ async def _send(site: Up, contents: dict[str, str], count: int) -> tuple[float, 
         folder.mkdir(exist_ok=True)
     for name, text in contents.items():
         (staged / name).write_text(text)
-    goal, cpu = site.count(sent) + count, _cpu_seconds(site.process.pid)
+    goal, cpu = site.count(sent) + count, cpu_seconds(site.process.pid)
     began = time.perf_counter()
     for name in contents:
         (staged / name).rename(outbox / name)
@@ -100,10 +100,10 @@ async def _send(site: Up, contents: dict[str, str], count: int) -> tuple[float, 
                 :1
             ]
             await asyncio.sleep(0.05)
-    return time.perf_counter() - began, _cpu_seconds(site.process.pid) - cpu
+    return time.perf_counter() - began, cpu_seconds(site.process.pid) - cpu
 
 
-def _cpu_seconds(pid: int) -> float:
+def cpu_seconds(pid: int) -> float:
     """With its children, Temporal's server among them."""
     stats = (Path(f"/proc/{one}/stat").read_text().rpartition(")")[2].split() for one in (pid, *children_of(pid)))
     return sum(int(fields[11]) + int(fields[12]) for fields in stats) / os.sysconf("SC_CLK_TCK")

@@ -56,12 +56,14 @@ def _report(result: Result) -> Iterator[str]:
         f"{len(sound) - len(set(sound)):,} duplicates, {len(set(sound)) - invoices:,} re-billed"
     )
     yield f"Tenders dropped in the outbox: {len(evidence.tendered):,}"
+    yield f"Orders: {len(dict(evidence.ordered)):,}, in {len(evidence.ordered):,} versions"
     yield f"Kills: {result.kills.total()} ({', '.join(f'{name} {n}' for name, n in sorted(result.kills.items()))})"
     yield f"Requests that sinks failed: {result.sink_failures:,}"
     for name, seen in (
         ("Dispatches", evidence.calls),
         ("997s", evidence.answers),
         ("Interchanges of tenders", evidence.tenders),
+        ("855s", evidence.replies),
     ):
         yield f"{name}: {len(set(seen)):,}, and {len(seen) - len(set(seen)):,} exact repeats"
     results = set(filter(None, evidence.results))

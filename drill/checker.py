@@ -1,6 +1,6 @@
 """The verdict on a drill. It reads JSON and X12 by itself, and imports nothing of the product.
 
-Copies and re-bills of an invoice share its number. Order between files is not promised, so any sound one of them may
+Copies and re-bills of an invoice share its number. A carrier has several files in flight, so any sound one of them may
 be the one that arrives, and exactly one must.
 """
 
@@ -13,7 +13,7 @@ from typing import NamedTuple
 from drill.evidence import Evidence, File
 
 LOST, DOUBLED, UNTRUE, MISNUMBERED, MISLED = "lost", "doubled", "untrue", "misnumbered", "misled"
-TENDERED = "tendered"
+TENDERED, REORDERED = "tendered", "reordered"
 PROMISES = {
     LOST: "Every receipted document arrived",
     DOUBLED: "None arrived under two idempotency keys",
@@ -21,11 +21,15 @@ PROMISES = {
     MISNUMBERED: "Control numbers have no gap or repeat",
     MISLED: "Every act has one result, and it is true",
     TENDERED: "Every tender in the outbox went once",
+    REORDERED: "Every version of an order arrived, and was answered, once and in order",
 }
 
 Segments = list[list[str]]
 # By destination and invoice number: the key and the amount of each arrival.
 Arrivals = dict[tuple[str, str], list[tuple[str, int]]]
+# By destination, or for the customer: each order and its version, as they first came.
+Versions = dict[str, list[tuple[str, int]]]
+CUSTOMER = "the customer"
 
 
 class Finding(NamedTuple):
@@ -37,20 +41,28 @@ def check(evidence: Evidence) -> list[Finding]:
     """A repeat of the very same request or 997 is allowed, since sends are at least once."""
     arrivals: Arrivals = defaultdict(list)
     arrived: set[str] = set()  # by the site's ids
+    versions: Versions = {place: [] for place in (*evidence.destinations, CUSTOMER)}
     for call in dict.fromkeys(evidence.calls):
         for document in json.loads(call.body)["documents"]:
             data = document["data"]
+            if "invoiceNumber" not in data:
+                versions[call.destination].append((data["purchaseOrder"], int(data["lines"][0]["quantity"])))
+                continue
             arrived.add(document["id"])
             arrivals[call.destination, data["invoiceNumber"]].append((call.key, int(Decimal(data["total"]) * 100)))
     answers = [(carrier, _segments(text)) for carrier, text in dict.fromkeys(evidence.answers)]
     tenders = list(map(_segments, dict.fromkeys(evidence.tenders)))
+    replies = list(map(_segments, dict.fromkeys(evidence.replies)))
+    versions[CUSTOMER] = [(_first(reply, "BAK")[3], int(_first(reply, "PO1")[2])) for reply in replies]
+    numbered = [*answers, *(("the tenders' carrier", one) for one in tenders), *((CUSTOMER, one) for one in replies)]
     found = {
         LOST: _lost(evidence, arrivals),
         DOUBLED: _doubled(arrivals),
         UNTRUE: _untrue(evidence, arrivals, answers),
-        MISNUMBERED: _misnumbered([*answers, *(("the tenders' carrier", one) for one in tenders)]),
+        MISNUMBERED: _misnumbered(numbered),
         MISLED: _misled(evidence, arrived),
         TENDERED: _mistendered(evidence, tenders),
+        REORDERED: _reordered(evidence, versions),
     }
     return [Finding(promise, detail) for promise, details in found.items() for detail in details]
 
@@ -140,6 +152,22 @@ def _mistendered(evidence: Evidence, interchanges: list[Segments]) -> Iterator[s
             yield f"{load} was tendered {arrived[load]} times"
     for name in evidence.left_in_outbox:
         yield f"{name} has not reached sent/"
+
+
+def _reordered(evidence: Evidence, versions: Versions) -> Iterator[str]:
+    expected = _by_order(evidence.ordered)
+    for place, seen in versions.items():
+        came = _by_order(seen)
+        for order in dict.fromkeys([*expected, *came]):
+            if came[order] != expected[order]:
+                yield f"{order} was receipted as versions {expected[order]}, and reached {place} as {came[order]}"
+
+
+def _by_order(versions: list[tuple[str, int]]) -> defaultdict[str, list[int]]:
+    found = defaultdict(list)
+    for order, version in versions:
+        found[order].append(version)
+    return found
 
 
 def _segments(data: bytes) -> Segments:

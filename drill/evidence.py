@@ -51,3 +51,5 @@ class Evidence:
     tendered: list[str] = field(default_factory=list)  # the loads that were dropped in the outbox
     tenders: list[bytes] = field(default_factory=list)  # each interchange of 204s, as often as it came
     left_in_outbox: list[str] = field(default_factory=list)  # the files that are not in sent/
+    ordered: list[tuple[str, int]] = field(default_factory=list)  # each order's versions, as they were receipted
+    replies: list[bytes] = field(default_factory=list)  # each 855, as often as it came

@@ -12,7 +12,8 @@ import structlog
 from aiohttp import ClientSession
 
 from drill.checker import Finding, check
-from drill.deployment import OwnTemporal, Victim
+from drill.customer import Customer
+from drill.deployment import OwnTemporal, Victim, doors_of
 from drill.evidence import Evidence, File
 from drill.operators import REVIEWED, Operators
 from drill.outbox import Tms
@@ -55,9 +56,13 @@ async def run(drill: Drill, folder: Path) -> Result:
         tms = Tms(evidence, folder / "outbox", drill.seed)
         correcting = tasks.create_task(tms.correct())
 
+        customer = Customer(evidence, http, doors_of(stage.victims), drill.seed)
+
         def release(file: File) -> None:
             sending.append(tasks.create_task(stage.carriers.send(file)))
             tms.drop()
+            if file.carrier == REVIEWED:  # with a third of the files
+                sending.append(tasks.create_task(customer.send()))
 
         operators = await Operators.at(stage, http, drill.seed)
         working = tasks.create_task(operators.work())
@@ -118,7 +123,7 @@ async def _settle(evidence: Evidence, sending: list[asyncio.Task[None]], patienc
         await asyncio.sleep(1)
         # Repeats count for nothing, or a site that only repeated itself would be waited for without end.
         count = len(evidence.receipted) + len({call.body for call in evidence.calls}) + len(set(evidence.answers))
-        count += len(set(evidence.tenders))
+        count += len(set(evidence.tenders)) + len(set(evidence.replies))
         if count > seen:
             seen, since = count, time.monotonic()
 

@@ -16,6 +16,7 @@ from edge.sftp.server import host_keys
 SECRET, PASSWORD = f"whsec_{token_hex(16)}", token_hex(12)
 # Each destination takes every invoice, and this is its `per`.
 DESTINATIONS = {"ledger": "file", "audit": "document"}
+CUSTOMER = "CUST"
 RETRIES = {"timeout": TIMEOUT_SECONDS, "attempts": 1000, "retry_every": "2s"}
 
 
@@ -60,6 +61,17 @@ def with_outbox(site: dict[str, Any], sinks: str, folder: Path) -> dict[str, Any
         "partners": site["partners"] | {"TRUK": {"ids": [{"qualifier": "02", "id": "TRUK"}], "outbound": outbound}},
         "outboxes": {"tms": outbox | {"every": "1s", "stable_for": "0.2s"}},
     }
+
+
+def with_customer(site: dict[str, Any], sinks: str) -> dict[str, Any]:
+    """Its orders go to every destination, and each is answered with an 855."""
+    customer = {
+        "ids": [{"qualifier": "ZZ", "id": CUSTOMER}],
+        "inbound": {"webhook": {"secrets": [SECRET]}},
+        "outbound": {"type": "webhook", "url": f"{sinks}/replies/{CUSTOMER}", **RETRIES},
+        "routes": [{"document": "850", "action": list(site["destinations"]), "turnaround": "855"}],
+    }
+    return site | {"partners": site["partners"] | {CUSTOMER: customer}}
 
 
 def _partner(

@@ -44,6 +44,8 @@ class Sinks:
             return web.Response(headers=receipt.headers, body=receipt.body)
         if kind == "webhook":
             self._evidence.answers.append((name, body))
+        elif kind == "replies":
+            self._evidence.replies.append(body)
         elif kind == "tenders":
             self._evidence.tenders.append(body)
         else:

@@ -14,7 +14,7 @@ from crossdock.simulation.loopback import loopback_server
 from drill.carriers import Carriers
 from drill.deployment import Role, Victim, deployed, doors_of
 from drill.evidence import Evidence
-from drill.settings import DESTINATIONS, make_keys, settings, with_outbox
+from drill.settings import DESTINATIONS, make_keys, settings, with_customer, with_outbox
 from drill.sinks import Sinks
 
 
@@ -49,7 +49,7 @@ async def staged(
         sinks = Sinks(evidence, as2, seed)
 
         def site(url: str) -> dict[str, Any]:
-            usual = settings(url, destinations, reviewed) | sections
+            usual = with_customer(settings(url, destinations, reviewed), url) | sections
             return with_outbox(usual, url, outbox) if outbox else usual
 
         async with (

@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from crossdock.simulation.documents import interchange
-from drill.checker import DOUBLED, LOST, MISLED, MISNUMBERED, TENDERED, UNTRUE, check
+from drill.checker import DOUBLED, LOST, MISLED, MISNUMBERED, REORDERED, TENDERED, UNTRUE, check
 from drill.evidence import Bill, Call, Evidence, Told
 from drill.traffic import file_of, plan
 
@@ -38,6 +38,17 @@ def tenders(control, *loads):
     return interchange([[f"B2**TRUK**{load}"] for load in loads], kind="204", control=control)
 
 
+def orders(*versions):
+    """Of one order, each in a call of its own."""
+    bodies = ({"documents": [{"data": {"purchaseOrder": "P", "lines": [{"quantity": str(one)}]}}]} for one in versions)
+    return [Call("ledger", f"o{one}", json.dumps(body).encode()) for one, body in zip(versions, bodies, strict=True)]
+
+
+def ordered(arrived, answered):
+    replies = [interchange([["BAK*00*AD*P", f"PO1*1*{one}"]], kind="850", control=one) for one in answered]
+    return {"ordered": [("P", 1), ("P", 2)], "calls": [*CALLS, *orders(*arrived)], "replies": replies}
+
+
 CALLS = [call("k1", PAID), call("k2", OTHER)]
 FIRST, SECOND = answer(1, 1, "AR", "P*2*2*1"), answer(2, 2, "AAA", "A*3*3*3")
 TRUE = Evidence(("ledger",), sent=FILES, receipted=FILES, calls=CALLS, answers=[FIRST, SECOND])
@@ -47,6 +58,10 @@ TRUE = Evidence(("ledger",), sent=FILES, receipted=FILES, calls=CALLS, answers=[
     ("changes", "broken"),
     [
         ({}, set()),
+        (ordered([1, 1, 2], [1, 2, 2]), set()),
+        (ordered([2, 1], [1, 2]), {REORDERED}),
+        (ordered([1, 2], [2, 1]), {REORDERED}),
+        (ordered([2], [1, 2]), {REORDERED}),
         ({"tendered": ["A", "B"], "tenders": [tenders(1, "A", "B")] * 2}, set()),
         ({"tendered": ["A", "B"], "tenders": [tenders(1, "A")]}, {TENDERED}),
         ({"tendered": ["A"], "tenders": [tenders(1, "A"), tenders(2, "A")]}, {TENDERED}),
