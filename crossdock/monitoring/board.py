@@ -14,7 +14,7 @@ from crossdock.records.schema import Moment, alerts
 LEASE = timedelta(minutes=5)
 REMIND_AFTER = timedelta(days=1)
 # These are told once, since no act would end them.
-_NEWS = (Kind.REJECTED, Kind.OVERDUE, Kind.UNMATCHED, Kind.QUARANTINE, Kind.RECOVERED)
+_NEWS = (Kind.REJECTED, Kind.ACCEPTED_WITH_ERRORS, Kind.OVERDUE, Kind.UNMATCHED, Kind.QUARANTINE, Kind.RECOVERED)
 
 _CHANGE = alerts.update().where(alerts.c.key == bindparam("alert"))
 

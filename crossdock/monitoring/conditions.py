@@ -164,7 +164,7 @@ def _recipients(connection: Connection, config: Config, moment: datetime) -> Ite
             continue
         subject, error = backlogs.failure(connection, backlog.newest_failed or backlog.newest_failing)
         its = [one for one in blockers if one.recipient == recipient]
-        text = _trouble(connection, recipient, backlog, its) + error
+        text = _trouble(connection, recipient, backlog, its, error)
         partner = recipient.partner or (min(backlog.senders) if len(backlog.senders) == 1 else None)
         kinds = (
             (Kind.DISPATCH_DELAYED, Kind.DISPATCH_FAILED)
@@ -175,18 +175,20 @@ def _recipients(connection: Connection, config: Config, moment: datetime) -> Ite
         yield Alert(kinds[bool(backlog.failed)], partner, subject if backlog.failed else None, text, occasion, about)
 
 
-def _trouble(connection: Connection, recipient: Recipient, backlog: Backlog, blockers: list[Blocker]) -> str:
+def _trouble(
+    connection: Connection, recipient: Recipient, backlog: Backlog, blockers: list[Blocker], error: str
+) -> str:
     name, parts = recipient.name, []
     if count := backlog.failed:
-        sends_to = f"{count:,} send{'s' if count > 1 else ''} to {name}"
-        parts.append(f"{sends_to} failed, which `crossdock retry --to {name}` tries again")
+        parts.append(f"{count:,} send{'s' if count > 1 else ''} to {name} failed")
     if since := backlog.retrying_since:
         parts.append(f"{backlog.retrying:,} still being tried at {name}, the oldest since {since:%Y-%m-%d %H:%M}Z")
+    parts[0] += f": {error}"
     if behind := sum(one.behind for one in blockers):
         parts.append(f"later documents that wait behind them: {behind:,} (see `crossdock queues`)")
     if backlog.failed and recipient.destination and (replies := connection.scalar(_BLOCKED_REPLIES)):
         parts.append(f"turnarounds that wait for a dispatch: {replies:,}")
-    return f"{'; '.join(parts)}. The last error: "
+    return "; ".join(parts) + (f"; `crossdock retry --to {name}` tries all that failed" if backlog.failed else "")
 
 
 def _deliveries(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:

@@ -9,7 +9,7 @@ from crossdock.records import recipients
 from crossdock.records.bulk import among
 from crossdock.records.places import IS_AHEAD, ahead
 from crossdock.records.recipients import Recipient
-from crossdock.records.schema import now, outbound, places, releases, sends
+from crossdock.records.schema import now, outbound, parked_lanes, places, releases, sends
 from crossdock.records.schema import recipients as recipient_rows
 from crossdock.records.sends import PENDING
 
@@ -30,6 +30,12 @@ _BEHIND_FAILURE = (
 _STILL_QUEUED = exists().where(PENDING, sends.c.outbound.is_not(None), sends.c.endpoint == recipient_rows.c.partner)
 _MAILBOX_MUST_WAIT = select(recipient_rows.c.paused_at.is_not(None) | _STILL_QUEUED).where(
     recipient_rows.c.destination == "", recipient_rows.c.partner == bindparam("whose")
+)
+_PARKED_UNPACKED = (
+    select(releases.c.destination)
+    .join_from(releases, parked_lanes, parked_lanes.c.driver == releases.c.driver)
+    .where(releases.c.document == bindparam("name"), releases.c.send.is_(None))
+    .where(parked_lanes.c.purpose == "dispatch", parked_lanes.c.endpoint == releases.c.destination)
 )
 
 
@@ -71,7 +77,10 @@ def of(connection: Connection, name: str) -> list[Reason]:
             how = "has failed: retry or reject that one" if first.state == "failed" else "has yet to arrive"
             text = f"waits to go to {recipient.name} behind {first.document} ({first.subject}), which {how}"
             found.append(Reason(text, first.document))
-    return found
+    return found or [
+        Reason(f"waits to go to {destination} until earlier files from its partner have been dealt with")
+        for destination in connection.scalars(_PARKED_UNPACKED, {"name": name})
+    ]
 
 
 def _unreached(connection: Connection, name: str) -> list[Recipient]:

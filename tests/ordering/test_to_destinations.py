@@ -1,6 +1,5 @@
 """Documents on one subject reach a destination in the order of their receipt, and other subjects do not wait."""
 
-import asyncio
 from datetime import timedelta
 from random import Random
 from unittest.mock import patch
@@ -105,8 +104,8 @@ async def test_a_delivery_waits_for_an_earlier_one_whose_workflow_runs_later(sta
     with patch.object(gateway, "start_delivery"):
         await site.post(schedule(1), "oem")
     second = await site.post(schedule(2), "oem")
-    await eventually(lambda: site.documents(delivery=second))
-    await asyncio.sleep(0.3)
+    [reason] = await eventually(lambda: site.site.records.read(waits_to_send.of, f"{second}-1-1"))
+    assert "until earlier files" in reason.text
 
     await start_driver(site.temporal, site.site, (await site.deliveries())[0].workflow_id)
 

@@ -37,6 +37,7 @@ async def test_a_viewer_can_look_and_cannot_act(console, site):
     acts = {
         "POST /api/review/approve": {"ids": [held.id]},
         "POST /api/outbound/x/again": {},
+        **{f"POST /api/queues/audit/{act}": {} for act in ("pause", "resume", "retry")},
         "POST /api/send": {"partner": "abcd", "spec": "x12/204", "data": {}},
         "POST /api/quarantine/reprocess": {"ids": ["x"]},
         "POST /api/quarantine/dismiss": {"ids": ["x"]},
