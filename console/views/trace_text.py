@@ -41,5 +41,10 @@ def _named(number: TracedNumber) -> str:
 def _headline(one: Traced) -> str:
     way = f"{'sent to' if one.direction == 'sent' else 'received from'} {one.partner or 'an unknown sender'}"
     said = ", ".join(([] if one.kind in _ORDINARY else [str(one.kind)]) + one.says)
-    status = "" if one.status in ("accepted", "sent") else f" ({one.status}{f': {one.note}' if one.note else ''})"
-    return " ".join(filter(None, [one.type, one.number, way])) + (f": {said}" if said else "") + status
+    states = [] if one.status in ("accepted", "sent") else [one.status + (f": {one.note}" if one.note else "")]
+    if one.dispatch in ("pending", "failed"):
+        states.append(f"dispatch {one.dispatch}")
+    if one.direction == "sent" and one.acknowledgement not in (None, "accepted"):
+        states.append(f"verdict {one.acknowledgement}")
+    named = " ".join(filter(None, [one.type, one.number, way]))
+    return named + (f": {said}" if said else "") + (f" ({'; '.join(states)})" if states else "")

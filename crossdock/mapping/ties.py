@@ -35,13 +35,15 @@ class TieReader:
 
     def ties(self, data: Data, originals: Iterable[str] = (), placeholders: Collection[str] = ()) -> list[Tie]:
         """`originals` are the numbers of bills that it adjusts."""
-        lists = [(kind, values_at(data, path), True) for kind, path in self._values]
-        lists += [(self._kinds[sort], values, False) for sort, values in self._by_sort(data).items()]
-        lists += [(INVOICE, [original], False) for original in originals]
         found: dict[tuple[Kind, str], Tie] = {}
-        seen = set()
-        for kind, texts, is_named in lists:
-            numbers = {number: text for text in texts if (number := comparable(text, (), placeholders))}
+        seen = set[Kind]()  # the kinds that have their first tie
+        for kind, texts, is_named in self._lists(data, originals):
+            if len(texts) == 1:
+                if (number := comparable(texts[0], (), placeholders)) and (kind, number) not in found:
+                    found[kind, number] = Tie(kind, number, texts[0], is_named and kind not in seen)
+                    seen.add(kind)
+                continue
+            numbers = {number: text for text in dict.fromkeys(texts) if (number := comparable(text, (), placeholders))}
             several = len(numbers) > 1
             for number, text in numbers.items():
                 if (first := found.get((kind, number))) is None:
@@ -50,7 +52,11 @@ class TieReader:
                     found[kind, number] = Tie(kind, number, first.text, first.main, several)
                 seen.add(kind)
         if isinstance(carrier := data.get("carrier"), str):
-            found = found | _without_scac(found, carrier.upper())
+            carrier = carrier.upper()
+            for tie in [tie for tie in found.values() if tie.number.startswith(carrier) and tie.kind == LOAD]:
+                # A carrier writes a load's number with its own code in front, or without.
+                if number := comparable(tie.text, scacs_among([carrier])):
+                    found.setdefault((LOAD, number), Tie(LOAD, number, tie.text, several=tie.several))
         return list(found.values())
 
     def subject(self, ties: list[Tie]) -> str | None:
@@ -77,17 +83,19 @@ class TieReader:
     def says(self, data: Data) -> list[str]:
         return list(dict.fromkeys(value for path in self._shown for value in values_at(data, path)))
 
-    def _by_sort(self, data: Data) -> dict[str, list[str]]:
-        """The references of each type that ties."""
-        found: dict[str, list[str]] = {}
+    def _lists(self, data: Data, originals: Iterable[str]) -> list[tuple[Kind, list[str], bool]]:
+        """The values of each field that the spec names, and then those of each type of reference."""
+        by_type: dict[str, list[str]] = {}
         for path in self._references:
             for reference in _items_at(data, path):
                 if isinstance(reference, dict) and (value := reference.get("value") or reference.get("reference")):
                     for qualifier in _QUALIFIERS:
                         if (sort := str(reference.get(qualifier))) in self._kinds:
-                            found.setdefault(sort, []).append(str(value))
+                            by_type.setdefault(sort, []).append(str(value))
                             break
-        return found
+        lists = [(kind, values_at(data, path), True) for kind, path in self._values]
+        lists += [(self._kinds[sort], values, False) for sort, values in by_type.items()]
+        return lists + [(INVOICE, [original], False) for original in originals]
 
 
 def values_at(data: Data, path: Path) -> list[str]:
@@ -99,8 +107,9 @@ def values_at(data: Data, path: Path) -> list[str]:
 
 
 def _items_at(data: Data, path: Path) -> list[Any]:
-    found: list[Any] = [data]
-    for name in path:
+    first = data.get(path[0])
+    found: list[Any] = first if isinstance(first, list) else [] if first is None else [first]
+    for name in path[1:] if found else ():
         holders, found = found, []
         for holder in holders:
             if isinstance(value := holder.get(name) if isinstance(holder, dict) else None, list):
@@ -108,18 +117,6 @@ def _items_at(data: Data, path: Path) -> list[Any]:
             elif value is not None:
                 found.append(value)
     return found
-
-
-def _without_scac(ties: dict[tuple[Kind, str], Tie], carrier: str) -> dict[tuple[Kind, str], Tie]:
-    """A carrier writes a load's number with its own code in front, or without."""
-    return {
-        (LOAD, number): Tie(LOAD, number, tie.text, several=tie.several)
-        for tie in ties.values()
-        if tie.kind == LOAD
-        and tie.number.startswith(carrier)
-        and (number := comparable(tie.text, scacs_among([carrier])))
-        and (LOAD, number) not in ties
-    }
 
 
 def _named(stated: Table, section: str, fields: tuple[Field, ...]) -> list[Path]:
