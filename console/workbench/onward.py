@@ -33,6 +33,12 @@ class ToDestination:
         return replace(body, format=part.frame.format, text=part.frame.around([part.content]).decode())
 
 
+def routed_spec(root: Path, specs: Catalog, partner: str | None, document: Document) -> Spec | None:
+    """The one by which the site would read it."""
+    spec = plan(load_config(root), specs, partner, document).spec
+    return spec if spec and spec.fits(document) else None
+
+
 def with_draft(root: Path, specs: Catalog, file: str | None, draft: str | None) -> Transforms:
     saved = Transforms.of_site(root, specs.lookups)
     return Transforms(saved.sources | {file: draft.encode()}, specs.lookups) if file and draft is not None else saved

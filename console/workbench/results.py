@@ -32,6 +32,7 @@ class Tried(Struct):
     data: Raw
     unmapped: list[Unmapped] | None = None
     body: Body | None = None
+    instead: str | None = None  # the spec that has read it, where the draft is not for it
 
 
 class Written(Struct):

@@ -25,7 +25,7 @@ from crossdock.syntax.display import lines_of
 from crossdock.syntax.envelope import Document, ReadOptions, UnreadableError
 from crossdock.syntax.reader import read
 lazy from console.workbench import outbound
-lazy from console.workbench.onward import ToDestination
+lazy from console.workbench.onward import ToDestination, routed_spec
 
 MOST_DOCUMENTS = 20
 MOST_MEMORY = 1_000_000_000
@@ -87,7 +87,9 @@ def _catalog(trial: Trial, file: str) -> Catalog:
 def _tried(trial: Trial, catalog: Catalog, document: Document, onward: ToDestination | None) -> Tried:
     shared = SHARED in trial.name.split("/")
     spec = catalog.get(catalog.default_name(document.standard, document.type) if shared else trial.name)
-    spec = spec if spec and spec.fits(document) else None
+    instead = None
+    if not (spec and spec.fits(document)):
+        spec = instead = routed_spec(Path(trial.folder).parent, catalog, trial.partner, document)
     found = assess(Plan(spec=spec, circumstances=Circumstances("", trial.currency, trial.options.nesting)), document)
     lines = dict(enumerate(lines_of(document), 1))
     return Tried(
@@ -97,6 +99,7 @@ def _tried(trial: Trial, catalog: Catalog, document: Document, onward: ToDestina
         data=Raw(found.mapped.data) if found.mapped.data else NO_DATA,
         unmapped=None if is_long(document) else unmapped_in(document, spec, trial.options.nesting),
         body=onward.body(document, spec) if onward else None,
+        instead=instead.name if instead else None,
     )
 
 

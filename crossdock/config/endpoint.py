@@ -4,7 +4,7 @@ from datetime import timedelta
 from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, Field, StringConstraints, field_validator, model_validator
 
 from crossdock.config.placeholders import check_filename, check_template
 from crossdock.config.values import Duration, Section
@@ -52,8 +52,16 @@ class Endpoint(Section):
         is_body = isinstance(written, dict) and written.get("transform") and written.get("format") != "csv"
         return written | {"per": "document"} if is_body and not written.get("per") else written
 
+    @field_validator("delimiter", mode="before")
+    @classmethod
+    def _a_tab_however_quoted(cls, written: Any) -> Any:
+        return "\t" if written == "\\t" else written
+
     @model_validator(mode="after")
     def _shapes_agree(self) -> Self:
+        suffix = (self.filename or "").rpartition(".")[2].lower()
+        if self.transform and suffix in ("csv", "xml") and "format" not in self.model_fields_set:
+            raise ValueError(f"`filename` ends in .{suffix}, and the body would be JSON: add `format: {suffix}`")
         if self.transform and self.content != "json":
             raise ValueError("a `transform` makes the whole body, and this destination takes the original document")
         if self.format != "json" and not self.transform:

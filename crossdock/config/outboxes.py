@@ -8,7 +8,7 @@ from pydantic import Field, field_validator, model_validator
 
 from crossdock.config.endpoint import TransformPath
 from crossdock.config.polls import FileNames, Interval, Scheduled
-from crossdock.config.sftp import SftpAccount
+from crossdock.config.sftp import TEMPORARY_NAMES, Patterns, SftpAccount
 from crossdock.config.values import Duration, Name, OneOrMore, SitePath
 from crossdock.syntax.date_forms import date_pattern
 
@@ -20,6 +20,7 @@ CellType = Literal["text", "number", "date"]
 
 class Outbox(Scheduled, FileNames):
     type: str
+    temporary: Patterns = (*TEMPORARY_NAMES, "~$*", "Thumbs.db", "desktop.ini")  # which Office and Windows leave
     stable_for: Duration
     at: Annotated[tuple[time, ...], OneOrMore] = ()  # in place of `every`
     time_zone: ZoneInfo | None = None

@@ -40,6 +40,8 @@ def check_template(template: str, *, names: tuple[str, ...] = NAMES) -> str:
 
 
 def check_filename(template: str) -> str:
+    if "{" in _PLACEHOLDER.sub("", template):
+        raise ValueError("write a placeholder with a dollar sign, as in ${number}")
     if _UNSAFE.search(_PLACEHOLDER.sub("x", template)):
         raise ValueError("write a file's name, with no folder: that goes in `path`")
     return check_template(template, names=OF_A_DISPATCH)

@@ -65,6 +65,21 @@ def unknown_names(parts: list[Any], ours: Collection[str]) -> Iterator[tuple[str
             yield part.name, f": did you mean ${similar[0]}?" if similar else ""
 
 
+def fields_needed(parts: list[Any]) -> set[str]:
+    """The names that it reads from its input, but for those that it tests for and so can do without."""
+    own, optional = {"match", "index", "groups"}, list[Any]()  # which $match gives
+    for part in parts:
+        match part:
+            case nodes.KeyValuePair(nodes.StringLiteral(key), value) if value != nodes.FieldRef(key):
+                own.add(key)
+            case nodes.CoalesceExpr(left, right) | nodes.ElvisExpr(left, right):
+                optional += [left, right]
+            case nodes.FunctionCall("exists", [tested]) | nodes.ConditionalExpr(nodes.FieldRef() as tested):
+                optional.append(tested)
+    own |= {one.name for one in _below(optional) if isinstance(one, nodes.FieldRef)}
+    return {part.name for part in parts if isinstance(part, nodes.FieldRef)} - own
+
+
 def literal_arguments(parts: list[Any], function: str) -> Iterator[list[str | Mapping[str, None] | None]]:
     """Of each call: an argument's text, the keys of an object, or None for what is worked out as it runs."""
     piped = {id(step) for part in parts if isinstance(part, nodes.ChainExpr) for step in part.steps[1:]}

@@ -30,12 +30,14 @@ class Transform:
         try:
             parts = compiler.parts_of(source)
             self._check_names(parts)
-            self.columns = columns_of(parts)
+            self.columns, self.fields_needed = columns_of(parts), compiler.fields_needed(parts)
             self._expression = compiler.compiled(source, self._functions())
         except JsonataError as error:
             position, problem = getattr(error, "position", 0), _POSITION.sub("", error.message)
             if problem.endswith("token ''"):  # the library keeps no text for punctuation
                 problem = f"Unexpected {source[position : position + 1]!r}"
+            if position <= 0 and "%" in problem:  # which is found in the tree, where nothing has a position
+                position = self._position("%")
             raise self._mistake(position, problem) from None
         except RecursionError:
             raise self._mistake(0, "this is nested too deeply") from None

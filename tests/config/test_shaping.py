@@ -24,6 +24,8 @@ def load(tmp_path, **sections):
         (PLEX | SHAPED, "takes the original"),
         (FOLDER | {"filename": "../a.csv"}, "no folder"),
         (FOLDER | {"filename": "${nmber}.csv"}, "no placeholder"),
+        (FOLDER | {"filename": "{number}.csv"}, "dollar sign"),
+        (FOLDER | SHAPED | {"filename": "a.csv"}, "add `format: csv`"),
         (HOOK | {"filename": "a.csv"}, "no `filename`"),
         (HOOK | {"headers": {"idempotency-key": "a"}}, "sets the header"),
         (HOOK | {"headers": {"Authorization": "a"}}, "goes in `auth`"),
@@ -33,6 +35,11 @@ def load(tmp_path, **sections):
 def test_settings_that_cannot_work_are_refused_with_their_line(tmp_path, destination, says):
     with pytest.raises(CrossdockError, match=rf"line \d+.*{says}"):
         load(tmp_path, destinations={"tms": destination})
+
+
+def test_a_tab_may_be_written_in_single_quotes(tmp_path):
+    config = load(tmp_path, destinations={"tms": FOLDER | SHAPED | {"format": "csv", "delimiter": "\\t"}})
+    assert config.destinations["tms"].delimiter == "\t"
 
 
 def test_a_partners_outbound_takes_no_transform(tmp_path):

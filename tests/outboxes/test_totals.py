@@ -1,8 +1,8 @@
-"""No row of a table is left out without a word."""
+"""No row, column or part of a cell is left out of a table without a word."""
 
 import pytest
 
-TABLE = "Customer,Load,Weight,Notes\nAcme,7001,8400,\nTotal Wine,7002,900,\nBolt,7003,100,\n"
+TABLE = "Customer,Load,Weight,Notes\nAcme,7001,900,\nTotal Wine,7002,900,\nBolt,7003,7600,\n"
 TENDER = """{"shipmentId": Load, "purpose": "00", "carrier": "ABCD", "paymentMethod": "prepaid", "weight": Weight,
   "stops": [{"number": 1, "reason": "LD"}, {"number": 2, "reason": "UL"}]}"""
 
@@ -32,3 +32,38 @@ async def test_the_note_names_a_remark(box):
     box.transform(TENDER)
     await box.take("a.csv", f"{TABLE}\nThank you\n")
     assert "row 6: passed over as the remark 'Thank you'" in box.note("sent/a.csv")
+
+
+async def test_a_subtotal_within_a_load_is_no_stop(box):
+    box.transform(TENDER, group_by="Load")
+    assert await box.take("a.csv", "Load,Stop,Weight\n7001,LD,5\n7001,UL,6\n7001,Total,11\n") == "1 queued"
+    assert "row 4: passed over" in box.note("sent/a.csv")
+
+
+@pytest.mark.parametrize(
+    ("table", "says"),
+    [
+        ("Load,Weight\n7001,8400\n7002,217", "no line end after '217'"),
+        ("Load,Weight,City\n7001,8400,Dayton\n7002,2170,Day", "no line end after 'Day'"),
+        ("Load,Pounds\n7001,8400\n", "no column 'Weight', which transforms/out.jsonata reads"),
+    ],
+)
+async def test_a_table_that_is_cut_short_or_lacks_a_column_sends_nothing(box, table, says):
+    box.transform(TENDER)
+    assert await box.take("a.csv", table) == "1 refused"
+    assert says in box.note("failed/a.csv")
+
+
+async def test_a_transform_can_do_without_a_column_that_it_tests_for(box):
+    box.transform(TENDER.replace("Weight", "Weight ?? Pounds"))
+    box.drop("~$a.xlsx", "a lock")
+    assert await box.take("a.csv", "Load,Pounds\n7001,8400\n7002,2170") == "2 queued"
+
+
+async def test_check_shows_the_edi_and_the_refusals_offline(box):
+    box.transform(TENDER)
+    box.write("a.csv", "Load,Weight\n7001,8400\n7002,heavy\n")
+    done = await box.site.command("check", box.site.root / "a.csv", "--outbox", "erp")
+    assert (done.returncode, done.stdout.count(b"ST*204")) == (1, 1)
+    assert b"row 3: it would be refused: weight" in done.stderr
+    assert not await box.written()

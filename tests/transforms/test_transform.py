@@ -165,6 +165,7 @@ def test_a_run_ends_at_its_time_limit(source):
         ('\n$table("acounts", code)', "line 2: there is no lookup table 'acounts': did you mean 'accounts'"),
         ('$table("accounts", a) &\n$table("accounts", a, "gl")', "line 2: lookups/accounts.csv has no column 'gl'"),
         ('{\n"a": 1,\n}', "line 3: Unexpected '}'"),
+        ('\n\na.{\n"A": %.%.%.b}', "line 4"),
         ("", "line 1"),
     ],
 )

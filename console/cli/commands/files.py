@@ -12,10 +12,11 @@ from console.cli.reading import examiner_at, read_file, read_options_at
 from crossdock.syntax.as_json import interchange_json
 from crossdock.syntax.envelope import UnreadableError
 from crossdock.syntax.issues import errors
-lazy from console.cli import auditing, checking, previewing
+lazy from console.cli import auditing, checking, outbox_preview, previewing
 lazy from console.cli.named_spec import NamedSpecExaminer
 
 app = typer.Typer()
+
 PANEL = "Look at a file, offline"
 
 File = Annotated[Path, typer.Argument(help="The file, or - for standard input.", allow_dash=True)]
@@ -54,12 +55,19 @@ def check(
     destination: Annotated[
         str | None, typer.Option(help="Print the body that this destination would get.", metavar="NAME")
     ] = None,
+    outbox: Annotated[
+        str | None, typer.Option(help="Print the EDI that this outbox would send.", metavar="NAME")
+    ] = None,
     all_unmapped: Annotated[
         bool, typer.Option("--all-unmapped", help="List the unmapped values of every document of a large file.")
     ] = False,
     site: SiteFolder = HERE,
 ) -> None:
     """Say what is wrong with each document, and with --json what it maps to."""
+    if outbox and (destination or partner or spec):
+        raise typer.BadParameter("it goes with no --destination, --partner or --spec", param_hint="--outbox")
+    if outbox:
+        raise typer.Exit(0 if outbox_preview.report(files, site, outbox, as_json) else 1)
     examiner = NamedSpecExaminer(site, partner, spec) if spec else examiner_at(site, partner)
     contents = ((output.plain(file), read_file(file, examiner.read_options)) for file in files)
     if destination:

@@ -43,6 +43,8 @@ def items_in_tables(content: bytes, outbox: Outbox, settings: Settings) -> list[
         )
     items: list[Item] = []
     for table in wanted:
+        if outbox.transform:
+            _require_columns(table, outbox.transform, settings.transforms[outbox.transform].fields_needed - {ROWS})
         paths = field_columns.paths_of(table.columns, spec) if spec else {}
         spellings = {at: its for at, column in enumerate(table.columns) if (its := _spellings(column, names))}
         types: dict[int, CellType] = dict.fromkeys(spellings, "text")
@@ -60,7 +62,13 @@ class _Sheet:
         }
         if table.hidden:
             raise CrossdockError(f"{table.place(min(table.hidden))} is hidden: show it or delete it")
-        self._passed_over = dict.fromkeys(totals_in(table), "a row of totals")
+        totals = totals_in(table, [_column(table, name) for name in outbox.group_by])
+        self._passed_over = dict.fromkeys(totals, "a row of totals")
+        if table.ends_openly and table.rows and table.row_numbers[-1] not in totals and _may_be_cut(table, types):
+            raise CrossdockError(
+                f"it ends with no line end after {quoted(table.rows[-1][-1])}, which may be cut short: "
+                "if it is whole, add a line end"
+            )
         settling.settle_dates(table, [at for at, kind in types.items() if kind == "date"], outbox.date_format)
         settling.settle_numbers(table, [at for at, kind in types.items() if kind == "number"], outbox.decimal_mark)
 
@@ -124,6 +132,24 @@ class _Sheet:
         columns = self._table.columns
         named = [{name: cell for at, cell in row.items() for name in spellings.get(at, [columns[at]])} for row in rows]
         return named[0] | {ROWS: named}
+
+
+def _require_columns(table: Table, transform: str, names: set[str]) -> None:
+    """Without one that has been renamed, every document would go with that field empty."""
+    if name := min((name for name in names if table.index(name) is None), default=None):
+        raise CrossdockError(
+            f"it has no column {name!r}, which {transform} reads, only {', '.join(map(quoted, table.columns))}"
+        )
+
+
+def _may_be_cut(table: Table, types: Mapping[int, CellType]) -> bool:
+    """Its last cell is the start of one above it, or a number or date that is shorter than all of them."""
+    *others, last = (row[-1] for row in table.rows)
+    if last in others or not (others := [cell for cell in others if cell]):
+        return False
+    is_date = types.get(len(table.columns) - 1) == "date"  # whose day and month may each have one digit less
+    is_short = last[:1].isdigit() and len(last) < min(map(len, others)) - is_date
+    return is_short or any(cell.startswith(last) for cell in others)
 
 
 def _spellings(column: str, names: list[str]) -> set[str]:

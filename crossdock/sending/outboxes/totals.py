@@ -1,32 +1,38 @@
 """Which rows of an outbox's table are totals. A label is not enough, since a customer may be called Total Wine."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
 from crossdock.errors import CrossdockError
 from crossdock.syntax.tables.numbers import number_in
 from crossdock.syntax.tables.table import Table
-from crossdock.syntax.tables.totals import has_only_numbers, is_label, is_long_label
+from crossdock.syntax.tables.totals import classify_rows, has_only_numbers, is_label, is_long_label
 
 
-def totals_in(table: Table) -> set[int]:
+def totals_in(table: Table, key_columns: Sequence[int]) -> set[int]:
     """By row number. Raises for a row that does not add up, and is not filled in like a document either."""
     rows = dict(zip(table.row_numbers, table.rows, strict=True))
-    if not (labelled := {number for number, row in rows.items() if _has_a_label(row)}):
+    labelled = {table.row_numbers[at] for at in classify_rows(table, key_columns).totals}
+    labelled |= {number for number, row in rows.items() if _has_a_label(row)}
+    if not labelled:
         return set()
     others = [row for number, row in rows.items() if number not in labelled and sum(map(bool, row)) > 1]
     always_filled = [at for at in range(len(table.columns)) if others and all(row[at] for row in others)]
     found, whole, above, since_the_last = set(), _Sums(others), _Sums(), _Sums()
     for number, row in rows.items():
         if number in labelled:
-            label, *rest = filter(None, row)
-            has_figures = is_label(label) or any(map(number_in, rest))
-            if has_figures and any(sums.agree_with(row) for sums in (since_the_last, above, whole)):
+            is_plainly_so = any(map(is_label, row))
+            not_summed = key_columns if is_plainly_so else ()  # as in 7001,Total,900
+            figures = ["" if at in not_summed else cell for at, cell in enumerate(row)]
+            has_figures = is_plainly_so or any(map(number_in, filter(None, figures)))
+            if has_figures and any(sums.agree_with(figures) for sums in (since_the_last, above, whole)):
                 found.add(number)
                 since_the_last = _Sums()
                 continue
-            if is_label(label) or not all(row[at] for at in always_filled):
+            if key_columns and not is_plainly_so and not any(row[at] for at in key_columns):
+                continue  # which is refused for its lack of a key
+            if is_plainly_so or not all(row[at] for at in always_filled):
                 raise CrossdockError(
                     f"{table.place(number)} looks like a row of totals, but the other rows do not add up to it: "
                     "see whether any are missing, and correct or delete it"

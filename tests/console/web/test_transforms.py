@@ -1,5 +1,8 @@
+from msgspec.structs import replace
 from playwright.async_api import expect
 
+from console.workbench import spec_editing
+from console.workbench.trial import Trial, run
 from crossdock.simulation.documents import interchange
 from tests.console.web.test_browser import sign_in
 from tests.end_to_end.test_transforms import shaped
@@ -30,6 +33,12 @@ async def test_an_analyst_sees_the_missing_row_tries_the_transform_and_releases_
     await site.becomes(held[-1].id, dispatch="dispatched")
     [file] = (site.root / "tms").iterdir()
     assert file.read_text().count("5030") == 12
+
+
+async def test_a_document_that_the_open_spec_is_not_for_is_read_by_its_routes(site):
+    trial = Trial(folder=str(site.root / "specs"), name="x12/850", spec=spec_editing.source(site.site, "x12/850").text)
+    [tried] = run(replace(trial, payload=interchange([bill("A1")]).decode(), partner="abcd")).documents
+    assert (tried.instead, tried.number) == ("x12/210", "A1")
 
 
 TENDER = """{
