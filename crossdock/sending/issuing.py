@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from datetime import timedelta
 from math import ceil
+from typing import NamedTuple
 
 from msgspec import Struct
 from sqlalchemy import Connection
 
 from crossdock.config import placeholders
-from crossdock.config.endpoint import Mailbox
+from crossdock.config.endpoint import Endpoint, Mailbox
 from crossdock.config.site import Config
 from crossdock.lifecycle.states import SendState
-from crossdock.records import counters, outbound, sends, ties
+from crossdock.records import counters, outbound, places, sends, ties, waits_to_send
 from crossdock.records.outbound import Outgoing, Verdict
 from crossdock.records.outbound_history import IN_MAILBOX
 from crossdock.records.schema import now
@@ -35,6 +36,12 @@ class SendRequest(Struct, frozen=True, kw_only=True):
     number_key: str | None = None  # None: it is read from the stored bytes when it is needed
 
 
+class WayOut(NamedTuple):
+    holder: str  # the partner, or its VAN
+    endpoint: Endpoint | None
+    is_at_once: bool  # it goes straight into a mailbox, with no send
+
+
 # The documents of one interchange.
 type Bundle = Sequence[tuple[SendRequest, OutboundDocument]]
 
@@ -49,9 +56,10 @@ def issue_all(connection: Connection, config: Config, bundles: Sequence[Bundle])
     partner, in_groups = bundles[0][0][0].partner, [bool(bundle[0][1].group_type) for bundle in bundles]
     numbers = counters.reserve(connection, partner, {"interchange": len(bundles), "group": sum(in_groups)})
     group_numbers, rows, queued = iter(numbers["group"]), [], []
+    way = _way_out(connection, config, partner)
     for bundle, number, in_group in zip(bundles, numbers["interchange"], in_groups, strict=True):
         written = _written(bundle, number, next(group_numbers) if in_group else None)
-        route, send = _route(config, written[0], written[0].id, bundle[0][0].driver)
+        route, send = _route(config, way, written[0], written[0].id, bundle[0][0].driver)
         queued += [(send, written[0].data)] if send else []
         for one, (request, _) in zip(written, bundle, strict=True):
             number_key = "" if request.purpose == Purpose.ACKNOWLEDGEMENT else request.number_key
@@ -60,12 +68,16 @@ def issue_all(connection: Connection, config: Config, bundles: Sequence[Bundle])
     outbound.add(connection, rows)
     numbers_of = {request.id: unsealed.numbers for bundle in bundles for request, unsealed in bundle}
     ties.add_sent(connection, [(one, numbers_of[one.id]) for one, _ in rows])
+    if queued and (ordered := [name for name, numbers in numbers_of.items() if numbers.subject]):
+        places.take_ours(connection, ordered)
     return SendState.PENDING if queued else SendState.SENT
 
 
 def send_again(connection: Connection, config: Config, written: Outgoing, occasion: str, driver: str) -> None:
     """The same bytes, under the same control numbers."""
-    route, send = _route(config, written, f"{written.id}.{occasion}", driver)
+    route, send = _route(
+        config, _way_out(connection, config, written.partner), written, f"{written.id}.{occasion}", driver
+    )
     sends.add(connection, [(send, written.data)] if send else [])
     for one in outbound.in_interchange(connection, written):
         # The partner may judge a rejected one anew. Any other verdict stands, since it has had the first copy.
@@ -116,10 +128,18 @@ def _unanswered(config: Config, written: Outgoing) -> dict[str, object]:
     }
 
 
-def _route(config: Config, written: Outgoing, key: str, driver: str) -> tuple[dict[str, object], Send | None]:
+def _way_out(connection: Connection, config: Config, partner: str) -> WayOut:
+    holder, endpoint = config.way_out(partner) or (partner, None)
+    is_at_once = isinstance(endpoint, Mailbox) and not waits_to_send.mailbox_must_wait(connection, holder)
+    return WayOut(holder, endpoint, is_at_once)
+
+
+def _route(
+    config: Config, way: WayOut, written: Outgoing, key: str, driver: str
+) -> tuple[dict[str, object], Send | None]:
     """The columns that say where it is, and its send. It counts as sent once it is in a mailbox."""
-    holder, endpoint = config.way_out(written.partner) or (written.partner, None)
-    if isinstance(endpoint, Mailbox):
+    holder, endpoint, is_at_once = way
+    if is_at_once:
         return {"state": "sent", "mailbox": holder, "collected_at": None}, None
     send = Send(
         id=key,
