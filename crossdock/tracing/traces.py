@@ -112,7 +112,9 @@ def _number(key: Key, text: str) -> TracedNumber:
 
 def _received(connection: Connection, settings: Settings, ids: list[str]) -> Iterator[Traced]:
     """With the adjustments that were linked to these bills by what they look like, and not by a number."""
-    for row in documents.by_ids(connection, documents.with_their_chains(connection, ids)):
+    rows = documents.by_ids(connection, documents.with_their_chains(connection, ids))
+    timelines = timeline.of_documents(connection, rows)
+    for row in rows:
         spec = _spec(settings, row.spec)
         amount = [f"{row.total} {row.currency or ''}".strip()] if row.total else []
         yield Traced(
@@ -130,12 +132,14 @@ def _received(connection: Connection, settings: Settings, ids: list[str]) -> Ite
             note=row.note,
             dispatch=row.dispatch,
             acknowledgement=row.acknowledgement,
-            timeline=timeline.of_document(connection, row),
+            timeline=timelines[row.id],
         )
 
 
 def _sent(connection: Connection, settings: Settings, ids: list[str]) -> Iterator[Traced]:
-    for written in ties.sent_by_ids(connection, ids):
+    rows = ties.sent_by_ids(connection, ids)
+    timelines = timeline.of_all_outbound(connection, rows)
+    for written in rows:
         spec = spec_of_sent(settings.config, settings.specs, written)
         yield Traced(
             id=written.id,
@@ -152,7 +156,7 @@ def _sent(connection: Connection, settings: Settings, ids: list[str]) -> Iterato
             note=written.verdict_reason,
             dispatch=None,
             acknowledgement=written.verdict,
-            timeline=timeline.of_outbound(connection, written),
+            timeline=timelines[written.id],
         )
 
 
