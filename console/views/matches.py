@@ -47,7 +47,7 @@ class Compared(Struct):
     """Amounts are before tax."""
 
     number: str
-    ended: str | None  # cancelled or declined
+    ended: str | None  # why it does not stand, such as cancelled or declined
     currency: str | None
     whole: str | None  # what is agreed for all of it
     agreed: str | None  # for as much of it as is billed

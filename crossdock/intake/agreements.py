@@ -11,13 +11,14 @@ from crossdock.assessment.stages import Assessment
 from crossdock.bills.facts import Purpose
 from crossdock.lifecycle.copies import Copy, Scope, scope_of
 from crossdock.lifecycle.matches import Book, Matches, policy_of
-from crossdock.lifecycle.states import RELEASED, Status
+from crossdock.lifecycle.states import RELEASED, SendState, Status
 from crossdock.mapping.spec import Circumstances, Spec
 from crossdock.matching.agreements import Agreements, Paper
 from crossdock.matching.policy import TIED_BY, Against
 from crossdock.matching.terms import OURS, THEIRS, Role, Terms, terms_of, unread_terms
-from crossdock.records import copies, matched, ties
+from crossdock.records import copies, matched, schema, sends, ties
 from crossdock.records.ties import Tied
+from crossdock.sending.sent_numbers import CANCELLATION, Earlier
 from crossdock.syntax.envelope import Received
 from crossdock.syntax.reader import read
 from crossdock.ties import LOAD, Tie
@@ -26,7 +27,7 @@ from crossdock.ties import LOAD, Tie
 STEPS = 3
 # A reference that more loads have than this is an account's number, or a placeholder.
 MOST_LOADS = 25
-_WITHDRAWN = (Status.REJECTED, Status.SUPERSEDED)
+_VOID = (Status.REJECTED, Status.SUPERSEDED, Status.DUPLICATE)
 
 
 def read_matches(
@@ -74,11 +75,25 @@ class _Reader:
         received = [one.id for one, role in papers if one.direction == "received" and role is not Role.STATUS]
         terms = self._received([*received, *(bill.id for bill in bills)])
         terms |= self._sent([one.id for one, _ in papers if one.direction == "sent"])
-        entered = (Paper(one.id, role, terms.get(one.id) or self._terms(one.id, {})) for one, role in papers)
-        book = Book(Agreements(self._against, entered), self._crowded)
+        lost = self._lost()
+        entered = (
+            Paper(one.id, role, terms.get(one.id) or self._terms(one.id, {}), lost.get(one.id)) for one, role in papers
+        )
+        book = Book(Agreements(self._against, entered, self._currency), self._crowded)
         for bill in bills:
             book.file(bill.id, terms[bill.id], is_own=bill.scope == self._scope)
         return book
+
+    def _lost(self) -> dict[str, str]:
+        """Ours that the partner plainly does not have, and why. A cancellation stands until it is given up."""
+        ours = [one.id for one in self._found.values() if one.direction == "sent"]
+        lost = {}
+        for one in matched.failed_or_rejected(self._connection, ours):
+            tries = sends.where(self._connection, schema.sends.c.outbound == one.carrier)
+            is_given_up = {send.state for send in tries} == {SendState.ABANDONED}
+            if (is_given_up or one.kind != CANCELLATION) and not Earlier(one, tries).holds_number:
+                lost[one.id] = "rejected by the partner's acknowledgement" if one.is_rejected else "never delivered"
+        return lost
 
     def _released(self) -> list[str]:
         return [one.id for one in self._found.values() if one.state in RELEASED and not self._role_of(one)]
@@ -117,7 +132,7 @@ class _Reader:
         if one.direction == "sent":
             return OURS[self._against].get(one.type)
         role = THEIRS[self._against].get(one.type)
-        counts = one.state in RELEASED if role is Role.SHIP_NOTICE else one.state not in _WITHDRAWN
+        counts = one.state in RELEASED if role is Role.SHIP_NOTICE else one.state not in _VOID
         return role if counts else None
 
     def _numbers_of(self, ids: Collection[str]) -> set[str]:
@@ -138,7 +153,6 @@ class _Reader:
         found = {}
         for row in matched.sent(self._connection, ids):
             data = _as_mapped(self._specs.get(row.type), row.data)
-            data = data and data | {"currency": data.get("currency") or self._currency}
             found[row.id] = self._terms(row.id, data) if data else self._unread(row)
         return found
 

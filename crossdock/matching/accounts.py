@@ -7,7 +7,7 @@ from decimal import Decimal
 from crossdock.matching.agreements import Agreement, Agreements
 from crossdock.matching.goods import Goods
 from crossdock.matching.shares import Billed, Share, agreements_of, shares_of
-from crossdock.matching.terms import CENT, ZERO
+from crossdock.matching.terms import CENT, ZERO, Line
 
 
 class Account:
@@ -19,6 +19,7 @@ class Account:
         self.currencies = frozenset(filter(None, [agreement.currency]))
         self.has_pruned_bill = False
         self._priced_lines = 0
+        self._lump_sums = ZERO  # the bills that have no priced line, less what other bills deduct
         self.goods = Goods(agreement.lines)
         # What the order agrees on top of its goods.
         self._extras = max(ZERO, (self.whole or ZERO) - sum(item.value or ZERO for item in self.goods.items))
@@ -31,7 +32,7 @@ class Account:
         """For the whole, or for as much of it as is billed."""
         if not (self.whole and self._priced_lines):
             return self.whole
-        due = sum((item.worth(item.billed) for item in self.goods.items), self.unpriced + self._extras)
+        due = sum((item.due for item in self.goods.items), self._lump_sums + self._extras)
         is_rounding = abs(self.billed - due) <= CENT * self._priced_lines
         return min(self.whole, self.billed if is_rounding else due)
 
@@ -59,7 +60,8 @@ class Account:
         return twin
 
     def _add_goods(self, share: Share) -> None:
-        unpriced, before = ZERO, self._priced_lines
+        unpriced: list[Line] = []
+        before = self._priced_lines
         for line in share.lines:
             item = self.goods.item_of(line) if line.quantity else None
             quantity = item.quantity_of(line) if item else None
@@ -71,8 +73,22 @@ class Account:
             if item and quantity and (item.value if item.is_ordered else self.goods.would_know(line)):
                 self._priced_lines += 1
             else:
-                unpriced += line.value or ZERO
-        self.unpriced += unpriced if self._priced_lines > before else share.amount
+                unpriced.append(line)
+        if self._priced_lines == before:
+            self.unpriced += share.amount
+            self._lump_sums += share.amount
+        else:
+            for line in unpriced:
+                self._add_unpriced(line)
+
+    def _add_unpriced(self, line: Line) -> None:
+        """Beside priced lines, one that is for none of the order's items must fit within the order's own charges."""
+        value, named = line.value or ZERO, self.goods.find(line)
+        self.unpriced += value
+        if value <= 0:
+            self._lump_sums += value
+        elif item := named if named and named.is_ordered else self.goods.priced_like(line):
+            item.billed_by_amount += value
 
 
 class Accounts:

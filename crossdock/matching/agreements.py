@@ -1,7 +1,7 @@
 """What stands of a load or an order, after every change, cancellation, response and ship notice."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -13,12 +13,16 @@ from crossdock.matching.terms import OURS, ZERO, Line, Name, Role, Terms
 
 _DELETED, _ADDED = ("DI", "deleted"), ("AI", "added")
 _CANCELLATION = "cancellation"
+# Values of `Name.sort`.
+_SHIPMENT_IDS = frozenset({"shipmentId", "shipment", "SI", "204", ""})
+_CARRIERS_NUMBERS = frozenset({"proNumber", "CN", "trackingNumber", "2I"})
 
 
 class Paper(NamedTuple):
     id: str
     role: Role
     terms: Terms
+    lost: str | None = None  # why the partner does not have one of ours
 
     @property
     def described(self) -> str:
@@ -26,7 +30,8 @@ class Paper(NamedTuple):
         if self.role is Role.RESPONSE:
             return "refusal" if self.terms.declines else what
         is_revision = self.terms.kind in ("change", _CANCELLATION)
-        return f"{what.removesuffix(' change')} {self.terms.kind}" if is_revision else what
+        what = f"{what.removesuffix(' change')} {self.terms.kind}" if is_revision else what
+        return f"{what}, {self.lost}" if self.lost else what
 
 
 class Release(Struct, frozen=True):
@@ -42,8 +47,8 @@ class Release(Struct, frozen=True):
 
 
 class Agreement:
-    def __init__(self, name: Name) -> None:
-        self.name = name
+    def __init__(self, name: Name, usual_currency: str | None) -> None:
+        self.name, self._usual_currency = name, usual_currency
         self.papers: list[Paper] = []
         self.currency: str | None = None
         self.is_pruned = False  # some of what it rests on can no longer be read
@@ -52,7 +57,10 @@ class Agreement:
 
     @property
     def ended(self) -> str | None:
-        return None if self._standing else next((one.ended for one in self._releases.values()), "cancelled")
+        if self._standing:
+            return None
+        reasons = [*(one.ended for one in self._releases.values()), *(paper.lost for paper in self.papers)]
+        return next(filter(None, reasons), "cancelled")
 
     @property
     def amount(self) -> Decimal | None:
@@ -76,6 +84,8 @@ class Agreement:
         if paper.role is Role.STATUS:
             return
         self.papers.append(paper)
+        if paper.lost:
+            return
         terms = paper.terms
         if terms.lines is None:
             self.is_pruned = True
@@ -88,7 +98,7 @@ class Agreement:
         elif terms.kind == _CANCELLATION:
             self._releases.update((key, replace(one, ended="cancelled")) for key, one in self._meant_by(terms))
         else:
-            self.currency = terms.currency or self.currency
+            self.currency = terms.currency or self.currency or self._usual_currency
             changed = self._meant_by(terms) if terms.kind == "change" else []
             key = changed[-1][0] if changed else terms.release
             self._releases[key] = _revised(self._releases.get(key, Release()), paper)
@@ -114,8 +124,9 @@ class Agreement:
 class Agreements:
     """A partner's loads or orders, by the numbers that a bill may give. Papers are entered oldest first."""
 
-    def __init__(self, against: Against, papers: Iterable[Paper] = ()) -> None:
-        self.against = against
+    def __init__(self, against: Against, papers: Iterable[Paper], currency: str | None) -> None:
+        """`currency` is that of a tender or order that states none."""
+        self.against, self._currency = against, currency
         self._own: dict[str, Agreement] = {}
         self._aliases: defaultdict[str, set[str]] = defaultdict(set)
         self._by_shipment: defaultdict[str, list[Agreement]] = defaultdict(list)
@@ -127,25 +138,41 @@ class Agreements:
         if terms.kind == "other" and paper.role is not Role.RESPONSE:  # a draft or an inquiry
             return
         if paper.role in OURS[self.against].values():
-            found = [self._own.setdefault(terms.main.number, Agreement(terms.main))] if terms.main else []
+            main = terms.main
+            found = [self._own.setdefault(main.number, Agreement(main, self._currency))] if main else []
         else:
-            found = self.named_by(terms.all_names)
+            found = self.named_by(terms.all_names, self.own_sorts(terms.all_names))
         if paper.role is Role.SHIP_NOTICE and terms.shipment:  # its cancellation need not repeat the orders
             found = self._by_shipment[terms.shipment] = [*dict.fromkeys(self._by_shipment[terms.shipment] + found)]
         for agreement in found:
             agreement.enter(paper)
         for name in terms.names if self.against == "tender" and len(found) == 1 else ():
-            self._aliases[name.number].add(found[0].name.number)
+            if name.number != found[0].name.number or name.sort not in _SHIPMENT_IDS:
+                self._aliases[name.number].add(found[0].name.number)
 
-    def named_by(self, names: Sequence[Name]) -> list[Agreement]:
+    def own_sorts(self, names: Sequence[Name]) -> frozenset[str]:
+        """Where a document with these names gives our own numbers.
+
+        A PRO or a bill of lading may equal another load's id by chance. So a sort other than a shipment id counts only
+        if it also has the id of the load that the document is plainly for.
+        """
+        if self.against == "order":
+            return frozenset(name.sort for name in names)
+        surest_first = sorted(names, key=lambda name: name.sort in _CARRIERS_NUMBERS)
+        loads = self.named_by([name for name in names if name.sort in _SHIPMENT_IDS], _SHIPMENT_IDS)
+        loads = loads or next(filter(None, (self.named_by([name], [name.sort]) for name in surest_first)), [])
+        numbers = _numbers(one.name for one in loads)
+        return _SHIPMENT_IDS | {name.sort for name in names if name.number in numbers}
+
+    def named_by(self, names: Sequence[Name], own_sorts: Collection[str]) -> list[Agreement]:
         """A load's own number goes before a PRO or a bill of lading, which counts only if one load has it."""
-        keys = [name.number for name in names if name.number in self._own]
+        keys = [name.number for name in names if name.sort in own_sorts and name.number in self._own]
         keys = keys or [min(its) for name in names if len(its := self._aliases.get(name.number, ())) == 1]
         return [self._own[key] for key in dict.fromkeys(keys)]
 
     def unknown_among(self, names: Sequence[Name]) -> list[Name]:
         """Of a bill for several: those that stand where it has our own numbers, and are none of them."""
-        sorts = {name.sort for name in names if name.sort and name.number in self._own}
+        sorts = {name.sort for name in names if name.sort and name.number in self._own} & self.own_sorts(names)
         known = {name.text for name in names if name.number in self._own or name.number in self._aliases}
         return [name for name in names if name.sort in sorts and name.text not in known]
 

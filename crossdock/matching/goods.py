@@ -24,9 +24,15 @@ class Item:
     def __init__(self, first: Line, *, is_ordered: bool) -> None:
         self.first, self.is_ordered = first, is_ordered
         self.ordered = self.shipped = self.billed = ZERO
+        self.billed_by_amount = ZERO  # on lines that are not counted in `billed`
         self.value: Decimal | None = ZERO  # of all that is ordered. None: it has no price
         self.other_unit: str | None = None  # in which some of it is billed, and which cannot be converted
         self.lines_in_other_unit = 0
+
+    @property
+    def due(self) -> Decimal:
+        """For as much of it as is billed."""
+        return self.worth(self.billed) + min(self.billed_by_amount, abs((self.value or ZERO) - self.worth(self.billed)))
 
     def quantity_of(self, line: Line) -> Decimal | None:
         if line.quantity is None or not (line.unit and self.first.unit) or line.unit == self.first.unit:
@@ -72,6 +78,11 @@ class Goods:
     def item_of(self, line: Line) -> Item | None:
         """None for a line that names no product, such as one for freight."""
         return self.find(line) or (self._add(line, is_ordered=False) if line.ids else None)
+
+    def priced_like(self, line: Line) -> Item | None:
+        """Of the items with the line's price, the one of which most is still to be billed."""
+        alike = (item for item in self.items if item.worth(item.quantity_of(line) or ZERO) == line.value)
+        return max(alike, key=lambda item: (item.value or ZERO) - item.due, default=None)
 
     def copy(self) -> Goods:
         twin, items = copy(self), {item: copy(item) for item in self.items}

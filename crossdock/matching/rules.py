@@ -85,7 +85,22 @@ def _of_amount(account: Account, earlier: Account, policy: Policy) -> Iterator[M
         if rises or account.currencies != earlier.currencies:
             listed = " and ".join(sorted(account.currencies))
             yield Mismatch(Fault.OVER_AGREED, f"{what} and its bills are in {listed}, and nothing is converted")
-    elif account.excess > max(policy.tolerance(agreed), earlier.excess):
+    else:
+        if rises and account.currencies and not agreement.currency:
+            yield Mismatch(Fault.OVER_AGREED, _no_currency(what, min(account.currencies), policy))
+        yield from _of_excess(account, earlier, agreed, policy)
+
+
+def _no_currency(what: str, billed_in: str, policy: Policy) -> str:
+    return (
+        f"{what} states no currency, and is billed in {billed_in}: if that is the currency of your {policy.against}s, "
+        f"set `currency: {billed_in}` for this partner in crossdock.yaml, then replay the bill"
+    )
+
+
+def _of_excess(account: Account, earlier: Account, agreed: Decimal, policy: Policy) -> Iterator[Mismatch]:
+    if account.excess > max(policy.tolerance(agreed), earlier.excess):
+        what = f"{policy.against} {account.agreement.name.text}"
         bills = f" in {len(account.shares):,} bills" if len(account.shares) > 1 else ""
         basis = "agreed" if agreed == account.whole else "agreed for these goods"
         yield Mismatch(

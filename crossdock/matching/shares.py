@@ -26,9 +26,10 @@ class Share(NamedTuple):
 
 def agreements_of(bill: Billed, agreements: Agreements) -> list[Agreement]:
     """A line may name its load by a PRO, where the heading has another's own number."""
-    found = agreements.named_by(bill.terms.names)
-    found += [one for line in bill.terms.lines or () for one in agreements.named_by(line.names)]
-    return [*dict.fromkeys(found)] or agreements.named_by(bill.inherited)
+    sorts = agreements.own_sorts(bill.terms.all_names)
+    found = agreements.named_by(bill.terms.names, sorts)
+    found += [one for line in bill.terms.lines or () for one in agreements.named_by(line.names, sorts)]
+    return [*dict.fromkeys(found)] or agreements.named_by(bill.inherited, agreements.own_sorts(bill.inherited))
 
 
 def shares_of(bill: Billed, unbilled: Mapping[Agreement, Decimal], agreements: Agreements) -> dict[Agreement, Share]:
@@ -45,8 +46,9 @@ def _divided(
     """Each gets the lines that name it. The rest of the amount goes to those with no line, or else to all."""
     own: dict[Agreement, list[Line]] = {one: [] for one in unbilled}
     unnamed: list[Line] = []
+    sorts = agreements.own_sorts(bill.terms.all_names)
     for line in lines:
-        named = agreements.named_by(line.names) or _with_item(line, unbilled)
+        named = agreements.named_by(line.names, sorts) or _with_item(line, unbilled)
         (own[named[0]] if len(named) == 1 else unnamed).append(line)
     amounts = {one: sum((line.value or ZERO for line in its), ZERO) for one, its in own.items()}
     weights = {one: unbilled[one] for one in own if not amounts[one]} or {one: abs(amounts[one]) for one in own}

@@ -134,7 +134,7 @@ def terms_of(data: Data, ties: Sequence[Tie]) -> Terms:
         declines=data.get("response") == "declined"
         or data.get("status") == "rejected"
         or data.get("ackType") in ("RJ", "RD"),
-        currency=data.get("currency"),
+        currency=str(data.get("currency") or "").upper() or None,
         total=_decimal(data.get("total")) or _freight(data, lines),
         taxes=sum([*taxes, *_amounts(as_charges)], ZERO),
         charges=sum(charges, ZERO) if charges else None,
@@ -183,7 +183,7 @@ def _quantity(line: Data) -> Decimal | None:
 
 
 def _names(holder: Data, ties: _Ties) -> list[Name]:
-    found = [(field, holder.get(field)) for field in ("purchaseOrder", "shipmentId")]
+    found = [(field, holder.get(field)) for field in ("purchaseOrder", "shipmentId", "proNumber")]
     found += [(str(one.get("type") or one.get("code")), one.get("value")) for one in _objects(holder, "references")]
     return [
         Name(sort, tie.number, tie.text)

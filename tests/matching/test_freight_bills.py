@@ -11,7 +11,7 @@ from crossdock.records.documents import Filter
 from crossdock.records.schema import now
 from crossdock.upkeep import backup, retention
 from tests.harness import json_lines, partner
-from tests.matching.trade import freight, matching, receive, send, tender
+from tests.matching.trade import freight, matching, receive, send, tender, written
 
 
 @pytest.fixture
@@ -141,6 +141,101 @@ async def test_what_cannot_be_compared_is_held(site):
     matching(site, {"against": "tender", "unpriced": "dispatch"})
     await site.act("replay", unpriced)
     assert await site.released() == [unpriced.id]
+
+
+async def test_a_tender_with_no_currency_is_in_that_of_its_partner(site):
+    await tender(site, "1"), await tender(site, "2")
+    dollars = await bill(site, "A", "1", ("400", 1000), heading="C3*USD")
+    pounds = await bill(site, "B", "2", ("400", 1100), heading="C3*GBP")
+    assert "set `currency: USD` for this partner" in dollars.note
+    assert "states no currency, and is billed in GBP" in pounds.note
+    assert "100.00 over" in pounds.note
+    matching(site, "tender", currency="USD")
+
+    await site.operate("replay", which=Filter(cause="over_agreed"))
+
+    assert await site.released() == [dollars.id]
+    assert "in GBP and USD" in (await site.document(pounds.id)).note
+
+
+async def test_a_change_with_no_currency_keeps_that_of_its_tender(site):
+    matching(site, "tender", currency="USD")
+    await tender(site, "1", currency="CAD"), await tender(site, "1", "1200.00", purpose="04")
+    assert (await bill(site, "A", "1", ("400", 1200), heading="C3*CAD")).status == "accepted"
+
+
+@pytest.mark.parametrize(
+    ("purpose", "refused", "given_up", "amount", "cause"),
+    [
+        ("04", True, True, 9000, "over_agreed"),
+        ("04", True, False, 9000, "over_agreed"),
+        ("04", True, True, 1000, None),
+        ("04", False, True, 9000, None),
+        ("01", True, False, 1000, "not_ordered"),
+        ("01", True, True, 1000, None),
+    ],
+)
+async def test_what_never_reached_the_partner_is_not_agreed(site, purpose, refused, given_up, amount, cause):
+    matching(site, "tender", outbound={"type": "webhook", "url": "http://127.0.0.1:9/never-called"})
+    await tender(site, "77"), await site.attempt_sends()
+    lost = await tender(site, "77", "9000.00", purpose)
+    await site.attempt_sends(lambda send, ids: "503", refused=refused)
+    if given_up:
+        assert all(line.done for line in await site.operate("reject", lost.id, force=True))
+    assert (await bill(site, "A", "77", ("400", amount))).cause == cause
+
+
+async def test_a_tender_or_change_that_its_acknowledgement_rejected_is_not_agreed(site):
+    matching(site, "tender", acknowledges_within="1h")
+    await tender(site, "77")
+    for sent in (await tender(site, "77", "9000.00", "04"), await tender(site, "78")):
+        await receive(site, "997", f"AK1*SM*{sent.group_control}~AK2*204*0001~AK5*R*5~AK9*R*1*1*0")
+    held = await bill(site, "B", "78", ("400", 1000))
+    assert (held.cause, held.note) == ("not_ordered", "tender 78 was rejected by the partner's acknowledgement")
+    assert "over the 1,000.00 agreed" in (await bill(site, "A", "77", ("400", 9000))).note
+
+
+@pytest.mark.parametrize(("first", "last", "cause"), [("D", "A", None), ("A", "D", "not_ordered")])
+async def test_a_duplicate_response_changes_nothing(site, first, last, cause):
+    await tender(site, "77")
+    await site.deliver(file := written("990", f"B1*ABCD*77*20260910*{first}"))
+    await tender(site, "77", purpose="04")
+    await receive(site, "990", f"B1*ABCD*77*20260911*{last}")
+    assert [one.status for one in await site.deliver(file)] == ["duplicate"]
+    assert (await bill(site, "A", "77", ("400", 1000))).cause == cause
+
+
+@pytest.mark.parametrize(
+    ("load", "heading", "of_line"),
+    [
+        ("1001", "N9*CN*1002", ""),
+        ("1001", "N9*BM*1002~N9*BM*555", ""),
+        ("1001", "", "~N9*CN*1002"),
+        ("X", "N9*CN*1002~N9*SI*1001", ""),
+        ("X", "N9*CN*1002~N9*BM*1001", ""),
+        ("BOL1", "N9*CN*1002", ""),
+    ],
+)
+async def test_a_reference_that_equals_the_id_of_another_load_does_not_add_it(site, load, heading, of_line):
+    await tender(site, "1001", references=[{"code": "BM", "value": "BOL1"}]), await tender(site, "1002")
+    held = await receive(
+        site, "210", freight("A", load, ("400", 1900), heading=heading).replace("LX*1", f"LX*1{of_line}")
+    )
+    assert held.note == "1,900.00 is billed for tender 1001, 900.00 over the 1,000.00 agreed"
+    await site.act("approve", held)
+    assert (await bill(site, "B", "1002", ("DET", 1000))).status == "accepted"
+
+
+async def test_a_refusal_ends_only_its_own_load(site):
+    await tender(site, "1001"), await tender(site, "1002")
+    await receive(site, "990", "B1*ABCD*1001*20260910*D~N9*CN*1002")
+    assert (await bill(site, "A", "1002", ("400", 1000))).status == "accepted"
+
+
+@pytest.mark.parametrize("heading", ["N9*SI*1002", "N9*BM*1001~N9*BM*1002"])
+async def test_a_bill_may_list_more_loads_than_its_own(site, heading):
+    await tender(site, "1001"), await tender(site, "1002")
+    assert (await bill(site, "A", "1001", ("400", 2000), heading=heading)).status == "accepted"
 
 
 async def test_an_approval_does_not_cover_an_excess_that_nobody_was_shown(site):

@@ -85,6 +85,29 @@ async def test_a_part_of_an_order_is_agreed_at_its_prices(site, line, over):
 
 
 @pytest.mark.parametrize(
+    ("line", "amount", "over"),
+    [
+        ("IT1**1*EA*400", 400, "400.00 over the 50.00"),
+        ("IT1**1*EA*400**UP*012345678905", 400, "400.00 over the 50.00"),
+        ("IT1**1*BX*400**VP*V-B", 400, "160.00 over the 290.00"),
+        ("IT1**1*BX*120**VP*V-B", 120, None),
+        ("IT1**20*EA*10", 200, None),
+    ],
+)
+async def test_a_line_that_the_order_does_not_price_does_not_set_its_own(site, line, amount, over):
+    matching(site, TWO_WAY, "810")
+    found = await receive(site, "810", f"BIG*20260920*I1**PO-1~IT1**10*EA*5**VP*V-A~{line}~TDS*{(50 + amount) * 100}")
+    assert over in found.note if over else found.status == "accepted"
+
+
+async def test_a_line_for_freight_may_take_up_the_charges_of_the_order(site):
+    matching(site, TWO_WAY, "810")
+    await order(site, "PO-2", item("A", 100, "5.00"), total="530.00")
+    found = await receive(site, "810", "BIG*20260920*I1**PO-2~IT1**10*EA*5**VP*V-A~IT1**1*EA*30~TDS*8000")
+    assert found.status == "accepted"
+
+
+@pytest.mark.parametrize(
     ("change", "agreed"),
     [
         (item("A", 100, "6.00", change="PC"), "840.00"),

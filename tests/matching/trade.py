@@ -8,7 +8,7 @@ from crossdock.simulation.documents import interchange
 from tests.harness import partner
 
 _controls = count(1)
-_GROUPS = {"990": b"GF", "855": b"PR", "856": b"SH"}
+_GROUPS = {"990": b"GF", "997": b"FA", "855": b"PR", "856": b"SH"}
 _OTHERS = [{"document": kind, "action": "accept"} for kind in ("990", "214", "855", "856", "DESADV")]
 
 
