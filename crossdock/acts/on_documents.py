@@ -120,7 +120,7 @@ def transition(
 def records_of(connection: Connection, rows: Mapping[str, Stored]) -> dict[str, Record]:
     released = releases.of_documents(connection, list(rows))
     versions = releases.versions_of(connection, list(released))
-    later = later_documents.of(connection, rows.values())
+    later = later_documents.of(connection, rows.values(), released)
     is_answered = cache(partial(envelopes.is_answered, connection))
 
     def told_rejected(row: Stored) -> bool:

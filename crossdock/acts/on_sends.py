@@ -50,7 +50,7 @@ def decide(connection: Connection, act: Act, lines: Sequence[Line], settings: Se
                 line.end(False, str(refusal))
         else:
             moved.append(send)
-    if act.verb == "retry":
+    if act.verb != "split":
         sends.refresh(connection, moved)
     changes.revise(connection, {name for send in moved for name in carried[send.id]}, act.id)
     overtaken.say_by_whom(connection, act.verb, late)

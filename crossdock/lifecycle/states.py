@@ -106,6 +106,7 @@ class Later(NamedTuple):
     type: str
     kind: str | None
     destination: str
+    has_arrived: bool = True
 
 
 class Record(Struct, frozen=True, kw_only=True):
@@ -119,7 +120,7 @@ class Record(Struct, frozen=True, kw_only=True):
     told_rejected: bool = False  # in its group's acknowledgement, or with its whole interchange in a TA1
     correction: str | None = None  # of one that we rejected: a later document with its number
     releases: tuple[Release, ...] = ()
-    later: tuple[Later, ...] = ()  # of one that has not been released
+    later: tuple[Later, ...] = ()
     version: int = 1  # the one that `data` is
     versions: dict[int, bytes | None] = {}  # all of them, once there is more than one
 

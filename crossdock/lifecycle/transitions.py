@@ -413,7 +413,8 @@ def _release(record: Record, assessment: Assessment, rivals: Rivals, status: Sta
     # In bulk, `force` passes this and no claim. So whoever is asked for it here has no need to name the document.
     later = overruling(assessment, (one for one in record.later if one.destination in wanted))
     if later and not authority.force:
-        raise _takes_force(f"{later.id} came later, overrules it and has gone to {later.destination}", in_bulk=True)
+        has = "has" if later.has_arrived else "may have"
+        raise _takes_force(f"{later.id} came later, overrules it and {has} gone to {later.destination}", in_bulk=True)
     version = releases.version_of(record, assessment.mapped.data)
     is_other = version != record.version
     if is_other and wanted and any(release.send is None for release in releases.standing(record)):

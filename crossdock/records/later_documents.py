@@ -1,20 +1,29 @@
-"""What has gone to a destination since a held document came, on the same subject."""
+"""What has gone to a destination since a document came, on the same subject."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from datetime import timedelta
 
 from sqlalchemy import Connection, bindparam, or_, select
 
-from crossdock.lifecycle.states import RELEASED, Later
+from crossdock.lifecycle.states import Later, Release, SendState
 from crossdock.records.bulk import among
 from crossdock.records.documents import Stored
-from crossdock.records.schema import Moment, documents, places, releases, sends
+from crossdock.records.places import SEND_WAITS
+from crossdock.records.schema import Moment, documents, now, places, releases, sends
+
+# Nothing is written when an attempt begins. So one may be under way for any send whose time and turn have come, or
+# whose time comes before the act is committed.
+_SOON = timedelta(seconds=10)
+_IS_DUE = sends.c.due_at.is_(None) | (sends.c.due_at <= bindparam("soon", type_=Moment))
+_MAY_BE_UNDER_WAY = (sends.c.state == "pending") & _IS_DUE & ~SEND_WAITS
 
 _SENT_SINCE = (
     select(
         *documents.c["subject", "received_at", "serial", "id", "type", "kind"],
-        releases.c.destination,
-        or_(sends.c.state == "sent", sends.c.in_doubt).label("may_have_arrived"),
+        *releases.c["destination", "send"],
+        sends.c.state,
+        or_(sends.c.state == "sent", sends.c.in_doubt, _MAY_BE_UNDER_WAY).label("may_have_arrived"),
         select(places.c.serial).where(places.c.send == sends.c.id).limit(1).scalar_subquery().label("rank"),
     )
     .join_from(documents, releases, releases.c.document == documents.c.id)
@@ -26,21 +35,30 @@ _SENT_SINCE = (
 )
 
 
-def of(connection: Connection, rows: Iterable[Stored]) -> dict[str, tuple[Later, ...]]:
-    """By document, for those that are no bills and have not been released. The newest of each type and kind."""
+def of(
+    connection: Connection, rows: Iterable[Stored], released: Mapping[str, list[Release]]
+) -> dict[str, tuple[Later, ...]]:
+    """By document, for those that are no bills. The newest of each type and kind."""
     by_scope: defaultdict[tuple[str, bool], list[Stored]] = defaultdict(list)
     for row in rows:
-        if row.subject and row.partner and not row.bill and row.status not in RELEASED:
+        if row.subject and row.partner and not row.bill:
             by_scope[row.partner, row.test].append(row)
     found = {}
     for (partner, test), held in by_scope.items():
         asked = {"since": min(row.received_at for row in held), "subjects": list({row.subject for row in held})}
         newest: defaultdict[str, dict[object, Stored]] = defaultdict(dict)
-        for one in connection.execute(_SENT_SINCE, asked | {"whose": partner, "is_test": test}):
-            newest[one.subject].setdefault((one.type, one.kind, one.destination, one.may_have_arrived), one)
+        for one in connection.execute(_SENT_SINCE, asked | {"whose": partner, "is_test": test, "soon": now() + _SOON}):
+            failed = one.send if one.state == SendState.FAILED else None
+            newest[one.subject].setdefault((one.type, one.kind, one.destination, one.may_have_arrived, failed), one)
         for row in held:
-            later = (one for one in newest[row.subject].values() if _arrives_before(one, row))
-            found[row.id] = tuple(Later(one.id, one.type, one.kind, one.destination) for one in later)
+            # What has failed together with it is packed anew, behind it, once it has left their send.
+            shared = {one.send for one in released.get(row.id, ()) if one.state is SendState.FAILED}
+            later = (
+                one for one in newest[row.subject].values() if one.send not in shared and _arrives_before(one, row)
+            )
+            found[row.id] = tuple(
+                Later(one.id, one.type, one.kind, one.destination, one.state == SendState.SENT) for one in later
+            )
     return found
 
 

@@ -4,8 +4,8 @@ A send waits while any of its places has another ahead of it. All the places of 
 first document. So sends are in one order in every queue, and no two can wait for each other.
 """
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import defaultdict, deque
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -27,6 +27,7 @@ from crossdock.records.bulk import among, each_of, update_all
 from crossdock.records.schema import Moment, documents, outbound, places, sends
 
 TO_PARTNER = ""  # as a destination
+_TEST = "test "  # before a subject
 # Documents of ours go in the order in which they were queued, whatever any machine's clock says.
 _NO_TIME = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -49,7 +50,7 @@ SEND_WAITS = exists().where(places.c.send == sends.c.id, MUST_WAIT).correlate(se
 
 def _scoped(table: FromClause) -> ColumnElement[str]:
     """Test traffic has queues of its own."""
-    return case((table.c.test, literal("test ") + table.c.subject), else_=table.c.subject)
+    return case((table.c.test, literal(_TEST) + table.c.subject), else_=table.c.subject)
 
 
 _COLUMNS = ["document", "destination", "driver", "partner", "at", "serial", "subject"]
@@ -84,6 +85,20 @@ _PACK = places.update().where(_IN_LANE).values(send=bindparam("into"), serial=bi
 _SUBJECTS = select(*places.c["document", "subject"]).where(_IN_LANE)
 _BEHIND_EARLIER = select(places.c.document).where(
     _IN_LANE, exists().where(in_one_queue(ahead, places), ahead.c.at < places.c.at)
+)
+_QUEUE = ("subject", "partner", "destination", "at")
+_IS_PACKED_AMONG = ahead.c.send.is_not(None) & (ahead.c.serial >= bindparam("first"))
+_OTHERS_OF_FILE = (
+    select(ahead.c.subject, documents.c.serial, ahead.c.serial)
+    .join_from(ahead, documents, documents.c.id == ahead.c.document)
+    .where(tuple_(*ahead.c[_QUEUE]).in_(select(*places.c[_QUEUE]).where(_IN_LANE)))
+    .where((ahead.c.driver != bindparam("by")) | _IS_PACKED_AMONG)
+    .order_by(documents.c.serial)
+)
+_HAS_OURS = select(
+    exists().where(
+        among(places.c.subject, "subjects"), places.c.partner == bindparam("whose"), places.c.destination == TO_PARTNER
+    )
 )
 _LEAVE = places.delete().where(among(places.c.send, "ids")).returning(*places.c["partner", "subject"])
 _WITHDRAW = places.delete().where(
@@ -133,6 +148,29 @@ def subjects(connection: Connection, ids: Sequence[str], destination: str, drive
 
 def behind_earlier_deliveries(connection: Connection, ids: Sequence[str], destination: str, driver: str) -> set[str]:
     return set(connection.scalars(_BEHIND_EARLIER, {"ids": ids, "to": destination, "by": driver}))
+
+
+def ranks_to_follow(connection: Connection, rows: Sequence[Any], destination: str, driver: str) -> dict[str, int]:
+    """For the rows of documents to be packed, oldest first: the last rank of what else precedes each in its file."""
+    ids = [row.id for row in rows]
+    asked = {"ids": ids, "to": destination, "by": driver, "first": rows[0].serial}
+    others = deque(connection.execute(_OTHERS_OF_FILE, asked))
+    if not others:
+        return {}
+    its_subjects, found, last = subjects(connection, ids, destination, driver), {}, defaultdict[str, int](int)
+    for row in rows:
+        while others and others[0][1] < row.serial:
+            subject, _, rank = others.popleft()
+            last[subject] = max(last[subject], rank)
+        if rank := max((last[subject] for subject in its_subjects[row.id]), default=0):
+            found[row.id] = rank
+    return found
+
+
+def has_ours(connection: Connection, partner: str, on: Iterable[tuple[str, bool]]) -> bool:
+    """Whether a document of ours has yet to reach the partner on any of these subjects. Each says if it is a test."""
+    asked = list({_TEST + subject if is_test else subject for subject, is_test in on})
+    return bool(asked and connection.scalar(_HAS_OURS, {"subjects": asked, "whose": partner}))
 
 
 def leave(connection: Connection, send_ids: Sequence[str]) -> Freed:

@@ -57,6 +57,8 @@ def issue_all(connection: Connection, config: Config, bundles: Sequence[Bundle])
     numbers = counters.reserve(connection, partner, {"interchange": len(bundles), "group": sum(in_groups)})
     group_numbers, rows, queued = iter(numbers["group"]), [], []
     way = _way_out(connection, config, partner)
+    if way.is_at_once and places.has_ours(connection, partner, _subjects(bundles)):
+        way = way._replace(is_at_once=False)
     for bundle, number, in_group in zip(bundles, numbers["interchange"], in_groups, strict=True):
         written = _written(bundle, number, next(group_numbers) if in_group else None)
         route, send = _route(config, way, written[0], written[0].id, bundle[0][0].driver)
@@ -85,6 +87,11 @@ def send_again(connection: Connection, config: Config, written: Outgoing, occasi
         outbound.reroute(connection, one.id, _placed(one, route) | verdict)
     if not send:
         outbound.note(connection, written.id, IN_MAILBOX, str(route["mailbox"]))
+
+
+def _subjects(bundles: Sequence[Bundle]) -> list[tuple[str, bool]]:
+    documents = (unsealed for bundle in bundles for _, unsealed in bundle)
+    return [(one.numbers.subject, one.addressing.test) for one in documents if one.numbers.subject]
 
 
 def _written(bundle: Bundle, number: int, group_number: int | None) -> list[Outgoing]:

@@ -134,15 +134,15 @@ def _by_frame(
 ) -> Iterator[tuple[Frame | None, list[Stored]]]:
     """Rows with other columns go in another body. So does each document that was shaped to be a body alone."""
     kinds, rows = {}, {row.id: row for bundle in bundles for row in bundle}
+    in_order = sorted(rows.values(), key=lambda row: row.serial)
+    follows = turns.ranks_to_follow(connection, lane, in_order) if len(bundles) < len(rows) else {}
     for index, bundle in enumerate(bundles):
         for row in bundle:
             frame = parts[row.id].frame if row.id in parts else None
-            kinds[row.id] = index, frame, row.id if frame and frame.holds_one else None
+            kinds[row.id] = index, frame, row.id if frame and frame.holds_one else None, follows.get(row.id)
     can_pass = 1 < len(set(kinds.values())) < len(kinds)
     subjects = places.subjects(connection, list(rows), lane.endpoint, lane.driver) if can_pass else defaultdict(list)
-    for ids in turns.bundles(
-        {name: kinds[name] for name in sorted(rows, key=lambda name: rows[name].serial)}, subjects
-    ):
+    for ids in turns.bundles({row.id: kinds[row.id] for row in in_order}, subjects):
         yield kinds[ids[0]][1], [rows[name] for name in ids]
 
 

@@ -135,6 +135,7 @@ def give_up_failed(connection: Connection, others: list[Earlier], successor: str
         if failed := [send.id for send in other.tries if send.state == SendState.FAILED]:
             one, detail = other.written, f"its send is given up, since {successor} has its number"
             sends.move(connection, SendEvent.GIVEN_UP, failed)
+            sends.refresh(connection, other.tries)
             subject, within = (one.delivery, one.id) if one.delivery else (one.id, None)
             events.add(
                 connection, [Event(delivery=subject, document=within, actor=actor, action="send", detail=detail)]

@@ -7,9 +7,10 @@ from sqlalchemy import Connection, bindparam, exists, literal_column, select
 from crossdock.config.site import Config
 from crossdock.records import places
 from crossdock.records.deliveries import HISTORY
+from crossdock.records.documents import Stored
 from crossdock.records.schema import deliveries, now, sends
 from crossdock.records.sends import UNSENT, Lane, Purpose
-from crossdock.runtime.workflow_ids import subject_of
+from crossdock.runtime.workflow_ids import is_send_workflow, subject_of
 
 type Subjects = Mapping[str, Sequence[str]]  # by document
 
@@ -60,6 +61,17 @@ def free_to_share_a_send(connection: Connection, lane: Lane, ids: Sequence[str])
         return []
     behind = with_followers(ids, behind, places.subjects(connection, ids, lane.endpoint, lane.driver))
     return [name for name in ids if name not in behind]
+
+
+def ranks_to_follow(connection: Connection, lane: Lane, rows: Sequence[Stored]) -> dict[str, int]:
+    """A send has the rank of its first document. So only those that follow the same rank may share one.
+
+    Nothing can lie between the documents of an unbroken run that a delivery sends by itself.
+    """
+    is_unbroken = rows[-1].serial - rows[0].serial < len(rows)
+    if is_unbroken and not is_send_workflow(lane.driver):
+        return {}
+    return places.ranks_to_follow(connection, rows, lane.endpoint, lane.driver)
 
 
 def with_followers(ids: Iterable[str], some: set[str], subjects: Subjects) -> set[str]:

@@ -1,5 +1,6 @@
 """Documents on one subject reach a destination in the order of their receipt, and other subjects do not wait."""
 
+import asyncio
 from datetime import timedelta
 from random import Random
 from unittest.mock import patch
@@ -185,6 +186,63 @@ async def test_a_held_document_that_is_released_in_time_goes_first(start_site):
 
     await site.becomes(second.id, dispatch="dispatched")
     assert numbers_at(site) == ["JIT1", "JIT2"]
+
+
+@pytest.mark.both_stores
+async def test_a_cancellation_does_not_pass_its_failed_order_by_sharing_a_send(start_site, erp):
+    site = await start_site(partners=supplier(action="review", on_approve="audit"), destinations=to(erp))
+    orders = order("B1"), order("A1"), order("A2", CANCELLATION), order("C1")
+    before, failed, cancellation, after = await site.deliver(edifact(1, *orders), "oem")
+    erp.refused = {"A1"}
+    await site.operate("approve", failed.id)
+    await site.operate("approve", before.id, cancellation.id, after.id)
+    await site.becomes(after.id, dispatch="dispatched")
+    erp.refused.clear()
+
+    await site.operate("retry", failed.id)
+
+    await site.becomes(cancellation.id, dispatch="dispatched")
+    assert erp.taken == [["B1", "C1"], ["A1"], ["A2"]]
+
+
+@pytest.mark.both_stores
+async def test_a_held_order_takes_force_while_its_cancellation_is_being_sent(start_site, erp):
+    site = await start_site(partners=supplier(action="review", on_approve="audit"), destinations=to(erp))
+    [held] = await site.deliver(edifact(1, order("A1")), "oem")
+    [cancellation] = await site.deliver(edifact(2, order("A2", CANCELLATION)), "oem")
+    erp.answers.clear()
+    approving = asyncio.create_task(site.operate("approve", cancellation.id))
+    await eventually(lambda: erp.taken)
+
+    [line] = await site.operate("approve", held.id)
+
+    erp.answers.set()
+    await approving
+    assert line.outcome == f"{cancellation.id} came later, overrules it and may have gone to audit: this takes `force`"
+
+
+async def test_to_redispatch_an_order_after_its_cancellation_takes_force(unattended):
+    unattended.reconfigure(partners=supplier())
+    [first] = await unattended.deliver(edifact(1, order("A1")), "oem")
+    [cancellation] = await unattended.deliver(edifact(2, order("A2", CANCELLATION)), "oem")
+    await unattended.attempt_sends()
+
+    for verb in ("approve", "replay"):
+        line = await unattended.act(verb, first, redispatch=True)
+        assert line.outcome == f"{cancellation.id} came later, overrules it and has gone to audit: this takes `force`"
+    assert (await unattended.act("replay", first)).done
+    assert (await unattended.act("replay", cancellation, redispatch=True)).done
+    assert (await unattended.act("replay", first, redispatch=True, force=True)).done
+
+
+async def test_an_order_that_failed_together_with_its_cancellation_is_redispatched_without_force(unattended):
+    unattended.reconfigure(partners=supplier())
+    found = await unattended.deliver(edifact(1, order("B1"), order("A1"), order("A2", CANCELLATION)), "oem")
+    await unattended.attempt_sends(lambda send, ids: "timed out", refused=False)
+
+    lines = await unattended.operate("replay", *(one.id for one in found), redispatch=True)
+
+    assert [line.done for line in lines] == [True] * 3
 
 
 def test_no_bundle_takes_a_document_past_an_earlier_one_on_its_subject():

@@ -9,6 +9,7 @@ from crossdock.simulation.documents import interchange, purchase_order
 from drill.outbox import tender_for
 from tests.end_to_end.test_dispatch import timer_is_set
 from tests.harness import eventually, json_lines, partner
+from tests.outboxes import dropping
 from tests.sending.documents import send
 
 
@@ -50,6 +51,44 @@ async def test_a_cancellation_waits_for_its_tender_and_another_load_passes(start
     await reaches(site, cancellation, "sent")
     expected = [("L78", "00"), *[("L77", "00")] * (act == "retry"), ("L77", "01")]
     assert taken(site, r"(L7\d).*?B2A\*(\d\d)") == expected
+    await reaches(site, first, "sent" if act == "retry" else "abandoned")
+
+
+async def test_an_outbox_keeps_a_cancellation_behind_its_tender_while_the_partner_is_down(start_site):
+    site = await start_site(partners=pushed())
+    site.audit.statuses["/abcd"] = 503
+    box = dropping.Box(site)
+    await box.take("a.json", dropping.tender("L77"))
+    [first] = await box.written()
+    await reaches(site, first.id, "failed")
+    await box.take("b.json", dropping.tender("L77", "01"))
+    site.audit.statuses.clear()
+    await box.take("c.json", dropping.tender("L78"))
+    _, cancellation, other = await box.written()
+    await reaches(site, other.id, "sent")
+
+    await site.operate("retry", first.id)
+
+    await reaches(site, cancellation.id, "sent")
+    assert taken(site, r"(L7\d).*?B2A\*(\d\d)") == [("L78", "00"), ("L77", "00"), ("L77", "01")]
+    assert [call.status for call in site.audit.calls] == [503, 200, 200, 200]
+
+
+@pytest.mark.both_stores
+async def test_a_cancellation_does_not_go_into_a_mailbox_before_its_failed_tender(start_site):
+    site = await start_site(partners=pushed())
+    site.audit.statuses["/abcd"] = 503
+    first = await tender(site, "L77")
+    await reaches(site, first, "failed")
+    site.reconfigure(partners={"abcd": partner()})
+    cancellation = await tender(site, "L77", "01")
+    await reaches(site, await tender(site, "L78"), "sent")
+    assert len(await site.mailbox()) == 1
+
+    await site.operate("retry", first)
+
+    await reaches(site, cancellation, "sent")
+    assert [re.search(r"B2A\*(\d\d)", text)[1] for text in await site.mailbox()] == ["00", "01", "00"]
 
 
 async def test_a_paused_partners_mailbox_gets_nothing_until_it_is_resumed(site):

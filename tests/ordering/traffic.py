@@ -1,5 +1,6 @@
 """Schedules and load statuses, and a destination that refuses some of them."""
 
+import asyncio
 from contextlib import asynccontextmanager
 
 from aiohttp import web
@@ -38,6 +39,8 @@ def numbers_at(site):
 class Erp:
     def __init__(self):
         self.refused, self.taken = set(), []
+        self.answers = asyncio.Event()
+        self.answers.set()
 
     async def take(self, request):
         documents = (await request.json())["documents"]
@@ -45,6 +48,7 @@ class Erp:
         if self.refused.intersection(names):
             return web.Response(status=422)
         self.taken.append(names)
+        await self.answers.wait()
         return web.Response()
 
 
