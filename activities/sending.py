@@ -39,6 +39,8 @@ log = structlog.get_logger()
 # One activity begins no attempt after this long. Its workflow then starts another.
 BUDGET = timedelta(minutes=10)
 PAGE = 100
+# Among the first this many tries of a send, one that is answered with `Retry-After` uses no attempt.
+MOST_SPARED = 100
 # Lanes past this many wait in Temporal, so that a dead endpoint cannot take all of a worker's slots.
 MOST_LANES_AT_ONE_ENDPOINT = 50
 # An earlier delivery is usually read within moments. One that is not is waited for on a timer.
@@ -150,8 +152,10 @@ class Sending:
             )
             made = Attempt(send, now(), str(error), refused=isinstance(error, SendError) and error.refused)
             if isinstance(error, SendError) and error.retry_after:
-                made = replace(made, retry_after=outlet.moment + error.retry_after)
-            if isinstance(error, FinalSendError) or send.attempts + 1 >= send.allowed_attempts:
+                is_spared = send.attempts < MOST_SPARED and not isinstance(error, FinalSendError)
+                made = replace(made, retry_after=outlet.moment + error.retry_after, is_spared=is_spared)
+            is_last = send.attempts + 1 >= send.allowed_attempts and not made.is_spared
+            if isinstance(error, FinalSendError) or is_last:
                 return made
             # Rounded down, so that sends which fail together come due together, for one timer.
             interval = endpoint.retry_every

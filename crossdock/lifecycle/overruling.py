@@ -8,9 +8,13 @@ from crossdock.lifecycle.states import Later
 
 
 def overruling(assessment: Assessment, later: Iterable[Later]) -> Later | None:
-    """An event stays true whatever follows it, and a bill has the rules of its chain."""
-    states, own_type = states_of(assessment), assessment.document.type
-    if states == "event" or assessment.mapped.bill:
+    """A bill has the rules of its chain."""
+    return None if assessment.mapped.bill else overruling_type(assessment.document.type, states_of(assessment), later)
+
+
+def overruling_type(own_type: str, states: str | None, later: Iterable[Later]) -> Later | None:
+    """An event stays true whatever follows it."""
+    if states == "event":
         return None
     return next(
         (

@@ -7,14 +7,17 @@ from msgspec import Struct, convert
 from sqlalchemy import Connection, bindparam, func, select
 
 from crossdock.monitoring.conditions import OUTAGE, Alert, Kind
+from crossdock.records import backlogs, recipients
 from crossdock.records.bulk import among
 from crossdock.records.database import upsert
+from crossdock.records.recipients import Recipient
 from crossdock.records.schema import Moment, alerts
 
 LEASE = timedelta(minutes=5)
 REMIND_AFTER = timedelta(days=1)
+ENDS = (Kind.RECOVERED, Kind.GIVEN_UP)  # of an outage
 # These are told once, since no act would end them.
-_NEWS = (Kind.REJECTED, Kind.ACCEPTED_WITH_ERRORS, Kind.OVERDUE, Kind.UNMATCHED, Kind.QUARANTINE, Kind.RECOVERED)
+_NEWS = (Kind.REJECTED, Kind.ACCEPTED_WITH_ERRORS, Kind.OVERDUE, Kind.UNMATCHED, Kind.QUARANTINE, *ENDS)
 
 _CHANGE = alerts.update().where(alerts.c.key == bindparam("alert"))
 
@@ -30,6 +33,11 @@ class Standing(Struct):
     telling_until: datetime | None
     reminded_at: datetime | None = None
 
+    @property
+    def about(self) -> str:
+        """Such as `destination erp`, for an alert of a recipient."""
+        return self.key.partition("/")[0]
+
 
 def standing(connection: Connection) -> list[Standing]:
     rows = connection.execute(select(alerts).order_by(alerts.c.raised_at, alerts.c.key))
@@ -40,11 +48,10 @@ def post(connection: Connection, current: Sequence[Alert], moment: datetime) -> 
     """Make the board show just these, and word of each outage that has ended. What stands for a day is told again."""
     before, wanted = standing(connection), {alert.key: alert for alert in current}
     texts, yesterday = {one.key: one.text for one in before}, moment - REMIND_AFTER
-    gone = [
-        one for one in before if one.key not in wanted and (one.kind != Kind.RECOVERED or one.raised_at < yesterday)
-    ]
+    gone = [one for one in before if one.key not in wanted and (one.kind not in ENDS or one.raised_at < yesterday)]
     connection.execute(alerts.delete().where(among(alerts.c.key, "over")), {"over": [one.key for one in gone]})
-    wanted |= {word.key: word for word in map(_word_of_end, gone) if word}
+    ended = {one.about: one for one in gone if one.key == f"{one.about}/{OUTAGE}" and one.told}
+    wanted |= {word.key: word for word in (_word_of_end(connection, one) for one in ended.values())}
     is_old = func.coalesce(alerts.c.reminded_at, alerts.c.raised_at) <= bindparam(None, yesterday, Moment)
     connection.execute(alerts.update().where(is_old, alerts.c.kind.not_in(_NEWS)).values(told=[], reminded_at=moment))
     rows = [
@@ -67,14 +74,24 @@ def post(connection: Connection, current: Sequence[Alert], moment: datetime) -> 
             ),
             rows,
         )
+    for key in wanted:  # word of an outage's end says what it has left failed
+        if (outage := ended.get(key.partition("/")[0])) and key.startswith(f"{outage.about}/failed/"):
+            connection.execute(_CHANGE, {"alert": key, "told": outage.told})
 
 
-def _word_of_end(alert: Standing) -> Alert | None:
-    recipient, _, occasion = alert.key.partition("/")
-    if occasion != OUTAGE or not alert.told:
-        return None
-    text = f"sends to the {recipient} have stopped failing, after the alert of {alert.raised_at:%Y-%m-%d %H:%M}Z"
-    return Alert(Kind.RECOVERED, alert.partner, None, text, f"over/{alert.raised_at.isoformat()}", recipient)
+def _word_of_end(connection: Connection, outage: Standing) -> Alert:
+    which, _, name = outage.about.partition(" ")
+    recipient, since = Recipient(**{which: name}), f"after the alert of {outage.raised_at:%Y-%m-%d %H:%M}Z"
+    if recipients.state_of(connection, recipient).down_since:
+        kind, text = (
+            Kind.GIVEN_UP,
+            f"no send to the {outage.about} is left failed, {since}, but none has been delivered",
+        )
+    else:
+        kind, text = Kind.RECOVERED, f"sends to the {outage.about} are being delivered again, {since}"
+        if (backlog := backlogs.by_recipient(connection).get(recipient)) and backlog.failed:
+            text += f"; still failed, until `crossdock retry --to {name}`: {backlog.failed:,}"
+    return Alert(kind, outage.partner, None, text, f"over/{outage.raised_at.isoformat()}", outage.about)
 
 
 def take_untold(

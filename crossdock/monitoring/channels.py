@@ -16,7 +16,7 @@ from aiohttp import ClientError, ClientSession, ClientTimeout
 from crossdock.config.alerts import AlertWebhook, Email
 from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
-from crossdock.monitoring.board import Standing
+from crossdock.monitoring.board import ENDS, Standing
 
 log = structlog.get_logger()
 
@@ -82,7 +82,8 @@ def _since(alert: Standing) -> str:
 
 
 def _heading(alert: Standing) -> str:
-    return f"{alert.kind.capitalize()}: {alert.partner}" if alert.partner else alert.kind.capitalize()
+    whose = alert.about.partition(" ")[2] if alert.kind in ENDS else alert.partner
+    return f"{alert.kind.capitalize()}: {whose}" if whose else alert.kind.capitalize()
 
 
 def _one_line(text: str) -> str:

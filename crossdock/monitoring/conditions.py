@@ -43,6 +43,7 @@ class Kind(StrEnum):
     SEND_DELAYED = "send to partner delayed"
     DISPATCH_DELAYED = "dispatch delayed"
     RECOVERED = "outage over"  # only ever told, since it needs nobody
+    GIVEN_UP = "failed sends given up"  # likewise
     REVIEW = "review needed"
     OWED = "answer owed"
     REJECTED = "rejected by the partner"

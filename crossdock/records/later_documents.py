@@ -1,16 +1,16 @@
-"""What has gone to a destination since a document came, on the same subject."""
+"""What has gone to a destination or partner since a document came, on the same subject."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
 
-from sqlalchemy import Connection, bindparam, or_, select
+from sqlalchemy import Connection, bindparam, exists, func, or_, select
 
 from crossdock.lifecycle.states import Later, Release, SendState
 from crossdock.records.bulk import among
 from crossdock.records.documents import Stored
 from crossdock.records.places import SEND_WAITS
-from crossdock.records.schema import Moment, documents, now, places, releases, sends
+from crossdock.records.schema import Moment, documents, now, outbound, places, releases, sends
 
 # Nothing is written when an attempt begins. So one may be under way for any send whose time and turn have come, or
 # whose time comes before the act is committed.
@@ -60,6 +60,20 @@ def of(
                 Later(one.id, one.type, one.kind, one.destination, one.state == SendState.SENT) for one in later
             )
     return found
+
+
+def of_ours(connection: Connection, name: str) -> list[Later]:
+    """What was written after a document of ours, in other interchanges, and is not known to have come to nothing."""
+    own, carrier = outbound.alias("own"), func.coalesce(outbound.c.interchange, outbound.c.id)
+    may_have_arrived = exists().where(sends.c.outbound == carrier, (sends.c.state == "sent") | sends.c.in_doubt)
+    query = (
+        select(*outbound.c["id", "type", "kind", "partner"], outbound.c.state == "sent")
+        .where(own.c.id == name, *(outbound.c[same] == own.c[same] for same in ("partner", "test", "subject")))
+        .where(outbound.c.serial > own.c.serial, carrier != func.coalesce(own.c.interchange, own.c.id))
+        .where(outbound.c.state.in_(("sent", "pending")) | may_have_arrived)
+        .order_by(outbound.c.serial.desc())
+    )
+    return [Later(*row) for row in connection.execute(query)]
 
 
 def _arrives_before(sent: Stored, held: Stored) -> bool:

@@ -95,6 +95,7 @@ class Attempt(Struct, frozen=True):
     made: bool = True  # False: nothing was tried, and only a wait has run out
     refused: bool = False  # the other side plainly did not take it
     retry_after: datetime | None = None  # it asks to be sent nothing before this
+    is_spared: bool = False  # it does not count against the allowed attempts
 
 
 _IN_LANE = PENDING & (sends.c.driver == bindparam("by")) & (sends.c.purpose == bindparam("what"))
@@ -133,7 +134,9 @@ _CARRIED = select(releases.c.document).where(among(releases.c.send, "ids"))
 _REFRESH_DISPATCH = documents.update().where(documents.c.id.in_(_CARRIED.correlate(None))).values(dispatch=_WORST)
 _REFRESH_NAMED = documents.update().where(among(documents.c.id, "ids")).values(dispatch=_WORST)
 
-_STATE = select(sends.c.state).where(sends.c.id == bindparam("send")).scalar_subquery()
+# An acknowledgement that has been given up stays `failed` on the documents that it answers.
+_AS_ANSWER = case((sends.c.state == "abandoned", "failed"), else_=sends.c.state)
+_STATE = select(_AS_ANSWER).where(sends.c.id == bindparam("send")).scalar_subquery()
 _LAST_STATE = select(sends.c.state).where(sends.c.outbound == func.coalesce(outbound.c.interchange, outbound.c.id))
 _REFRESH_OUTBOUND = (
     outbound.update()

@@ -11,11 +11,12 @@ from sqlalchemy import Connection
 
 from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
-from crossdock.lifecycle.states import SendState
+from crossdock.lifecycle.overruling import overruling_type
+from crossdock.lifecycle.states import Later, SendState
 from crossdock.mapping.catalog import Catalog
 from crossdock.mapping.fields import Data
 from crossdock.mapping.spec import Spec
-from crossdock.records import events, outbound, sends
+from crossdock.records import events, later_documents, outbound, sends
 from crossdock.records.events import Event
 from crossdock.records.outbound import Outgoing
 from crossdock.records.schema import sends as send_rows
@@ -217,9 +218,20 @@ def objection_to_again(connection: Connection, settings: Settings, name: str) ->
     for one in together:
         if successor := sent_numbers.successor_of(sent_numbers.under_its_number(connection, settings.specs, one), one):
             return f"{one.id} is not known to have got through, and its number has gone since in {successor}"
+        if later := _overruling(connection, settings.specs, one):
+            has = "has" if later.has_arrived else "may have"
+            return f"{later.id} was written later, overrules {one.id} and {has} gone to {later.destination}"
     if len(together) > 1 and (accepted := next((one for one in together if one.accepted_at), None)):
         return f"its whole interchange would go again, in which {accepted.id} has been accepted"
     return None
+
+
+def _overruling(connection: Connection, specs: Catalog, written: Outgoing) -> Later | None:
+    spec = specs.get(f"{written.standard}/{written.type}")
+    if spec and spec.file.shape:
+        return None
+    states = spec.file.states if spec else None
+    return overruling_type(written.type, states, later_documents.of_ours(connection, written.id))
 
 
 def names_for(config: Config, request: Request) -> list[str]:

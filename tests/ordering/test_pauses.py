@@ -16,6 +16,8 @@ from tests.end_to_end.test_dispatch import timer_is_set, with_audit
 from tests.harness import eventually, json_lines, partner
 from tests.ordering.traffic import numbers_at, schedule, supplier
 
+IS_DISPATCH = sends.sends.c.purpose == "dispatch"
+
 
 def bill(number):
     return interchange([freight_invoice(f"INV-{number}", cents=1000 + number)], control=number)
@@ -114,6 +116,36 @@ async def test_nothing_goes_to_a_destination_until_the_time_that_it_has_asked_fo
         assert len(calls) == 3
 
 
+@pytest.mark.parametrize(("most", "state"), [(100, "sent"), (1, "failed")])
+async def test_an_answer_with_retry_after_uses_no_attempt_up_to_a_limit(start_site, monkeypatch, most, state):
+    monkeypatch.setattr("activities.sending.MOST_SPARED", most)
+    calls = []
+
+    async def busy(request):
+        calls.append(await request.read())
+        return web.Response(status=429, headers={"Retry-After": "1"}) if len(calls) < 3 else web.Response()
+
+    async with loopback_server(busy) as url:
+        audit = {"type": "webhook", "url": url, "attempts": 1, "retry_every": "1s"}
+        site = await start_site(destinations={"audit": audit})
+        await site.post(bill(1))
+        await eventually(lambda: site.site.records.read(sends.where, sends.sends.c.state == state, IS_DISPATCH))
+
+    assert len(calls) == (3 if state == "sent" else 2)
+
+
+async def test_giving_up_the_only_failed_send_is_not_called_the_end_of_an_outage(start_site):
+    site = await start_site(alerts=by_webhook, destinations=with_audit(attempts=1))
+    site.audit.statuses["/"] = 503
+    [failed] = await site.deliver(bill(1))
+    await sweep(site)
+
+    await site.operate("reject", failed.id, force=True)
+    await sweep(site)
+
+    assert [alert["kind"] for alert in posted(site)[-1]["alerts"]] == ["failed sends given up"]
+
+
 async def test_retry_after_is_seconds_or_a_date_and_a_day_at_most():
     in_an_hour = format_datetime(datetime.now(UTC) + timedelta(minutes=60, seconds=10), usegmt=True)
     minutes = {"120": 2, in_an_hour: 60, "9" * 400: 1440, "soon": None, "-5": None, "0": None}
@@ -148,7 +180,9 @@ async def test_an_outage_is_one_alert_a_day_with_word_of_its_end_and_one_act_ret
     site.audit.statuses.clear()
     await site.deliver(bill(4))
     await sweep(site, timedelta(hours=27))
-    assert sorted(alert["kind"] for alert in posted(site)[-1]["alerts"]) == ["dispatch failed", "outage over"]
+    [over] = posted(site)[-1]["alerts"]
+    assert "Outage over: audit" in posted(site)[-1]["text"]
+    assert over["text"].endswith("still failed, until `crossdock retry --to audit`: 3")
     await site.command("retry", "--to", "audit")
     await sweep(site, timedelta(hours=28))
 

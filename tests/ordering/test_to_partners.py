@@ -91,6 +91,17 @@ async def test_a_cancellation_does_not_go_into_a_mailbox_before_its_failed_tende
     assert [re.search(r"B2A\*(\d\d)", text)[1] for text in await site.mailbox()] == ["00", "01", "00"]
 
 
+@pytest.mark.both_stores
+async def test_to_send_a_tender_again_after_its_cancellation_takes_force(site):
+    first, cancellation = await tender(site, "L77"), await tender(site, "L77", "01")
+
+    refused = await site.command("send", "--again", first)
+
+    assert f"{cancellation} was written later, overrules {first} and has gone to abcd" in refused.stderr.decode()
+    assert (await site.command("send", "--again", cancellation)).returncode == 0
+    assert (await site.command("send", "--again", first, "--force")).returncode == 0
+
+
 async def test_a_paused_partners_mailbox_gets_nothing_until_it_is_resumed(site):
     await site.command("pause", "abcd", "--by", "ap")
     names = [await tender(site, "L77"), await tender(site, "L77", "01")]

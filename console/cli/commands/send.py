@@ -13,6 +13,7 @@ from console.cli.options import HERE, AsJson, PartnerKey, SiteFolder, opened, re
 lazy from console import operating
 lazy from console.views.dossiers import outgoing_report
 lazy from crossdock.acts.requests import ActRequest
+lazy from crossdock.records import waits_to_send
 lazy from crossdock.records.counters import advance, upcoming
 lazy from crossdock.sending.dry_runs import DryRun
 lazy from crossdock.sending.originating import Order, Queued, decoded
@@ -55,11 +56,13 @@ def send(
             _show(asyncio.run(operating.dry_run(running, order)), as_json)
             return
         queued = asyncio.run(_send(running, order))
+        waits = running.records.read_now(waits_to_send.of, queued.written.id)
     written, new = queued.written, queued.new
     if as_json:
         output.json_lines([outgoing_report(written) | {"new": new}])
         return
     place = f"is in the mailbox of {written.mailbox}" if written.mailbox else f"is on its way to {written.partner}"
+    place = waits[0].text if waits else place
     name = f"{'test ' if written.test else ''}{written.type} number {written.interchange_control}"
     before = "was written before" + ", and its send has failed" * (written.state in ("failed", "abandoned"))
     output.say(f"{written.id}: {name} {place if new else before}")
