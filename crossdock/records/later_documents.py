@@ -67,13 +67,13 @@ def of_ours(connection: Connection, name: str) -> list[Later]:
     own, carrier = outbound.alias("own"), func.coalesce(outbound.c.interchange, outbound.c.id)
     may_have_arrived = exists().where(sends.c.outbound == carrier, (sends.c.state == "sent") | sends.c.in_doubt)
     query = (
-        select(*outbound.c["id", "type", "kind", "partner"], outbound.c.state == "sent")
+        select(*outbound.c["id", "type", "kind", "partner"], (outbound.c.state == "sent").label("is_sent"))
         .where(own.c.id == name, *(outbound.c[same] == own.c[same] for same in ("partner", "test", "subject")))
         .where(outbound.c.serial > own.c.serial, carrier != func.coalesce(own.c.interchange, own.c.id))
         .where(outbound.c.state.in_(("sent", "pending")) | may_have_arrived)
         .order_by(outbound.c.serial.desc())
     )
-    return [Later(*row) for row in connection.execute(query)]
+    return [Later(row.id, row.type, row.kind, row.partner, row.is_sent) for row in connection.execute(query)]
 
 
 def _arrives_before(sent: Stored, held: Stored) -> bool:

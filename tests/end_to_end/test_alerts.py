@@ -112,7 +112,8 @@ async def test_each_kind_of_trouble_is_told(start_site):
         ("send to partner failed", "wxyz"),
         ("quarantined", "abcd"),
     }
-    assert later == {("not collected", "abcd"), ("partner silent", "wxyz"), ("configuration not applied", None)}
+    assert later - first == {("not collected", "abcd"), ("partner silent", "wxyz"), ("configuration not applied", None)}
+    assert later & first == {("dispatch failed", None), ("send to partner failed", "wxyz")}  # the daily reminders
 
 
 @pytest.mark.both_stores
