@@ -9,8 +9,8 @@ from sqlalchemy import Connection
 from crossdock.errors import CrossdockError
 from crossdock.proof import exchanges, readme
 from crossdock.proof.messages import Folder
-from crossdock.records import deliveries, documents, outbound, outbound_history, timeline
-from crossdock.records.outbound import Outgoing
+from crossdock.records import deliveries, documents, outbound, outbound_history, ties, timeline
+from crossdock.records.ties import NumberedOutgoing
 from crossdock.records.timeline import Entry
 from crossdock.site import Site
 from crossdock.syntax.original import file_ending, rewrap
@@ -35,8 +35,8 @@ class Bundle:
 def gather(connection: Connection, site: Site, name: str) -> Bundle:
     if rows := documents.by_ids(connection, [name]):
         return _of_received(connection, site, rows[0])
-    if written := outbound.find(connection, name):
-        return _of_sent(connection, site, written)
+    if sent := ties.sent_by_ids(connection, [name]):
+        return _of_sent(connection, site, sent[0])
     raise CrossdockError(f"no document has the id {name!r}: `crossdock documents` and `crossdock outbound` list them")
 
 
@@ -64,10 +64,12 @@ def _of_received(connection: Connection, site: Site, row: documents.Stored) -> B
     return bundle
 
 
-def _of_sent(connection: Connection, site: Site, written: Outgoing) -> Bundle:
+def _of_sent(connection: Connection, site: Site, written: NumberedOutgoing) -> Bundle:
     top = Folder(
         facts=[f"{written.standard} {written.type} number {written.interchange_control}, for {written.partner}."]
     )
+    kind = f" ({written.kind})" if written.kind else ""
+    top.facts += [f"Its own number is {written.number}{kind}."] if written.number else []
     verdict = (written.verdict or "none is expected").replace("_", " ")
     top.facts.append(f"Its state: {written.state}. The partner's verdict: {verdict}.")
     top.facts += ["It is marked as a test."] if written.test else []

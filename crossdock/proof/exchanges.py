@@ -64,6 +64,10 @@ def of_outgoing(connection: Connection, site: Site, written: Outgoing) -> list[F
     def begun() -> Folder:
         folder = Folder(lacks=[] if payload else [PRUNED])
         folder.facts.append(f"Our {written.type} number {written.interchange_control} for {written.partner}.")
+        if payload:
+            folder.facts.append(
+                f"The payload has {len(payload):,} bytes, with the SHA-256 {sha256(payload).hexdigest()}."
+            )
         _add_payload(folder, payload or None, len(together))
         return folder
 

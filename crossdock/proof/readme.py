@@ -26,10 +26,12 @@ whole.mime       A message of ours, or an MDN, as it was transmitted.
 recipient.pem    The certificate that a message of ours was encrypted to.
 mdn/             The receiver's receipt, with its own content, signature and certificate.
 
-There is no private key here. The steps need OpenSSL 3, a shell and the GNU tools. Each command must
-succeed. A signature shows who signed only if you know that the certificate is theirs, so compare its
-fingerprint with the one that they gave you. Lines that begin with CARE say what to consider before you
-pass the bundle on: signed bytes cannot be masked or cut."""
+There is no private key here. Lines that begin with CARE say what to consider before you pass the
+bundle on: signed bytes cannot be masked or cut."""
+ABOUT_STEPS = """\
+The steps need OpenSSL 3, a shell and the GNU tools. Each command must succeed. A signature shows who
+signed only if you know that the certificate is theirs, so compare its fingerprint with the one that
+they gave you."""
 
 
 def of_folders(name: str, folders: Mapping[str, Folder]) -> str:
@@ -40,7 +42,8 @@ def of_folders(name: str, folders: Mapping[str, Folder]) -> str:
         sections += [f"What is missing:\n{_listed(folder.lacks)}"] if folder.lacks else []
         if folder.steps:
             sections.append(f"To check it, in the folder {path}:\n\n" + indent("\n".join(folder.steps), "    "))
-    return "\n\n".join([*sections, FILES]) + "\n"
+    sections += [FILES, ABOUT_STEPS] if any(folder.steps for folder in folders.values()) else [FILES]
+    return "\n\n".join(sections) + "\n"
 
 
 def of_timeline(story: Sequence[Entry]) -> str:

@@ -1,7 +1,7 @@
 """Which documents have had the answer that is expected of them, and when."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
@@ -56,19 +56,31 @@ def adopted(connection: Connection) -> dict[tuple[str, str], datetime]:
 
 
 def overdue(
-    connection: Connection, partner: str, expected: Expectation, since: datetime, moment: datetime
+    connection: Connection,
+    partner: str,
+    expected: Expectation,
+    since: datetime,
+    moment: datetime,
+    subjects: Collection[str] | None = None,
 ) -> list[Asked]:
-    found = asked(connection, partner, expected, since, unanswered=True)
+    found = asked(connection, partner, expected, since, subjects, unanswered=True)
     return [one for one in found if not one.cancelled_at and one.result(expected, moment) == "missed"]
 
 
 def asked(
-    connection: Connection, partner: str, expected: Expectation, since: datetime, *, unanswered: bool = False
+    connection: Connection,
+    partner: str,
+    expected: Expectation,
+    since: datetime,
+    subjects: Collection[str] | None = None,
+    *,
+    unanswered: bool = False,
 ) -> list[Asked]:
     """Those that were received or written since then, but for test traffic."""
     table, written = (outbound, outbound.c.created_at) if expected.sent else (documents, documents.c.received_at)
     theirs = [table.c.partner == partner, written >= since, ~table.c.test, table.c.subject.is_not(None)]
     theirs += [NO_ACKNOWLEDGEMENT] if expected.sent else []
+    theirs += [] if subjects is None else [table.c.subject.in_(subjects)]
     silent = (_CANCELLATION, "other", *(() if expected.type in _CHANGES else ("change",)))
     answered = _first_answer(table, written, expected).scalar_subquery()
     query = select(*table.c["id", "number", "subject"], written, _arrived(table), answered).where(

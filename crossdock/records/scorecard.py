@@ -7,13 +7,13 @@ from statistics import median
 from typing import Any, Literal, get_args
 
 from msgspec import Struct
-from sqlalchemy import ColumnElement, Connection, Date, case, func, select
+from sqlalchemy import ColumnElement, Connection, Date, case, exists, func, select
 
 from crossdock.config.expectations import Expectation
 from crossdock.lifecycle.states import Answer, Status
 from crossdock.records import expectations
 from crossdock.records.expectations import NO_ACKNOWLEDGEMENT, Result
-from crossdock.records.schema import documents, outbound
+from crossdock.records.schema import documents, outbound, releases
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS
 
 Span = Literal["week", "month", "quarter"]
@@ -114,7 +114,9 @@ def _measure(card: Scorecard, name: Any, title: str, results: Sequence[str], cou
 def _received(connection: Connection, partner: str, since: datetime) -> Sequence[Any]:
     """By day, whether it was rejected and, for a bill that is no duplicate, what came of it."""
     row = documents.c
-    rejected = (row.answer == Answer.REJECT) & (row.status != Status.APPROVED) | (row.status == Status.REJECTED)
+    # To reject one that was released is to give up its dispatch, which says nothing of the partner.
+    by_operator = case((row.status == Status.REJECTED, ~exists().where(releases.c.document == row.id)), else_=False)
+    rejected = (row.answer == Answer.REJECT) & (row.status != Status.APPROVED) | by_operator
     fate = case(
         (row.effect.is_(None) | (row.status == Status.DUPLICATE), None),
         (row.status == Status.REVIEW, "still_held"),

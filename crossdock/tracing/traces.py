@@ -13,8 +13,9 @@ from crossdock.bills.numbers import comparable
 from crossdock.errors import CrossdockError
 from crossdock.mapping.fields import Data
 from crossdock.mapping.spec import Spec
-from crossdock.records import documents, ties, timeline
+from crossdock.records import documents, expectations, ties, timeline
 from crossdock.records.outbound import Outgoing
+from crossdock.records.schema import now
 from crossdock.records.timeline import Entry
 from crossdock.site import Settings
 from crossdock.site.read_back import mapped_again, spec_of_sent
@@ -95,6 +96,7 @@ def _trace(connection: Connection, settings: Settings, walk: Walk) -> Trace:
     received = [one.id for one in latest if one.direction == "received"]
     sent = [one.id for one in latest if one.direction == "sent"]
     found = [*_received(connection, settings, received), *_sent(connection, settings, sent)]
+    _add_overdue(connection, settings, found, {one.subject for one in latest if one.subject})
     numbers = {key: _number(key, text) for key, text in walk.followed.items()}
     return Trace(
         of=numbers.pop(walk.start[0]),
@@ -104,6 +106,18 @@ def _trace(connection: Connection, settings: Settings, walk: Walk) -> Trace:
         earlier_left_out=len(walk.documents) > len(latest),
         documents=sorted(found, key=lambda one: one.at),
     )
+
+
+def _add_overdue(connection: Connection, settings: Settings, found: list[Traced], subjects: set[str]) -> None:
+    by_id = {one.id: one for one in found}
+    for partner in {one.partner for one in found if one.partner in settings.config.partners and one.partner}:
+        since = min(one.at for one in found)
+        for expected in settings.config.partners[partner].expects:
+            for missed in expectations.overdue(connection, partner, expected, since, now(), subjects):
+                if document := by_id.get(missed.id):
+                    text = f"{'its' if expected.sent else 'our'} {expected.answer} was due, and is overdue"
+                    late = Entry(missed.at + expected.within, text, bad=True)
+                    document.timeline = sorted([*document.timeline, late], key=lambda entry: entry.at)
 
 
 def _number(key: Key, text: str) -> TracedNumber:

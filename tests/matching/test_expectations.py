@@ -67,6 +67,34 @@ async def test_what_we_owe_is_expected_too(unattended):
     assert await missed(unattended, 25) == []
 
 
+async def test_a_trace_shows_an_overdue_answer_until_it_comes(unattended):
+    await expecting(unattended)
+    await tender(unattended, "77")
+    await unattended.site.records.write(
+        lambda records: records.execute(outbound.update().values(created_at=now() - timedelta(2)))
+    )
+    assert b"its 990 was due, and is overdue" in (await unattended.command("trace", "77")).stdout
+    await receive(unattended, "990", "B1*ABCD*77*20260910*A")
+    assert b"overdue" not in (await unattended.command("trace", "77")).stdout
+
+
+async def test_a_search_tells_a_tender_from_its_cancellation_and_a_trace_names_an_unknown_partner(unattended):
+    await tender(unattended, "L77"), await tender(unattended, "L77", purpose="01")
+    assert b"cancellation" in (await unattended.command("outbound", "L77")).stdout
+    refused = await unattended.command("trace", "L77", "--partner", "nosuch")
+    assert b"there is no partner 'nosuch'" in refused.stderr
+
+
+async def test_giving_up_a_dispatch_does_not_count_against_the_partner(unattended):
+    await expecting(unattended)
+    await tender(unattended, "77")
+    released = await receive(unattended, "210", freight("A", "77", ("400", 1000)))
+    await unattended.attempt_sends(lambda send, ids: "503")
+    assert (await unattended.act("reject", released, force=True)).done
+    card = await unattended.site.records.read(scorecard.of_partner, "abcd", [], "week", now())
+    assert card.measures[0].counts == {"not_rejected": 1, "rejected": 0}
+
+
 async def test_the_scorecard_counts_answers_rejections_and_held_bills(unattended):
     await expecting(unattended)
     sent = [await tender(unattended, load) for load in "12345"]

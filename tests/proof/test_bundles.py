@@ -4,6 +4,7 @@ import json
 from contextlib import closing
 from dataclasses import replace
 from datetime import timedelta
+from hashlib import sha256
 from itertools import product
 
 import pytest
@@ -21,6 +22,7 @@ from crossdock.site import Site
 from crossdock.upkeep import backup, retention
 from tests.as2.parties import NOW, connect, invoice, key, sent
 from tests.harness import eventually
+from tests.matching.trade import tender
 from tests.proof.checking import MDN_SIGNATURE, MIC, SIGNATURE, is_proven, said, succeeds, unpacked
 from tests.sending import documents as ours
 
@@ -141,9 +143,9 @@ async def test_a_bundle_has_its_acknowledgements_outlasts_a_backup_and_says_what
     assert succeeds(pruned / "message", MDN_SIGNATURE)
     assert not [*pruned.glob("*/content"), *pruned.glob("*/payload"), *pruned.glob("*/whole.mime")]
     assert len(set(hashes)) == 4
-    for sha256 in hashes:
+    for name in hashes:
         with pytest.raises(FileNotFoundError):
-            site.site.raw.read(sha256)
+            site.site.raw.read(name)
 
 
 async def test_a_refused_message_and_every_mdn_stay_on_the_record(site, tmp_path):
@@ -184,6 +186,14 @@ async def test_it_says_what_was_never_signed_or_came_another_way(site, tmp_path)
     for document, words in cases:
         assert words in said(unpacked(site.site, document.id, tmp_path / "a"))
     assert b"SESAME" not in (tmp_path / f"a/proof-{posted.id}/document.edi").read_bytes()
+
+
+async def test_a_tender_in_a_mailbox_has_its_load_and_digest_and_no_steps(unattended, tmp_path):
+    written = await tender(unattended, "L-77")
+    readme = said(unpacked(unattended.site, written.id, tmp_path))
+    assert "Its own number is L-77 (original)" in readme
+    assert sha256(written.data).hexdigest() in readme
+    assert "OpenSSL" not in readme
 
 
 def forget_evidence(connection, raw):

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from console.cli import output, progress
-from console.cli.options import HERE, AsJson, Limit, PartnerKey, SiteFolder, most_rows, opened
+from console.cli.options import HERE, AsJson, Limit, PartnerKey, SiteFolder, most_rows, opened, require_partner
 from crossdock.errors import CrossdockError
 lazy from console.cli.show import show_record
 lazy from console.views import trace_text
@@ -110,7 +110,7 @@ def outbound(
         if as_json:
             output.json_lines(map(outgoing_report, found))
             return
-        about = ("id", "created_at", "partner", "type", "number", "interchange_control")
+        about = ("id", "created_at", "partner", "type", "number", "kind", "interchange_control")
         output.columns((*about, "state", "mailbox", "collected_at", "verdict"), found, "Nothing outbound.")
 
 
@@ -124,6 +124,8 @@ def trace(
     """Show all that was sent and received for an order or a load, oldest first."""
     with opened(site) as running:
         found = running.records.read_now(traces.find, running.loaded, number, partner)
+        if not found:  # one that has been removed still has its traces
+            require_partner(running.loaded.config, partner)
     if not found:
         raise CrossdockError(
             f"no order, load or invoice has the number {number!r}: `crossdock documents NUMBER` searches more"
