@@ -13,6 +13,7 @@ from crossdock.mapping.catalog import Catalog
 from crossdock.mapping.lookups import Lookups
 from crossdock.simulation.documents import freight_invoice, interchange
 from crossdock.syntax.reader import read
+from crossdock.transforms import running
 from crossdock.transforms.transform import Transform
 from tests.manual import PAGES, blocks, command_lines, examples, parse
 
@@ -40,7 +41,11 @@ def test_a_transform_shapes_a_freight_invoice(source):
     [document] = next(read(interchange([freight_invoice("INV-1")]))).documents
     mapped = assess(Plan(spec=Catalog().get("x12/210")), document).mapped
 
-    assert Transform("example", source, LOOKUPS).run({"number": mapped.number, "data": decode(mapped.data)})
+    given = running.to_json({"number": mapped.number, "data": decode(mapped.data)})
+
+    [answer] = running.run_all(Transform("example", source, LOOKUPS).program, [given], running.Budget(2))
+
+    assert running.from_json(answer)
 
 
 @pytest.mark.parametrize("line", COMMANDS)

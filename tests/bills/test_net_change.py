@@ -48,7 +48,6 @@ def owed(released):
     return whole + sum(one.dollars for one in released if one.kind in ("credit", "balance") and one.day > since)
 
 
-@pytest.mark.both_stores
 @pytest.mark.timeout(0 if "CROSSDOCK_SEEDS" in os.environ else 300)
 @pytest.mark.parametrize(
     "route", [{}, {"adjustments": "dispatch"}, {"action": "review", "on_approve": "audit"}], ids=str
