@@ -3,7 +3,7 @@
 import asyncio
 import inspect
 import json
-from contextlib import asynccontextmanager, closing
+from contextlib import ExitStack, asynccontextmanager, closing, contextmanager
 from datetime import timedelta
 from itertools import count
 from unittest.mock import patch
@@ -178,6 +178,28 @@ class SameCore:
         return work(*arguments)
 
 
+class _WithoutTemporal(ExitStack):
+    """Deliveries overlap. Patches of their own would be undone out of turn, and leave a mock for later tests."""
+
+    users = 0
+
+    @contextmanager
+    def __call__(self):
+        if not self.users:
+            self.enter_context(patch("activities.intake.nudge_review"))
+            self.enter_context(patch("temporalio.activity.client"))
+        self.users += 1
+        try:
+            yield
+        finally:
+            self.users -= 1
+            if not self.users:
+                self.close()
+
+
+without_temporal = _WithoutTemporal()
+
+
 class Unattended(Inspected):
     """A site's records and decisions with no Temporal and no sockets, for tests that make many of them."""
 
@@ -221,7 +243,7 @@ class Unattended(Inspected):
         return work()
 
     async def read_again(self, job):
-        with patch("activities.intake.nudge_review"), patch("temporalio.activity.client"):
+        with without_temporal():
             await Intake(self.site, SameCore()).record(job)
 
     async def attempt_sends(self, error_for=lambda send, ids: None, *, refused=True):

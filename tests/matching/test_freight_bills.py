@@ -2,7 +2,6 @@ import asyncio
 import sqlite3
 from contextlib import closing
 from datetime import timedelta
-from unittest.mock import patch
 
 import pytest
 
@@ -53,9 +52,7 @@ async def test_only_our_tender_to_that_partner_counts_and_one_replay_releases_th
 @pytest.mark.both_stores
 async def test_bills_for_one_load_are_added_up_also_when_they_come_at_once(site):
     await tender(site, "77")
-    # Or the harness's own patches, ending out of order, would outlast the test.
-    with patch("activities.intake.nudge_review"), patch("temporalio.activity.client"):
-        found = await asyncio.gather(bill(site, "A", "77", ("400", 700)), bill(site, "B", "77", ("DET", 400)))
+    found = await asyncio.gather(bill(site, "A", "77", ("400", 700)), bill(site, "B", "77", ("DET", 400)))
     assert {one.cause for one in found} == {None, "over_agreed"}
     await tender(site, "78")
     found = await receive(site, "210", freight("C", "78", ("400", 700)), freight("D", "78", ("DET", 400)))
