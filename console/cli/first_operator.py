@@ -19,4 +19,4 @@ def announce_on_a_terminal(site: Site) -> None:
     if sys.stdout.isatty():
         announce(site)
     elif not site.records.read_now(accounts.listed):
-        output.complain(f"The console has no user yet. Add one: crossdock users add {FIRST_USER} --role operator")
+        output.complain(f"The console has no user yet. Add one: crossdock users add {FIRST_USER} --role admin")

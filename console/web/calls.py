@@ -47,6 +47,13 @@ class Call:
             raise ForbiddenError("this takes the operator role, and yours is viewer")
         return self.visitor.actor
 
+    @property
+    def admin(self) -> str:
+        """The name for the record, for a change to the site's configuration or its users."""
+        if not self.visitor.is_admin:
+            raise ForbiddenError(f"this takes the admin role, and yours is {self.visitor.role}")
+        return self.visitor.actor
+
     def asked[T](self, kind: type[T]) -> T:
         """From the query and the path."""
         return converted({**self.request.query, **self.request.match_info}, kind)

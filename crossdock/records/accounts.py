@@ -1,10 +1,11 @@
 """Who may use the console: users, their sessions and API tokens, and the limit on guessing a password."""
 
 import re
+from collections.abc import Collection
 from datetime import datetime, timedelta
 from hashlib import sha256
 from secrets import token_urlsafe
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct, convert
 from sqlalchemy import ColumnElement, Connection, func, select
@@ -15,7 +16,8 @@ from crossdock.records.database import equalities
 from crossdock.records.events import Event
 from crossdock.records.schema import guesses, now, passes, users
 
-Role = Literal["viewer", "operator"]
+Role = Literal["viewer", "operator", "admin"]
+ROLES: tuple[Role, ...] = get_args(Role)  # each can do all that those before it can
 
 SESSION_LASTS = timedelta(hours=12)
 GUESSES_COUNT_FOR = timedelta(minutes=15)
@@ -46,10 +48,16 @@ class Visitor(Struct, frozen=True):
     name: str
     role: Role
     token: str | None
+    partners: frozenset[str] | None = None  # None is every partner
+    time_zone: str | None = None  # None is the site's
 
     @property
     def may_act(self) -> bool:
-        return self.role == "operator"
+        return self.role != "viewer"
+
+    @property
+    def is_admin(self) -> bool:
+        return self.role == "admin"
 
     @property
     def actor(self) -> str:
@@ -60,18 +68,31 @@ def listed(connection: Connection) -> list[User]:
     return convert(connection.execute(select(users).order_by(users.c.name)).all(), list[User], from_attributes=True)
 
 
-def add(connection: Connection, name: str, role: Role, password_hash: str, actor: str) -> None:
+def add(
+    connection: Connection,
+    name: str,
+    role: Role,
+    password_hash: str,
+    actor: str,
+    *,
+    partners: Collection[str] = (),
+    time_zone: str | None = None,
+) -> None:
     _require_plain(name, "a user's name")
     if name == events.SYSTEM or password_hash_of(connection, name):
         raise CrossdockError(f"the name {name!r} is taken")
-    connection.execute(users.insert().values(name=name, role=role, password_hash=password_hash))
+    connection.execute(
+        users.insert().values(
+            name=name, role=role, password_hash=password_hash, partners=sorted(partners) or None, time_zone=time_zone
+        )
+    )
     _note(connection, actor, f"{name} is added, as {role}")
 
 
 def add_first(connection: Connection, name: str, password_hash: str) -> bool:
     if listed(connection):
         return False
-    add(connection, name, "operator", password_hash, events.SYSTEM)
+    add(connection, name, "admin", password_hash, events.SYSTEM)
     return True
 
 
@@ -146,14 +167,18 @@ def tokens(connection: Connection, name: str | None = None) -> list[Token]:
 
 def visitor(connection: Connection, secret: str, *, is_token: bool) -> Visitor | None:
     kind: ColumnElement[bool] = ~_SESSION if is_token else _SESSION
-    query = select(users.c.name, users.c.role, passes.c.role.label("most"), passes.c.label).where(
+    query = select(users, passes.c.role.label("most"), passes.c.label).where(
         passes.c.sha256 == _digest(secret),
         users.c.name == passes.c.holder,
+        users.c.disabled_at.is_(None),
         kind,
         passes.c.expires_at.is_(None) | (passes.c.expires_at > now()),
     )
     row = connection.execute(query).first()
-    return Visitor(row.name, "viewer" if row.most == "viewer" else row.role, row.label) if row else None
+    if row is None:
+        return None
+    role = min(row.role, row.most or row.role, key=ROLES.index)
+    return Visitor(row.name, role, row.label, frozenset(row.partners) if row.partners else None, row.time_zone)
 
 
 def _issue(connection: Connection, **columns: object) -> str:

@@ -22,7 +22,7 @@ tokens = typer.Typer(
 app.add_typer(users, name="users", rich_help_panel="Run a site")
 app.add_typer(tokens, name="tokens", rich_help_panel="Run a site")
 
-Role = Literal["viewer", "operator"]
+Role = Literal["viewer", "operator", "admin"]
 FromInput = Annotated[bool, typer.Option("--password-stdin", help="Read the password, instead of generating one.")]
 Holder = Annotated[str, typer.Option("--user", help="Whose token it is.")]
 

@@ -1,6 +1,7 @@
 """Who may use the console."""
 
 from sqlalchemy import (
+    JSON,
     Column,
     Index,
     Table,
@@ -10,7 +11,19 @@ from sqlalchemy import (
 from crossdock.records.schema.columns import Moment, key, metadata, needed, now, serial
 
 users = Table(
-    "users", metadata, key("name"), needed("role"), needed("password_hash"), needed("created_at", Moment, default=now)
+    "users",
+    metadata,
+    key("name"),
+    needed("role"),
+    needed("password_hash"),  # empty for a user who signs in at a provider
+    needed("created_at", Moment, default=now),
+    Column("partners", JSON(none_as_null=True)),  # the keys of those that the user is limited to
+    Column("time_zone", Text),
+    Column("issuer", Text),  # with `subject`, who the user is at an OpenID Connect provider
+    Column("subject", Text),
+    Column("disabled_at", Moment),
+    Column("signed_in_at", Moment),
+    Index(None, "issuer", "subject", unique=True),
 )
 
 # Sessions and API tokens. Only a hash is kept, so a copy of the records lets nobody in.
