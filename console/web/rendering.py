@@ -7,11 +7,13 @@ from typing import Any
 from urllib.parse import quote, urlencode
 
 from aiohttp import web
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
+from jinja2.runtime import Context
 from markupsafe import Markup
 from msgspec import json
 
 from console.views.advice import ADVICE
+from console.web import times
 from console.web.calls import Call
 from console.web.summary import spaced
 from crossdock.acts.requests import new_id
@@ -73,9 +75,21 @@ def _tone(state: str) -> str:
     return next((tone for tone, states in _TONES.items() if state in states), "quiet")
 
 
-def _commands(text: str) -> Markup:
-    """Our own messages put commands in backticks."""
-    parts = enumerate(text.split("`"))
+@pass_context
+def _local(context: Context, moment: datetime) -> datetime:
+    return moment.astimezone(times.zone_of(context["call"]))
+
+
+@pass_context
+def _time(context: Context, moment: datetime, seconds: bool = False) -> str:
+    return times.written(moment, times.zone_of(context["call"]), seconds)
+
+
+@pass_context
+def _commands(context: Context, text: str) -> Markup:
+    """Our own messages put commands in backticks, and times in UTC."""
+    call = context.get("call")
+    parts = enumerate((times.rewritten(text, times.zone_of(call)) if call else text).split("`"))
     return Markup().join(Markup("<code>%s</code>") % part if index % 2 else part for index, part in parts)
 
 
@@ -118,10 +132,13 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.globals.update(new_id=new_id, url=url, workflow_url=_workflow_url, causes=CAUSES, advice=ADVICE, rules=SAYS)
+_TEMPLATES.globals.update(zone_of=times.zone_of)
 _TEMPLATES.filters.update(
     amount=_amount,
     change=lambda value: f"{Decimal(value):+,f}" if Decimal(value) else value,
     ago=_ago,
+    local=_local,
+    time=_time,
     counted=_counted,
     lasting=_lasting,
     words=lambda name: spaced(name).capitalize(),

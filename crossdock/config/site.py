@@ -4,6 +4,7 @@ from datetime import timedelta
 from functools import cached_property
 from itertools import chain
 from typing import Annotated
+from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
@@ -23,6 +24,7 @@ class Organization(Section):
     name: str
     ids: Annotated[tuple[Id, ...], OneOrMore, Field(min_length=1)]
     as2: OurAs2 | None = None
+    time_zone: ZoneInfo = Field(default_factory=lambda: ZoneInfo("UTC"))  # in which its days start and end
 
 
 class Tls(Section):

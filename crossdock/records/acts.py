@@ -25,6 +25,7 @@ class Act(Struct, kw_only=True):
     id: str
     verb: str
     actor: str
+    person: str | None = None  # the console user behind it, under whichever token
     note: str | None = None
     force: bool = False
     redispatch: bool = False

@@ -12,6 +12,7 @@ from crossdock.site import Settings
 
 AT_A_TIME = 500
 FIRST_WITH_MATCHING = 12
+FIRST_WITH_APPROVALS = 14
 LIMITS_SINCE_FORMAT_3 = (
     "document_bytes",
     "document_parts",
@@ -58,6 +59,12 @@ def require_known_envelopes(config: Config, records_format: int) -> None:
 def require_no_outboxes(config: Config, records_format: int) -> None:
     if records_format < 5 and "outboxes" in config.model_fields_set:
         raise CrossdockError(f"format {records_format} has no `outboxes`: take them out first")
+
+
+def require_no_zone_or_approvals(config: Config, records_format: int) -> None:
+    given = config.organization.model_fields_set & {"time_zone"} | config.model_fields_set & {"approvals"}
+    for name in sorted(given) if records_format < FIRST_WITH_APPROVALS else ():
+        raise CrossdockError(f"format {records_format} has no `{name}`: take it out first")
 
 
 def require_no_matching(config: Config, records_format: int) -> None:

@@ -25,7 +25,8 @@ def scorecard(
     with opened(site) as running:
         if (known := running.loaded.config.partners.get(partner)) is None:
             raise CrossdockError(f"there is no partner {partner!r} in crossdock.yaml")
-        card = running.records.read_now(of_partner, partner, known.expects, span, now())
+        moment = now().astimezone(running.loaded.config.organization.time_zone)
+        card = running.records.read_now(of_partner, partner, known.expects, span, moment)
     if as_json:
         output.json_lines([card])
     else:

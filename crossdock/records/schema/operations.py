@@ -51,6 +51,7 @@ acts = Table(
     key("id"),
     needed("verb"),
     needed("actor"),
+    Column("person", Text),  # the console user behind it, under whichever token. None: nobody signed in
     Column("note", Text),
     needed("force", Boolean),
     needed("redispatch", Boolean),
@@ -78,6 +79,21 @@ act_lines = Table(
     Column("override", Text),
     partial_index("lines_being_sent", "send", where="state = 'sending'"),
     sqlite_with_rowid=False,
+)
+
+# What one person has asked for, and a second must approve. It stands only while its target is as it was `seen`.
+approval_requests = Table(
+    "approval_requests",
+    metadata,
+    key("target"),
+    key("send"),  # empty, unless the act is on a failed send
+    needed("subject"),
+    needed("act"),
+    needed("named", Boolean),
+    Column("seen", BigInteger),
+    needed("digest"),  # of what the act would do
+    needed("why"),  # it takes two
+    needed("would"),
 )
 
 # What needs a person now. A row goes when its cause does, so that the same trouble can be told again.
