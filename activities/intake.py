@@ -10,6 +10,7 @@ from msgspec import Struct
 from sqlalchemy import Connection
 from temporalio import activity
 
+from activities.reading_order import wake_those_behind
 from activities.starting import nudge_review
 from activities.workspace import Cores, Workspace
 from crossdock.assessment.batches import SMALL_BYTES
@@ -110,6 +111,7 @@ class Intake:
         last = partial(records.write_scoped, circle, _record_the_rest, workspace, job, batch, shaper)
         counts, more = await shaper.commit(last)
         self._workspaces.pop(job.delivery, None)
+        await wake_those_behind(self._site, job.delivery)
         for other in (superseded | more) - {job.delivery}:
             await nudge_review(activity.client(), other)
         return counts

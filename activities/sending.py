@@ -18,6 +18,7 @@ from temporalio.service import RPCError
 from activities.forwarding import forward
 from activities.interceptor import not_yet
 from activities.outlet import Outlet
+from activities.reading_order import ReadingOrder
 from activities.starting import nudge_all, wake_lanes
 from crossdock import endpoints
 from crossdock.config.endpoint import Endpoint
@@ -32,6 +33,7 @@ from crossdock.records.schema import now
 from crossdock.records.sends import Attempt, Lane, Purpose, Send
 from crossdock.runtime.workflow_ids import subject_of
 from crossdock.sending import outcomes, packing, turns
+from crossdock.sending.turns import Unread
 from crossdock.site import Site
 
 log = structlog.get_logger()
@@ -43,8 +45,8 @@ PAGE = 100
 MOST_SPARED = 100
 # Lanes past this many wait in Temporal, so that a dead endpoint cannot take all of a worker's slots.
 MOST_LANES_AT_ONE_ENDPOINT = 50
-# An earlier delivery is usually read within moments. One that is not is waited for on a timer.
-WAIT_FOR_READING, LOOK_FOR_READING = timedelta(seconds=2), timedelta(seconds=5)
+# An earlier delivery is usually read within moments. A lane that it holds up for longer is parked.
+WAIT_FOR_READING = timedelta(seconds=2)
 # A parked lane is signalled when it can go on, by the sweeper if need be. This timer shows that its workflow lives.
 LOOK_AGAIN = timedelta(hours=6)
 
@@ -58,6 +60,7 @@ class Parked(Struct):
 class Sending:
     def __init__(self, site: Site, http: ClientSession) -> None:
         self._site, self._http = site, http
+        self._reading_order = ReadingOrder(site)
         self._lanes: Counter[tuple[bool, str]] = Counter()
         self._caps: dict[tuple[bool, str, int], asyncio.Semaphore] = {}
 
@@ -66,12 +69,11 @@ class Sending:
         """Pack what is released to a destination, and try what is due. Gives the time when more is due."""
         outlet, records = Outlet(self._site, lane), self._site.records
         await outlet.refresh()
-        while (choice := await records.read(_to_pack, lane, outlet)) is None:
-            if outlet.elapsed > WAIT_FOR_READING:
-                due = outlet.started + outlet.elapsed + LOOK_FOR_READING
-                await records.write_scoped(subject_of(lane.driver), parking.park, lane, due)
-                return due
-            await asyncio.sleep(0.01 + outlet.elapsed.total_seconds() / 4)
+        while isinstance(choice := await records.read(_to_pack, lane, outlet), Unread):
+            if outlet.elapsed < WAIT_FOR_READING:
+                await asyncio.sleep(0.01 + outlet.elapsed.total_seconds() / 2)
+            elif until := await self._reading_order.park(lane, choice, outlet):
+                return Parked(until)
         free, is_all = choice
         for ids in in_batches(free, packing.MOST_DOCUMENTS):
             await records.write_scoped(subject_of(lane.driver), packing.pack, lane, ids, outlet.config, self._site.raw)
@@ -197,13 +199,13 @@ def _place(lane: Lane) -> tuple[bool, str]:
     return lane.purpose == Purpose.DISPATCH, lane.endpoint
 
 
-def _to_pack(connection: Connection, lane: Lane, outlet: Outlet) -> tuple[Sequence[str], bool] | None:
-    """Those that can be packed now, and whether that is all. None while an earlier delivery has yet to be read."""
+def _to_pack(connection: Connection, lane: Lane, outlet: Outlet) -> tuple[Sequence[str], bool] | Unread:
+    """Those that can be packed now and whether that is all, or else the delivery that must be read first."""
     waiting = packing.waiting(connection, lane)
     if not (waiting and outlet.is_open):
         return [], not waiting
-    if turns.awaits_reading(connection, lane, waiting, outlet.config):
-        return None
+    if earlier := turns.awaited_reading(connection, lane, waiting, outlet.config):
+        return earlier
     is_batch = len(waiting) > 1 and outlet.endpoint and outlet.endpoint.per == "file"
     free = turns.free_to_share_a_send(connection, lane, waiting) if is_batch else waiting
     return free, len(free) == len(waiting)

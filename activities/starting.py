@@ -45,6 +45,12 @@ async def start_delivery(temporal: Client, delivery: Delivery, config: Config, r
     )
 
 
+async def start_once(temporal: Client, delivery: Delivery, config: Config) -> None:
+    """Unless Temporal knows of its workflow already."""
+    with suppress(WorkflowAlreadyStartedError):
+        await start_delivery(temporal, delivery, config, WorkflowIDReusePolicy.REJECT_DUPLICATE)
+
+
 async def start_act(temporal: Client, site: Site, act: Act) -> None:
     lines = await site.records.read_inline(acts.lines_of, act.id, limit=FEW_LINES + 1)
     is_few = len(lines) <= FEW_LINES and all(line.target != line.subject for line in lines)  # a delivery may be large

@@ -11,11 +11,9 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.client import Client
-from temporalio.common import WorkflowIDReusePolicy
-from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError
 
-from activities.starting import start_delivery, start_driver
+from activities.starting import start_driver, start_once
 from crossdock.errors import CrossdockError
 from crossdock.files.payload import Payload
 from crossdock.records import deliveries, evidence, quarantine
@@ -60,8 +58,6 @@ class Gateway:
     def __init__(self, site: Site, temporal: Client) -> None:
         self.site, self.temporal = site, temporal
         self._starting = asyncio.Semaphore(MOST_STARTS_AT_ONCE)
-        self._unstarted: dict[str, Delivery] = {}
-        self._catching_up: asyncio.Task[None] | None = None
         self._last_outage = 0.0
 
     async def emit(self, arrival: Arrival) -> Delivery:
@@ -116,15 +112,8 @@ class Gateway:
         return refused.id
 
     async def start(self, delivery: Delivery) -> None:
-        """Those that could not be started follow as soon as one can, since their partners' later documents wait."""
-        try:
-            await self._start(delivery)
-        except UnavailableError, RPCError, RuntimeError:
-            self._unstarted[delivery.id] = delivery
-            raise
-        self._unstarted.pop(delivery.id, None)
-        if self._unstarted and (self._catching_up is None or self._catching_up.done()):
-            self._catching_up = asyncio.create_task(self._start_the_rest())
+        async with self._turn_to_start():
+            await start_once(self.temporal, delivery, self.site.loaded.config)
 
     async def start_sends(self, driver: str) -> None:
         """Have the sends that name this driver seen through. Call it once their rows are committed."""
@@ -142,18 +131,6 @@ class Gateway:
         except DBAPIError, OSError, RPCError, RuntimeError:
             return False
         return True
-
-    async def _start(self, delivery: Delivery) -> None:
-        async with self._turn_to_start():
-            with suppress(WorkflowAlreadyStartedError):
-                once = WorkflowIDReusePolicy.REJECT_DUPLICATE
-                await start_delivery(self.temporal, delivery, self.site.loaded.config, once)
-
-    async def _start_the_rest(self) -> None:
-        with suppress(UnavailableError, RPCError, RuntimeError):  # the next start, or the sweeper, goes on
-            for delivery in list(self._unstarted.values()):
-                await self._start(delivery)
-                self._unstarted.pop(delivery.id, None)
 
     def _store(self, arrival: Arrival) -> bool:
         """False if any of its bytes were there already."""

@@ -107,12 +107,16 @@ class Config(Section):
         return connection == partner or (connection in self.partners and partner in self.partners[connection].carries)
 
     def circle_of(self, partner: str) -> str:
-        """One name for a partner and all that share a connection with it, however indirectly."""
+        """One name for the partner's `circle`."""
+        return min(self.circle(partner))
+
+    def circle(self, partner: str) -> set[str]:
+        """A partner and all that share a connection with it, however indirectly."""
         circle, size = {partner}, 0
         while size < len(circle):
             size = len(circle)
             circle.update(*(members for members in self._van_members if members & circle))
-        return min(circle)
+        return circle
 
     @cached_property
     def _van_members(self) -> list[set[str]]:

@@ -9,8 +9,9 @@ from crossdock.records.bulk import among
 from crossdock.records.database import upsert
 from crossdock.records.places import MUST_WAIT, SEND_WAITS
 from crossdock.records.recipients import is_that_of
-from crossdock.records.schema import Moment, act_lines, parked_lanes, places, recipients, releases, sends
+from crossdock.records.schema import Moment, act_lines, deliveries, parked_lanes, places, recipients, releases, sends
 from crossdock.records.sends import PENDING, Lane, Purpose
+from crossdock.records.unread import UNREAD
 
 _LANE = ("driver", "purpose", "endpoint")
 _MOMENT = bindparam("moment", type_=Moment)
@@ -31,14 +32,19 @@ _STOPPED = exists().where(
     recipients.c.paused_at.is_not(None) | (recipients.c.retry_after > _MOMENT),
 )
 _CAN_GO_ON = _PENDING.where(sends.c.due_at.is_(None) | (sends.c.due_at <= _MOMENT), ~SEND_WAITS)
-_CAN_GO_ON_OR_END = (~_STOPPED & (_CAN_GO_ON | _UNPACKED.where(~_RELEASE_WAITS))) | ~(_PENDING | _UNPACKED)
+_AWAITS_READING = exists().where(deliveries.c.id == parked_lanes.c.unread, UNREAD)
+_CAN_GO_ON_OR_END = (~_STOPPED & ~_AWAITS_READING & (_CAN_GO_ON | _UNPACKED.where(~_RELEASE_WAITS))) | ~(
+    _PENDING | _UNPACKED
+)
 _READY = select(parked_lanes.c.driver).where(_CAN_GO_ON_OR_END).distinct()
+_BEHIND_UNREAD = select(parked_lanes.c.driver).where(parked_lanes.c.unread == bindparam("delivery"))
 _UNPARK = parked_lanes.delete().where(*(parked_lanes.c[name] == bindparam(f"its_{name}") for name in _LANE))
 
 
-def park(connection: Connection, lane: Lane, until: datetime) -> None:
-    insert = upsert(connection, parked_lanes).on_conflict_do_update(index_elements=_LANE, set_={"until": until})
-    connection.execute(insert, {name: getattr(lane, name) for name in _LANE} | {"until": until})
+def park(connection: Connection, lane: Lane, until: datetime, unread: str | None = None) -> None:
+    wait = {"until": until, "unread": unread}
+    insert = upsert(connection, parked_lanes).on_conflict_do_update(index_elements=_LANE, set_=wait)
+    connection.execute(insert, {name: getattr(lane, name) for name in _LANE} | wait)
 
 
 def unpark(connection: Connection, lane: Lane) -> None:
@@ -49,6 +55,11 @@ def ready(connection: Connection, moment: datetime, endpoint: str | None = None)
     """The workflows that sleep, and need not."""
     query = _READY.where(parked_lanes.c.endpoint == endpoint) if endpoint else _READY
     return list(connection.scalars(query, {"moment": moment}))
+
+
+def behind_unread(connection: Connection, delivery: str) -> set[str]:
+    """The workflows that sleep until this delivery has been read."""
+    return set(connection.scalars(_BEHIND_UNREAD, {"delivery": delivery}))
 
 
 def has_all_sends_of(connection: Connection, act: str) -> bool:

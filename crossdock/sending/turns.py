@@ -1,27 +1,21 @@
 """Which released documents can be packed now, and into which bundles, so that each subject keeps its order."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, exists, literal_column, select
+from sqlalchemy import Connection, bindparam, exists, select
 
 from crossdock.config.site import Config
-from crossdock.records import places
-from crossdock.records.deliveries import HISTORY
+from crossdock.records import deliveries, places, unread
 from crossdock.records.documents import Stored
-from crossdock.records.schema import deliveries, now, sends
+from crossdock.records.schema import now, sends
 from crossdock.records.sends import UNSENT, Lane, Purpose
 from crossdock.runtime.workflow_ids import is_send_workflow, subject_of
 
 type Subjects = Mapping[str, Sequence[str]]  # by document
 
-# Spelt out, not bound, so that the database can see that its partial index applies.
-UNREAD = deliveries.c.documents.is_(None) & (deliveries.c.status == literal_column("'received'"))
-_own = deliveries.alias("own")
-_EARLIER_UNREAD = (
-    select(*deliveries.c["id", "partner", "progressed_at"], *_own.c["partner", "progressed_at"])
-    .join_from(_own, deliveries, deliveries.c.received_at < _own.c.received_at)
-    .where(_own.c.id == bindparam("own"), UNREAD, deliveries.c.transport != HISTORY)
-)
+_EVER = datetime(1970, 1, 1, tzinfo=UTC)
 _IS_FAILING = select(
     exists().where(
         UNSENT,
@@ -33,23 +27,33 @@ _IS_FAILING = select(
 )
 
 
-def earlier_unread(connection: Connection, delivery: str, config: Config) -> str | None:
-    """A delivery of the same partner that came before this one, and whose subjects nobody knows yet.
+class Unread(NamedTuple):
+    """An earlier delivery from the same partner, whose subjects nobody knows yet."""
+
+    delivery: str
+    patience: timedelta  # what is left of it
+
+
+def awaited_reading(connection: Connection, lane: Lane, ids: Sequence[str], config: Config) -> Unread | None:
+    """The last one that came before the lane's own, since it is likely to be read last.
 
     One that is stuck has its alert, and is waited for only as long as it takes to be called stuck.
     """
-    patience = now() - config.alerts.stuck_after
-    for name, partner, progressed_at, our_partner, since in connection.execute(
-        _EARLIER_UNREAD, {"own": delivery}
-    ).all():
-        if max(progressed_at, since) > patience and config.circle_of(partner) == config.circle_of(our_partner):
-            return str(name)
-    return None
+    own = deliveries.find(connection, subject_of(lane.driver))
+    if own is None:
+        return None
+    stuck_since = now() - config.alerts.stuck_after
+    since = _EVER if own.progressed_at > stuck_since else stuck_since
+    earlier = unread.latest_before(connection, own, config.circle(own.partner), since)
+    if not (earlier and places.subjects(connection, ids, lane.endpoint, lane.driver)):
+        return None
+    return Unread(earlier.id, max(earlier.progressed_at, own.progressed_at) - stuck_since)
 
 
-def awaits_reading(connection: Connection, lane: Lane, ids: Sequence[str], config: Config) -> bool:
-    is_unknown = earlier_unread(connection, subject_of(lane.driver), config)
-    return bool(is_unknown and places.subjects(connection, ids, lane.endpoint, lane.driver))
+def lately_unread(connection: Connection, delivery: str, config: Config) -> list[str]:
+    """Those ahead of a delivery that are not stuck, newest first."""
+    own = deliveries.get(connection, delivery)
+    return unread.all_before(connection, own, config.circle(own.partner), now() - config.alerts.stuck_after)
 
 
 def free_to_share_a_send(connection: Connection, lane: Lane, ids: Sequence[str]) -> Sequence[str]:

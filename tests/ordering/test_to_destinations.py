@@ -7,8 +7,10 @@ from unittest.mock import patch
 
 import pytest
 
+from activities import reading_order
 from activities.starting import start_driver
-from crossdock.records import waits_to_send
+from crossdock.records import parking, waits_to_send
+from crossdock.records.schema import now
 from crossdock.sending import turns
 from crossdock.simulation.documents import freight_invoice, interchange
 from edge import gateway
@@ -100,18 +102,31 @@ async def test_a_split_keeps_what_follows_a_refused_document_behind_it(start_sit
 
 
 @pytest.mark.both_stores
-async def test_a_delivery_waits_for_an_earlier_one_whose_workflow_runs_later(start_site):
+async def test_a_delivery_sleeps_until_an_earlier_one_has_been_read(start_site):
     site = await start_site(partners=supplier())
-    with patch.object(gateway, "start_delivery"):
+    with patch.object(gateway, "start_once"):
         await site.post(schedule(1), "oem")
-    second = await site.post(schedule(2), "oem")
-    [reason] = await eventually(lambda: site.site.records.read(waits_to_send.of, f"{second}-1-1"))
+    with patch.object(reading_order, "start_once"):
+        second = await site.post(schedule(2), "oem")
+        [reason] = await eventually(lambda: site.site.records.read(waits_to_send.of, f"{second}-1-1"))
     assert "until earlier files" in reason.text
+    assert await site.site.records.read(parking.ready, now()) == []
 
     await start_driver(site.temporal, site.site, (await site.deliveries())[0].workflow_id)
 
     await site.finished(second)
     assert numbers_at(site) == ["JIT1", "JIT2"]
+
+
+async def test_deliveries_that_an_edge_stored_and_never_started_go_first(start_site):
+    site = await start_site(partners=supplier())
+    with patch.object(gateway, "start_once"):
+        await site.post(schedule(1), "oem")
+        await site.post(schedule(2), "oem")
+
+    await site.finished(await site.post(schedule(3), "oem"))
+
+    assert numbers_at(site) == ["JIT1", "JIT2", "JIT3"]
 
 
 async def test_the_sweeper_wakes_a_lane_whose_signal_was_lost(start_site, erp):

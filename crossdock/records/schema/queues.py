@@ -22,7 +22,16 @@ places = Table(
 )
 
 # Lanes whose workflows sleep until they are signalled, or until this time. They are not stuck.
-parked_lanes = Table("parked_lanes", metadata, key("driver"), key("purpose"), key("endpoint"), needed("until", Moment))
+parked_lanes = Table(
+    "parked_lanes",
+    metadata,
+    key("driver"),
+    key("purpose"),
+    key("endpoint"),
+    needed("until", Moment),
+    Column("unread", Text),  # the earlier delivery whose reading it waits for
+    partial_index("parked_lanes_by_unread", "unread", where="unread IS NOT NULL"),
+)
 
 # A row is about a destination or a partner, and the other column is empty.
 recipients = Table(
