@@ -1,25 +1,34 @@
-"""What order within a subject costs: `python -m benchmarks.order BASELINE`.
+"""What order within a subject costs: `python -m benchmarks.order`.
 
-BASELINE is a checkout from before there was any, which runs the same jobs in turn with this one.
+Two sites run the same jobs in turn. One is the product, and the other the same program with order taken out.
 """
 
 import asyncio
-import os
 import sys
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, chdir
+from contextlib import AsyncExitStack
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks import inputs
+from benchmarks.commands import CROSSDOCK
 from benchmarks.deliveries import post_singles
 from benchmarks.outboxes import cpu_seconds
 from benchmarks.stack import Up, up
 
 ROUNDS, SINGLES, IN_A_FILE = 5, 200, 5000
-HERE = Path(__file__).parent.parent
+# No document takes a place in a queue, and no lane looks for anything ahead of it or behind it.
+WITHOUT_ORDER = """
+from crossdock.records import parking, places
+from crossdock.sending import turns
+places.take = places.pack = parking.unpark = parking.behind_unread = turns.awaited_reading = lambda *_: None
+places.leave = turns.ranks_to_follow = lambda *_: {}
+turns.free_to_share_a_send = lambda connection, lane, ids: ids
+from console.cli import main
+main()
+"""
 
 
 async def _singles(site: Up) -> int:
@@ -41,13 +50,10 @@ async def _timed(job: Callable[[Up], Awaitable[int]], site: Up) -> tuple[float, 
     return count / (cpu_seconds(site.process.pid) - cpu), count / (time.perf_counter() - began)
 
 
-async def report(folder: Path, baseline: Path) -> AsyncIterator[str]:
+async def report(folder: Path) -> AsyncIterator[str]:
     async with AsyncExitStack() as stack:
-        sites = []
-        for checkout in (baseline, HERE):
-            os.environ["PYTHONPATH"] = str(checkout)
-            with chdir(checkout):
-                sites.append(await stack.enter_async_context(up(folder, dispatch=True)))
+        programs = ([sys.executable, "-c", WITHOUT_ORDER], CROSSDOCK)
+        sites = [await stack.enter_async_context(up(folder, dispatch=True, program=one)) for one in programs]
         for name, job in (("Single invoices", _singles), (f"A file of {IN_A_FILE:,} invoices", _one_file)):
             _warm_up, *rounds = [[await _timed(job, site) for site in sites] for _ in range(ROUNDS + 1)]
             for index, clock in enumerate(("CPU time", "time")):
@@ -57,11 +63,11 @@ async def report(folder: Path, baseline: Path) -> AsyncIterator[str]:
         assert all(len(site.audit.documents()) == site.count("documents") for site in sites)
 
 
-async def _main(baseline: Path) -> None:
+async def _main() -> None:
     with TemporaryDirectory() as scratch:
-        async for row in report(Path(scratch), baseline):
+        async for row in report(Path(scratch)):
             sys.stdout.write(f"{row}\n")
 
 
 if __name__ == "__main__":
-    asyncio.run(_main(Path(sys.argv[1]).resolve()))
+    asyncio.run(_main())

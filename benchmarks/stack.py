@@ -67,7 +67,11 @@ class Up:
 
 @asynccontextmanager
 async def up(
-    folder: Path, *, dispatch: bool, adapt: Callable[[dict[str, Any]], object] = lambda _: None
+    folder: Path,
+    *,
+    dispatch: bool,
+    adapt: Callable[[dict[str, Any]], object] = lambda _: None,
+    program: Sequence[object] = CROSSDOCK,
 ) -> AsyncIterator[Up]:
     """Without `dispatch`, a clean invoice is accepted and goes to no destination. `adapt` edits the configuration."""
     root = Path(mkdtemp(dir=folder))
@@ -80,7 +84,7 @@ async def up(
         adapt(config)
         (root / "crossdock.yaml").write_text(yaml.safe_dump(config))
         ready = f"http://{config['listen']['http']}/readyz"
-        async with serving([*CROSSDOCK, "up", "--site", root], root / "up.log", http, ready) as process:
+        async with serving([*program, "up", "--site", root], root / "up.log", http, ready) as process:
             with closing(Site(root)) as site:
                 yield Up(root, config, http, audit, site.records, process)
 

@@ -47,12 +47,7 @@ def polls(
         partner, _, name = poll.partition("/")
         if partner not in config.partners or name not in config.partners[partner].inbound.polls:
             raise CrossdockError(f"there is no poll {poll!r}: `crossdock polls` lists them")
-        if run:
-            found = [asyncio.run(_run_now(running, config, partner, name))]
-        else:
-            found = running.records.read_now(runs, partner, name, most_rows(limit, as_json))[::-1]
-    _show(found, as_json)
-    raise typer.Exit(1 if run and found[0].error else 0)
+        _show_runs(running, partner, name, run_now=run, limit=limit, as_json=as_json)
 
 
 @app.command(rich_help_panel="Operate", epilog="Example: crossdock outboxes erp --run")
@@ -74,12 +69,16 @@ def outboxes(
             return
         if outbox not in config.outboxes:
             raise CrossdockError(f"there is no outbox {outbox!r}: `crossdock outboxes` lists them")
-        if run:
-            found = [asyncio.run(_run_now(running, config, OUTBOXES, outbox))]
-        else:
-            found = running.records.read_now(runs, OUTBOXES, outbox, most_rows(limit, as_json))[::-1]
-    _show(found, as_json)
-    raise typer.Exit(1 if run and found[0].error else 0)
+        _show_runs(running, OUTBOXES, outbox, run_now=run, limit=limit, as_json=as_json)
+
+
+def _show_runs(site: Site, partner: str, name: str, *, run_now: bool, limit: int | None, as_json: bool) -> None:
+    if not run_now:
+        _show(site.records.read_now(runs, partner, name, most_rows(limit, as_json))[::-1], as_json)
+        return
+    run = asyncio.run(_run_now(site, site.loaded.config, partner, name))
+    _show([run], as_json)
+    raise typer.Exit(1 if run.error else 0)
 
 
 def _list_outboxes(site: Site, config: Config, as_json: bool) -> None:
