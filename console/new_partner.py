@@ -1,13 +1,9 @@
 """`crossdock partner add`: text put into crossdock.yaml, so that its comments and layout stay as they are."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from textwrap import indent
 from typing import Any
-
-import yaml
 
 from console import keyring
 from console.new_site import secret_files, write_secrets, write_spec
@@ -18,6 +14,7 @@ from crossdock.config.partners import REVIEW
 from crossdock.config.site import Config
 from crossdock.credentials import certificates
 from crossdock.errors import CrossdockError
+from crossdock.files import durable, yaml_edit, yaml_file
 from crossdock.files.site_folder import CONFIG_FILE, KEYS, SPECS
 from crossdock.mapping.catalog import Catalog
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Document, Identity
@@ -61,8 +58,9 @@ def add_partner(root: Path, new: Newcomer) -> tuple[str, list[str]]:
         quirks[new.key][BILLS] = Quirk(f"{new.key}-{BILLS}", f"csv/{BILLS}", sample.lack)
     trusted = _certificates(root, new.key, new.as2.certificate) if new.as2 else []
     partners = {one.key: _settings(new, config, one, quirks[one.key], carried) for one in senders}
-    draft = yaml.safe_dump(partners, sort_keys=False, default_flow_style=None, width=120, allow_unicode=True)
-    text = _with_partner((root / CONFIG_FILE).read_text("utf-8-sig"), draft)
+    before = (root / CONFIG_FILE).read_bytes().decode()
+    written = yaml_file.load(before, CONFIG_FILE)
+    text = yaml_edit.rewritten(before, written | {"partners": (written.get("partners") or {}) | partners})
     parse_config(text.encode(), root)
 
     if trusted:
@@ -73,8 +71,8 @@ def add_partner(root: Path, new: Newcomer) -> tuple[str, list[str]]:
         for quirk in found.values():
             if quirk.own_spec:
                 write_spec(root, quirk.own_spec, key, quirk.base, columns_to_name(sample.columns, specs))
-    _replace(root / CONFIG_FILE, text)
-    return draft, [*_left_to_do(new, config, sample.documents, quirks)]
+    durable.replace(root / CONFIG_FILE, text.encode())
+    return yaml_edit.block(partners), [*_left_to_do(new, config, sample.documents, quirks)]
 
 
 def _settings(
@@ -148,26 +146,6 @@ def _routes(new: Newcomer, config: Config, types: dict[str, bool], quirks: dict[
         for kind, is_acknowledged in types.items()
     ]
     return [{name: value for name, value in route.items() if value} for route in routes]
-
-
-def _with_partner(text: str, draft: str) -> str:
-    """After the last partner, and indented as that one is."""
-    text = re.sub(r"^partners:[ \t]*\{\}", "partners:", text.rstrip("\n") + "\n", flags=re.MULTILINE)
-    section = re.search(r"^partners:.*\n(?:(?:(?:#.*)?\n)*[ \t].*\n)*", text, re.MULTILINE)
-    if not section:
-        return f"{text}\npartners:\n{indent(draft, '  ')}"
-    first = re.search(r"^( +)[^\s#]", section[0], re.MULTILINE)
-    return text[: section.end()] + indent(draft, first[1] if first else "  ") + text[section.end() :]
-
-
-def _replace(path: Path, text: str) -> None:
-    """In one step, so that a running site never reads half of it."""
-    path = path.resolve()
-    draft = path.with_name(f".{path.name}")
-    draft.touch(0o600)
-    draft.write_text(text, "utf-8")
-    draft.chmod(path.stat().st_mode)
-    draft.replace(path)
 
 
 def _left_to_do(

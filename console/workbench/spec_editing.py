@@ -7,9 +7,6 @@ import sys
 from asyncio.subprocess import DEVNULL, PIPE
 from difflib import unified_diff
 from hashlib import sha256
-from io import BytesIO
-from pathlib import Path
-from secrets import token_hex
 
 from msgspec import Struct, json
 from sqlalchemy import Connection
@@ -100,17 +97,7 @@ def _replace(connection: Connection, site: Site, name: str, text: str, version: 
     change = "\n".join([*unified_diff(before.text.splitlines(), text.splitlines(), n=0, lineterm="")][2:])
     events.add(connection, [Event(actor=actor, action="save spec", detail=f"{name} is saved", note=change or None)])
     try:
-        _write(path.resolve(), text)
+        durable.replace(path, text.encode())
     except OSError as error:
         raise CrossdockError(f"{SPECS}/ cannot be written to ({error.strerror}): download the spec instead") from None
     return source(site, name)
-
-
-def _write(path: Path, text: str) -> None:
-    draft = path.with_name(f".{token_hex(8)}.draft")
-    try:
-        durable.create(draft, BytesIO(text.encode()))
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-    durable.sync_folder(path.parent)

@@ -1,12 +1,10 @@
 """A site's AS2 keys and certificates, in their files. A file may hold several, and is read again when it changes."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Any
 
 from crossdock.as2.credentials import Certificate, CredentialError, Key, make_key, read_certificates, read_keys
@@ -78,19 +76,14 @@ def create_key(path: Path, name: str, *, days: int = 1095, bits: int = 2048) -> 
 
 def save(path: Path, contents: Sequence[Key | Certificate]) -> None:
     """As PEM, in one step, so that a running site never reads half a file. A new file is its owner's alone."""
-    path = path.resolve()
-    durable.make_folder(path.parent)
-    if not contents:
-        path.unlink()
-        return
-    with NamedTemporaryFile(dir=path.parent, prefix=".", delete=False) as draft:
-        draft.writelines(one.pem for one in dict.fromkeys(contents))
-        draft.flush()
-        os.fsync(draft.fileno())
-    if path.exists():
-        Path(draft.name).chmod(path.stat().st_mode)
-    Path(draft.name).replace(path)
-    durable.sync_folder(path.parent)
+    if contents:
+        durable.replace(path, as_pem(contents), 0o600)
+    else:
+        path.resolve().unlink()
+
+
+def as_pem(contents: Sequence[Key | Certificate]) -> bytes:
+    return b"".join(one.pem for one in dict.fromkeys(contents))
 
 
 def _installed(partner: str | None, path: Path) -> Iterator[Installed]:

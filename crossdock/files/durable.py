@@ -3,6 +3,7 @@
 import os
 import shutil
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 from secrets import token_hex
 from typing import IO
@@ -31,6 +32,20 @@ def create(path: Path, content: IO[bytes], mode: int = 0o666) -> bool:
         draft.unlink(missing_ok=True)
         sync_folder(path.parent)
     return True
+
+
+def replace(path: Path, content: bytes, mode: int = 0o666) -> None:
+    """Write a file, or the one that a link leads to. `mode` is for a new file: one that is there keeps its own."""
+    path = path.resolve()
+    draft, is_there = path.with_name(f".{token_hex(8)}.draft"), path.exists()
+    try:
+        create(draft, BytesIO(content), 0o600 if is_there else mode)
+        if is_there:
+            draft.chmod(path.stat().st_mode)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    sync_folder(path.parent)
 
 
 def sync_folder(folder: Path) -> None:

@@ -1,8 +1,6 @@
 import pytest
-import yaml
 
 from console import new_site
-from console.new_partner import _with_partner
 from crossdock.config.loading import load_config
 from crossdock.credentials import certificates
 from crossdock.simulation.documents import freight_invoice, interchange, purchase_order
@@ -71,23 +69,6 @@ def test_a_sample_with_a_quirk_gets_a_spec_of_its_own_to_adapt(root):
     spec.write_text(spec.read_text().replace("# segments:\n# ", "segments:\n"))
     [checked] = json_lines(crossdock("check", "sample.edi", "--json", cwd=root))
     assert (checked["conformant"], checked["data"]["total"], checked["data"]["currency"]) == (True, "1245.00", "USD")
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "limits: {}",
-        "partners: {}  # none yet\nlimits: {}\n",
-        "partners:\n\n# of limits\nlimits: {}\n",
-        "partners:\n    a: {}\n# b is new\n\n    b:\n        name: B\n\n# of limits\nlimits: {}\n",
-    ],
-)
-def test_the_draft_finds_its_place_however_the_file_is_laid_out(text):
-    before = yaml.safe_load(text)
-
-    after = yaml.safe_load(_with_partner(text, "new:\n  name: N\n"))
-
-    assert after == before | {"partners": (before.get("partners") or {}) | {"new": {"name": "N"}}}
 
 
 def test_with_no_sample_a_partner_gets_its_ids_and_a_route_for_every_type(root):
