@@ -49,7 +49,7 @@ async def everything(site: Site) -> AsyncIterator[Stack]:
             "up",
             webhooks=f"http://{listen.http}/webhooks/",
             sftp=str(listen.sftp),
-            console=f"http://{listen.console}",
+            console=listen.console_url,
             temporal_ui=f"http://{listen.temporal_ui}",
         )
         yield stack

@@ -1,4 +1,4 @@
-"""HTTPS for the partner listener. A renewed certificate is taken up without a restart."""
+"""HTTPS for the partners' listener and the console's. A renewed certificate is taken up without a restart."""
 
 import ssl
 from contextlib import suppress
@@ -11,15 +11,15 @@ from crossdock.errors import CrossdockError
 log = structlog.get_logger()
 
 
-def server_context(tls: Tls) -> ssl.SSLContext:
-    stamp, current = _stamp(tls), _load(tls)
+def server_context(tls: Tls, setting: str = "listen.tls") -> ssl.SSLContext:
+    stamp, current = _stamp(tls), _load(tls, setting)
 
     def on_hello(connection: ssl.SSLSocket | ssl.SSLObject, _name: str | None, _context: object) -> None:
         nonlocal stamp, current
         if stamp != (latest := _stamp(tls)):
             stamp = latest
             try:
-                current = _load(tls)
+                current = _load(tls, setting)
             except CrossdockError as error:
                 log.error("the last good HTTPS certificate stays in use", problem=str(error))
         connection.context = current
@@ -28,7 +28,7 @@ def server_context(tls: Tls) -> ssl.SSLContext:
     return current
 
 
-def _load(tls: Tls) -> ssl.SSLContext:
+def _load(tls: Tls, setting: str) -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     try:
         context.load_cert_chain(tls.certificate, tls.key, password="")  # so that OpenSSL never prompts for one
@@ -37,7 +37,7 @@ def _load(tls: Tls) -> ssl.SSLContext:
             context.verify_mode = ssl.CERT_REQUIRED
     except OSError as error:
         need = "a PEM certificate and its key, with no password"
-        raise CrossdockError(f"listen.tls needs {need}, and {tls.certificate} gave: {error.strerror}") from None
+        raise CrossdockError(f"{setting} needs {need}, and {tls.certificate} gave: {error.strerror}") from None
     return context
 
 

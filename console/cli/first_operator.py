@@ -10,8 +10,8 @@ from crossdock.site import Site
 
 def announce(site: Site) -> None:
     if password := first_operator(site.records):
-        address = site.loaded.config.listen.console
-        output.say(f"Sign in at http://{address} as {FIRST_USER}, with {password} (it is shown only this once).")
+        address = site.loaded.config.listen.console_url
+        output.say(f"Sign in at {address} as {FIRST_USER}, with {password} (it is shown only this once).")
 
 
 def announce_on_a_terminal(site: Site) -> None:

@@ -14,7 +14,8 @@ from console.web.pages import account, lists, mapping, queues, records, review, 
 from console.web.pages import acts as act_pages
 from crossdock.site import Site
 from edge.gateway import Gateway
-from edge.http import health_routes, listening
+from edge.http import TLS, health_routes, listening
+from edge.tls import server_context
 from workers.client import connect
 
 log = structlog.get_logger()
@@ -36,7 +37,10 @@ def console_app(gateway: Gateway) -> web.Application:
 
 @asynccontextmanager
 async def serving(gateway: Gateway) -> AsyncIterator[None]:
-    async with listening(console_app(gateway), (await gateway.site.config()).listen.console, "console"):
+    app, listen = console_app(gateway), (await gateway.site.config()).listen
+    if listen.console_tls:
+        app[TLS] = server_context(listen.console_tls, "listen.console_tls")
+    async with listening(app, listen.console, "console"):
         yield
 
 
@@ -45,5 +49,5 @@ async def alone(running: Site) -> AsyncIterator[None]:
     """As a process of its own. Looking things up works while Temporal is down."""
     config = await running.config()
     async with serving(Gateway(running, await connect(config, lazy=True))):
-        log.info("console up", console=f"http://{config.listen.console}")
+        log.info("console up", console=config.listen.console_url)
         yield

@@ -16,6 +16,7 @@ def conflicts(config: Config) -> Iterator[Conflict]:
     for action in {REVIEW, ACCEPT} & config.destinations.keys():
         yield ("destinations", action), f"`{action}` is an action, and cannot name a destination"
     yield from _of_sign_ins(config)
+    yield from _of_groups(config)
     yield from _of_outboxes(config)
     yield from _of_addressees(config)
     for key, partner in config.partners.items():
@@ -32,6 +33,13 @@ def _of_sign_ins(config: Config) -> Iterator[Conflict]:
         for transport, name in (("sftp", sftp and sftp.username), ("as2", as2 and as2.id)):
             if isinstance(name, str) and (owner := owners.setdefault((transport, name), key)) != key:
                 yield ("partners", key, "inbound", transport), f"{owner} goes by {name!r} too"
+
+
+def _of_groups(config: Config) -> Iterator[Conflict]:
+    for group, grant in config.oidc.groups.items() if config.oidc else ():
+        for key in grant.partners:
+            if config.current_key(key) not in config.partners:
+                yield ("oidc", "groups", group, "partners"), f"there is no partner {key!r}"
 
 
 def _of_addressees(config: Config) -> Iterator[Conflict]:

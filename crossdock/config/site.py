@@ -2,16 +2,18 @@
 
 from datetime import timedelta
 from functools import cached_property
+from ipaddress import IPv4Network, IPv6Network
 from itertools import chain
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
-from pydantic import Field
+from pydantic import AfterValidator, Field, IPvAnyNetwork
 
 from crossdock.config.alerts import Alerts
 from crossdock.config.as2 import OurAs2, OutboundAs2
 from crossdock.config.cluster import Stores, Temporal
 from crossdock.config.envelope import Id
+from crossdock.config.oidc import Oidc
 from crossdock.config.outboxes import AnyOutbox
 from crossdock.config.partners import Partner
 from crossdock.config.sftp import SignInLimits
@@ -33,13 +35,26 @@ class Tls(Section):
     client_ca: SitePath | None = None  # callers must then show a certificate from one of these authorities
 
 
+def _not_everyone(network: IPv4Network | IPv6Network) -> IPv4Network | IPv6Network:
+    if network.prefixlen == 0:
+        raise ValueError("this would let any caller choose its own address: name the proxies' networks")
+    return network
+
+
 class Listen(Section):
     http: HostPort = Address("127.0.0.1", 4080)
     tls: Tls | None = None  # makes `http` speak HTTPS
     sftp: HostPort = Address("127.0.0.1", 4022)
     console: HostPort = Address("127.0.0.1", 4081)
+    console_tls: Tls | None = None  # makes `console` speak HTTPS
+    # Whose X-Forwarded-For is believed, on `http` and `console`.
+    trusted_proxies: Annotated[tuple[Annotated[IPvAnyNetwork, AfterValidator(_not_everyone)], ...], OneOrMore] = ()
     temporal: HostPort = Address("127.0.0.1", 7233)
     temporal_ui: HostPort = Address("127.0.0.1", 8233)
+
+    @property
+    def console_url(self) -> str:
+        return f"{'https' if self.console_tls else 'http'}://{self.console}"
 
 
 class Limits(Section):
@@ -71,6 +86,7 @@ class Config(Section):
     stores: Stores = Field(default_factory=Stores)
     temporal: Temporal = Field(default_factory=Temporal)
     alerts: Alerts = Field(default_factory=Alerts)
+    oidc: Oidc | None = None
     destinations: dict[Name, Destination] = {}
     outboxes: dict[Name, AnyOutbox] = {}
     partners: dict[Name, Partner] = {}

@@ -5,6 +5,7 @@ import socket
 from contextlib import ExitStack, suppress
 
 from crossdock.config.site import Listen
+from crossdock.config.values import Address
 
 # Below the range that systems hand to outgoing connections, which could take a port before we listen on it.
 PORTS = range(15000, 32000)
@@ -12,7 +13,7 @@ PORTS = range(15000, 32000)
 
 def free_listen() -> dict[str, str]:
     """A `listen` section, on loopback."""
-    names = [name for name, field in Listen.model_fields.items() if isinstance(field.default, tuple)]
+    names = [name for name, field in Listen.model_fields.items() if isinstance(field.default, Address)]
     found: list[int] = []
     with ExitStack() as held:
         while len(found) < len(names):

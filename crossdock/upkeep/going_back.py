@@ -13,6 +13,7 @@ from crossdock.site import Settings
 AT_A_TIME = 500
 FIRST_WITH_MATCHING = 12
 FIRST_WITH_APPROVALS = 14
+FIRST_WITH_ADMINS = 13
 LIMITS_SINCE_FORMAT_3 = (
     "document_bytes",
     "document_parts",
@@ -73,6 +74,13 @@ def require_no_matching(config: Config, records_format: int) -> None:
             raise CrossdockError(f"format {records_format} has no `expects`: take it out of {key} first")
         if any("match" in route.model_fields_set for route in partner.routes):
             raise CrossdockError(f"format {records_format} has no `match`: take it out of {key}'s routes first")
+
+
+def require_no_access_settings(config: Config, records_format: int) -> None:
+    listening = config.listen.model_fields_set & {"console_tls", "trusted_proxies"}
+    written = [*config.model_fields_set & {"oidc"}, *(f"listen.{name}" for name in sorted(listening))]
+    if written and records_format < FIRST_WITH_ADMINS:
+        raise CrossdockError(f"format {records_format} has no `{written[0]}`: take it out first")
 
 
 def claim_by_current_specs(connection: Connection, settings: Settings) -> None:

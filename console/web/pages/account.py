@@ -13,6 +13,7 @@ from console.web.rendering import render
 from crossdock.credentials import passwords
 from crossdock.errors import CrossdockError
 from crossdock.records import accounts
+from edge.proxies import caller_address
 
 HASHING = web.AppKey("hashing", asyncio.Semaphore)
 HASHES_AT_ONCE = 2  # each takes 64 MB
@@ -85,7 +86,7 @@ async def revoke_token(call: Call) -> web.Response:
 
 async def _verify(request: web.Request, name: str, password: str) -> None:
     records = request.app[GATEWAY].site.records
-    if not await records.write(accounts.take_guess, name, request.remote or ""):
+    if not await records.write(accounts.take_guess, name, await _address(request)):
         minutes = accounts.GUESSES_COUNT_FOR.seconds // 60
         raise TooManyGuessesError(f"too many wrong passwords: try again in {minutes} minutes")
     password_hash = await records.read(accounts.password_hash_of, name)
@@ -94,8 +95,12 @@ async def _verify(request: web.Request, name: str, password: str) -> None:
             raise WrongPasswordError("the name or the password is wrong")
 
 
+async def _address(request: web.Request) -> str:
+    return caller_address(request, (await request.app[GATEWAY].site.config()).listen.trusted_proxies)
+
+
 async def _signed_in(request: web.Request, name: str, following: str) -> web.Response:
-    secret = await request.app[GATEWAY].site.records.write(accounts.open_session, name, request.remote or "")
+    secret = await request.app[GATEWAY].site.records.write(accounts.open_session, name, await _address(request))
     response = web.Response(status=303, headers={"Location": following})
     # The browser's own word for it, which holds behind a proxy too.
     secure = request.secure or request.headers.get("Origin", "").startswith("https:")
