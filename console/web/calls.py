@@ -7,9 +7,12 @@ from typing import Any
 import msgspec
 from aiohttp import web
 
+from console.limited_site import LimitedGateway, LimitedSite
+from console.web import limited_routes
 from crossdock.errors import CrossdockError
 from crossdock.records.accounts import Visitor
 from crossdock.records.database import Database
+from crossdock.records.reach.connections import OutOfReachError
 from crossdock.site import Settings, Site
 from edge.gateway import Gateway
 
@@ -24,13 +27,20 @@ class ForbiddenError(CrossdockError):
     pass
 
 
-@dataclass(frozen=True)
+@dataclass
 class Call:
+    """For a user who is limited to some partners, its site, records and settings hold nothing of the others."""
+
     request: web.Request
     gateway: Gateway
     settings: Settings
     visitor: Visitor
     csrf: str
+
+    def __post_init__(self) -> None:
+        if self.visitor.partners is not None:
+            site = LimitedSite(self.gateway.site, self.settings, self.visitor.name, self.visitor.partners)
+            self.gateway, self.settings = LimitedGateway(self.gateway, site), site.loaded
 
     @property
     def site(self) -> Site:
@@ -54,6 +64,10 @@ class Call:
             raise ForbiddenError(f"this takes the admin role, and yours is {self.visitor.role}")
         return self.visitor.actor
 
+    def reaches(self, route: str) -> bool:
+        """Whether a route, as it is registered, is served in spite of the user's limit."""
+        return self.visitor.partners is None or route in limited_routes.SERVED
+
     def asked[T](self, kind: type[T]) -> T:
         """From the query and the path."""
         return converted({**self.request.query, **self.request.match_info}, kind)
@@ -65,7 +79,13 @@ RESULT = web.RequestKey("result", str)  # the id of the act that the request has
 
 def handler(serve: Callable[[Call], Awaitable[web.StreamResponse]]) -> Callable[[web.Request], Any]:
     async def handle(request: web.Request) -> web.StreamResponse:
-        return await serve(request[CALL])
+        call, resource = request[CALL], request.match_info.route.resource
+        if not call.reaches(resource.canonical if resource else ""):
+            raise ForbiddenError("this concerns the whole site, and you are limited to some partners")
+        try:
+            return await serve(call)
+        except OutOfReachError as error:
+            raise ForbiddenError(str(error)) from None
 
     return handle
 

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from console import operating, pausing
 from console.views import queues
 from console.views.act_results import Done
-from console.web.calls import RESULT, Call
+from console.web.calls import RESULT, Call, ForbiddenError
 from console.web.queries import Asked
 from crossdock.acts.requests import ActRequest
 from crossdock.acts.signals import Note
@@ -30,12 +30,12 @@ async def list_queues(call: Call, _: Asked) -> list[queues.Queue]:
 
 async def pause(call: Call, asked: OnQueue) -> Said:
     """Stop sending to a destination or partner. Its sends wait in order, and use no attempts."""
-    return Said(await pausing.pause(call.site, asked.id, call.operator, asked.note))
+    return Said(await pausing.pause(call.site, asked.id, _pauser(call, asked), asked.note))
 
 
 async def resume(call: Call, asked: OnQueue) -> Said:
     """Let sends to a destination or partner go on."""
-    return Said(await pausing.resume(call.site, call.gateway.temporal, asked.id, call.operator, asked.note))
+    return Said(await pausing.resume(call.site, call.gateway.temporal, asked.id, _pauser(call, asked), asked.note))
 
 
 async def retry(call: Call, asked: OnQueue) -> list[Done]:
@@ -49,4 +49,21 @@ def retry_request(call: Call, asked: OnQueue) -> ActRequest:
     actor = call.operator
     return ActRequest(
         verb="retry", actor=actor, note=asked.note, to=pausing.recipient_named(call.settings.config, asked.id)
+    )
+
+
+def _pauser(call: Call, asked: OnQueue) -> str:
+    """The name for the record. A destination takes many partners' documents, and so may a VAN."""
+    actor, config = call.operator, call.settings.config
+    if call.visitor.partners is not None:
+        recipient = pausing.recipient_named(config, asked.id)
+        if not may_pause(call, recipient.kind, recipient.name):
+            raise ForbiddenError(f"{recipient.name} serves other partners too, and you are limited to some")
+    return actor
+
+
+def may_pause(call: Call, kind: str, name: str) -> bool:
+    limit = call.visitor.partners
+    return limit is None or (
+        kind == "partner" and limit.issuperset([name, *call.settings.config.partners[name].carries])
     )

@@ -13,4 +13,5 @@ class Scored(One, frozen=True):
 async def get_scorecard(call: Call, asked: Scored) -> scorecard.Scorecard:
     """A partner's answers on time, rejections and held bills."""
     partner = found(call.settings.config.partners.get(asked.id), "partner", asked.id)
-    return await call.records.read(scorecard.of_partner, asked.id, partner.expects, asked.span, now())
+    moment = now().astimezone(call.settings.config.organization.time_zone)
+    return await call.records.read(scorecard.of_partner, asked.id, partner.expects, asked.span, moment)

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from functools import partial
 from typing import Any, Concatenate
 
@@ -11,6 +12,8 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from crossdock.records import migrations
 from crossdock.records.engines import Engines
+from crossdock.records.reach import connections
+from crossdock.records.reach.rules import Reach
 
 type Work[**P, T] = Callable[Concatenate[Connection, P], T]
 
@@ -24,16 +27,25 @@ class Database:
 
     def __init__(self, engines: Engines) -> None:
         self._engines = engines
+        self._reach: Reach | None = None
         self._writing = ThreadPoolExecutor(engines.writers_at_once, "records-write")
         self._reading = ThreadPoolExecutor(READERS, "records-read")
         if not self.read_now(migrations.is_current):
             self.write_now(migrations.upgrade)
+
+    def within(self, reach: Reach) -> Database:
+        """The same records, in which whatever is read is limited to some partners."""
+        limited = copy(self)
+        limited._reach = reach
+        return limited
 
     def write_now[**P, T](self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         return self._write(None, work, *args, **kwargs)
 
     def read_now[**P, T](self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         with self._engines.reader.begin() as connection:
+            if self._reach:
+                connections.limit(connection, self._reach)
             return work(connection, *args, **kwargs)
 
     async def write[**P, T](self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
@@ -61,6 +73,8 @@ class Database:
     def _write[**P, T](self, scope: str | None, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         with self._engines.writer.begin() as connection:
             self._engines.lock(connection, scope)
+            if self._reach:
+                connections.limit(connection, self._reach)
             return work(connection, *args, **kwargs)
 
 
