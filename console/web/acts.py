@@ -64,7 +64,7 @@ async def review(call: Call, asked: Review) -> list[Done]:
         ids=asked.ids,
         seen=asked.seen,
         all=asked.all,
-        which=asked.filter.filter if asked.filter else None,
+        which=asked.filter.filter(call) if asked.filter else None,
     )
     if bool(asked.ids) == (asked.filter is not None):
         raise CrossdockError(f"choose what to {asked.act}, either by ids or by a filter")

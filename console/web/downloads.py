@@ -41,7 +41,7 @@ _MAY_HOLD_A_PASSWORD = "a file as it came may hold its sender's password, so thi
 
 async def documents_csv(call: Call, asked: Which) -> web.StreamResponse:
     """Every document that matches, as CSV."""
-    which, after = asked.filter, None
+    which, after = asked.filter(call), None
     response = web.StreamResponse(headers=_saved_as("documents.csv", "text/csv; charset=utf-8"))
     await response.prepare(call.request)
     await response.write((BYTE_ORDER_MARK + as_csv([(*COLUMNS, "owed")])).encode())

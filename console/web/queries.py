@@ -36,7 +36,9 @@ from crossdock.tracing import traces
 
 Limit = Annotated[int, Meta(ge=1, le=1000)]
 Serial = Annotated[int, Meta(ge=1, le=2**62)]
-When = Annotated[str, Meta(description="A date or an ISO 8601 time. A date as `until` takes in that whole day (UTC).")]
+When = Annotated[
+    str, Meta(description="A date or an ISO 8601 time. A date as `until` takes in that whole day, in the site's zone.")
+]
 
 
 class Asked(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -64,6 +66,9 @@ class InPeriod(Asked, frozen=True, kw_only=True):
     since: When | None = None
     until: When | None = None
 
+    def period(self, call: Call) -> Period:
+        return Period.of(self.since, self.until, call.settings.config.organization.time_zone)
+
 
 class Which(InPeriod, frozen=True, kw_only=True):
     search: Annotated[str, Meta(description="A whole invoice, PO, PRO, BOL or control number.")] | None = None
@@ -74,10 +79,9 @@ class Which(InPeriod, frozen=True, kw_only=True):
     acknowledgement: Literal["none", "pending", "sent", "failed"] | None = None
     delivery: str | None = None
 
-    @property
-    def filter(self) -> documents.Filter:
+    def filter(self, call: Call) -> documents.Filter:
         plain = {name: getattr(self, name) for name in documents.Filter.__struct_fields__}
-        return documents.Filter(**plain | Period.of(self.since, self.until)._asdict())
+        return documents.Filter(**plain | self.period(call)._asdict())
 
 
 class Documents(Which, frozen=True, kw_only=True):
@@ -88,7 +92,7 @@ class Documents(Which, frozen=True, kw_only=True):
 async def list_documents(call: Call, asked: Documents) -> Page[Recorded]:
     """Search and filter documents."""
     rows = await call.records.read(
-        documents.page, asked.filter, after=asked.after, limit=asked.limit + 1, newest_first=True
+        documents.page, asked.filter(call), after=asked.after, limit=asked.limit + 1, newest_first=True
     )
     return page_of(rows, asked.limit, "serial", documents.report_of)
 
@@ -287,7 +291,7 @@ async def get_partner(call: Call, asked: Addressed) -> PartnerDossier:
 
 async def get_report(call: Call, asked: InPeriod) -> totals.Totals:
     """Control totals for a period."""
-    return await call.records.read(totals.of_period, Period.of(asked.since, asked.until), asked.partner)
+    return await call.records.read(totals.of_period, asked.period(call), asked.partner)
 
 
 async def list_specs(call: Call, _: Asked) -> list[str]:

@@ -1,12 +1,15 @@
 """How much has come in, and how much of it is held."""
 
+from bisect import bisect_right
 from collections import Counter
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
+from itertools import pairwise
 from typing import Literal
 
 from msgspec import Struct
 from sqlalchemy import Connection, bindparam, func, select
 
+from crossdock.records import days
 from crossdock.records.schema import documents
 from crossdock.records.waiting import HELD
 
@@ -29,12 +32,15 @@ class Bucket(Struct):
 
 
 def over_time(connection: Connection, span: Span, moment: datetime) -> list[Bucket]:
-    """Whole hours or days in UTC, the last being the one that `moment` is in."""
+    """Whole hours or days in the zone of `moment`, the last being the one that it is in."""
     count, step = _STEPS[span]
-    midnight = moment.replace(hour=0, minute=0, second=0, microsecond=0)
-    first = midnight + step * ((moment - midnight) // step - count + 1)
-    held = Counter((at - first) // step for at in connection.scalars(_HELD_SINCE))
-    bounds = [{"since": first + step * index, "until": first + step * (index + 1)} for index in range(count)]
+    if step == _DAY:
+        starts = days.starts(moment.date() - step * (count - 1), count + 1, moment.tzinfo)
+    else:
+        hour = moment.replace(minute=0, second=0, microsecond=0).astimezone(UTC)
+        starts = [hour + step * index for index in range(1 - count, 2)]
+    held = Counter(bisect_right(starts, at) - 1 for at in connection.scalars(_HELD_SINCE))
+    bounds = [{"since": since, "until": until} for since, until in pairwise(starts)]
     return [
         Bucket(**ends, received=connection.execute(_BETWEEN, ends).scalar_one(), held=held[index])
         for index, ends in enumerate(bounds)

@@ -16,7 +16,9 @@ app = typer.Typer()
 
 @app.command(rich_help_panel="Look things up", epilog="Example: crossdock report --since 2026-09-01 --until 2026-09-30")
 def report(
-    since: Annotated[str | None, typer.Option(help="A date or time, in UTC.", show_default="the beginning")] = None,
+    since: Annotated[
+        str | None, typer.Option(help="A date or time, in the site's zone.", show_default="the beginning")
+    ] = None,
     until: Annotated[str | None, typer.Option(help="A date takes in that whole day.", show_default="now")] = None,
     partner: PartnerKey = None,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print the lines as CSV.")] = False,
@@ -26,7 +28,8 @@ def report(
     """Count documents and add up their amounts and what is owed, by type, currency, partner and state."""
     with opened(site) as running:
         progress.note("Adding up")
-        totals = running.records.read_now(of_period, Period.of(since, until), partner)
+        period = Period.of(since, until, running.loaded.config.organization.time_zone)
+        totals = running.records.read_now(of_period, period, partner)
     if as_json:
         output.json_lines(totals.lines)
     elif as_csv:

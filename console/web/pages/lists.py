@@ -20,7 +20,7 @@ async def list_documents(call: Call) -> web.Response:
     asked = call.asked(queries.Documents)
     if asked.search and (record := await call.records.read(page_of_record, asked.search)):
         raise web.HTTPSeeOther(record)
-    rows = await call.records.read(documents.brief_page, asked.filter, after=asked.after, limit=asked.limit + 1)
+    rows = await call.records.read(documents.brief_page, asked.filter(call), after=asked.after, limit=asked.limit + 1)
     page = queries.page_of(rows, asked.limit, "serial", lambda row: row)
     sent, has_trace = None, False
     if asked.search and not asked.after:
@@ -28,7 +28,7 @@ async def list_documents(call: Call) -> web.Response:
             call, queries.Outbound(search=asked.search, partner=asked.partner, limit=SENT_SHOWN)
         )
         has_trace = await call.records.read(traces.exists, asked.search, asked.partner)
-    filtered = asked.filter != documents.Filter()
+    filtered = asked.filter(call) != documents.Filter()
     return render(call, "documents", page=page, asked=asked, filtered=filtered, sent=sent, has_trace=has_trace)
 
 
