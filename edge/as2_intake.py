@@ -140,6 +140,7 @@ def _policy(config: Config, settings: InboundAs2, most_bytes: int) -> Policy:
         certificates=certificates.certificates_in(*settings.certificates),
         require_signature=settings.require_signature,
         require_encryption=settings.require_encryption,
+        mic_as_requested=settings.mic_digest == "requested",
         most_bytes=most_bytes,
         nesting=config.limits.nesting,
     )

@@ -24,7 +24,7 @@ from crossdock.as2.algorithms import (
     RSA_OAEP,
     Cipher,
 )
-from crossdock.as2.buffers import Octets, gathered
+from crossdock.as2.buffers import Octets, gathered, pieces
 from crossdock.as2.credentials import Certificate, CredentialError, Key, described
 from crossdock.as2.errors import As2Error, Disposition
 
@@ -36,7 +36,10 @@ _OAEP_PARAMETERS = {"hash_algorithm": _SHA256, "mask_gen_algorithm": {"algorithm
 _OAEP = ber.sequence(ber.oid(RSA_OAEP), algos.RSAESOAEPParams(_OAEP_PARAMETERS).dump())
 
 
-def encrypt(content: bytes, recipient: Certificate, cipher_name: str, *, oaep: bool = False) -> bytes:
+def encrypt(
+    content: bytes, recipient: Certificate, cipher_name: str, *, oaep: bool = False, gcm_enveloped: bool = False
+) -> bytes:
+    """`gcm_enveloped` puts GCM in plain EnvelopedData, with the tag after the ciphertext, as Bouncy Castle can."""
     if not isinstance(recipient.public_key, rsa.RSAPublicKey):
         raise CredentialError(f"the certificate {recipient.fingerprint[:16]} has no RSA key to encrypt to")
     cipher, transport = CIPHERS[cipher_name], _OAEP if oaep else _PKCS1
@@ -45,7 +48,11 @@ def encrypt(content: bytes, recipient: Certificate, cipher_name: str, *, oaep: b
     if cipher.gcm:
         sealer = ciphers.Cipher(ciphers.algorithms.AES(secret), GCM(iv)).encryptor()
         sealed = sealer.update(content) + sealer.finalize()
-        parameters, mac = ber.sequence(parameters, ber.integer(len(sealer.tag))), ber.write(ber.OCTETS, sealer.tag)
+        parameters = ber.sequence(parameters, ber.integer(len(sealer.tag)))
+        if gcm_enveloped:
+            sealed += sealer.tag
+        else:
+            mac = ber.write(ber.OCTETS, sealer.tag)
     else:
         if cipher_name == "3des":
             secret = bytes(byte ^ (byte.bit_count() + 1) % 2 for byte in secret)  # DES keys have odd parity
@@ -54,7 +61,7 @@ def encrypt(content: bytes, recipient: Certificate, cipher_name: str, *, oaep: b
     wrapped = recipient.public_key.encrypt(secret, _padding(ber.read(transport, nesting=8)))
     info = ber.sequence(ber.integer(0), recipient.issuer_and_serial, transport, ber.write(ber.OCTETS, wrapped))
     return ber.write_content_info(
-        AUTH_ENVELOPED_DATA if cipher.gcm else ENVELOPED_DATA,
+        AUTH_ENVELOPED_DATA if mac else ENVELOPED_DATA,
         ber.integer(0),
         ber.write(ber.SET, info),
         ber.sequence(ber.oid(DATA), ber.sequence(ber.oid(cipher.oid), parameters), ber.write(ber.IMPLICIT_0, sealed)),
@@ -71,19 +78,29 @@ def decrypt(envelope: ber.Node, keys: Sequence[Key]) -> bytes:
             raise _failed(f"it uses the cipher {algorithm.items[0].oid}, and we take AES or 3DES")
         secret = _content_key(recipients, keys, cipher.key_bytes)
         if cipher.gcm:
-            mac = next((item.octets for item in trailer if item.tag == ber.OCTETS), b"")
-            mode = GCM(parameters.items[0].octets, mac, SHORTEST_GCM_TAG)
-            opener = ciphers.Cipher(ciphers.algorithms.AES(secret), mode).decryptor()
-            if trailer[0].tag == ber.TAGGED_1:
-                opener.authenticate_additional_data(bytes([ber.SET]) + trailer[0].encoded[1:])
             with suppress(InvalidTag):
-                return gathered(_through(opener, content.pieces()))
+                return _open_gcm(secret, parameters, content, trailer)
         else:
             decryptor = _cbc(cipher, secret, parameters.octets).decryptor()
             unpadder = PKCS7(cipher.iv_bytes * 8).unpadder()
             with suppress(ValueError):
                 return gathered(_through(unpadder, _through(decryptor, content.pieces())))
     raise _failed("it does not decrypt with the key that it names, so it was damaged or altered")
+
+
+def _open_gcm(secret: bytes, parameters: ber.Node, content: ber.Node, trailer: Sequence[ber.Node]) -> bytes:
+    nonce, *stated = parameters.items
+    tag = next((item.octets for item in trailer if item.tag == ber.OCTETS), None)
+    sealed, attributes = content.pieces(), b""
+    if tag is None:  # plain EnvelopedData has no field for it, so it ends the ciphertext
+        length = int.from_bytes(stated[0].content) if stated else SHORTEST_GCM_TAG
+        whole = memoryview(gathered(sealed))
+        sealed, tag = pieces(whole[:-length]), bytes(whole[-length:])
+    elif trailer[0].tag == ber.TAGGED_1:
+        attributes = bytes([ber.SET]) + trailer[0].encoded[1:]
+    opener = ciphers.Cipher(ciphers.algorithms.AES(secret), GCM(nonce.octets, tag, SHORTEST_GCM_TAG)).decryptor()
+    opener.authenticate_additional_data(attributes)
+    return gathered(_through(opener, sealed))
 
 
 def _through(context: ciphers.CipherContext | PaddingContext, pieces: Iterable[Octets]) -> Iterator[bytes]:

@@ -78,6 +78,13 @@ def verify(entity: Entity, certificates: Sequence[Certificate], at: datetime, ne
     raise refusal
 
 
+def mic_with(digest: str, entity: Entity, verified: Verified) -> Mic:
+    """The MIC of the bytes that verified, under another digest than the signature's."""
+    raw, signed = parts_of(entity)[0], verified.mic
+    twice = zip(forms(raw, verified.content), forms(raw, verified.content), strict=True)
+    return next(Mic.of_pieces(again, digest) for form, again in twice if Mic.of_pieces(form, signed.digest) == signed)
+
+
 def parts_of(entity: Entity) -> tuple[Octets, Entity]:
     """The exact bytes of the content, and the part that holds the signature."""
     parts = entity.parts()

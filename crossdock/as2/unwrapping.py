@@ -28,6 +28,7 @@ class Policy:
     certificates: Sequence[Certificate] = ()
     require_signature: bool = True
     require_encryption: bool = False
+    mic_as_requested: bool = False  # RFC 4130 has the signature's digest win over `signed-receipt-micalg`
     most_bytes: int = 256_000_000
     nesting: int = 64
 
@@ -63,10 +64,14 @@ def unwrap(message: Entity, policy: Policy, at: datetime) -> Opened:
 def _peel(message: Entity, policy: Policy, at: datetime, request: MdnRequest, layers: list[str]) -> Opened:
     raw = memoryview(message.body)
     entity, mic, evidence = Entity(message.headers, raw), None, None
+    requested = digest_name(request.micalgs[0]) if request.micalgs else None
     while True:
         if entity.media_type == "multipart/signed":
             _check_order(SIGNED, layers)
-            entity, mic, evidence = signatures.verify(entity, policy.certificates, at, policy.nesting)
+            verified = signatures.verify(entity, policy.certificates, at, policy.nesting)
+            if policy.mic_as_requested and requested and requested != verified.mic.digest:
+                verified = verified._replace(mic=signatures.mic_with(requested, entity, verified))
+            entity, mic, evidence = verified
             layers.append(SIGNED)
         elif entity.media_type == "application/pkcs7-mime":
             raw = memoryview(_open_cms(entity, policy, layers))
@@ -82,8 +87,7 @@ def _peel(message: Entity, policy: Policy, at: datetime, request: MdnRequest, la
     payload = _with_its_boundary(entity) if entity.is_multipart else entity.decoded()
     if mic is None:
         # RFC 5402 counts the headers of a message that is only compressed. OpenAS2 refuses that value.
-        digest = digest_name(request.micalgs[0]) if request.micalgs else "sha1"
-        mic = Mic.of(raw if ENCRYPTED in layers else entity.body, digest)
+        mic = Mic.of(raw if ENCRYPTED in layers else entity.body, requested or "sha1")
     evidence = evidence or Evidence(head_of(raw, entity), entity.body)
     if evidence.body is payload:
         evidence = evidence._replace(body=None)

@@ -22,6 +22,8 @@ class Wrapping:
     recipient: Certificate | None = None
     cipher: str = "aes256-cbc"
     oaep: bool = False
+    gcm_enveloped: bool = False
+    mime_headers: bool = True  # False: the payload alone is encrypted, neither signed nor compressed
     compress: bool = False
     base64: bool = False
     mdn: MdnRequest = field(default_factory=MdnRequest)
@@ -50,7 +52,8 @@ def wrap_with_evidence(
     if how.compress:
         entity = compressed(entity)
     covered = entity if how.signer else content
-    evidence = Evidence(bytes(Entity(covered.headers, b"")), None if covered.body is payload else covered.body)
+    head = bytes(Entity(covered.headers, b"")) if how.mime_headers else b""
+    evidence = Evidence(head, None if covered.body is payload else covered.body)
     if how.signer:
         entity, mic = signatures.sign(entity, how.signer, how.micalg, at, attributes=how.signed_attributes)
         signature = bytes(signatures.parts_of(entity)[1].decoded())
@@ -58,10 +61,12 @@ def wrap_with_evidence(
     else:
         # With no signature to settle it, products differ on the digest, and on whether the headers count.
         digests = dict.fromkeys((digest_name(how.micalg), "sha256", "sha1"))
-        mics = [Mic.of(form, digest) for form in (bytes(content), content.body) for digest in digests]
+        mics = [Mic.of(form, digest) for form in (head + content.body, content.body) for digest in digests]
     if how.recipient:
-        sealed = encryption.encrypt(bytes(entity), how.recipient, how.cipher, oaep=how.oaep)
-        entity = _cms("authEnveloped-data" if CIPHERS[how.cipher].gcm else "enveloped-data", "smime.p7m", sealed)
+        clear = bytes(entity) if how.mime_headers else payload
+        sealed = encryption.encrypt(clear, how.recipient, how.cipher, oaep=how.oaep, gcm_enveloped=how.gcm_enveloped)
+        has_own_type = CIPHERS[how.cipher].gcm and not how.gcm_enveloped
+        entity = _cms("authEnveloped-data" if has_own_type else "enveloped-data", "smime.p7m", sealed)
     headers = {**to.headers(at), "Subject": "EDI", **how.mdn.headers(to.sender), **entity.headers}
     return Wrapped(Entity(headers, entity.body), mics), evidence
 

@@ -46,6 +46,7 @@ class InboundAs2(Section):
     require_encryption: bool = False
     require_mdn: bool = False
     duplicate_warning: bool = False
+    mic_digest: Literal["signature", "requested"] = "signature"
     receipts: AsyncMdns = Field(default_factory=AsyncMdns)
 
 
@@ -59,9 +60,11 @@ class OutboundAs2(As2Server):
     signed_attributes: bool = True
     encrypt: bool = True
     cipher: CipherName = "aes256-cbc"
+    gcm_format: Literal["auth-enveloped", "enveloped"] = "auth-enveloped"
     key_transport: Literal["pkcs1", "oaep"] = "pkcs1"
     compress: bool = False
     transfer_encoding: Literal["binary", "base64"] = "binary"
+    mime_headers: bool = True
     mdn: Literal["signed", "unsigned", "none"] = "signed"
     mdn_url: HttpUrl | None = None  # our /as2 as the partner reaches it, which makes the MDN asynchronous
     mdn_wait: Duration = timedelta(minutes=10)
@@ -70,6 +73,16 @@ class OutboundAs2(As2Server):
     def _asks_for_what_it_awaits(self) -> OutboundAs2:
         if self.mdn_url and self.mdn == "none":
             raise ValueError("`mdn_url` asks for an MDN, and `mdn: none` says not to")
+        return self
+
+    @model_validator(mode="after")
+    def _has_the_headers_that_it_needs(self) -> OutboundAs2:
+        is_only_encrypted = self.encrypt and not (self.sign or self.compress or self.transfer_encoding == "base64")
+        if not (self.mime_headers or is_only_encrypted):
+            raise ValueError(
+                "`mime_headers: false` is for a message that is encrypted and nothing else: "
+                "it takes `sign: false`, and neither `compress` nor base64"
+            )
         return self
 
     def completed_by(self, inbound: InboundAs2 | None) -> OutboundAs2:

@@ -7,7 +7,7 @@ from crossdock.clients import UncertainError
 from crossdock.endpoints.transmission import FinalSendError, Transmission
 from crossdock.errors import CrossdockError
 from crossdock.records import intents
-from crossdock.records.sends import BEGUN, DONE
+from crossdock.records.sends import BEGUN, DONE, Send
 
 
 @asynccontextmanager
@@ -19,8 +19,7 @@ async def at_most_once(transmission: Transmission) -> AsyncIterator[bool]:
     send, records = transmission.send, transmission.site.records
     before = await records.write(intents.declare, send.id, BEGUN)
     send.memo.update(before)
-    if before.get("intent") == BEGUN:
-        raise may_have_been_delivered("an earlier attempt began, and how it ended is not known")
+    require_no_doubt(send)
     if before.get("intent") != DONE and await records.read_inline(intents.are_lost, send.driver):
         raise may_have_been_delivered("it was under way when the backup that this site was restored from was taken")
     send.memo["intent"] = before.get("intent") or BEGUN
@@ -32,6 +31,12 @@ async def at_most_once(transmission: Transmission) -> AsyncIterator[bool]:
         await transmission.remember(intent=None)
         raise
     await transmission.remember(intent=DONE)
+
+
+def require_no_doubt(send: Send) -> None:
+    """A worker may have died before it could put the send's failure on the record."""
+    if send.may_have_acted:
+        raise may_have_been_delivered("an earlier attempt began, and how it ended is not known")
 
 
 def may_have_been_delivered(reason: str) -> FinalSendError:

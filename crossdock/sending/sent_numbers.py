@@ -156,4 +156,4 @@ def _came_to_nothing(send: Send) -> bool:
     # A negative MDN is the one answer that makes a send forget its AS2 message. It speaks of one attempt only.
     refused_by_mdn = send.attempts == 1 and send.memo.get("mdn") and not send.memo.get("message")
     has_ended = send.state in (SendState.FAILED, SendState.ABANDONED)
-    return has_ended and bool(refused_by_mdn or not (send.in_doubt or send.may_have_acted))
+    return has_ended and not send.may_have_acted and bool(refused_by_mdn or not send.in_doubt)

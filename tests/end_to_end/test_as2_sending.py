@@ -14,7 +14,7 @@ from crossdock.credentials import certificates
 from crossdock.records import evidence
 from crossdock.simulation.loopback import loopback_server
 from edge.as2_quarantine import reprocess
-from tests.as2.parties import NOW, connect, invoice, key, sent, waiting
+from tests.as2.parties import NOW, connect, invoice, key, opened, sent, waiting
 from tests.harness import eventually
 
 
@@ -100,6 +100,68 @@ async def test_anything_short_of_a_true_receipt_is_a_visible_failure(site, ackno
     assert (send.state, len(carrier.messages), await acknowledgement(site)) == ("failed", attempts, "failed")
     assert error in send.last_error
     assert (send.memo["message"] is None) == (answer is refusing)
+
+
+def losing_its_first_mdn(carrier, message):
+    """As mendelson does, it refuses a Message-ID that it has processed."""
+    if [one.get("Message-ID") for one in carrier.messages].count(message.get("Message-ID")) > 1:
+        return refusing(carrier, message)
+    answer = carrier.answer(message)
+    return 504 if len(carrier.messages) == 1 else answer
+
+
+async def test_a_refusal_after_a_lost_mdn_is_not_sent_again_without_force(site, acknowledge):
+    carrier = await acknowledge(site, losing_its_first_mdn)
+    send = await settled(site)
+    assert send.last_error.startswith("may have been delivered: an earlier attempt may have arrived")
+
+    done = await site.command("retry", send.outbound)
+    assert (b"may have been delivered" in done.stdout + done.stderr, len(carrier.received)) == (True, 1)
+
+    await site.command("retry", send.outbound, "--force")
+    await settled(site, lambda send: send.state == "sent")
+    assert len(carrier.received) == 2
+
+
+async def test_a_refusal_after_attempts_that_were_turned_away_is_a_plain_one(site, acknowledge):
+    await acknowledge(site, lambda them, message: 429 if len(them.messages) < 3 else refusing(them, message))
+    send = await settled(site)
+    assert send.last_error.startswith("the partner refused the message")
+    assert (send.attempts, send.in_doubt, send.may_have_acted) == (3, False, False)
+
+
+async def test_an_http_refusal_after_an_attempt_that_may_have_arrived_says_so(site, acknowledge):
+    await acknowledge(site, lambda them, _: 504 if len(them.messages) == 1 else 403)
+    send = await settled(site)
+    assert (send.last_error.startswith("may have been delivered"), "HTTP 403" in send.last_error) == (True, True)
+
+
+async def test_an_asynchronous_refusal_of_a_second_copy_leaves_doubt_until_the_first_mdn_comes(site, acknowledge):
+    def answer(carrier, message):
+        return 504 if len(carrier.messages) == 1 else 200
+
+    carrier = await acknowledge(site, answer, mdn_url=f"{site.url}/as2")
+    await settled(site, lambda send: send.attempts == 2)
+
+    await carrier.post(refusing(carrier, carrier.messages[1]))
+    assert (await settled(site)).may_have_acted
+
+    await carrier.post(carrier.answer(carrier.messages[0]))
+    send = await settled(site)
+    assert (send.state, send.may_have_acted) == ("sent", False)
+
+
+async def test_a_partner_can_have_gcm_as_enveloped_data_around_the_payload_alone(site, acknowledge):
+    def answer(carrier, message):
+        received.append(opened(message, keys=[carrier.key], require_signature=False))
+        return mdn.write(message, received[-1].mic, carrier.key, NOW)
+
+    received, quirks = [], {"cipher": "aes256-gcm", "gcm_format": "enveloped", "sign": False, "mime_headers": False}
+    carrier = await acknowledge(site, answer, **quirks)
+
+    assert (await settled(site)).state == "sent"
+    assert "smime-type=enveloped-data" in carrier.messages[0].get("Content-Type")
+    assert (received[0].payload[:4], received[0].evidence.head) == (b"ISA*", b"")
 
 
 async def test_an_asynchronous_mdn_is_awaited_on_a_timer_and_may_come_late_and_twice(
