@@ -2,6 +2,7 @@
 
 import asyncio
 import posixpath
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from asyncssh import ConnectionLost, SFTPClient, SFTPConnectionLost, SFTPError, 
 from crossdock.clients import CallError, UncertainError
 from crossdock.clients.sftp import Session, connect, explained, opened
 from crossdock.config.sftp import Sftp
-from crossdock.endpoints.once import may_have_been_delivered
+from crossdock.endpoints.once import may_have_been_delivered, require_no_doubt
 from crossdock.endpoints.transmission import Transmission
 from crossdock.records.sends import BEGUN
 
@@ -23,6 +24,7 @@ LOST = (ConnectionError, ConnectionLost, SFTPConnectionLost, SFTPNoConnection)
 
 async def deliver(endpoint: Sftp, transmission: Transmission) -> None:
     memo, has_connected = transmission.send.memo, False
+    require_no_doubt(transmission.send)
 
     async def upload() -> None:
         nonlocal has_connected
@@ -43,7 +45,7 @@ async def deliver(endpoint: Sftp, transmission: Transmission) -> None:
         await transmission.remember(intent=BEGUN, written=None)
         raise may_have_been_delivered(str(error)) from None
     except CallError as error:
-        if "written" in memo:
+        if memo.keys() & {"written", "opened"}:
             await transmission.remember()
         error.refused = not has_connected
         raise
@@ -54,26 +56,29 @@ async def _place(sftp: SFTPClient, transmission: Transmission, rename: bool) -> 
 
     The memo's `written` is a file that has had the whole body, and that we have not yet renamed or removed.
     """
-    path, body, memo = transmission.path, transmission.body, transmission.send.memo
+    path, memo = transmission.path, transmission.send.memo
     if found := await _holds(sftp, transmission):
         return True
     await _take_back(sftp, memo, path)
     if found is not None:
-        return False
+        return await _is_cut_by_us(sftp, transmission) and await _write_in_place(sftp, transmission, "wb")
     folder = posixpath.dirname(path)
-    draft = posixpath.join(folder, f".{token_hex(8)}.part") if rename else path
     if await _size(sftp, folder) is None:
         # Another send may be making it too. If it is still not there, the write says so.
         with suppress(SFTPError):
             await sftp.makedirs(folder, exist_ok=True)
-    is_closed = False
+    return await (_write_and_rename(sftp, transmission) if rename else _write_in_place(sftp, transmission, "xb"))
+
+
+async def _write_and_rename(sftp: SFTPClient, transmission: Transmission) -> bool:
+    path, memo = transmission.path, transmission.send.memo
+    draft, is_closed = posixpath.join(posixpath.dirname(path), f".{token_hex(8)}.part"), False
     try:
-        async with opened(sftp, draft, "wb" if rename else "xb") as file:
-            await file.write(body)
+        async with opened(sftp, draft, "wb") as file:
+            await file.write(transmission.body)
             memo["written"] = draft
         is_closed = True
-        if rename:
-            await sftp.rename(draft, path)  # unlike posix-rename, this never replaces
+        await sftp.rename(draft, path)  # unlike posix-rename, this never replaces
     except LOST:
         raise
     except SFTPError:
@@ -81,13 +86,60 @@ async def _place(sftp: SFTPClient, transmission: Transmission, rename: bool) -> 
             await _take_back(sftp, memo, path)
         else:  # the server has said that it did not take it
             memo.pop("written", None)
-            if rename:
-                with suppress(SFTPError):
-                    await sftp.remove(draft)
+            with suppress(SFTPError):
+                await sftp.remove(draft)
         if (found := await _holds(sftp, transmission)) is None:
             raise
         return found
     return True
+
+
+async def _write_in_place(sftp: SFTPClient, transmission: Transmission, mode: str) -> bool:
+    """The memo's `opened` is a final name under which we may have left part of the body, however the attempt ends."""
+    path, memo, is_ours = transmission.path, transmission.send.memo, mode == "wb"
+    await transmission.remember(opened=path)
+    try:
+        async with opened(sftp, path, mode) as file:
+            is_ours = True
+            await file.write(transmission.body)
+            memo["written"] = path
+    except LOST:
+        raise
+    except SFTPError as error:
+        memo.pop("written", None)
+        if not is_ours:
+            memo["opened"] = None
+        found = await _holds(sftp, transmission)
+        if found or (found is not None and not is_ours):
+            return found
+        if is_ours:
+            await _remove_cut(sftp, transmission, error)
+        raise
+    return True
+
+
+async def _remove_cut(sftp: SFTPClient, transmission: Transmission, cause: SFTPError) -> None:
+    path, memo = transmission.path, transmission.send.memo
+    try:
+        await sftp.remove(path)
+    except LOST:
+        raise
+    except SFTPError:
+        memo["cut_at"] = await _size(sftp, path)
+        fate = "The server may have taken part of it" if memo["cut_at"] is None else "Part of it is left there"
+        raise SFTPError(cause.code, f"{cause.reason}. {fate}") from None
+    memo["opened"] = None
+
+
+async def _is_cut_by_us(sftp: SFTPClient, transmission: Transmission) -> bool:
+    """Whether the file at the path is what an earlier attempt left. The name may have been used again since."""
+    path, memo = transmission.path, transmission.send.memo
+    if memo.get("opened") != path or (size := await _size(sftp, path)) is None or size > len(transmission.body):
+        return False
+    if (found := await _read(sftp, path, size)) is None:
+        return size == memo.get("cut_at")
+    # Blocks are written side by side, so one that failed leaves a gap of zeros.
+    return all(transmission.body.startswith(run[0], run.start()) for run in re.finditer(rb"[^\0]+", found))
 
 
 async def _take_back(sftp: SFTPClient, memo: dict[str, Any], path: str) -> None:
@@ -112,14 +164,18 @@ async def _holds(sftp: SFTPClient, transmission: Transmission) -> bool | None:
     size = await _size(sftp, path)
     if size != len(body) or not transmission.may_have_written:
         return None if size is None else False
+    return await _read(sftp, path, size) == body
+
+
+async def _read(sftp: SFTPClient, path: str, size: int) -> bytes | None:
     try:
         async with opened(sftp, path, "rb") as file:
             found: bytes = await file.read(size)
-            return found == body
+            return found
     except LOST:
         raise
     except SFTPError:
-        return False
+        return None
 
 
 async def _size(sftp: SFTPClient, path: str) -> int | None:

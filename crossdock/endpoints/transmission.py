@@ -57,7 +57,7 @@ class Transmission:
     def may_have_written(self) -> bool:
         """Whether a file that holds this body is this send's own. Two sends can have one body, if it has no key."""
         memo = self.send.memo
-        return bool(not memo.get("keyless") or self.send.in_doubt or memo.get("written") or memo.get("path"))
+        return not memo.get("keyless") or self.send.in_doubt or any(map(memo.get, ("opened", "written", "path")))
 
     async def step_aside(self) -> None:
         """Other content has the path, since partners reuse file names. Take one that is this send's alone."""

@@ -191,3 +191,57 @@ async def test_a_file_that_is_taken_as_the_connection_drops_is_not_sent_again(se
             await sender.send(account | {"rename": rename}, b"one", "a")
 
     assert [path.read_bytes() for path in tmp_path.glob("taken*")] == [b"one"]
+
+
+def filling_up(fault, *, forbidden=()):
+    """A server that fails in the middle of each write while `fault` names a way to."""
+
+    class Full(asyncssh.SFTPServer):
+        def write(self, file, offset, data):
+            if not fault:
+                return super().write(file, offset, data)
+            super().write(file, offset, data[:2])
+            file.flush()
+            if fault == ["drops the connection"]:
+                self.connection.abort()
+            raise asyncssh.SFTPFailure("no space left")
+
+    def deny(*_):
+        raise asyncssh.SFTPPermissionDenied("denied")
+
+    return type("Server", (Full,), dict.fromkeys(forbidden, deny))
+
+
+@pytest.mark.parametrize(
+    ("fault", "forbidden", "complaint", "left"),
+    [
+        ("refuses", (), "no space left$", {}),
+        ("refuses", ("remove",), "no space left. Part of it is left there", {"a": b"wh"}),
+        ("refuses", ("remove", "read"), "no space left. Part of it is left there", {"a": b"wh"}),
+        ("drops the connection", (), "cannot upload a", {"a": b"wh"}),
+    ],
+)
+async def test_a_write_in_place_that_fails_is_tried_again_under_the_same_name(
+    sender, tmp_path, fault, forbidden, complaint, left
+):
+    faults = [fault]
+    async with odd_server(tmp_path / "in", filling_up(faults, forbidden=forbidden)) as account:
+        name = await sender.new(b"whole", "a")
+        for _ in range(3):
+            with pytest.raises(SendError, match=complaint) as raised:
+                await sender.attempt(account | {"rename": "false"}, name)
+            assert (raised.type, contents(tmp_path / "in")) == (SendError, left)
+        faults.clear()
+        await sender.attempt(account | {"rename": "false"}, name)
+
+    assert contents(tmp_path / "in") == {"a": b"whole"}
+
+
+async def test_a_file_that_took_the_name_of_our_cut_one_is_not_replaced(sender, server, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    (folder / "a").write_bytes(b"new")
+
+    send = await sender.new(b"whole", folder / "a", opened=str(folder / "a"))
+    await sender.attempt(server.account | {"rename": "false"}, send)
+
+    assert contents(folder) == {"a": b"new", "a.send1": b"whole"}
