@@ -1,5 +1,6 @@
 """An HTTP request, with TLS verified and no redirect followed."""
 
+import math
 import ssl
 from base64 import b64encode
 from collections.abc import AsyncIterator
@@ -17,6 +18,7 @@ from aiohttp import (
     ClientResponse,
     ClientSession,
     ClientTimeout,
+    ConnectionTimeoutError,
     DummyCookieJar,
     TCPConnector,
 )
@@ -26,6 +28,8 @@ from crossdock.clients import CallError, NotTakenError, UncertainError
 
 # Servers close a quiet connection after as little as 2 s, and a request that meets the close ends in doubt.
 KEEP_ALIVE_SECONDS = 1
+# The time to connect runs out before the whole time does, so that we know when nothing was sent.
+CONNECT_SHARE = 0.9
 LONGEST_RETRY_AFTER = timedelta(days=1)
 
 
@@ -57,7 +61,7 @@ async def request(
         async with http.request(
             method,
             URL(url, encoded=True),
-            timeout=ClientTimeout(total=seconds),
+            timeout=ClientTimeout(total=seconds, connect=seconds * CONNECT_SHARE, ceil_threshold=math.inf),
             allow_redirects=False,
             ssl=trust,
             **options,
@@ -65,6 +69,8 @@ async def request(
             if not 200 <= response.status < 300:
                 raise StatusError(host, response.status, _retry_after(response.headers.get("Retry-After", "")))
             yield response
+    except ConnectionTimeoutError:
+        raise NotTakenError(f"{host} could not be reached within {seconds * CONNECT_SHARE:g} s") from None
     except TimeoutError:
         raise UncertainError(f"{host} did not answer within {seconds:g} s") from None
     except ClientConnectorError as error:

@@ -1,4 +1,5 @@
 import json
+import socket
 
 import pytest
 
@@ -69,3 +70,14 @@ async def test_a_wrong_key_and_a_document_that_is_not_edi_say_so(sender, plex):
     with pytest.raises(FinalSendError, match="X12 and EDIFACT"):
         await sender.send(plex.settings, body('{"invoiceNumber": "1"}'))
     assert plex.logs == {}
+
+
+@pytest.mark.parametrize(("scheme", "is_in_doubt"), [("https", False), ("http", True)])
+async def test_a_time_out_leaves_doubt_only_once_a_connection_is_made(sender, plex, scheme, is_in_doubt):
+    send = await sender.new(body(INVOICE.decode()))
+    with socket.create_server(("127.0.0.1", 0)) as silent:  # it answers neither a TLS greeting nor a request
+        url = f"{scheme}://127.0.0.1:{silent.getsockname()[1]}"
+        with pytest.raises(SendError) as raised:
+            await sender.attempt(plex.settings | {"url": url, "timeout": "1s"}, send)
+
+    assert ("may have been delivered" in str(raised.value), raised.value.refused) == (is_in_doubt, not is_in_doubt)
