@@ -41,8 +41,7 @@ WATCH_SECONDS = 1
 RETRY_SECONDS = 10
 # Even with no edit, in case a schedule was deleted by hand or Temporal's store was replaced.
 RECHECK_SECONDS = 300
-# Runs that were missed during an outage are not made up, since one run takes all that waits.
-CATCH_UP = timedelta(seconds=10)
+SHORTEST_CATCH_UP = timedelta(seconds=10)  # Temporal allows no less
 CATCH_UP_AT_SET_TIMES = timedelta(days=1)
 
 
@@ -50,6 +49,11 @@ class Timing(NamedTuple):
     every: timedelta
     at: tuple[datetime.time, ...] = ()  # in place of `every`
     time_zone: str = ""
+
+    @property
+    def catch_up(self) -> timedelta:
+        """Temporal drops a run that it is later for than this. The last one missed is enough, as it takes all."""
+        return CATCH_UP_AT_SET_TIMES if self.at else max(self.every, SHORTEST_CATCH_UP)
 
     def spec(self) -> ScheduleSpec:
         if not self.at:
@@ -120,15 +124,13 @@ async def _put(temporal: Client, poll: PollName, timing: Timing) -> None:
     schedule = Schedule(
         action=ScheduleActionStartWorkflow(PollWorkflow.run, poll, id=poll.schedule, task_queue=POLLS_QUEUE),
         spec=timing.spec(),
-        policy=SchedulePolicy(
-            overlap=ScheduleOverlapPolicy.SKIP, catchup_window=CATCH_UP_AT_SET_TIMES if timing.at else CATCH_UP
-        ),
+        policy=SchedulePolicy(overlap=ScheduleOverlapPolicy.SKIP, catchup_window=timing.catch_up),
     )
 
     def update(found: ScheduleUpdateInput) -> ScheduleUpdate | None:
         current = found.description.schedule
         schedule.state = current.state  # an operator's pause stays
-        return None if _essentials(current.spec) == _essentials(schedule.spec) else ScheduleUpdate(schedule)
+        return None if _essentials(current) == _essentials(schedule) else ScheduleUpdate(schedule)
 
     try:
         await temporal.create_schedule(poll.schedule, schedule, trigger_immediately=not timing.at)
@@ -136,6 +138,7 @@ async def _put(temporal: Client, poll: PollName, timing: Timing) -> None:
         await temporal.get_schedule_handle(poll.schedule).update(update)
 
 
-def _essentials(spec: ScheduleSpec) -> object:
+def _essentials(schedule: Schedule) -> object:
+    spec = schedule.spec
     times = [[part.start for part in (*one.hour, *one.minute, *one.second)] for one in spec.calendars]
-    return [one.every for one in spec.intervals], times, spec.time_zone_name or None
+    return [one.every for one in spec.intervals], times, spec.time_zone_name or None, schedule.policy.catchup_window

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import asyncssh
 import pytest
+from temporalio.client import Schedule, ScheduleActionStartWorkflow, ScheduleIntervalSpec, SchedulePolicy, ScheduleSpec
 from temporalio.exceptions import ApplicationError
 from temporalio.service import RPCError
 
@@ -18,7 +19,7 @@ from tests.harness import eventually, json_lines, partner
 from tests.odd_sftp import odd_server
 from tests.openssh import sshd
 from workers.polling import polling
-from workflows.poll import PollName
+from workflows.poll import POLLS_QUEUE, PollName
 
 POLL = PollName("abcd", "bills")
 
@@ -302,6 +303,26 @@ async def test_schedules_follow_the_configuration_and_the_command_runs_one(start
             return not await site.site.records.read(polls.failing, 1)
 
         await eventually(forgotten)
+
+
+async def test_a_daily_poll_makes_up_the_run_that_it_missed_even_on_a_schedule_of_an_earlier_release(start_site):
+    site = await start_site(partners=script("true", every="1d"))
+    action = ScheduleActionStartWorkflow("PollWorkflow", POLL, id=POLL.schedule, task_queue=POLLS_QUEUE)
+    daily, hasty = ScheduleSpec(intervals=[ScheduleIntervalSpec(timedelta(days=1))]), timedelta(seconds=10)
+    earlier = Schedule(action, daily, SchedulePolicy(catchup_window=hasty))
+    schedule = await site.temporal.create_schedule(POLL.schedule, earlier)
+
+    async def window():
+        return (await schedule.describe()).schedule.policy.catchup_window
+
+    async def is_changed():
+        return await window() != hasty
+
+    async with polling(site.gateway):
+        await eventually(is_changed)
+
+    assert await window() == timedelta(days=1)
+    await schedule.delete()
 
 
 async def test_a_server_without_schedules_still_takes_deliveries(start_skipping_site, capsys):
