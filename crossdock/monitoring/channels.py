@@ -5,14 +5,17 @@ import smtplib
 import ssl
 from collections import Counter
 from collections.abc import Sequence
+from datetime import timedelta
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
 from html import escape
 from itertools import groupby
 
 import structlog
-from aiohttp import ClientError, ClientSession, ClientTimeout
+from aiohttp import ClientSession
+from pydantic import HttpUrl, ValidationError
 
+from crossdock.clients.http import request
 from crossdock.config.alerts import AlertWebhook, Email
 from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
@@ -26,6 +29,8 @@ MOST_IN_JSON = 200
 IN_JSON = ("kind", "partner", "subject", "text")
 SECONDS = 30
 SUBMISSION_PORT = 587
+GOOGLE_CHAT = "chat.googleapis.com"
+MOST_IN_GOOGLE_CHAT = 4000  # characters; it refuses a long message whole
 
 
 def channels_for(config: Config, partner: str | None) -> list[str]:
@@ -49,7 +54,7 @@ async def tell(channel: str, alerts: Sequence[Standing], config: Config, http: C
             await asyncio.to_thread(_mail, settings.email, channel.removeprefix(MAIL), title, text)
         else:
             log.warning("needs a person", alerts=text.splitlines())
-    except (ClientError, UnicodeError) as error:  # their messages quote the URL, or some of the password
+    except (ValidationError, UnicodeError) as error:  # their messages quote the URL, or some of the password
         reason = type(error).__name__
     except (OSError, CrossdockError) as error:
         reason = str(error) or type(error).__name__
@@ -91,13 +96,20 @@ def _one_line(text: str) -> str:
 
 
 async def _post(settings: AlertWebhook, http: ClientSession, text: str, alerts: Sequence[Standing]) -> None:
+    url = HttpUrl(settings.url.reveal())
+    body = webhook_body(url, text, alerts)
+    async with request(http, "POST", str(url), within=timedelta(seconds=SECONDS), ca_file=None, json=body):
+        pass
+
+
+def webhook_body(url: HttpUrl, text: str, alerts: Sequence[Standing]) -> dict[str, object]:
+    """Chat services show `text`, and read angle brackets in it as links and mentions."""
+    if url.host == GOOGLE_CHAT:  # it refuses keys that it does not know, and has no escapes
+        if len(text) > MOST_IN_GOOGLE_CHAT:
+            text = f"{text[:MOST_IN_GOOGLE_CHAT]}\nand more; `crossdock alerts` lists them"
+        return {"text": text.replace("<", "\N{FULLWIDTH LESS-THAN SIGN}")}
     listed = [{name: getattr(alert, name) for name in IN_JSON} for alert in alerts[:MOST_IN_JSON]]
-    # Chat services show `text`, and read angle brackets in it as links and mentions.
-    body = {"text": escape(text, quote=False), "count": len(alerts), "alerts": listed}
-    url, timeout = settings.url.reveal(), ClientTimeout(total=SECONDS)
-    async with http.post(url, json=body, timeout=timeout, allow_redirects=False) as response:
-        if not 200 <= response.status < 300:
-            raise CrossdockError(f"HTTP {response.status}")
+    return {"text": escape(text, quote=False), "count": len(alerts), "alerts": listed}
 
 
 def _mail(settings: Email, to: str, title: str, text: str) -> None:
