@@ -20,6 +20,7 @@ from crossdock.files.payload import IN_MEMORY_BYTES, Payload
 from crossdock.raw import RawStore
 
 PART_BYTES = 16 * 1024 * 1024
+DEFAULT_REGION = "us-east-1"
 ABSENT = ("NoSuchKey", "NoSuchBucket")
 
 
@@ -32,6 +33,21 @@ class _Keys(Provider):
 
     def retrieve(self) -> Credentials:
         return Credentials(self._access_key.reveal(), self._secret_key.reveal())
+
+
+class _Client(Minio):
+    """With no region given, minio asks for the bucket's location, which takes a permission of its own."""
+
+    def _get_region(self, bucket_name: str | None = None) -> str:
+        try:
+            return super()._get_region(bucket_name)
+        except S3Error as error:
+            if error.code != "AccessDenied" or not bucket_name:
+                raise
+        # S3 names the region to anyone who asks after the bucket, even as it refuses them.
+        url = self._base_url.build(method="HEAD", region=DEFAULT_REGION, bucket_name=bucket_name)
+        answer = self._http.request("HEAD", url.geturl(), redirect=False)
+        return self._region_map.setdefault(bucket_name, answer.headers.get("x-amz-bucket-region") or DEFAULT_REGION)
 
 
 class RawBucket(RawStore):
@@ -53,7 +69,7 @@ class RawBucket(RawStore):
             retries=urllib3.Retry(total=2, backoff_factor=0.1, status_forcelist=(500, 502, 503, 504)),
             ca_certs=str(settings.ca) if settings.ca else None,
         )
-        self._client = Minio(
+        self._client = _Client(
             endpoint=f"{url.host}:{url.port}",
             secure=url.scheme == "https",
             region=settings.region,

@@ -1,6 +1,7 @@
 """What is particular to PostgreSQL and to a bucket."""
 
 import asyncio
+import json
 import socket
 import time
 from contextlib import closing
@@ -8,6 +9,8 @@ from unittest.mock import patch
 
 import pytest
 from aiohttp import web
+from minio import MinioAdmin
+from minio.credentials import StaticProvider
 from sqlalchemy import text
 from sqlalchemy.exc import DataError, DBAPIError, OperationalError
 
@@ -22,7 +25,7 @@ from crossdock.records.deliveries import Job
 from crossdock.records.schema import identifiers
 from crossdock.sending import issuing
 from crossdock.simulation.documents import freight_invoice, interchange
-from crossdock.simulation.loopback import on_loopback
+from crossdock.simulation.loopback import loopback_server, on_loopback
 from crossdock.simulation.ports import free_listen
 from edge.gateway import Gateway
 from tests.harness import Unattended, partner
@@ -134,6 +137,38 @@ async def test_a_buckets_key_is_read_again_when_its_file_changes(tmp_path, clust
         file.write_text(settings["secret_key"])
 
         assert [bucket.put(payload), bucket.put(payload)] == [True, False]
+
+
+async def test_keys_that_may_only_get_put_delete_and_list_need_no_region(tmp_path, cluster):
+    settings, policy = cluster[1].new_bucket(), tmp_path / "policy.json"
+    name, actions = settings["bucket"], ["s3:GetObject", "s3:PutObject", "s3:DeleteObject", "s3:ListBucket"]
+    statement = {"Effect": "Allow", "Action": actions, "Resource": [f"arn:aws:s3:::{name}*"]}
+    policy.write_text(json.dumps({"Version": "2012-10-17", "Statement": [statement]}))
+    root = StaticProvider("crossdock", settings["secret_key"])
+    admin = MinioAdmin(endpoint=cluster[1].address, credentials=root, secure=False)
+    admin.user_add(name, "a-secret-key")
+    admin.policy_add(name, str(policy))
+    admin.policy_set(name, user=name)
+    with Payload.of(b"the first") as payload:
+        RawBucket(Bucket.model_validate(settings)).put(payload)  # which makes the bucket
+
+    bucket = RawBucket(Bucket.model_validate(settings | {"access_key": name, "secret_key": "a-secret-key"}))
+    with Payload.of(b"bytes") as payload:
+        assert (bucket.put(payload), bucket.read(payload.sha256)) == (True, b"bytes")
+        bucket.delete(payload.sha256)
+
+
+async def test_a_bucket_whose_location_is_denied_is_signed_for_the_region_that_it_names():
+    async def s3(request):
+        if "location" in request.query:
+            return web.Response(status=403, body=b"<Error><Code>AccessDenied</Code></Error>", content_type=xml)
+        is_signed_for_it = "/eu-west-2/s3/" in request.headers.get("Authorization", "")
+        return web.Response(status=204 if is_signed_for_it else 403, headers={"x-amz-bucket-region": "eu-west-2"})
+
+    xml = "application/xml"
+    async with loopback_server(s3) as url:
+        bucket = RawBucket(Bucket.model_validate({"url": url, "access_key": "a", "secret_key": "b"}))
+        assert await asyncio.to_thread(bucket.delete, "name") is None
 
 
 async def test_an_upload_whose_failure_comes_inside_a_200_is_no_success():
