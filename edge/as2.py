@@ -19,6 +19,7 @@ from edge import as2_receipts
 from edge.as2_intake import TRANSPORT, Intake, ReusedIdError, sender_of
 from edge.bodies import QuotaError, body_of
 from edge.gateway import Gateway
+from edge.proxies import caller_address
 
 log = structlog.get_logger()
 
@@ -40,7 +41,7 @@ class As2:
         if sum(len(name) + len(value) for name, value in request.raw_headers) > MOST_HEADER_BYTES:
             return web.json_response({"error": f"the headers are over {MOST_HEADER_BYTES:,} bytes"}, status=431)
         head = _head(request)
-        caller = (request.remote, sender_of(config, head))
+        caller = (caller_address(request, config.listen.trusted_proxies), sender_of(config, head))
         if self._refusals.get(caller, [0])[0] >= config.limits.refusals_per_minute:
             raise QuotaError("too many messages from this address were refused (limits.refusals_per_minute)")
         async with body_of(request, config.limits) as body:
