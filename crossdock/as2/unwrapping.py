@@ -61,6 +61,18 @@ def unwrap(message: Entity, policy: Policy, at: datetime) -> Opened:
         raise
 
 
+def unverified_payload(message: Entity, policy: Policy) -> Octets:
+    """With no signature checked, so it is only what the sender claims: for filling in a form, and never to take in."""
+    entity, layers = message, list[str]()
+    while entity.media_type in ("multipart/signed", "application/pkcs7-mime"):
+        if entity.is_multipart:
+            _check_order(SIGNED, layers)
+            layers.append(SIGNED)
+        inner = signatures.parts_of(entity)[0] if entity.is_multipart else _open_cms(entity, policy, layers)
+        entity = mime.parse(inner)
+    return _with_its_boundary(entity) if entity.is_multipart else entity.decoded()
+
+
 def _peel(message: Entity, policy: Policy, at: datetime, request: MdnRequest, layers: list[str]) -> Opened:
     raw = memoryview(message.body)
     entity, mic, evidence = Entity(message.headers, raw), None, None
