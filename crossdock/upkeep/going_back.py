@@ -12,6 +12,7 @@ from crossdock.site import Settings
 
 AT_A_TIME = 500
 FIRST_WITH_MATCHING = 12
+FIRST_WITH_AS2_QUIRKS = 13
 FIRST_WITH_APPROVALS = 14
 FIRST_WITH_ADMINS = 13
 LIMITS_SINCE_FORMAT_3 = (
@@ -81,6 +82,13 @@ def require_no_access_settings(config: Config, records_format: int) -> None:
     written = [*config.model_fields_set & {"oidc"}, *(f"listen.{name}" for name in sorted(listening))]
     if written and records_format < FIRST_WITH_ADMINS:
         raise CrossdockError(f"format {records_format} has no `{written[0]}`: take it out first")
+
+
+def require_known_as2_settings(config: Config, records_format: int) -> None:
+    for key, partner in config.partners.items() if records_format < FIRST_WITH_AS2_QUIRKS else ():
+        given = {name for part in (partner.inbound.as2, partner.outbound) if part for name in part.model_fields_set}
+        for name in sorted(given & {"mic_digest", "gcm_format", "mime_headers"}):
+            raise CrossdockError(f"format {records_format} has no `{name}`: take it out of {key} first")
 
 
 def claim_by_current_specs(connection: Connection, settings: Settings) -> None:

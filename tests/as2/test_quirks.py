@@ -13,7 +13,11 @@ from crossdock.as2.errors import As2Error
 from crossdock.as2.headers import MdnRequest
 from crossdock.as2.mic import Mic
 from crossdock.config.as2 import OutboundAs2
-from tests.as2.parties import NOW, PAYLOAD, key, opened, wrapped
+from crossdock.config.site import Config
+from crossdock.errors import CrossdockError
+from crossdock.upkeep.going_back import require_known_as2_settings
+from tests.as2.parties import NOW, PAYLOAD, key, opened, sections, wrapped
+from tests.harness import base_config
 
 SHA1_FIRST = MdnRequest(wanted=True, signed=True, micalgs=("SHA1", "sha-256"))
 
@@ -63,3 +67,10 @@ def test_a_requested_mic_covers_the_line_ends_that_were_signed():
     message = mime.Entity({**SHA1_FIRST.headers("ABCD"), **signed.headers}, signed.body.replace(b"one\r", b"one"))
 
     assert opened(message, mic_as_requested=True).mic == Mic.of(bytes(content), "sha1")
+
+
+def test_a_backup_for_the_first_release_names_a_setting_that_it_lacks(tmp_path):
+    written = base_config() | sections(tmp_path, {"mic_digest": "requested"})
+
+    with pytest.raises(CrossdockError, match="format 1 has no `mic_digest`: take it out of abcd"):
+        require_known_as2_settings(Config.model_validate(written, context={"root": tmp_path}), 1)

@@ -25,7 +25,7 @@ from crossdock.records.deliveries import Job
 from crossdock.records.schema import identifiers
 from crossdock.sending import issuing
 from crossdock.simulation.documents import freight_invoice, interchange
-from crossdock.simulation.loopback import loopback_server, on_loopback
+from crossdock.simulation.loopback import on_loopback
 from crossdock.simulation.ports import free_listen
 from edge.gateway import Gateway
 from tests.harness import Unattended, partner
@@ -165,8 +165,9 @@ async def test_a_bucket_whose_location_is_denied_is_signed_for_the_region_that_i
         is_signed_for_it = "/eu-west-2/s3/" in request.headers.get("Authorization", "")
         return web.Response(status=204 if is_signed_for_it else 403, headers={"x-amz-bucket-region": "eu-west-2"})
 
-    xml = "application/xml"
-    async with loopback_server(s3) as url:
+    app, xml = web.Application(), "application/xml"
+    app.router.add_route("*", "/{path:.*}", s3)
+    async with on_loopback(app) as url:
         bucket = RawBucket(Bucket.model_validate({"url": url, "access_key": "a", "secret_key": "b"}))
         assert await asyncio.to_thread(bucket.delete, "name") is None
 
