@@ -32,16 +32,14 @@ async def reprocess(gateway: Gateway, records: Iterable[str], by: str, note: str
     return [await _reprocess(gateway, intake, record, by, note) for record in records]
 
 
-def is_conflict(refused: Quarantined) -> bool:
-    """It is authentic, and another delivery has its key. No change of settings will let it in."""
-    return refused.transport != TRANSPORT or quarantine.VERIFIED in refused.headers
-
-
 def advice(refused: Quarantined) -> str:
-    if is_conflict(refused):
-        save = f"`crossdock show {refused.id} --raw`"
-        return f"have it sent again under a new id, or save it with {save} and `submit` that; then dismiss this"
-    return f"put the cause right and run `crossdock quarantine reprocess {refused.id}`, or dismiss it"
+    if refused.can_reprocess:
+        return f"put the cause right and run `crossdock quarantine reprocess {refused.id}`, or dismiss it"
+    if not refused.is_authentic:
+        return "have it sent again with that header put right; then dismiss this"
+    again = "under a new id" if refused.transport in (TRANSPORT, "webhook") else "in full"
+    save = f"`crossdock show {refused.id} --raw`"
+    return f"have it sent again {again}, or save it with {save} and `submit` that; then dismiss this"
 
 
 async def _reprocess(gateway: Gateway, intake: Intake, record: str, by: str, note: str | None) -> Reprocessed:
@@ -51,7 +49,7 @@ async def _reprocess(gateway: Gateway, intake: Intake, record: str, by: str, not
         return Reprocessed(record, False, "there is no such quarantine record")
     if refused.resolved_at:
         return Reprocessed(record, refused.state == "accepted", f"it was {refused.state} before", refused.delivery)
-    if is_conflict(refused):
+    if not refused.can_reprocess:
         return Reprocessed(record, False, f"{refused.reason}: {advice(refused)}")
     try:
         taken = await _take(gateway, intake, refused)

@@ -7,6 +7,9 @@ from msgspec import Struct, convert
 from msgspec.structs import asdict, replace
 from sqlalchemy import Connection, func, select
 
+from crossdock.as2.errors import As2Error
+from crossdock.as2.headers import Addressing, unquoted
+from crossdock.as2.mime import Entity
 from crossdock.records import events, schema
 from crossdock.records.database import equalities, upsert
 from crossdock.records.events import Event
@@ -16,6 +19,15 @@ WAITING = quarantine.c.resolved_at.is_(None)
 # What we add to a message's headers. No HTTP header can have such a name.
 VERIFIED = ":verified"  # the payload is unwrapped and verified already
 BAD_SIGNATURE = ":bad-signature"
+FILENAME = "filename"  # of a file that a poll's script left
+
+# Those that it takes to verify a message again, or to tell who sent it. Any other may hold a credential.
+SAFE_HEADERS = frozenset(
+    {VERIFIED, BAD_SIGNATURE, FILENAME, "webhook-timestamp"}
+    | {"as2-from", "as2-to", "as2-version", "ediint-features", "message-id", "mime-version", "date", "subject"}
+    | {"content-type", "content-transfer-encoding", "content-disposition", "content-length", "content-encoding"}
+    | {"disposition-notification-to", "disposition-notification-options", "receipt-delivery-option", "user-agent"}
+)
 
 
 class Quarantined(Struct, kw_only=True):
@@ -32,9 +44,33 @@ class Quarantined(Struct, kw_only=True):
     resolved_at: datetime | None = None
     delivery: str | None = None
 
+    def __post_init__(self) -> None:
+        """On the way out of the records too, since earlier releases stored other headers."""
+        self.headers = {name: value for name, value in self.headers.items() if name.lower() in SAFE_HEADERS}
+
     @property
     def state(self) -> str:
         return "waiting" if self.resolved_at is None else "accepted" if self.delivery else "dismissed"
+
+    @property
+    def claimed_sender(self) -> str:
+        return unquoted(Entity(self.headers, b"").get("AS2-From"))
+
+    @property
+    def is_authentic(self) -> bool:
+        """It is refused because another delivery has its key, or because it may not be whole."""
+        return self.transport != "as2" or VERIFIED in self.headers
+
+    @property
+    def can_reprocess(self) -> bool:
+        """Whether a change of settings or certificates could let it in."""
+        if self.resolved_at or self.is_authentic:
+            return False
+        try:
+            Addressing.of(Entity(self.headers, b""))
+        except As2Error as error:
+            return self.reason != str(error)  # an MDN is taken without these headers, and is refused for other reasons
+        return True
 
 
 def id_for(transport: str, partner: str | None, key: str | None, content_hash: str) -> str:

@@ -21,7 +21,6 @@ from crossdock.records import acts, deliveries, documents, failures, outbound, q
 from crossdock.records.documents import Filter
 from crossdock.syntax.envelope import Received
 from crossdock.syntax.reader import read
-from edge.as2_quarantine import is_conflict
 
 DOCUMENTS_SHOWN = 20
 LINES_IN_A_NOTICE = 3
@@ -121,9 +120,8 @@ async def outgoing(call: Call) -> web.Response:
 async def refused(call: Call) -> web.Response:
     asked = call.asked(Viewed)
     dossier = await queries.get_quarantined(call, asked)
-    return render(
-        call, "refused", dossier=dossier, conflict=is_conflict(dossier.message), acted=await _acted(call, asked)
-    )
+    conflict = not dossier.message.can_reprocess
+    return render(call, "refused", dossier=dossier, conflict=conflict, acted=await _acted(call, asked))
 
 
 async def any_record(call: Call) -> web.Response:

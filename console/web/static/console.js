@@ -28,6 +28,7 @@ for (const form of document.querySelectorAll("[data-bulk]:has(.bulk)")) {
     const count = whole?.checked ? Number(whole.dataset.count) : ticked;
     form.querySelector("output").value = `${count.toLocaleString("en")} chosen`;
     for (const button of form.querySelectorAll("[name=act]")) {
+      button.hidden = ticked > 0 && rows.every((row) => !row.checked || row.dataset.never === button.value);
       button.dataset.confirm = count > 1 ? `${button.textContent} all ${count.toLocaleString("en")}?` : "";
     }
   };
