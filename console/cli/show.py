@@ -18,11 +18,11 @@ from console.views.bills import Link
 from console.views.dossiers import DocumentDossier, delivery_report, of_document, outgoing_report
 from crossdock.assessment.reports import Recorded
 from crossdock.errors import CrossdockError
+from crossdock.intake.originals import as_received
 from crossdock.records import acts, deliveries, documents, outbound, quarantine, timeline
 from crossdock.records.deliveries import Delivery
 from crossdock.records.timeline import Entry
 from crossdock.site import Site
-from crossdock.syntax.original import rewrap
 
 Form = Literal["text", "json", "raw"]
 
@@ -87,12 +87,10 @@ def _show_delivery(site: Site, delivery: Delivery, form: Form) -> None:
 
 
 def _show_document(site: Site, row: documents.Stored, form: Form) -> None:
-    document, report = documents.document_of(row), site.records.read_now(of_document, row, site.loaded)
     if form == "raw":
-        if not row.text:
-            raise CrossdockError(f"the content of {row.id} has been pruned")
-        output.write(rewrap([document]))
+        output.write(as_received(site, site.records.read_now(deliveries.get, row.delivery), row, masked=True))
         return
+    document, report = documents.document_of(row), site.records.read_now(of_document, row, site.loaded)
     story, changed = report.timeline, report.differences
     if form == "json":
         _show(asdict(report), form)

@@ -1,7 +1,8 @@
 """What is not JSON: originals, exports and metrics."""
 
 import asyncio
-import re
+from collections.abc import Callable
+from functools import partial
 from operator import attrgetter
 from tempfile import TemporaryFile
 from typing import IO, Annotated
@@ -10,13 +11,14 @@ from aiohttp import web
 from msgspec import Meta
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from console.views import attachments
+from console.views import attachments, file_names
 from console.views.spreadsheet import as_csv
 from console.web import queries
 from console.web.calls import Call, ForbiddenError, NotFoundError, found, require_content
 from console.web.queries import Asked, InPeriod, One, Which
-from crossdock.containers.detection import HEAD_BYTES, kind_of
+from crossdock.containers.detection import HEAD_BYTES
 from crossdock.credentials import certificates
+from crossdock.intake.originals import NoOriginalError, as_received
 from crossdock.lifecycle.states import RELEASED
 from crossdock.monitoring import metrics
 from crossdock.proof import bundles
@@ -24,7 +26,7 @@ from crossdock.records import deliveries, documents, members, outbound, quaranti
 from crossdock.records.schema import now
 from crossdock.syntax import passwords
 from crossdock.syntax.embedded import embedded_in
-from crossdock.syntax.original import file_ending, rewrap
+from crossdock.syntax.original import file_ending
 from crossdock.syntax.outgoing import without_passwords
 
 BATCH = 2000
@@ -35,7 +37,6 @@ COLUMNS = (
     *("rule", "adjusts", "effect", "net_change"),
 )
 _CELLS = attrgetter(*COLUMNS)
-_ENDINGS = {"zip": "zip", "gzip": "gz", "tar": "tar", "PDF": "pdf", "MIME message": "eml", None: "txt"}
 _MAY_HOLD_A_PASSWORD = "a file as it came may hold its sender's password, so this takes the operator role"
 
 
@@ -58,11 +59,15 @@ async def report_csv(call: Call, asked: InPeriod) -> web.StreamResponse:
 
 
 async def document_original(call: Call, asked: One) -> web.StreamResponse:
-    """One document alone, in the envelope that it came in."""
+    """One document and its envelope, as they were received. For a viewer, its passwords are masked."""
     row = await queries.stored(call, asked.id)
-    require_content(row.text, row.id)
-    data = await asyncio.to_thread(rewrap, [documents.document_of(row)])
-    return web.Response(body=data, headers=_saved_as(f"{row.id}.{file_ending(row.standard)}"))
+    delivery = await call.records.read(deliveries.get, row.delivery)
+    try:
+        data = await asyncio.to_thread(as_received, call.site, delivery, row, masked=not call.visitor.may_act)
+    except NoOriginalError as error:
+        raise NotFoundError(str(error)) from None
+    name = file_names.after_number(row.number or row.control or row.id, file_ending(row.standard))
+    return web.Response(body=data, headers=_saved_as(name))
 
 
 class Numbered(One, frozen=True):
@@ -87,20 +92,31 @@ async def delivery_attachment(call: Call, asked: Numbered) -> web.StreamResponse
     require_content(member.sha256, asked.id)
     delivery = await call.records.read(deliveries.get, asked.id)
     name = attachments.file_name(attachments.name_of(member, delivery), member.media_type)
-    return await _raw(call, member.sha256 or "", name, restricted=member.restricted)
+    return await _raw(call, member.sha256 or "", lambda _: name, restricted=member.restricted)
 
 
 async def delivery_original(call: Call, asked: One) -> web.StreamResponse:
     """A delivery's bytes, exactly as they came. For operators."""
     delivery = found(await call.records.read(deliveries.find, asked.id), "delivery", asked.id)
     require_content(not delivery.pruned_at, delivery.id)
-    return await _raw(call, delivery.sha256, delivery.id)
+    first = await call.records.read(documents.brief_page, documents.Filter(delivery=delivery.id), limit=2)
+    if (
+        not delivery.filename
+        and len(first) == 1
+        and first[0].number
+        and not await call.records.read(members.of_delivery, delivery.id)
+    ):
+        name = file_names.after_number(first[0].number, file_ending(first[0].standard))
+    else:
+        name = delivery.filename or delivery.id
+    return await _raw(call, delivery.sha256, partial(file_names.after_senders, name))
 
 
 async def quarantined_original(call: Call, asked: One) -> web.StreamResponse:
     """A refused message's bytes. For operators."""
     refused = found(await call.records.read(quarantine.find, asked.id), "quarantine record", asked.id)
-    return await _raw(call, refused.sha256, refused.id)
+    name = refused.headers.get(quarantine.FILENAME) or refused.id
+    return await _raw(call, refused.sha256, partial(file_names.after_senders, name))
 
 
 async def outbound_original(call: Call, asked: One) -> web.StreamResponse:
@@ -113,12 +129,14 @@ async def outbound_original(call: Call, asked: One) -> web.StreamResponse:
 
 async def document_proof(call: Call, asked: One) -> web.StreamResponse:
     """A received document's evidence for a dispute, as a ZIP file. For operators."""
-    return await _proof(call, (await queries.stored(call, asked.id)).id)
+    row = await queries.stored(call, asked.id)
+    return await _proof(call, row.id, row.number)
 
 
 async def outbound_proof(call: Call, asked: One) -> web.StreamResponse:
     """An outbound document's evidence for a dispute, as a ZIP file. For operators."""
-    return await _proof(call, found(await call.records.read(outbound.find, asked.id), "outbound document", asked.id).id)
+    written = found(await call.records.read(outbound.find, asked.id), "outbound document", asked.id)
+    return await _proof(call, written.id, f"{written.type}-{written.interchange_control}")
 
 
 async def our_certificate(call: Call, _: Asked) -> web.StreamResponse:
@@ -138,28 +156,30 @@ def _exported(row: documents.Stored) -> tuple[object, ...]:
     return *_CELLS(row), row.net_change if row.status in RELEASED else None
 
 
-async def _proof(call: Call, name: str) -> web.StreamResponse:
+async def _proof(call: Call, name: str, number: str | None) -> web.StreamResponse:
     if not call.visitor.may_act:
         raise ForbiddenError("a proof may hold passwords and other documents, so this takes the operator role")
     bundle = await call.records.read(bundles.gather, call.site, name)
     with TemporaryFile() as file:
         await asyncio.to_thread(bundles.write, bundle, file)
         file.seek(0)
-        return await _streamed(call, file, _saved_as(f"{bundle.name}.zip", "application/zip"))
+        saved_as = file_names.after_number(f"proof-{number or name}", "zip")
+        return await _streamed(call, file, _saved_as(saved_as, "application/zip"))
 
 
-async def _raw(call: Call, sha256: str, name: str, *, restricted: bool = True) -> web.StreamResponse:
-    """A name with no ending gets the one that its bytes call for."""
+async def _raw(
+    call: Call, sha256: str, name_for: Callable[[bytes], str], *, restricted: bool = True
+) -> web.StreamResponse:
+    """`name_for` is given the file's first bytes."""
     if restricted and not call.visitor.may_act:
         raise ForbiddenError(_MAY_HOLD_A_PASSWORD)
     try:
         file = await asyncio.to_thread(call.site.raw.open, sha256)
     except FileNotFoundError:
-        raise NotFoundError(f"the stored bytes of {name} are gone: restore {sha256} to the raw store") from None
+        raise NotFoundError(f"the stored bytes are gone: restore {sha256} to the raw store") from None
     with file:
         head = await asyncio.to_thread(file.read, HEAD_BYTES)
-        saved_as = name if "." in name else f"{name}.{_ENDINGS[kind_of(head)]}"
-        return await _streamed(call, file, _saved_as(saved_as), head)
+        return await _streamed(call, file, _saved_as(name_for(head)), head)
 
 
 async def _streamed(call: Call, file: IO[bytes], headers: dict[str, str], head: bytes = b"") -> web.StreamResponse:
@@ -172,5 +192,4 @@ async def _streamed(call: Call, file: IO[bytes], headers: dict[str, str], head: 
 
 
 def _saved_as(name: str, kind: str = "application/octet-stream") -> dict[str, str]:
-    plain = re.sub(r"[^A-Za-z0-9_.-]", "_", name)
-    return {"Content-Type": kind, "Content-Disposition": f'attachment; filename="{plain}"'}
+    return {"Content-Type": kind, "Content-Disposition": file_names.disposition(name)}

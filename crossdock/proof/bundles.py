@@ -1,5 +1,6 @@
 """The bundle of one document: which transmissions belong in it, and the ZIP file that holds them."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -7,13 +8,14 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from sqlalchemy import Connection
 
 from crossdock.errors import CrossdockError
+from crossdock.intake.originals import NoOriginalError, as_received
 from crossdock.proof import exchanges, readme
 from crossdock.proof.messages import Folder
 from crossdock.records import deliveries, documents, outbound, outbound_history, ties, timeline
 from crossdock.records.ties import NumberedOutgoing
 from crossdock.records.timeline import Entry
 from crossdock.site import Site
-from crossdock.syntax.original import file_ending, rewrap
+from crossdock.syntax.original import file_ending
 from crossdock.syntax.outgoing import without_passwords
 
 
@@ -54,7 +56,7 @@ def _of_received(connection: Connection, site: Site, row: documents.Stored) -> B
     top = Folder(facts=[f"{row.standard} {row.type}{number}, received from {row.partner or row.sender}."])
     top.facts += [f"Its control number is {row.control}."] if row.control else []
     top.facts += ["It is marked as a test."] if row.test else []
-    _add_document(top, row)
+    _add_document(connection, site, top, row)
     bundle = Bundle(row.id, timeline.of_document(connection, row, notes=False), {"": top})
     bundle.folders["message"] = exchanges.of_delivery(connection, site, deliveries.get(connection, row.delivery))
     answers = list(filter(None, (outbound.find(connection, name) for name in timeline.answers_to(connection, row))))
@@ -80,15 +82,16 @@ def _of_sent(connection: Connection, site: Site, written: NumberedOutgoing) -> B
     for count, row in enumerate(documents.by_ids(connection, list(history)), 1):
         folder = exchanges.of_delivery(connection, site, deliveries.get(connection, row.delivery))
         folder.facts.insert(0, f"The partner's {row.type} {row.id}. Our document {timeline.told(history[row.id])}.")
-        _add_document(folder, row)
+        _add_document(connection, site, folder, row)
         bundle.folders[f"acknowledgement-{count}"] = folder
     top.lacks += [] if history else ["No acknowledgement of it has come."]
     return bundle
 
 
-def _add_document(folder: Folder, row: documents.Stored) -> None:
-    if row.text:
-        folder.files[f"document.{file_ending(row.standard)}"] = rewrap([documents.document_of(row)])
+def _add_document(connection: Connection, site: Site, folder: Folder, row: documents.Stored) -> None:
+    with suppress(NoOriginalError):  # the folder of its message says what is gone
+        data = as_received(site, deliveries.get(connection, row.delivery), row, masked=True)
+        folder.files[f"document.{file_ending(row.standard)}"] = data
 
 
 def _add_sent(bundle: Bundle, path: str, folders: list[Folder]) -> None:

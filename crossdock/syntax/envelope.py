@@ -118,11 +118,19 @@ class Document(Struct):
         return [segment.split(ELEMENT) for segment in self.text.split(SEGMENT)]
 
 
+class Source(Struct):
+    """The file that an interchange stood in, once containers and JSON envelopes are taken off."""
+
+    file: bytes = b""
+    span: slice | None = None  # of an X12 or EDIFACT interchange, counted in UTF-8 if the file is in UTF-16
+
+
 class Received(Struct):
     """A whole interchange and its documents, in order."""
 
     interchange: Interchange
     documents: list[Document]
+    source: Source | None = None  # only with the option `keep_sources`
 
 
 class ReadOptions(Struct, frozen=True):
@@ -138,6 +146,7 @@ class ReadOptions(Struct, frozen=True):
     container_bytes: int = 256_000_000
     container_depth: int = 6
     pdf_seconds: float = 10
+    keep_sources: bool = False
     # Gives the `Layout` of each spec that may read a table. It is called only for a file that may be one.
     layouts: Callable[[], Sequence[Any]] | None = None
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from crossdock.syntax.assembler import Assembler
 from crossdock.syntax.canonical import TERMINATOR
 from crossdock.syntax.edifact import EDIFACT
-from crossdock.syntax.envelope import ReadOptions, Received, UnreadableError
+from crossdock.syntax.envelope import ReadOptions, Received, Source, UnreadableError
 from crossdock.syntax.format_detection import is_packed, looks_like_a_document
 from crossdock.syntax.headers import HEADER, IGNORABLE, REACH, START, SURE, UNA_AND_UNB
 from crossdock.syntax.issues import Fault, Issue, quoted
@@ -49,7 +49,7 @@ def read_interchanges(
 
 def _read_one(window: Window, options: ReadOptions) -> tuple[Received, list[str]]:
     """The interchange, and word of any documents that it has lost."""
-    head = window.peek(REACH)
+    start, head = window.offset, window.peek(REACH)
     dialect = EDIFACT if head.startswith(b"U") else X12
     own = tags.end() if (tags := UNA_AND_UNB.match(head)) else 1
     following = SURE.search(head, own, REACH // 4)  # in case this header broke off
@@ -65,7 +65,10 @@ def _read_one(window: Window, options: ReadOptions) -> tuple[Received, list[str]
     for piece in filter(None, lexer):
         assembler.feed(lead + piece)
         lead = b""
-    return assembler.finish(lexer.terminated), assembler.losses
+    received = assembler.finish(lexer.terminated)
+    if options.keep_sources:
+        received.source = Source(span=slice(start, window.offset))
+    return received, assembler.losses
 
 
 def _skip(window: Window, pattern: re.Pattern[bytes]) -> bytes:

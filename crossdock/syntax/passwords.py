@@ -6,7 +6,7 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from crossdock.syntax.envelope import BLANKS, COMPONENT, Group, Interchange, Received, UnreadableError
+from crossdock.syntax.envelope import BLANKS, COMPONENT, Delimiters, Group, Interchange, Received, UnreadableError
 from crossdock.syntax.issues import Fault
 
 MASK = "XXXXXXXXXX"  # as wide as an ISA's fields, and no delimiter
@@ -59,6 +59,25 @@ def in_group(group: Group) -> Group:
 def had_password(group: Group) -> bool:
     headers = (group.header, group.interchange.header)
     return group.interchange.standard == "cxml" or any(MASK in field for header in headers for field in header)
+
+
+def in_header_as_received(tag: str, segment: bytes, signs: Delimiters) -> bytes:
+    """Every other byte of the segment stays as it came, however it is wrapped and punctuated."""
+    if tag not in _PLACES:
+        return segment
+    released = re.escape(signs.release) + rb"[\r\n]*+.|" if signs.release else b""
+
+    def up_to(sign: bytes) -> bytes:
+        return b"(?:%s(?!%s).)*+" % (released, re.escape(sign))
+
+    element = up_to(signs.element) + re.escape(signs.element)
+    for place in _PLACES[tag]:
+        if field := re.match(b"(?s)(?:%s){%d}(%s)" % (element, place, up_to(signs.element)), segment):
+            # An ISA has no components, so the separator may be part of its password.
+            secret = field[1] if tag == "ISA" else re.findall(b"(?s)" + up_to(signs.component), field[1])[0]
+            if secret.decode("latin-1").strip(_FILLER + "\r\n"):
+                segment = segment[: field.start(1)] + MASK.encode() + segment[field.start(1) + len(secret) :]
+    return segment
 
 
 def in_text(text: str) -> str:

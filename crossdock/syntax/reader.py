@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from crossdock.containers.detection import HEAD_BYTES
 from crossdock.syntax import passwords
 from crossdock.syntax.document_size import too_large
-from crossdock.syntax.envelope import ReadOptions, Received, TruncatedError, UnreadableError
+from crossdock.syntax.envelope import ReadOptions, Received, Source, TruncatedError, UnreadableError
 from crossdock.syntax.format_detection import chunks_of, is_packed, may_be_a_table, syntax_of
 from crossdock.syntax.headers import FILLER
 from crossdock.syntax.interchanges import read_interchanges
@@ -82,7 +82,19 @@ class _Reader:
             for found in self.containers.read(head, stream, read_file, in_json=envelopes < MOST_ENVELOPES):
                 self.last_unpacked = found
                 yield found
-            return
+        elif options.keep_sources:
+            file = head + stream.read()
+            rest = BytesIO(file)
+            for found in self._in_plain_file(rest.read(HEAD_BYTES), rest, envelopes):
+                if isinstance(found, Received):
+                    found.source = found.source or Source()
+                    found.source.file = found.source.file or file
+                yield found
+        else:
+            yield from self._in_plain_file(head, stream, envelopes)
+
+    def _in_plain_file(self, head: bytes, stream: IO[bytes], envelopes: int) -> Iterator[Received | UnreadableError]:
+        options = self._options
         window = Window(chunks_of(stream, min(CHUNK_BYTES, options.segment_bytes), head))
         try:
             tables = TableReader(options) if options.layouts and may_be_a_table(head) else None

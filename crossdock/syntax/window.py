@@ -13,11 +13,18 @@ class Window:
         self._chunks = chunks
         self.data = b""
         self.at = 0
+        self._forgotten = 0
+
+    @property
+    def offset(self) -> int:
+        """How much of the file has been used."""
+        return self._forgotten + self.at
 
     def fill(self) -> bool:
         """Read on, and forget what has been used. False at the end of the file."""
         chunk = next(self._chunks, None)
         if chunk is not None:
+            self._forgotten += self.at
             self.data, self.at = self.data[self.at :] + chunk, 0
         return chunk is not None
 
