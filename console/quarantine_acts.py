@@ -4,6 +4,7 @@ import asyncio
 
 from sqlalchemy import Connection
 
+from console.limited_site import whole_gateway
 from crossdock.acts.requests import ActRequest, first_with_id
 from crossdock.errors import CrossdockError
 from crossdock.records import acts, quarantine
@@ -20,7 +21,7 @@ async def begin(gateway: Gateway, request: ActRequest) -> asyncio.Task[None]:
     """The task goes on when its caller has gone. The same id again starts nothing."""
     lines = await gateway.site.records.write(_open, request)
     if lines:
-        _under_way[request.id] = asyncio.create_task(_carry_out(gateway, request.new_act(), lines))
+        _under_way[request.id] = asyncio.create_task(_carry_out(whole_gateway(gateway), request.new_act(), lines))
         _under_way[request.id].add_done_callback(lambda _: _under_way.pop(request.id))
     return _under_way.get(request.id) or asyncio.create_task(asyncio.sleep(0))
 
