@@ -68,7 +68,7 @@ def of_site(connection: Connection, config: Config, span: Span, moment: datetime
         ],
         held=sum(sum(counts.values()) for counts in held.values()),
         stopped=stopped.since(connection, moment - STOPPED_WITHIN),
-        traffic=traffic.over_time(connection, span, moment),
+        traffic=traffic.over_time(connection, span, moment.astimezone(config.organization.time_zone)),
         partners=_health(connection, config, alerts, held, moment),
         certificates=certificates_of(config, moment),
     )
