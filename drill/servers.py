@@ -76,7 +76,7 @@ class Server(ABC):
 
 class Postgres(Server):
     async def launch(self) -> Process:
-        program, data = await find_or_install("postgres", "postgresql>=15", shared=AS_ROOT), self.folder / "data"
+        program, data = await postgres_program(), self.folder / "data"
         if not data.exists():
             (self.folder / "password").write_text(self.password)
             if AS_ROOT:
@@ -129,6 +129,10 @@ class Minio(Server):
             "access_key": "crossdock",
             "secret_key": self.password,
         }
+
+
+async def postgres_program() -> Path:
+    return await find_or_install("postgres", "postgresql>=15", shared=AS_ROOT)
 
 
 @asynccontextmanager

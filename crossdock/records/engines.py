@@ -1,14 +1,18 @@
 """The two databases, each set up so that what a write transaction has read stays true until it commits."""
 
+import fcntl
+import os
 import socket
 import ssl
+import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, text
 from sqlalchemy.engine import ExceptionContext
-from sqlalchemy.exc import DataError, DBAPIError, IntegrityError, OperationalError
+from sqlalchemy.exc import DataError, DBAPIError, IntegrityError, InvalidatePoolError, OperationalError
+from sqlalchemy.pool import ConnectionPoolEntry
 
 from crossdock.config.cluster import Postgres, Tls
 from crossdock.config.values import SecretError
@@ -16,6 +20,11 @@ from crossdock.config.values import SecretError
 # Parameters are partners' documents, which must not reach a log or a workflow's history in an error.
 _OPTIONS: dict[str, Any] = {"hide_parameters": True, "pool_size": 8, "max_overflow": -1}
 
+SQLITE_WAIT_SECONDS = 30
+POSTGRES_SECONDS, PING_SECONDS = 60, 5
+
+# SQLSTATEs after which a connection is of no more use: it is broken, or its server is stopping or has been demoted.
+_DISCONNECTS = ("08", "57P", "25006", "25P03")
 _ERROR_CLASSES: dict[str, type[DBAPIError]] = {"22": DataError, "23": IntegrityError, "54": DataError}
 
 _LOCK_ALL = text("SELECT pg_advisory_xact_lock(0)")
@@ -37,7 +46,9 @@ class Engines(NamedTuple):
 
 def sqlite(path: Path) -> Engines:
     """It has one writer at a time, who takes the lock on beginning. Any write empties the readers' caches."""
-    return Engines(_sqlite(path, "BEGIN IMMEDIATE", 32_000), _sqlite(path, "BEGIN", 2_000), 1, lambda *_: None)
+    writer = _sqlite(path, "BEGIN IMMEDIATE", 32_000)
+    _keep_writers_from_checkpoints(writer, path.parent)
+    return Engines(writer, _sqlite(path, "BEGIN", 2_000), 1, lambda *_: None)
 
 
 def postgres(settings: Postgres) -> Engines:
@@ -59,10 +70,10 @@ def _postgres(settings: Postgres, isolation: str) -> Engine:
     url = URL.create("postgresql+pg8000", settings.username, None, *settings.address, settings.database)
     arguments = {
         "ssl_context": _context(settings.tls) if settings.tls else False,
-        "timeout": 60,
+        "timeout": POSTGRES_SECONDS,
         "application_name": "crossdock",
     }
-    engine = create_engine(url, connect_args=arguments, pool_pre_ping=True, isolation_level=isolation, **_OPTIONS)
+    engine = create_engine(url, connect_args=arguments, isolation_level=isolation, **_OPTIONS)
 
     @event.listens_for(engine, "do_connect")
     def sign_in(_dialect: object, _record: object, _arguments: object, keywords: dict[str, Any]) -> None:
@@ -78,11 +89,24 @@ def _postgres(settings: Postgres, isolation: str) -> Engine:
         if not context.sqlalchemy_exception:
             return None
         if isinstance(said, dict):
+            context.is_disconnect |= str(said.get("C")).startswith(_DISCONNECTS)
             context.original_exception.args = (f"{said.get('C')}: {said.get('M')}",)
         kind = (
             _ERROR_CLASSES.get(str(said.get("C"))[:2], OperationalError) if isinstance(said, dict) else OperationalError
         )
-        return kind(context.statement, None, context.original_exception)
+        return kind(context.statement, None, context.original_exception, connection_invalidated=context.is_disconnect)
+
+    @event.listens_for(engine, "checkout")
+    def ping(connection: Any, _record: object, _proxy: object) -> None:
+        """After a restart or a failover, every pooled connection is made anew. A demoted server's reads are stale."""
+        try:
+            connection._usock.settimeout(PING_SECONDS)  # a machine that has gone says nothing
+            is_stale = _is_read_only(connection)
+            connection._usock.settimeout(POSTGRES_SECONDS)
+        except engine.dialect.loaded_dbapi.Error, OSError:
+            is_stale = True
+        if is_stale:
+            raise InvalidatePoolError
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:
@@ -90,6 +114,8 @@ def _postgres(settings: Postgres, isolation: str) -> Engine:
         connection._usock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         if connection.run("SHOW server_encoding")[0][0] != "UTF8":
             raise OSError(f"the database {settings.database} cannot hold every character: make it with ENCODING UTF8")
+        if _is_read_only(connection):
+            raise engine.dialect.loaded_dbapi.Error(f"the server at {settings.address} is a standby, or is read-only")
         connection.run("SET client_encoding = UTF8")
         # A receipt follows a commit, which must then outlast a crash of the server.
         if connection.run("SHOW synchronous_commit")[0][0] == "off":
@@ -107,9 +133,13 @@ def _postgres(settings: Postgres, isolation: str) -> Engine:
     return engine
 
 
+def _is_read_only(connection: Any) -> bool:
+    return bool(connection.run("SHOW transaction_read_only")[0][0] == "on")
+
+
 def _sqlite(path: Path, begin: str, cache_kilobytes: int) -> Engine:
     url = URL.create("sqlite", database=str(path))
-    engine = create_engine(url, connect_args={"timeout": 30, "isolation_level": None}, **_OPTIONS)
+    engine = create_engine(url, connect_args={"timeout": SQLITE_WAIT_SECONDS, "isolation_level": None}, **_OPTIONS)
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:
@@ -125,6 +155,33 @@ def _sqlite(path: Path, begin: str, cache_kilobytes: int) -> Engine:
 
     event.listen(engine, "begin", lambda connection: connection.connection.driver_connection.execute(begin))
     return engine
+
+
+def _keep_writers_from_checkpoints(writer: Engine, folder: Path) -> None:
+    """SQLite before 3.51.3 can lose commits if one connection writes while another begins a checkpoint.
+
+    A checkpoint runs inside a commit, once SQLite has let go of its own lock. So writers hold a second lock until
+    their commit has returned. It is on the folder, since closing the database's file would drop SQLite's locks.
+    """
+
+    @event.listens_for(writer, "checkout")
+    def lock(_connection: object, record: ConnectionPoolEntry, _proxy: object) -> None:
+        assert record.record_info is not None
+        descriptor = record.record_info["lock"] = os.open(folder, os.O_RDONLY)
+        deadline = time.monotonic() + SQLITE_WAIT_SECONDS
+        while True:
+            try:
+                return fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                if time.monotonic() > deadline:
+                    raise OperationalError(None, None, TimeoutError("database is locked")) from None
+                time.sleep(0.005)
+
+    @event.listens_for(writer, "checkin")
+    def unlock(_connection: object, record: ConnectionPoolEntry) -> None:
+        if record.record_info and (descriptor := record.record_info.pop("lock", None)) is not None:
+            fcntl.flock(descriptor, fcntl.LOCK_UN)  # a forked child may have the descriptor too
+            os.close(descriptor)
 
 
 def _context(tls: Tls) -> ssl.SSLContext:
