@@ -21,6 +21,7 @@ class Stack(NamedTuple):
 @asynccontextmanager
 async def embedded(site: Site) -> AsyncIterator[Stack]:
     """The edge and the worker share one client, so a new workflow goes straight to the worker."""
+    site.begin_serving()
     config = await site.config()
     async with nullcontext() if config.temporal.address else temporal_server(config, site.data) as server:
         gateway = Gateway(site, await connect(config))

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from crossdock.config.values import Duration, OneOrMore, Secret, Section, SitePath
+from crossdock.config.values import Duration, OneOrMore, Secret, Section, SitePath, Size
 
 MailAddress = Annotated[str, StringConstraints(pattern=r"^[^\s@<>,;]+@[^\s@<>,;]+$")]
 MailAddresses = Annotated[tuple[MailAddress, ...], OneOrMore]
@@ -41,3 +41,4 @@ class Alerts(Section):
     stuck_after: Duration = timedelta(minutes=15)
     poll_failures: int = Field(default=3, ge=1)
     certificate_expiry: Duration = timedelta(days=30)
+    disk_free: Size | None = None  # by default a tenth of the disk, up to 2GB

@@ -11,3 +11,6 @@ SCHEMAS = "schemas"  # for editors alone
 # In DATA, for an embedded site.
 RECORDS = "records.db"
 RAW = "raw"
+
+# In DATA, for any site.
+LAST_GOOD = "last-good-configuration.zip"

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,26 +13,29 @@ from sqlalchemy.exc import DBAPIError
 from crossdock.assessment.plan import Plan, plan, recording_only
 from crossdock.assessment.reading import read_options
 from crossdock.config.cluster import Bucket
-from crossdock.config.loading import load_config
+from crossdock.config.loading import load_config, parse_config
 from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
 from crossdock.files.site_folder import CONFIG_FILE, DATA, RAW, RECORDS, SPECS
-from crossdock.mapping.catalog import Catalog, spec_files
-from crossdock.mapping.lookups import lookup_files
+from crossdock.mapping.catalog import Catalog
 from crossdock.raw import RawStore
 from crossdock.raw.folder import RawFolder
 from crossdock.records import engines, expectations
 from crossdock.records.database import Database
 from crossdock.records.deliveries import Delivery
-from crossdock.site import earlier_bills, earlier_ties, identities, spec_history
+from crossdock.site import earlier_bills, earlier_ties, identities, last_good, spec_history
 from crossdock.syntax.envelope import Document, ReadOptions
-from crossdock.transforms.catalog import Transforms, transform_files
+from crossdock.transforms.catalog import Transforms
 lazy from crossdock.raw.bucket import RawBucket
 
 log = structlog.get_logger()
 
 READ_AT_START = ("listen", "stores", "temporal")
 FEW_FILES = 10  # which are quick enough to look at for every step of every delivery
+
+
+class RecordsError(CrossdockError):
+    """The database cannot be opened."""
 
 
 class Settings(NamedTuple):
@@ -41,8 +45,17 @@ class Settings(NamedTuple):
 
     @classmethod
     def of_site(cls, root: Path) -> Settings:
-        config, specs = load_config(root), Catalog.of_site(root / SPECS)
-        return cls(config, specs, Transforms.of_site(root, specs.lookups))
+        return cls._with_files(load_config(root), root)
+
+    @classmethod
+    def last_applied(cls, root: Path) -> Settings:
+        with last_good.unpacked(root) as folder:
+            return cls._with_files(parse_config((folder / CONFIG_FILE).read_bytes(), root), folder)
+
+    @classmethod
+    def _with_files(cls, config: Config, folder: Path) -> Settings:
+        specs = Catalog.of_site(folder / SPECS)
+        return cls(config, specs, Transforms.of_site(folder, specs.lookups))
 
     def checked(self) -> Settings:
         """Shows the mistakes in specs, tables and transforms now, and not when each is first used."""
@@ -71,25 +84,35 @@ class Settings(NamedTuple):
 
 
 class Site:
-    def __init__(self, root: Path) -> None:
+    loaded: Settings
+
+    def __init__(self, root: Path, *, or_last_good: bool = False) -> None:
+        """With `or_last_good`, an edit that a running site would not apply is passed over, as it is there."""
         self.root = root.resolve()
         self.data = self.root / DATA
         self.problem: str | None = None  # with the files as they stand, which are then not in force
         self._stamp, self._looked_at = self._files(), time.monotonic()
-        self.loaded = Settings.of_site(self.root)
-        self._at_start = self.loaded.config
-        self._reloading = asyncio.Lock()
-        stores = self.loaded.config.stores
-        if not (stores.records and stores.raw):
-            self.data.mkdir(mode=0o700, exist_ok=True)
-        self.raw = _bucket(stores.raw) if stores.raw else RawFolder(self.data / RAW)
+        self._reloading, self._is_serving = asyncio.Lock(), False
+        if not (or_last_good and last_good.is_outdated(self.root)):
+            self._open(Settings.of_site(self.root), adopt=True)
+            return
         try:
-            self.records = Database(
-                engines.postgres(stores.records) if stores.records else engines.sqlite(self.data / RECORDS)
-            )
-            self.records.write_now(_adopt, self.loaded)
-        except (DBAPIError, OSError) as error:
-            raise CrossdockError(f"the records cannot be opened: {getattr(error, 'orig', error)}") from None
+            self._open(Settings.of_site(self.root).checked(), adopt=True)
+        except RecordsError:
+            raise  # an outage, and no fault of the edit
+        except (CrossdockError, OSError) as error:
+            if hasattr(self, "records"):
+                self.close()
+            self.problem = str(error)
+            self._open(Settings.last_applied(self.root), adopt=False)
+
+    def begin_serving(self) -> None:
+        """For a long-running process. It starts only on good files, and keeps a copy of each set that it applies."""
+        if self.problem:
+            raise CrossdockError(self.problem)
+        self.loaded.checked()
+        self._is_serving = True
+        self._keep_as_last_good()
 
     async def settings(self) -> Settings:
         """An edit applies from the next call, or with many specs within a second. A bad one does not apply."""
@@ -99,6 +122,11 @@ class Site:
                 async with self._reloading:
                     await self._reload()
         return self.loaded
+
+    async def reload(self) -> None:
+        """For whoever has just edited the files, and must see the edit in force."""
+        async with self._reloading:
+            await self._reload()
 
     async def config(self) -> Config:
         return (await self.settings()).config
@@ -124,12 +152,34 @@ class Site:
                 if getattr(settings.config, name) != getattr(self._at_start, name):
                     log.warning("this part of the edit takes a restart", section=name)
         self._stamp = stamp
+        if self._is_serving and not self.problem:
+            await asyncio.to_thread(self._keep_as_last_good)
+
+    def _open(self, settings: Settings, *, adopt: bool) -> None:
+        self.loaded, self._at_start = settings, settings.config
+        stores = settings.config.stores
+        if not (stores.records and stores.raw):
+            self.data.mkdir(mode=0o700, exist_ok=True)
+        self.raw: RawStore = _bucket(stores.raw) if stores.raw else RawFolder(self.data / RAW)
+        try:
+            self.records: Database = Database(
+                engines.postgres(stores.records) if stores.records else engines.sqlite(self.data / RECORDS)
+            )
+            if adopt:
+                self.records.write_now(_adopt, settings)
+        except (DBAPIError, OSError) as error:
+            raise RecordsError(f"the records cannot be opened: {getattr(error, 'orig', error)}") from None
+
+    def _keep_as_last_good(self) -> None:
+        """The files are read again, so only if they have not changed since they were checked."""
+        with suppress(OSError):  # a cluster's folder may be read-only
+            contents = last_good.read_files(self.root)
+            if self._files() == self._stamp:
+                last_good.keep(self.root, contents)
 
     def _files(self) -> list[tuple[Path, int, int]]:
         try:
-            files = (spec_files(self.root / SPECS), lookup_files(self.root), transform_files(self.root))
-            paths = (self.root / CONFIG_FILE, *(path for some in files for path in some.values()))
-            found = [(path, path.stat()) for path in paths]
+            found = [(path, path.stat()) for path in last_good.settings_files(self.root)]
         except OSError:
             return []
         return [(path, status.st_ctime_ns, status.st_size) for path, status in found]

@@ -6,8 +6,8 @@ A backup has the form of an embedded site whichever stores it came from, so it a
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager, nullcontext
 from datetime import UTC, datetime
 from io import BytesIO
 from pathlib import Path
@@ -26,11 +26,13 @@ from crossdock.records.bulk import insert_all
 from crossdock.records.database import Database, paged
 from crossdock.records.references import in_memos, raw_references
 from crossdock.records.schema import alerts, deliveries, metadata, now, parked_lanes, releases, sends
-from crossdock.site import Site
+from crossdock.site import Site, last_good
 from crossdock.upkeep import going_back
 
 # Written last, so a folder that has it holds a whole backup.
 SEAL = "backup-taken-at"
+LOST = "lost-raw-files"
+SETTINGS = (CONFIG_FILE, SPECS, TRANSFORMS, LOOKUPS)
 ROWS_AT_A_TIME = 200
 LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 
@@ -49,29 +51,51 @@ def back_up(site: Site, folder: Path, progress: Progress = _unwatched, records_f
     """
     revision = migrations.revision_of(records_format)
     if records_format:
-        going_back.require_no_shaping(site.loaded.config, records_format)
-        going_back.require_known_limits(site.loaded.config, records_format)
-        going_back.require_known_envelopes(site.loaded.config, records_format)
-        going_back.require_no_outboxes(site.loaded.config, records_format)
-        going_back.require_no_matching(site.loaded.config, records_format)
-    if records_format == 1:
-        going_back.require_loadable(site.loaded.config)
+        going_back.require_known_settings(site.loaded.config, records_format)
     if folder.exists() and any(folder.iterdir()):
         raise CrossdockError(f"{folder} is not empty: name a new folder")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    _copy_files(site.root, folder)
+    with last_good.unpacked(site.root) if site.problem else nullcontext(site.root) as in_force:
+        _copy_files(in_force, folder, SETTINGS)
+    _copy_files(site.root, folder, (SCHEMAS, KEYS))
     (folder / DATA).mkdir()
-    moment = now()
+    moment, lost = _copy_stores(site, folder / DATA, progress)
     with closing(Database(engines.sqlite(folder / DATA / RECORDS))) as copy:
-        site.records.read_now(lambda source: copy.write_now(_copy_rows, source, progress))
-        _copy_raw(copy, site.raw, RawFolder(folder / DATA / RAW), progress)
         count = copy.read_now(_count, deliveries)
         if records_format == 1:
             copy.write_now(going_back.claim_by_current_specs, site.loaded)
         copy.write_now(migrations.downgrade, revision)
+    if lost:
+        (folder / LOST).write_text("".join(f"{sha256}\n" for sha256 in sorted(lost)))
     os.sync()
     durable.create(folder / SEAL, BytesIO(f"{moment:%Y-%m-%d %H:%M:%S}Z\n".encode()))
+    if lost:
+        raise CrossdockError(
+            f"{len(lost):,} of the site's raw files are missing or damaged, which {folder / LOST} lists. "
+            "The backup has all the rest, and can be restored"
+        )
     return count
+
+
+def _copy_stores(site: Site, data: Path, progress: Progress) -> tuple[datetime, set[str]]:
+    """Gives the instant of the records, and the hashes of the bytes that the site needs and does not have.
+
+    Bytes that are missing may have been pruned since that instant. The records are then copied again, and say so.
+    """
+    raw, copied, missing = RawFolder(data / RAW), set[str](), set[str]()
+    while True:
+        moment = now()
+        with closing(Database(engines.sqlite(data / RECORDS))) as copy:
+            site.records.read_now(lambda source: copy.write_now(_copy_rows, source, progress))
+            needed, optional = copy.read_now(raw_references), copy.read_now(in_memos)
+        copied |= _copy_raw((needed | optional) - copied, site.raw, raw, progress)
+        if needed - copied <= missing:
+            break
+        missing |= needed - copied
+        (data / RECORDS).unlink()
+    for sha256 in copied - needed - optional:
+        raw.delete(sha256)
+    return moment, needed - copied
 
 
 def restore(folder: Path, root: Path, progress: Progress = _unwatched) -> int:
@@ -79,11 +103,17 @@ def restore(folder: Path, root: Path, progress: Progress = _unwatched) -> int:
     if not (folder / SEAL).exists():
         raise CrossdockError(f"{folder} is not a backup, or the backup did not finish")
     root.mkdir(parents=True, exist_ok=True)
-    _copy_files(folder, root)
+    _copy_files(folder, root, (*SETTINGS, SCHEMAS, KEYS))
     with _records_in(folder, root) as copy, closing(Site(root)) as site:
         if site.records.read_now(_count, deliveries):
             raise CrossdockError(f"the records of {root} are not empty: a restore never overwrites any")
-        _copy_raw(copy, RawFolder(folder / DATA / RAW), site.raw, progress)
+        needed, optional = copy.read_now(raw_references), copy.read_now(in_memos)
+        copied = _copy_raw(needed | optional, RawFolder(folder / DATA / RAW), site.raw, progress)
+        known_lost = set((folder / LOST).read_text().split() if (folder / LOST).exists() else ())
+        if missing := needed - copied - known_lost:
+            raise CrossdockError(
+                f"{len(missing):,} raw files of the backup are missing or damaged, such as {min(missing)}"
+            )
         reason = f"the site was restored from a backup of {(folder / SEAL).read_text().strip()}"
         copy.read_now(lambda source: site.records.write_now(_fill, source, reason, progress))
         return site.records.read_now(_count, deliveries)
@@ -139,26 +169,26 @@ def _copy_table(target: Connection, source: Connection, table: Table, progress: 
         target.execute(select(func.setval(sequence, func.coalesce(func.max(counted), 0) + 1, False)))
 
 
-def _copy_raw(records: Database, source: RawStore, target: RawStore, progress: Progress) -> None:
-    needed = records.read_now(raw_references)
-    hashes = needed | records.read_now(in_memos)
+def _copy_raw(hashes: set[str], source: RawStore, target: RawStore, progress: Progress) -> set[str]:
+    """Gives those that the source had, undamaged."""
+    copied = set()
     for done, sha256 in enumerate(hashes, 1):
         with Payload(sys.maxsize) as payload:
             try:
                 source.copy_to(sha256, payload)
             except FileNotFoundError:
-                if sha256 in needed:
-                    raise
                 continue
             if payload.sha256 != sha256:
-                raise CrossdockError(f"the stored bytes {sha256} do not have their hash")
+                continue
             target.put(payload)
+        copied.add(sha256)
         progress("Copying raw bytes", done, len(hashes))
+    return copied
 
 
-def _copy_files(source: Path, target: Path) -> None:
+def _copy_files(source: Path, target: Path, names: Iterable[str]) -> None:
     """Whatever the target has of its own is kept."""
-    for name in (CONFIG_FILE, SPECS, TRANSFORMS, LOOKUPS, SCHEMAS, KEYS):
+    for name in names:
         if (source / name).exists() and not (target / name).exists():
             (shutil.copytree if (source / name).is_dir() else shutil.copy2)(source / name, target / name)
 

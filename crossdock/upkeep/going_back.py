@@ -29,6 +29,19 @@ ENVELOPE_BEFORE_FORMAT_4 = {
 }
 
 
+def require_known_settings(config: Config, records_format: int) -> None:
+    require_no_shaping(config, records_format)
+    require_known_limits(config, records_format)
+    require_known_envelopes(config, records_format)
+    require_no_outboxes(config, records_format)
+    require_no_matching(config, records_format)
+    require_no_access_settings(config, records_format)
+    require_no_zone_or_approvals(config, records_format)
+    require_no_health_settings(config, records_format)
+    if records_format == 1:
+        require_loadable(config)
+
+
 def require_loadable(config: Config) -> None:
     for key, partner in config.partners.items():
         for name in ("look_alikes", "date_format", "decimal_mark"):
@@ -49,6 +62,16 @@ def require_known_limits(config: Config, records_format: int) -> None:
     for name in LIMITS_SINCE_FORMAT_3:
         if records_format < 3 and name in config.limits.model_fields_set:
             raise CrossdockError(f"format {records_format} has no `limits.{name}`: take it out first")
+
+
+def require_no_health_settings(config: Config, records_format: int) -> None:
+    written = [
+        *(f"alerts.{name}" for name in config.alerts.model_fields_set & {"disk_free"}),
+        *(f"limits.{name}" for name in config.limits.model_fields_set if name.startswith("connections")),
+        *(f"limits.sftp.{name}" for name in config.limits.sftp.model_fields_set if name.startswith("connections")),
+    ]
+    if written and records_format <= FIRST_WITH_MATCHING:
+        raise CrossdockError(f"format {records_format} has no `{min(written)}`: take it out first")
 
 
 def require_known_envelopes(config: Config, records_format: int) -> None:

@@ -171,3 +171,39 @@ async def test_a_repeat_is_still_dropped_after_temporal_has_forgotten_its_workfl
     assert (await site.carrier().post("event-1", invoice(1))).body == {"delivery": first.delivery}
     assert await forgotten()
     assert len(site.audit.calls) == len(await site.mailbox()) == 1
+
+
+@pytest.mark.both_stores
+async def test_a_backup_beside_prune_shows_as_pruned_what_it_could_not_copy(unattended, tmp_path):
+    for number in (1, 2, 3):
+        await unattended.deliver(invoice(number))
+    await unattended.attempt_sends()
+    site, pruned = unattended.site, []
+    site.records.write_now(lambda connection: connection.exec_driver_sql("UPDATE outbound SET mailbox = NULL"))
+
+    def prune_meanwhile(what, *_):
+        if what == "Copying raw bytes" and not pruned:
+            pruned.extend(site.records.write_now(retention.prune, now(), ["d1", "d2", "d3"], "ap"))
+            site.records.write_now(retention.delete_unneeded, pruned, site.raw)
+
+    assert backup.back_up(site, tmp_path / "backup", prune_meanwhile) == 3
+
+    assert len(pruned) == 3
+    assert not [path for path in (tmp_path / "backup/data/raw").rglob("*") if path.is_file()]
+    write_config(tmp_path / "new", unattended.settings | {"stores": {}})
+    assert backup.restore(tmp_path / "backup", tmp_path / "new") == 3
+
+
+async def test_a_raw_file_that_is_lost_is_named_and_the_rest_is_backed_up(unattended, tmp_path):
+    for number in (1, 2):
+        await unattended.deliver(invoice(number))
+    lost, kept = await unattended.deliveries()
+    unattended.site.raw.delete(lost.sha256)
+
+    done = await unattended.command("backup", tmp_path / "backup")
+
+    assert (done.returncode, b"1 of the site's raw files are missing" in done.stderr) == (1, True)
+    assert (tmp_path / "backup/lost-raw-files").read_text().split() == [lost.sha256]
+    assert backup.restore(tmp_path / "backup", tmp_path / "new") == 2
+    next((tmp_path / "backup").rglob(kept.sha256)).write_bytes(b"damaged")
+    assert kept.sha256.encode() in crossdock("restore", tmp_path / "backup", "--site", tmp_path / "other").stderr
