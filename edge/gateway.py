@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -16,6 +16,7 @@ from temporalio.service import RPCError
 from activities.starting import start_driver, start_once
 from crossdock.errors import CrossdockError
 from crossdock.files.payload import Payload
+from crossdock.monitoring.stores import WriteProbe
 from crossdock.records import deliveries, evidence, quarantine
 from crossdock.records.deliveries import Delivery
 from crossdock.records.evidence import KeptMessage
@@ -59,6 +60,7 @@ class Gateway:
         self.site, self.temporal = site, temporal
         self._starting = asyncio.Semaphore(MOST_STARTS_AT_ONCE)
         self._last_outage = 0.0
+        self._probe = WriteProbe(site)
 
     async def emit(self, arrival: Arrival) -> Delivery:
         """Once this returns, the delivery will be processed, and the sender may be told so.
@@ -66,7 +68,7 @@ class Gateway:
         A repeat gives the first delivery, with its `receipt` and with `repeats` counted up.
         """
         workflow_id = workflow_ids.delivery_workflow(arrival.transport, arrival.partner, arrival.key)
-        with structlog.contextvars.bound_contextvars(**workflow_ids.log_context(workflow_id)), _outages():
+        with structlog.contextvars.bound_contextvars(**workflow_ids.log_context(workflow_id)), _outages(self._probe):
             is_new = await asyncio.to_thread(self._store, arrival)
             row = _row(arrival, workflow_id)
             delivery = await self.site.records.write_scoped(row.id, _admit, row, arrival.message)
@@ -105,7 +107,7 @@ class Gateway:
             size=payload.size,
             received_at=now(),
         )
-        with _outages():
+        with _outages(self._probe):
             await asyncio.to_thread(self.site.raw.put, payload)
             await self.site.records.write(quarantine.add, refused)
         log.warning("quarantined", quarantine=refused.id, partner=partner, reason=reason)
@@ -122,13 +124,12 @@ class Gateway:
 
     async def is_ready(self) -> bool:
         """Whether a delivery could be taken now."""
+        if await self._probe.problem():
+            return False
         try:
-            await self.site.records.read(deliveries.find, "")
-            with suppress(FileNotFoundError):
-                await asyncio.to_thread(self.site.raw.read, "0" * 64)
             ours = DescribeNamespaceRequest(namespace=self.temporal.namespace)
             await self.temporal.workflow_service.describe_namespace(ours, timeout=timedelta(seconds=2))
-        except DBAPIError, OSError, RPCError, RuntimeError:
+        except RPCError, RuntimeError:
             return False
         return True
 
@@ -153,10 +154,11 @@ class Gateway:
 
 
 @contextmanager
-def _outages() -> Iterator[None]:
+def _outages(probe: WriteProbe) -> Iterator[None]:
     try:
         yield
     except (OSError, DBAPIError) as error:
+        probe.doubt()
         log.error("a store did not take the delivery", error=str(error))
         raise UnavailableError("a store cannot be written to") from None
 

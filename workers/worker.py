@@ -24,6 +24,7 @@ from crossdock.site import Site
 from workers import search_attributes
 from workers.client import require_namespace
 from workers.sweeper import Sweeper
+from workers.watchdog import Watchdog
 from workflows.act import ActWorkflow
 from workflows.delivery import DeliveryWorkflow
 from workflows.review import ReviewWorkflow
@@ -46,7 +47,7 @@ new_worker = partial(
 
 @asynccontextmanager
 async def working(site: Site, temporal: Client) -> AsyncIterator[None]:
-    site.loaded.checked()
+    site.begin_serving()
     await require_namespace(temporal)
     async with session() as http:
         with closing(Cores()) as cores:
@@ -71,10 +72,12 @@ async def working(site: Site, temporal: Client) -> AsyncIterator[None]:
             )
             async with intake, sends:
                 sweeping = asyncio.create_task(Sweeper(site, temporal, http).run())
+                watching = asyncio.create_task(Watchdog(site, http).run())
                 try:
                     yield
                 finally:
                     sweeping.cancel()
+                    watching.cancel()
 
 
 def _activities(*holders: object) -> list[Callable[..., Any]]:

@@ -26,6 +26,7 @@ from crossdock.errors import CrossdockError
 from crossdock.files.payload import Payload
 from crossdock.files.site_folder import DATA, RAW
 from crossdock.mapping.catalog import Catalog
+from crossdock.monitoring.stores import low_disks, write_a_row
 from crossdock.raw.bucket import RawBucket
 from crossdock.raw.folder import RawFolder
 from crossdock.records import pause
@@ -54,31 +55,31 @@ async def examine(root: Path) -> list[Finding]:
         config, specs, _ = Settings.of_site(root).checked()
     except CrossdockError as error:
         return [Finding("configuration", "failed", str(error), "put that right; nothing else was looked at")]
-    sections = dict(_sections("", config))
-    tried = [
-        _tried("raw store", asyncio.to_thread(_raw_store, root, config), "see to `stores.raw`, or to the disk's room"),
-        _tried("Temporal", _temporal(config), "see that it runs, and to `temporal`: address, namespace, TLS and key"),
+    sections = dict(sections_of("", config))
+    trials = [
+        tried("raw store", asyncio.to_thread(_raw_store, root, config), "see to `stores.raw`, or to the disk's room"),
+        tried("Temporal", _temporal(config), "see that it runs, and to `temporal`: address, namespace, TLS and key"),
         *(
-            _tried(place, *probe)
+            tried(place, *probe)
             for place, section in sections.items()
             if not isinstance(section, Bucket) and (probe := connections.probe(section, root))
         ),
     ]
-    records, found = await asyncio.gather(asyncio.to_thread(lambda: list(_records(root))), asyncio.gather(*tried))
+    records, found = await asyncio.gather(asyncio.to_thread(lambda: list(_records(root))), asyncio.gather(*trials))
     raw, temporal, *reached = found
-    workers = [await _tried("workers", _workers(config), "start `crossdock worker`")] if temporal.state == "ok" else []
+    workers = [await tried("workers", _workers(config), "start `crossdock worker`")] if temporal.state == "ok" else []
     own = (*_configuration(config, specs), *_secrets(sections), *_keys(config, sections))
     return [*own, *records, raw, temporal, *workers, *reached]
 
 
-async def _tried(subject: str, probe: Awaitable[str], advice: str) -> Finding:
+async def tried(subject: str, probe: Awaitable[str], advice: str) -> Finding:
     try:
         return Finding(subject, "ok", await asyncio.wait_for(probe, PATIENCE_SECONDS))
     except (CrossdockError, OSError, RPCError) as error:
         return Finding(subject, "failed", str(error) or f"no answer within {PATIENCE_SECONDS} s", advice)
 
 
-def _sections(place: str, value: object) -> Iterator[tuple[str, Section]]:
+def sections_of(place: str, value: object) -> Iterator[tuple[str, Section]]:
     """Every section of the configuration, with the keys that lead to it."""
     inside: dict[object, object] = {}
     if isinstance(value, Section):
@@ -87,7 +88,7 @@ def _sections(place: str, value: object) -> Iterator[tuple[str, Section]]:
     elif isinstance(value, dict | tuple):
         inside = value if isinstance(value, dict) else dict(enumerate(value))
     for key, item in inside.items():
-        yield from _sections(f"{place}.{key}".lstrip("."), item)
+        yield from sections_of(f"{place}.{key}".lstrip("."), item)
 
 
 def _configuration(config: Config, specs: Catalog) -> Iterator[Finding]:
@@ -135,8 +136,8 @@ def _keys(config: Config, sections: dict[str, Section]) -> Iterator[Finding]:
             yield Finding(subject, "ok", f"valid until {max(ends):%Y-%m-%d}")
     for place, section in sections.items():
         try:
-            if section is config.listen.tls:
-                server_context(section)
+            if section is config.listen.tls or section is config.listen.console_tls:
+                server_context(section, place)
                 yield Finding(place, "ok", "the certificate and its key fit")
             for written in section.public_keys if isinstance(section, HostedSftp) else ():
                 ssh_keys.keys_in(written)
@@ -148,10 +149,13 @@ def _records(root: Path) -> Iterator[Finding]:
     try:
         with closing(Site(root)) as site:
             paused, clock = site.records.read_now(pause.reason), site.records.read_now(_clock)
+            low = list(low_disks(site))
+            site.records.write_now(write_a_row)
     except (CrossdockError, OSError, DBAPIError) as error:
         yield Finding("records", "failed", str(error), "see to `stores.records` and its server, or to the disk's room")
         return
     yield Finding("records", "ok", "they can be written and read")
+    yield from (Finding("disk", "warning", *alert.text.rsplit(": ", 1)) for alert in low)
     if paused:
         yield Finding("sends", "failed", f"they are paused, since {paused}", "see `crossdock resume`")
     yield clock

@@ -34,6 +34,9 @@ _BLOCKED_REPLIES = select(func.count()).select_from(documents).where(BLOCKED_REP
 
 class Kind(StrEnum):
     CONFIGURATION = "configuration not applied"
+    UNWRITABLE = "deliveries cannot be stored"
+    WRITABLE = "stores working again"  # only ever told
+    DISK = "disk nearly full"
     PAUSED = "sends paused"
     STUCK = "delivery stuck"
     STOPPED = "work stopped"

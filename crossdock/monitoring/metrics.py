@@ -11,7 +11,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from sqlalchemy import Connection, func, literal_column, select
 
 from crossdock.credentials import certificates
-from crossdock.monitoring import conditions
+from crossdock.monitoring import conditions, stores
 from crossdock.records import polls, traffic
 from crossdock.records.deliveries import NOT_DONE
 from crossdock.records.quarantine import BAD_SIGNATURE, WAITING
@@ -71,11 +71,13 @@ def _work(connection: Connection) -> Iterator[Metric]:
 
 def _health(connection: Connection, site: Site, moment: datetime) -> Iterator[Metric]:
     config = site.loaded.config
-    counts = Counter(alert.kind for alert in conditions.current(connection, config, moment))
-    counts[conditions.Kind.CONFIGURATION] = int(bool(site.problem))
+    current = (*stores.outside_the_records(site), *conditions.current(connection, config, moment))
+    counts = Counter(alert.kind for alert in current)
     yield _gauge(
         "alerts", "What needs a person now", ["kind"], ((it.name.lower(), counts[it]) for it in conditions.Kind)
     )
+    room = ((str(folder), disk.f_bavail * disk.f_frsize) for folder, disk in stores.disks(site).items())
+    yield _gauge("disk_free_bytes", "Room on the disks that this machine writes deliveries to", ["folder"], room)
     heard = ((key, conditions.last_heard(connection, key)) for key in config.partners)
     yield _gauge("last_heard_timestamp_seconds", "When a partner last sent anything", ["partner"], heard)
     failing = ((state.partner, state.name, state.failures) for state in polls.states(connection))

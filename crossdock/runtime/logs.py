@@ -3,9 +3,20 @@
 import logging
 import os
 import sys
+from contextlib import suppress
 from typing import TextIO
 
 import structlog
+
+
+class _Logger(structlog.WriteLogger):
+    """The log may be on a disk that is full. A refusal or an alert must not fail for want of its line."""
+
+    def msg(self, message: str) -> None:
+        with suppress(OSError):
+            super().msg(message)
+
+    debug = info = warning = error = critical = exception = msg
 
 
 def configure(stream: TextIO | None = None, level: int = logging.INFO) -> None:
@@ -26,7 +37,7 @@ def configure(stream: TextIO | None = None, level: int = logging.INFO) -> None:
     structlog.configure(
         processors=[*shared, renderer],
         wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=structlog.WriteLoggerFactory(stream),
+        logger_factory=lambda *_: _Logger(stream),
     )
     handler = logging.StreamHandler(stream)
     handler.setFormatter(structlog.stdlib.ProcessorFormatter(processor=renderer, foreign_pre_chain=shared))

@@ -1,10 +1,12 @@
 """`alerts`: everything that needs a person now."""
 
+lazy import asyncio
+
 import typer
 
 from console.cli import output
 from console.cli.options import HERE, AsJson, PartnerKey, SiteFolder, opened
-lazy from crossdock.monitoring import conditions
+lazy from crossdock.monitoring import conditions, stores
 lazy from crossdock.records.schema import now
 
 app = typer.Typer()
@@ -17,6 +19,9 @@ def alerts(partner: PartnerKey = None, as_json: AsJson = False, site: SiteFolder
         current = running.records.read_now(conditions.current, running.loaded.config, now())
         if partner:
             current = running.records.read_now(conditions.by_record, current)
+        if problem := asyncio.run(stores.WriteProbe(running).problem()):
+            current.insert(0, conditions.Alert(conditions.Kind.UNWRITABLE, None, None, problem))
+        current = [*stores.outside_the_records(running), *current]
     names = ("kind", "partner", "subject", "text")
     rows = [[getattr(alert, name) for name in names] for alert in current if partner in (None, alert.partner)]
     if as_json:
