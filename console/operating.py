@@ -30,6 +30,8 @@ WORKER_SECONDS = 15.0
 SEND_SECONDS = 75.0
 PARKED_SECONDS = 2.0  # by when a send that only waited for its turn has had it
 
+_TEMPORAL_DOWN = (RPCError, RuntimeError)  # the latter from a client that has never connected
+
 
 class UnfinishedError(UnavailableError):
     """The act is stored, and goes on without whoever asked for it."""
@@ -47,7 +49,7 @@ async def begin(site: Site, temporal: Client, request: ActRequest) -> Act:
     """Once it is stored it will be carried out: if Temporal cannot be reached now, the sweeper starts it."""
     act = await site.records.write(open_act, request)
     if not act.finished_at:
-        with suppress(RPCError, RuntimeError):  # the latter from a client that has never connected
+        with suppress(*_TEMPORAL_DOWN):
             await start_act(temporal, site, act)
     return act
 
@@ -107,7 +109,10 @@ async def dry_run(site: Site, order: Order) -> DryRun:
 
 async def send_again(site: Site, temporal: Client, request: ActRequest) -> Queued:
     """Queue the stored outbound document that the request names, once for the request's id."""
-    return await _started(site, temporal, await site.records.write(_queue_again, await site.settings(), request))
+    queued = await site.records.write(_queue_again, await site.settings(), request)
+    if await _start(site, temporal, queued):  # or else the sweeper finds the act unfinished, and starts its send
+        await site.records.write(acts.finish, request.id)
+    return queued
 
 
 def _queue_again(connection: Connection, settings: Settings, request: ActRequest) -> Queued:
@@ -119,20 +124,27 @@ def _queue_again(connection: Connection, settings: Settings, request: ActRequest
     queued = originating.send_again(connection, settings, name, request.id, request.actor)
     line = Line(subject=queued.written.delivery or name, target=name, named=True)
     acts.add(connection, request.new_act(), [line.end(True, f"{name} is queued again, as it was")])
-    acts.finish(connection, request.id)
     return queued
 
 
 async def _started(site: Site, temporal: Client, queued: Queued) -> Queued:
-    if queued.written.state == "pending":
-        await start_driver(temporal, site, queued.driver)
-    for subject in queued.closed:
-        await nudge_review(temporal, subject)
+    """It is queued whether or not Temporal can be reached: the sweeper starts a send that has no workflow."""
+    await _start(site, temporal, queued)
     return queued
 
 
+async def _start(site: Site, temporal: Client, queued: Queued) -> bool:
+    with suppress(*_TEMPORAL_DOWN):
+        if queued.written.state == "pending":
+            await start_driver(temporal, site, queued.driver)
+        for subject in queued.closed:
+            await nudge_review(temporal, subject)
+        return True
+    return False
+
+
 async def _is_being_worked_on(temporal: Client, act: Act) -> bool:
-    with suppress(RPCError, RuntimeError):
+    with suppress(*_TEMPORAL_DOWN):
         found = await temporal.get_workflow_handle(workflow_ids.act_workflow(act.id)).describe(
             rpc_timeout=START_TIMEOUT
         )

@@ -67,7 +67,7 @@ class Sweeper:
     async def _restart_acts(self, moment: datetime, stuck_after: timedelta) -> None:
         """Whoever stored an act may have died before it started the workflow. Those of the console have none."""
         for act in await self._site.records.read(acts.unfinished, moment - ACT_STARTS_WITHIN):
-            if act.verb in VERBS or act.made_at < moment - stuck_after:
+            if act.verb in (*VERBS, "send") or act.made_at < moment - stuck_after:
                 await start_act(self._temporal, self._site, act)
 
     async def _restart_orphans(self, since: datetime) -> None:
