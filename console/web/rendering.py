@@ -25,6 +25,7 @@ from crossdock.records.schema import now
 from crossdock.records.totals import AMOUNT
 
 MOST_JSON = 150_000  # characters on a page
+PROBLEM = web.ResponseKey("problem", str)  # of a refusal, by which `mistakes` brings its form back
 
 _TONES = {
     "good": ("accepted", "approved", "dispatched", "sent", "done", "valid"),
@@ -53,7 +54,10 @@ _UNSEEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u
 
 def render(call: Call | None, template: str, *, status: int = 200, **values: Any) -> web.Response:
     text = _TEMPLATES.get_template(f"{template}.html").render(call=call, **values)
-    return web.Response(text=_UNSEEN.sub("\ufffd", text), status=status, content_type="text/html")
+    response = web.Response(text=_UNSEEN.sub("\ufffd", text), status=status, content_type="text/html")
+    if template == "problem":
+        response[PROBLEM] = values["problem"]
+    return response
 
 
 def url(path: str, *parts: str, **query: object) -> str:

@@ -9,14 +9,14 @@ from msgspec.structs import replace
 from multidict import MultiDictProxy
 
 from console import operating, quarantine_acts
-from console.web import acts, queries, selections
+from console.web import acts, mistakes, queries, selections
 from console.web.calls import Call, converted, handler
 from console.web.pages.records import page_of_record
 from console.web.rendering import render, url
 from crossdock.acts.requests import ActRequest, new_id
 from crossdock.errors import CrossdockError
 from crossdock.lifecycle.states import Status
-from crossdock.records import documents
+from crossdock.records import documents, labels
 
 LINES_SHOWN = 500
 ROWS_TO_CONFIRM = 10
@@ -31,7 +31,7 @@ async def act(call: Call) -> web.Response:
     if not request.note and await _is_override(call, request):
         kept = [(name, str(value)) for name, value in form.items() if name != "note"]
         rows = await call.records.read(documents.by_ids, request.ids[:ROWS_TO_CONFIRM])
-        return render(call, "reason", request=request, kept=kept, rows=rows)
+        return render(call, "reason", request=request, kept=kept, rows=rows, back=mistakes.page_of_form(call.request))
     if request.verb == "send":
         await operating.send_again(call.site, call.gateway.temporal, request)
     else:
@@ -44,8 +44,14 @@ async def act(call: Call) -> web.Response:
 
 async def result(call: Call) -> web.Response:
     found = await queries.act_result(call, call.asked(queries.One).id, LINES_SHOWN)
-    numbers = await call.records.read(documents.numbers, [line.id for line in found.lines])
-    return render(call, "act", result=found, numbers=numbers)
+    known = await call.records.read(labels.of, [line.id for line in found.lines])
+    return render(call, "act", result=found, labels=known)
+
+
+async def activity(call: Call) -> web.Response:
+    page = await queries.list_events(call, call.asked(queries.Events))
+    known = await call.records.read(labels.of, [event.document or event.delivery for event in page.items])
+    return render(call, "activity", page=page, labels=known)
 
 
 async def _begin(call: Call, request: ActRequest) -> asyncio.Task[None]:
@@ -102,4 +108,8 @@ async def _is_override(call: Call, request: ActRequest) -> bool:
     return request.force or request.redispatch
 
 
-ROUTES = [web.post("/act", handler(act)), web.get("/acts/{id}", handler(result))]
+ROUTES = [
+    web.post("/act", handler(act)),
+    web.get("/acts/{id}", handler(result)),
+    web.get("/activity", handler(activity)),
+]
