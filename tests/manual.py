@@ -13,7 +13,18 @@ from console.cli import application
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SPEC_KEYS = {"extends", "standard", "layout", "segments", "fields", "counts", "write", "rules", "turnaroundDefaults"}
-SECTIONS = {"organization", "listen", "limits", "stores", "temporal", "alerts", "destinations", "outboxes", "partners"}
+SECTIONS = {
+    "organization",
+    "listen",
+    "limits",
+    "stores",
+    "temporal",
+    "alerts",
+    "destinations",
+    "outboxes",
+    "partners",
+    "oidc",
+}
 OTHER_PROGRAMS = {"scrape_configs"}
 # What an excerpt takes for granted.
 SURROUNDINGS = """

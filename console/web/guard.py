@@ -21,7 +21,7 @@ from edge.gateway import UnavailableError
 log = structlog.get_logger()
 
 COOKIE = "crossdock_session"
-OPEN_PATHS = ("/sign-in", "/healthz", "/readyz", "/api/openapi.json")
+OPEN_PATHS = ("/sign-in", "/sign-in/provider", "/sign-in/callback", "/healthz", "/readyz", "/api/openapi.json")
 SAFE_METHODS = ("GET", "HEAD")
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "

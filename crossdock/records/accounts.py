@@ -11,10 +11,10 @@ from msgspec import Struct, convert
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from crossdock.errors import CrossdockError
-from crossdock.records import events
+from crossdock.records import events, zones
 from crossdock.records.database import equalities
 from crossdock.records.events import Event
-from crossdock.records.schema import guesses, now, passes, users
+from crossdock.records.schema import guesses, now, partner_keys, passes, users
 
 Role = Literal["viewer", "operator", "admin"]
 ROLES: tuple[Role, ...] = get_args(Role)  # each can do all that those before it can
@@ -28,10 +28,23 @@ _NAME = re.compile(r"[a-z0-9][a-z0-9_.@+-]{0,99}")
 _SESSION = passes.c.label.is_(None)
 
 
+class DisabledError(CrossdockError):
+    pass
+
+
 class User(Struct, frozen=True):
     name: str
     role: Role
     created_at: datetime
+    partners: tuple[str, ...] | None  # None is every partner
+    time_zone: str | None
+    issuer: str | None  # the OpenID Connect provider, for a user who has no password here
+    disabled_at: datetime | None
+    signed_in_at: datetime | None
+
+    @property
+    def access(self) -> str:
+        return described(self.role, self.partners)
 
 
 class Token(Struct, frozen=True):
@@ -65,7 +78,11 @@ class Visitor(Struct, frozen=True):
 
 
 def listed(connection: Connection) -> list[User]:
-    return convert(connection.execute(select(users).order_by(users.c.name)).all(), list[User], from_attributes=True)
+    return _users(connection)
+
+
+def get(connection: Connection, name: str) -> User | None:
+    return next(iter(_users(connection, users.c.name == name)), None)
 
 
 def add(
@@ -79,14 +96,12 @@ def add(
     time_zone: str | None = None,
 ) -> None:
     _require_plain(name, "a user's name")
-    if name == events.SYSTEM or password_hash_of(connection, name):
+    if is_taken(connection, name):
         raise CrossdockError(f"the name {name!r} is taken")
-    connection.execute(
-        users.insert().values(
-            name=name, role=role, password_hash=password_hash, partners=sorted(partners) or None, time_zone=time_zone
-        )
-    )
-    _note(connection, actor, f"{name} is added, as {role}")
+    _require_sound(connection, role, partners)
+    settings = {"partners": sorted(set(partners)) or None, "time_zone": time_zone and zones.named(time_zone)}
+    connection.execute(users.insert().values(name=name, role=role, password_hash=password_hash, **settings))
+    note(connection, actor, f"{name} is added, as {described(role, partners)}")
 
 
 def add_first(connection: Connection, name: str, password_hash: str) -> bool:
@@ -96,26 +111,71 @@ def add_first(connection: Connection, name: str, password_hash: str) -> bool:
     return True
 
 
+def is_taken(connection: Connection, name: str) -> bool:
+    return name == events.SYSTEM or get(connection, name) is not None
+
+
 def remove(connection: Connection, name: str, actor: str) -> None:
-    _require_user(connection, name)
+    _require_another_admin(connection, _existing(connection, name))
     connection.execute(passes.delete().where(passes.c.holder == name))
     connection.execute(users.delete().where(users.c.name == name))
-    _note(connection, actor, f"{name} is removed")
+    note(connection, actor, f"{name} is removed")
 
 
-def set_role(connection: Connection, name: str, role: Role, actor: str) -> None:
-    _require_user(connection, name)
-    connection.execute(users.update().where(users.c.name == name).values(role=role))
-    _note(connection, actor, f"{name} is now {role}")
+def set_access(
+    connection: Connection, name: str, actor: str, *, role: Role | None = None, partners: Collection[str] | None = None
+) -> User:
+    """What is not given stays. No `partners` at all means every partner."""
+    user = _local(connection, name, "role and partners")
+    role, keys = role or user.role, tuple(sorted(set(user.partners or () if partners is None else partners)))
+    if (role, keys or None) != (user.role, user.partners):
+        _require_sound(connection, role, keys, kept=user.partners or ())
+        _require_another_admin(connection, user)
+        _update(connection, name, role=role, partners=keys or None)
+        note(connection, actor, f"{name} is now {described(role, keys)}, and was {user.access}")
+    return _existing(connection, name)
+
+
+def set_time_zone(connection: Connection, name: str, time_zone: str | None, actor: str) -> None:
+    zone = zones.named(time_zone) if time_zone else None
+    if _existing(connection, name).time_zone != zone:
+        _update(connection, name, time_zone=zone)
+        note(connection, actor, f"{name} now has the time zone {zone or 'of the site'}")
+
+
+def disable(connection: Connection, name: str, actor: str) -> None:
+    """It ends the user's sessions. The tokens are refused until the user is enabled again."""
+    user = _existing(connection, name)
+    if not user.disabled_at:
+        _require_another_admin(connection, user)
+        _update(connection, name, disabled_at=now())
+        close_sessions(connection, name)
+        note(connection, actor, f"{name} is disabled")
+
+
+def enable(connection: Connection, name: str, actor: str) -> None:
+    if _existing(connection, name).disabled_at:
+        _update(connection, name, disabled_at=None)
+        note(connection, actor, f"{name} is enabled")
 
 
 def set_password(connection: Connection, name: str, password_hash: str, actor: str) -> None:
     """It ends the user's sessions, and lifts any lock."""
-    _require_user(connection, name)
-    connection.execute(users.update().where(users.c.name == name).values(password_hash=password_hash))
-    connection.execute(passes.delete().where(passes.c.holder == name, _SESSION))
+    _local(connection, name, "password")
+    _update(connection, name, password_hash=password_hash)
+    close_sessions(connection, name)
     connection.execute(guesses.delete().where(guesses.c.name == _digest(name)))
-    _note(connection, actor, f"{name} has a new password")
+    note(connection, actor, f"{name} has a new password")
+
+
+def rename_partner(connection: Connection, old: str, new: str) -> None:
+    for user in listed(connection):
+        if user.partners and old in user.partners:
+            _update(connection, user.name, partners=sorted({*user.partners, new} - {old}))
+
+
+def described(role: Role, partners: Collection[str] | None) -> str:
+    return f"{role} for {', '.join(sorted(partners))}" if partners else role
 
 
 def password_hash_of(connection: Connection, name: str) -> str | None:
@@ -136,6 +196,9 @@ def take_guess(connection: Connection, name: str, address: str) -> bool:
 
 
 def open_session(connection: Connection, name: str, address: str) -> str:
+    if _existing(connection, name).disabled_at:
+        raise DisabledError("this account is disabled: ask an admin")
+    _update(connection, name, signed_in_at=now())
     connection.execute(guesses.delete().where(guesses.c.name == _digest(name), guesses.c.address == address))
     connection.execute(passes.delete().where(_SESSION, passes.c.expires_at < now()))
     return _issue(connection, holder=name, expires_at=now() + SESSION_LASTS)
@@ -145,19 +208,24 @@ def close_session(connection: Connection, secret: str) -> None:
     connection.execute(passes.delete().where(_SESSION, passes.c.sha256 == _digest(secret)))
 
 
+def close_sessions(connection: Connection, name: str) -> None:
+    connection.execute(passes.delete().where(passes.c.holder == name, _SESSION))
+
+
 def add_token(connection: Connection, name: str, label: str, role: Role | None, days: int | None, actor: str) -> str:
-    _require_user(connection, name)
+    if _existing(connection, name).issuer:
+        raise CrossdockError(f"{name} signs in at a provider, which could not end a token: add a user for the program")
     _require_plain(label, "a token's label")
     if any(token.label == label for token in tokens(connection, name)):
         raise CrossdockError(f"{name} has a token {label!r} already: revoke it first")
-    _note(connection, actor, f"{name} has a new token, {label}")
+    note(connection, actor, f"{name} has a new token, {label}" + (f", as {role} at most" if role else ""))
     return _issue(connection, holder=name, label=label, role=role, expires_at=now() + timedelta(days) if days else None)
 
 
 def revoke_token(connection: Connection, name: str, label: str, actor: str) -> None:
     if not connection.execute(passes.delete().where(passes.c.holder == name, passes.c.label == label)).rowcount:
         raise CrossdockError(f"{name} has no token {label!r}")
-    _note(connection, actor, f"the token {label} of {name} is revoked")
+    note(connection, actor, f"the token {label} of {name} is revoked")
 
 
 def tokens(connection: Connection, name: str | None = None) -> list[Token]:
@@ -181,6 +249,10 @@ def visitor(connection: Connection, secret: str, *, is_token: bool) -> Visitor |
     return Visitor(row.name, role, row.label, frozenset(row.partners) if row.partners else None, row.time_zone)
 
 
+def note(connection: Connection, actor: str, detail: str) -> None:
+    events.add(connection, [Event(actor=actor, action="account", detail=detail)])
+
+
 def _issue(connection: Connection, **columns: object) -> str:
     secret = f"crossdock_{token_urlsafe(32)}"
     connection.execute(passes.insert().values(sha256=_digest(secret), **columns))
@@ -196,10 +268,39 @@ def _require_plain(name: str, what: str) -> None:
         raise CrossdockError(f"{what} takes up to 100 small letters, digits and _ . @ + -")
 
 
-def _require_user(connection: Connection, name: str) -> None:
-    if not password_hash_of(connection, name):
-        raise CrossdockError(f"there is no user {name!r}: `crossdock users list` shows them")
+def _require_sound(connection: Connection, role: Role, partners: Collection[str], kept: Collection[str] = ()) -> None:
+    """A partner that has left the configuration may be `kept`, since its documents are still there."""
+    if role == "admin" and partners:
+        raise CrossdockError("an admin cannot be limited to partners, since an admin could lift the limit")
+    if unknown := set(partners) - {*kept, *connection.scalars(select(partner_keys.c.key))}:
+        raise CrossdockError(f"there is no partner {min(unknown)[:100]!r}")
 
 
-def _note(connection: Connection, actor: str, detail: str) -> None:
-    events.add(connection, [Event(actor=actor, action="account", detail=detail)])
+def _require_another_admin(connection: Connection, user: User) -> None:
+    """One who signs in at a provider cannot stand in for one with a password, since a provider can be down."""
+    admins = _users(connection, users.c.role == "admin", users.c.disabled_at.is_(None))
+    if [one for one in admins if user.issuer or not one.issuer] == [user]:
+        which = "admin" if len(admins) == 1 else "admin with a password"
+        raise CrossdockError(f"{user.name} is the last {which}: make another user an admin first")
+
+
+def _users(connection: Connection, *conditions: ColumnElement[bool]) -> list[User]:
+    rows = connection.execute(select(users).where(*conditions).order_by(users.c.name))
+    return convert(rows.all(), list[User], from_attributes=True)
+
+
+def _existing(connection: Connection, name: str) -> User:
+    if user := get(connection, name):
+        return user
+    raise CrossdockError(f"there is no user {name!r}: `crossdock users list` shows them")
+
+
+def _local(connection: Connection, name: str, what: str) -> User:
+    user = _existing(connection, name)
+    if user.issuer:
+        raise CrossdockError(f"{name} signs in at {user.issuer}: change the {what} there")
+    return user
+
+
+def _update(connection: Connection, name: str, **columns: object) -> None:
+    connection.execute(users.update().where(users.c.name == name).values(**columns))

@@ -6,6 +6,7 @@ from sqlalchemy import Connection, exists, select
 
 from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
+from crossdock.records import accounts
 from crossdock.records.bulk import among, insert_all, update_all
 from crossdock.records.schema import (
     claims,
@@ -48,6 +49,7 @@ def adopt(connection: Connection, config: Config) -> None:
             )
     _adopt_keys(connection, set(config.partners), accounted_for={*known.values(), *renamed})
     for old, key in renamed.items():
+        accounts.rename_partner(connection, old, key)
         if old in known.values() or _has_history(connection, old):
             _rename(connection, old, key)
     connection.execute(former_keys.delete())

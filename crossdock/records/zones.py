@@ -1,0 +1,19 @@
+"""The time zones that a user may have."""
+
+from functools import cache
+from zoneinfo import available_timezones
+
+from crossdock.errors import CrossdockError
+
+
+@cache
+def names() -> list[str]:
+    return sorted(available_timezones() - {"localtime", "Factory"})
+
+
+def named(written: str) -> str:
+    """The zone's own spelling of its name."""
+    wanted = written.strip().replace(" ", "_").lower()
+    if found := next((name for name in names() if name.lower() == wanted), None):
+        return found
+    raise CrossdockError(f"there is no time zone {written[:100]!r}: write one such as America/Chicago")

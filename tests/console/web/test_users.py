@@ -1,0 +1,141 @@
+import asyncio
+import re
+
+import pytest
+
+from console.web.pages import users
+from crossdock.errors import CrossdockError
+from crossdock.records import accounts, migrations, provider_users
+from crossdock.records.schema import passes
+from tests.console.web.visiting import MARKUP, PASSWORD, password_hash
+from tests.harness import partner
+
+
+async def submit(client, path, **form):
+    return await client.ask("POST", path, data={"csrf": await client.csrf(), **form})
+
+
+def shown_once(reply):
+    return re.search(r'class="secret">(.*?)<', reply.words)[1]
+
+
+@pytest.fixture
+def admin(console):
+    console.records.write_now(accounts.add, "chief", "admin", password_hash(), "test")
+    return console.session("chief")
+
+
+@pytest.mark.both_stores
+async def test_an_admin_takes_a_user_from_added_to_removed(console, admin):
+    added = await submit(admin, "/users", name=" Clerk ", role="operator", partners="abcd", time_zone="europe/paris")
+    session = (await console.sign_in("clerk", shown_once(added))).cookies["crossdock_session"].value
+    token = shown_once(await submit(admin, "/users/clerk/tokens", label="erp", role=""))
+
+    async def seen():
+        both = ((session, False), (token, True))
+        found = [await console.records.read(accounts.visitor, secret, is_token=kind) for secret, kind in both]
+        return [one and (one.role, one.partners, one.time_zone) for one in found]
+
+    assert await seen() == [("operator", {"abcd"}, "Europe/Paris")] * 2
+    await submit(admin, "/users/clerk", role="viewer", reach="all", partners="abcd", seen="operator for abcd")
+    assert await seen() == [("viewer", None, None)] * 2
+    await submit(admin, "/users/clerk/disable")
+    assert await seen() == [None, None]
+    assert (await console.sign_in("clerk", shown_once(added))).status == 403
+    await submit(admin, "/users/clerk/enable")
+    assert await seen() == [None, ("viewer", None, None)]
+    password = shown_once(await submit(admin, "/users/clerk/password"))
+    assert [(await console.sign_in("clerk", one)).status for one in (shown_once(added), password)] == [401, 303]
+    await submit(admin, "/users/clerk/tokens/revoke", label="erp")
+    assert await seen() == [None, None]
+    await submit(admin, "/users/clerk/remove")
+    assert (await admin.ask("GET", "/users/clerk")).status == 404
+    activity = await admin.get("/activity")
+    for act in ("added, as operator for abcd", "now viewer, and was", "disabled", "enabled", "revoked", "removed"):
+        assert f"clerk is {act}" in activity
+
+
+async def test_only_an_admin_sees_or_changes_users(console, admin):
+    before, analyst = await console.records.read(accounts.listed), console.session("analyst")
+    form = {"csrf": await analyst.csrf(), "name": "new", "role": "admin", "reach": "all", "label": "tests"}
+
+    for route in users.ROUTES:
+        for name in ("analyst", "nobody"):
+            assert (await analyst.ask(route.method, route.path.format(name=name), data=form)).status == 403
+
+    assert [one.access for one in await console.records.read(accounts.listed)] == [one.access for one in before]
+    assert (await console.token("chief", "all").ask("GET", "/users")).status == 303
+
+
+async def test_a_mistake_shows_the_form_again_as_it_was_typed(console, admin):
+    sound = {"name": "clerk", "role": "operator", "reach": "some", "partners": "abcd", "time_zone": "Asia/Tokyo"}
+    for wrong, complaint in (
+        ({"name": "analyst"}, "is taken"),
+        ({"name": MARKUP}, "small letters"),
+        ({"role": "admin"}, "cannot be limited"),
+        ({"partners": []}, "at least one partner"),
+        ({"partners": "gone"}, "no partner"),
+        ({"time_zone": "../Chicago"}, "no time zone"),
+    ):
+        reply, typed = await submit(admin, "/users", **sound | wrong), sound | wrong
+        assert (reply.status, complaint in reply.words, MARKUP in reply.words) == (400, True, False)
+        assert f'value="{typed["role"]}" checked' in reply.words
+        assert f'name="time_zone" value="{typed["time_zone"]}"' in reply.words
+    assert await console.records.read(accounts.get, "clerk") is None
+
+    for path, form, words in (
+        ("/users/analyst/tokens", {"label": "tests", "days": "7"}, 'name="days" value="7"'),
+        ("/account/tokens", {"label": "erp", "days": "0"}, 'name="label" value="erp"'),
+        ("/account/zone", {"time_zone": "Mars"}, 'name="time_zone" value="Mars"'),
+        ("/account/password", {"current": "wrong", "password": PASSWORD}, "present password is wrong"),
+    ):
+        reply = await submit(admin, path, **form)
+        assert (reply.status, words in reply.words) == (400, True)
+    await submit(admin, "/account/zone", time_zone="Asia/Tokyo")
+    assert (await console.records.read(accounts.get, "chief")).time_zone == "Asia/Tokyo"
+
+
+async def test_a_page_from_before_another_change_does_not_undo_it(console, admin):
+    await console.records.write(accounts.set_access, "analyst", "test", role="viewer")
+
+    reply = await submit(admin, "/users/analyst", role="operator", reach="all", time_zone="UTC", seen="operator")
+
+    assert (reply.status, (await console.records.read(accounts.get, "analyst")).role) == (409, "viewer")
+
+
+@pytest.mark.both_stores
+async def test_the_last_admin_with_a_password_stays(console, admin):
+    records = console.records
+    await records.write(provider_users.admit, "https://id.example", "1", "remote", "admin", ())
+    for path in ("/users/chief", "/users/chief/disable", "/users/chief/remove"):
+        reply = await submit(admin, path, role="operator", reach="all", seen="admin")
+        assert (reply.status, "last admin with a password" in reply.words) == (400, True)
+
+    await records.write(accounts.set_access, "analyst", "test", role="admin")
+    each_other = (records.write(accounts.disable, name, "test") for name in ("chief", "analyst"))
+    outcomes = await asyncio.gather(*each_other, return_exceptions=True)
+
+    assert sum(isinstance(one, CrossdockError) for one in outcomes) == 1
+
+
+async def test_the_commands_keep_the_same_rules(console, site, admin):
+    await site.command("users", "partners", "analyst", "abcd")
+    assert "operator for abcd" in await admin.get("/users/analyst")
+    assert b"cannot be limited" in (await site.command("users", "role", "analyst", "admin")).stderr
+    assert b"the last admin" in (await site.command("users", "disable", "chief")).stderr
+
+    site.reconfigure(partners={"freight": partner(renamed_from="abcd")})
+    assert "operator for freight" in await admin.get("/users/analyst")
+
+
+def test_an_earlier_format_gives_nobody_more_than_they_had(unattended):
+    def go_back(connection):
+        for name, role, partners in (("chief", "admin", ()), ("clerk", "operator", ["abcd"]), ("left", "viewer", ())):
+            accounts.add(connection, name, role, "hash", "test", partners=partners)
+            accounts.add_token(connection, name, "erp", None, None, "test")
+        accounts.disable(connection, "left", "test")
+        migrations.downgrade(connection, "0012")
+        holders = connection.scalars(passes.select().with_only_columns(passes.c.holder)).all()
+        return connection.exec_driver_sql("SELECT name, role FROM users").all(), holders
+
+    assert unattended.site.records.write_now(go_back) == ([("chief", "operator")], ["chief"])
