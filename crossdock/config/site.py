@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, Field, IPvAnyNetwork
+from pydantic import AfterValidator, Field, HttpUrl, IPvAnyNetwork
 
 from crossdock.config.alerts import Alerts
 from crossdock.config.as2 import OurAs2, OutboundAs2
@@ -22,10 +22,26 @@ from crossdock.config.values import Address, Duration, HostPort, Name, OneOrMore
 from crossdock.syntax.envelope import Identity, ReadOptions
 
 
+def _only_an_address(url: HttpUrl) -> HttpUrl:
+    if url.username or url.password or url.query or url.fragment:
+        raise ValueError("write it with no user, query or fragment, such as https://edi.example.com")
+    if "/as2/" in f"{url.path}/" or "/webhooks/" in f"{url.path}/":
+        raise ValueError("write what comes before /as2 and /webhooks, such as https://edi.example.com")
+    return url
+
+
+class Public(Section):
+    """Where partners reach `listen.http` and `listen.sftp`, through any proxy or firewall."""
+
+    http: Annotated[HttpUrl, AfterValidator(_only_an_address)] | None = None
+    sftp: HostPort | None = None
+
+
 class Organization(Section):
     name: str
     ids: Annotated[tuple[Id, ...], OneOrMore, Field(min_length=1)]
     as2: OurAs2 | None = None
+    public: Public = Field(default_factory=Public)
     time_zone: ZoneInfo = Field(default_factory=lambda: ZoneInfo("UTC"))  # in which its days start and end
 
 

@@ -38,6 +38,7 @@ def require_known_settings(config: Config, records_format: int) -> None:
     require_no_access_settings(config, records_format)
     require_no_zone_or_approvals(config, records_format)
     require_no_health_settings(config, records_format)
+    require_no_public_addresses(config, records_format)
     if records_format == 1:
         require_loadable(config)
 
@@ -90,6 +91,11 @@ def require_no_zone_or_approvals(config: Config, records_format: int) -> None:
     given = config.organization.model_fields_set & {"time_zone"} | config.model_fields_set & {"approvals"}
     for name in sorted(given) if records_format < FIRST_WITH_APPROVALS else ():
         raise CrossdockError(f"format {records_format} has no `{name}`: take it out first")
+
+
+def require_no_public_addresses(config: Config, records_format: int) -> None:
+    if records_format <= FIRST_WITH_MATCHING and "public" in config.organization.model_fields_set:
+        raise CrossdockError(f"format {records_format} has no `organization.public`: take it out first")
 
 
 def require_no_matching(config: Config, records_format: int) -> None:
