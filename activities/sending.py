@@ -1,9 +1,7 @@
 """The steps that send to other people's servers. They have a task queue of their own."""
 
 import asyncio
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 import structlog
@@ -16,9 +14,9 @@ from temporalio import activity
 from temporalio.service import RPCError
 
 from activities.forwarding import forward
-from activities.interceptor import not_yet
 from activities.outlet import Outlet
 from activities.reading_order import ReadingOrder
+from activities.shares import Shares
 from activities.starting import nudge_all, wake_lanes
 from crossdock import endpoints
 from crossdock.config.endpoint import Endpoint
@@ -43,8 +41,6 @@ BUDGET = timedelta(minutes=10)
 PAGE = 100
 # Among the first this many tries of a send, one that is answered with `Retry-After` uses no attempt.
 MOST_SPARED = 100
-# Lanes past this many wait in Temporal, so that a dead endpoint cannot take all of a worker's slots.
-MOST_LANES_AT_ONE_ENDPOINT = 50
 # An earlier delivery is usually read within moments. A lane that it holds up for longer is parked.
 WAIT_FOR_READING = timedelta(seconds=2)
 # A parked lane is signalled when it can go on, by the sweeper if need be. This timer shows that its workflow lives.
@@ -60,9 +56,7 @@ class Parked(Struct):
 class Sending:
     def __init__(self, site: Site, http: ClientSession) -> None:
         self._site, self._http = site, http
-        self._reading_order = ReadingOrder(site)
-        self._lanes: Counter[tuple[bool, str]] = Counter()
-        self._caps: dict[tuple[bool, str, int], asyncio.Semaphore] = {}
+        self._reading_order, self._shares = ReadingOrder(site), Shares()
 
     @activity.defn(name="dispatch")
     async def dispatch(self, lane: Lane) -> datetime | Parked | None:
@@ -91,7 +85,7 @@ class Sending:
         records, scope, started = self._site.records, subject_of(lane.driver), outlet.started
 
         async def attempt(send: Send, body: bytes | None) -> Attempt | None:
-            async with self._cap(lane, outlet.endpoint):
+            async with self._shares.turn(lane, outlet.endpoint.concurrency if outlet.endpoint else 1):
                 await outlet.refresh()
                 if outlet.elapsed >= BUDGET or not outlet.is_open:
                     return None
@@ -100,7 +94,7 @@ class Sending:
                 return made
 
         after, has_tried = 0, False
-        with self._admitted(lane):
+        with self._shares.admitted(lane):
             if activity.info().attempt > 1:  # the last worker may have died in the middle of an attempt
                 await records.write_scoped(scope, sends.put_in_doubt, lane.driver)
             while outlet.is_open:
@@ -167,21 +161,6 @@ class Sending:
             return replace(made, again_at=again_at)
         return Attempt(send, now())
 
-    def _cap(self, lane: Lane, endpoint: Endpoint | None) -> asyncio.Semaphore:
-        most = endpoint.concurrency if endpoint else 1
-        return self._caps.setdefault((*_place(lane), most), asyncio.Semaphore(most))
-
-    @contextmanager
-    def _admitted(self, lane: Lane) -> Iterator[None]:
-        place = _place(lane)
-        if self._lanes[place] >= MOST_LANES_AT_ONE_ENDPOINT:
-            raise not_yet(f"{lane.endpoint} is busy", "Busy")
-        self._lanes[place] += 1
-        try:
-            yield
-        finally:
-            self._lanes[place] -= 1
-
 
 async def _deliver(endpoint: Endpoint, transmission: Transmission) -> None:
     """Whatever a client did not expect is a failed attempt too, or it would hold up its lane for good."""
@@ -192,11 +171,6 @@ async def _deliver(endpoint: Endpoint, transmission: Transmission) -> None:
     except Exception as error:
         log.exception("a client failed in a way that it did not expect", send=transmission.send.id)
         raise SendError(f"{type(error).__name__}: the log has more") from None
-
-
-def _place(lane: Lane) -> tuple[bool, str]:
-    """A destination and a partner may have the same name."""
-    return lane.purpose == Purpose.DISPATCH, lane.endpoint
 
 
 def _to_pack(connection: Connection, lane: Lane, outlet: Outlet) -> tuple[Sequence[str], bool] | Unread:

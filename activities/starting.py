@@ -8,7 +8,7 @@ from itertools import batched
 
 from msgspec import Struct
 from temporalio.client import Client
-from temporalio.common import WorkflowIDReusePolicy
+from temporalio.common import Priority, WorkflowIDReusePolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError
 
@@ -40,6 +40,7 @@ async def start_delivery(temporal: Client, delivery: Delivery, config: Config, r
         id=delivery.workflow_id,
         task_queue=INTAKE_QUEUE,
         id_reuse_policy=reuse,
+        priority=Priority(fairness_key=delivery.partner),
         request_eager_start=True,
         rpc_timeout=START_TIMEOUT,
     )

@@ -1,6 +1,8 @@
 """The one way in: store the bytes, start the workflow, and only then let the sender have its receipt."""
 
 import asyncio
+import time
+from collections import defaultdict
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
@@ -29,6 +31,8 @@ log = structlog.get_logger()
 
 # A burst queues here, and not in Temporal, where its calls would time out.
 MOST_STARTS_AT_ONCE = 32
+# And behind its own partner, so that no more than this many of it are ahead of anyone else.
+MOST_OF_A_PARTNER_AT_ONCE = 16
 
 
 class UnavailableError(CrossdockError):
@@ -59,6 +63,7 @@ class Gateway:
     def __init__(self, site: Site, temporal: Client) -> None:
         self.site, self.temporal = site, temporal
         self._starting = asyncio.Semaphore(MOST_STARTS_AT_ONCE)
+        self._partners = defaultdict[str, asyncio.Semaphore](lambda: asyncio.Semaphore(MOST_OF_A_PARTNER_AT_ONCE))
         self._last_outage = 0.0
         self._probe = WriteProbe(site)
 
@@ -67,6 +72,10 @@ class Gateway:
 
         A repeat gives the first delivery, with its `receipt` and with `repeats` counted up.
         """
+        async with self._turn(self._partners[arrival.partner]):
+            return await self._emit(arrival)
+
+    async def _emit(self, arrival: Arrival) -> Delivery:
         workflow_id = workflow_ids.delivery_workflow(arrival.transport, arrival.partner, arrival.key)
         with structlog.contextvars.bound_contextvars(**workflow_ids.log_context(workflow_id)), _outages(self._probe):
             is_new = await asyncio.to_thread(self._store, arrival)
@@ -139,16 +148,20 @@ class Gateway:
         return all(stored)
 
     @asynccontextmanager
-    async def _turn_to_start(self) -> AsyncIterator[None]:
-        clock = asyncio.get_running_loop().time
-        queued = clock()
-        async with self._starting:
+    async def _turn(self, queue: asyncio.Semaphore) -> AsyncIterator[None]:
+        queued = time.monotonic()
+        async with queue:
             if self._last_outage > queued:  # those ahead have just waited in vain
                 raise UnavailableError("Temporal cannot be reached")
+            yield
+
+    @asynccontextmanager
+    async def _turn_to_start(self) -> AsyncIterator[None]:
+        async with self._turn(self._starting):
             try:
                 yield
             except (RPCError, RuntimeError) as error:  # the latter from a client that has never connected
-                self._last_outage = clock()
+                self._last_outage = time.monotonic()
                 log.error("Temporal did not start the workflow", error=str(error))
                 raise UnavailableError("Temporal cannot be reached") from None
 

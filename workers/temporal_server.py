@@ -24,6 +24,8 @@ STARTUP_SECONDS = 60
 RETRY_SECONDS = 5
 PR_SET_PDEATHSIG = 1
 TUNING = {
+    # Partners take turns in a backlog.
+    "matching.enableFairness": "true",
     # One server gains nothing from a queue in parts, and pays for each task that it passes between them.
     "matching.numTaskqueueReadPartitions": 1,
     "matching.numTaskqueueWritePartitions": 1,

@@ -43,6 +43,12 @@ def subject_of(workflow_id: str) -> str:
     return rest.partition(".")[0] if kind in ("review", "send") else delivery_id(workflow_id)
 
 
+def partner_of(workflow_id: str) -> str | None:
+    """Whose delivery it is. None for any other workflow."""
+    transport, partner, key = [*workflow_id.split("/", 2), "", ""][:3]
+    return partner if key and transport not in ("act", "poll", "review", "send") else None
+
+
 def delivery_id(workflow_id: str) -> str:
     """Our own id for a delivery, from which those of its documents derive."""
     return sha256(workflow_id.encode()).hexdigest()[:20]

@@ -1,0 +1,47 @@
+"""How the lanes at one endpoint share it, so that one partner's traffic cannot keep another's waiting."""
+
+import asyncio
+from collections import Counter
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+
+from activities.interceptor import not_yet
+from crossdock.records.sends import Lane, Purpose
+from crossdock.runtime.workflow_ids import partner_of
+
+# Lanes past this many wait in Temporal, so that a dead endpoint cannot take all of a worker's slots.
+MOST_LANES = 50
+# Up to here there is still room for one lane of each partner that has none.
+MOST_LANES_OF_ALL = 100
+
+
+class Shares:
+    def __init__(self) -> None:
+        self._lanes: Counter[tuple[object, ...]] = Counter()
+        self._slots: dict[tuple[object, ...], asyncio.Semaphore] = {}
+
+    @contextmanager
+    def admitted(self, lane: Lane) -> Iterator[None]:
+        everyone, partner = _sharers(lane)
+        if self._lanes[everyone] >= (MOST_LANES if self._lanes[partner] else MOST_LANES_OF_ALL):
+            raise not_yet(f"{lane.endpoint} is busy", "Busy")
+        self._lanes.update((everyone, partner))
+        try:
+            yield
+        finally:
+            self._lanes.subtract((everyone, partner))
+
+    @asynccontextmanager
+    async def turn(self, lane: Lane, concurrency: int) -> AsyncIterator[None]:
+        """A partner's calls queue among themselves first, so that only a few are ever ahead of another's."""
+        everyone, partner = (
+            self._slots.setdefault((*who, concurrency), asyncio.Semaphore(concurrency)) for who in _sharers(lane)
+        )
+        async with partner, everyone:
+            yield
+
+
+def _sharers(lane: Lane) -> tuple[tuple[object, ...], tuple[object, ...]]:
+    """All at the lane's endpoint, and those of its partner. A destination and a partner may have the same name."""
+    place = (lane.purpose == Purpose.DISPATCH, lane.endpoint)
+    return place, (*place, partner_of(lane.driver))
