@@ -13,6 +13,7 @@ from crossdock.errors import CrossdockError
 from crossdock.records.accounts import Visitor
 from crossdock.records.database import Database
 from crossdock.records.reach.connections import OutOfReachError
+from crossdock.records.reach.rules import WITHHELD_BYTES
 from crossdock.site import Settings, Site
 from edge.gateway import Gateway
 
@@ -67,6 +68,16 @@ class Call:
     def reaches(self, route: str) -> bool:
         """Whether a route, as it is registered, is served in spite of the user's limit."""
         return self.visitor.partners is None or route in limited_routes.SERVED
+
+    def reaches_bytes(self, sha256: str) -> bool:
+        """False for a file that may also hold documents of a partner outside the user's limit."""
+        return sha256 != WITHHELD_BYTES
+
+    def may_pause(self, kind: str, name: str) -> bool:
+        """As far as the user's limit goes. A destination takes many partners' documents, and so may a VAN."""
+        if (limit := self.visitor.partners) is None:
+            return True
+        return kind == "partner" and limit.issuperset([name, *self.settings.config.partners[name].carries])
 
     def asked[T](self, kind: type[T]) -> T:
         """From the query and the path."""

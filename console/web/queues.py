@@ -53,17 +53,10 @@ def retry_request(call: Call, asked: OnQueue) -> ActRequest:
 
 
 def _pauser(call: Call, asked: OnQueue) -> str:
-    """The name for the record. A destination takes many partners' documents, and so may a VAN."""
+    """The name for the record."""
     actor, config = call.operator, call.settings.config
     if call.visitor.partners is not None:
         recipient = pausing.recipient_named(config, asked.id)
-        if not may_pause(call, recipient.kind, recipient.name):
+        if not call.may_pause(recipient.kind, recipient.name):
             raise ForbiddenError(f"{recipient.name} serves other partners too, and you are limited to some")
     return actor
-
-
-def may_pause(call: Call, kind: str, name: str) -> bool:
-    limit = call.visitor.partners
-    return limit is None or (
-        kind == "partner" and limit.issuperset([name, *call.settings.config.partners[name].carries])
-    )

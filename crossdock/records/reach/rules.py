@@ -1,7 +1,7 @@
 """Which rows of each table a limited user sees, and which of their values are withheld.
 
-A record is *shared* if it is within reach and also concerns a partner that is not: a VAN's file, a dispatch of several
-partners' documents, or a bill that repeats or adjusts another partner's.
+A record is *shared* if it is within reach and also concerns a partner that is not: a VAN's file, or a bill that
+repeats or adjusts another partner's. A send is never shared, since each is packed for one partner.
 """
 
 from collections.abc import Mapping
@@ -22,8 +22,8 @@ TIED_TO_ANOTHER = "it is tied to a document of a partner outside your limit"
 
 # Tables that only the workers read. To list one here says that it has been thought about.
 CLOSED = (
-    *(schema.alerts, schema.claim_specs, schema.former_keys, schema.own_id, schema.partner_keys, schema.seen_files),
-    *(schema.send_bodies, schema.spec_versions, schema.unfiled, schema.outbox_files),
+    *(schema.alerts, schema.own_id, schema.partner_keys, schema.seen_files),
+    *(schema.send_bodies, schema.unfiled, schema.outbox_files),
 )
 
 
@@ -103,10 +103,6 @@ class Reach:
         others = _any(inside, inside.c.delivery == row.c.id, ~self.sees_document(inside))
         return ~self.has_connection_alone(row.c.partner) | others
 
-    def shares_send(self, name: Value) -> Condition:
-        release = releases.alias()
-        return _any(release, release.c.send == name, ~self.has_document(release.c.document))
-
     def shares_bill(self, row: FromClause) -> Condition:
         link = documents.alias()
         in_chain = link.c.chain.is_not(None) & (link.c.chain == func.coalesce(row.c.chain, row.c.id))
@@ -125,13 +121,13 @@ class Reach:
         return _any(row, row.c.id == name, self.shares_bill(row))
 
     def has_shared_record(self, name: Value) -> Condition:
-        return or_(self.has_shared_bill(name), self.has_shared_delivery(name), self.shares_send(name))
+        return self.has_shared_bill(name) | self.has_shared_delivery(name)
 
 
 def rules_for(reach: Reach) -> dict[Table, Rule]:
     by_partner = (
         *(outbound, schema.counters, schema.expectations, schema.partner_ids, schema.places),
-        *(schema.claims, schema.poll_runs, schema.uploads),
+        *(schema.claims, schema.claim_specs, schema.poll_runs, schema.uploads),
     )
     by_document = (schema.contents, schema.versions, releases, schema.bill_keys)
     return {
@@ -186,7 +182,8 @@ def _of_received(reach: Reach) -> dict[Table, Rule]:
             reach.has_partner(quarantine.c.partner),
             {"sha256": _unless(~reach.has_connection_alone(quarantine.c.partner), quarantine.c.sha256, WITHHELD_BYTES)},
         ),
-        schema.untied: Rule(true()),
+        # These are consulted, and never shown.
+        **dict.fromkeys((schema.untied, schema.former_keys, schema.spec_versions), Rule(true())),
         schema.as2_messages: Rule(
             reach.has_record(schema.as2_messages.c.subject) & ~reach.has_shared_record(schema.as2_messages.c.subject)
         ),
@@ -197,13 +194,8 @@ def _of_received(reach: Reach) -> dict[Table, Rule]:
 def _of_sending(reach: Reach) -> dict[Table, Rule]:
     attempts, recipients, lanes = schema.attempts, schema.recipients, schema.parked_lanes
     return {
-        sends: Rule(
-            reach.sees_send(sends), {"last_error": _text_unless(reach.shares_send(sends.c.id), sends.c.last_error)}
-        ),
-        attempts: Rule(
-            reach.has_send(attempts.c.send),
-            {"error": _text_unless(reach.shares_send(attempts.c.send), attempts.c.error)},
-        ),
+        sends: Rule(reach.sees_send(sends)),
+        attempts: Rule(reach.has_send(attempts.c.send)),
         schema.mdns: Rule(reach.has_send(schema.mdns.c.send)),
         schema.outbound_history: Rule(reach.has_row(outbound, schema.outbound_history.c.outbound)),
         schema.outbox_documents: Rule(reach.has_row(outbound, schema.outbox_documents.c.outbound)),
@@ -243,11 +235,7 @@ def _of_operations(reach: Reach) -> dict[Table, Rule]:
             reach.has_record(act_lines.c.target),
             {"detail": _unless(reach.has_shared_record(act_lines.c.target), act_lines.c.detail, "")},
         ),
-        requests: Rule(
-            reach.has_record(requests.c.target)
-            & ~reach.has_shared_record(requests.c.target)
-            & ~reach.shares_send(requests.c.send)
-        ),
+        requests: Rule(reach.has_record(requests.c.target) & ~reach.has_shared_record(requests.c.target)),
         schema.users: Rule(schema.users.c.name == reach.user),
         schema.passes: Rule(schema.passes.c.holder == reach.user),
         schema.guesses: Rule(true()),  # they are only counted, and every one must count
