@@ -61,9 +61,12 @@ class Call:
     @property
     def admin(self) -> str:
         """The name for the record, for a change to the site's configuration or its users."""
+        self.require_admin()
+        return self.visitor.actor
+
+    def require_admin(self) -> None:
         if not self.visitor.is_admin:
             raise ForbiddenError(f"this takes the admin role, and yours is {self.visitor.role}")
-        return self.visitor.actor
 
     def reaches(self, route: str) -> bool:
         """Whether a route, as it is registered, is served in spite of the user's limit."""

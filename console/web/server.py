@@ -8,7 +8,7 @@ from pathlib import Path
 import structlog
 from aiohttp import web
 
-from console.web import acts, api, guard
+from console.web import acts, api, guard, mistakes
 from console.web.calls import GATEWAY
 from console.web.pages import account, lists, mapping, queues, records, review, sign_in, site, users
 from console.web.pages import acts as act_pages
@@ -24,7 +24,9 @@ MOST_BODY_BYTES = 10_000_000
 
 
 def console_app(gateway: Gateway) -> web.Application:
-    app = web.Application(middlewares=[guard.explain_errors, guard.admit], client_max_size=MOST_BODY_BYTES)
+    app = web.Application(
+        middlewares=[mistakes.return_forms, guard.explain_errors, guard.admit], client_max_size=MOST_BODY_BYTES
+    )
     app[GATEWAY] = gateway
     app[acts.TRIALS] = asyncio.Semaphore(acts.TRIALS_AT_ONCE)
     app[sign_in.HASHING] = asyncio.Semaphore(sign_in.HASHES_AT_ONCE)

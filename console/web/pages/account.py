@@ -1,21 +1,23 @@
 """A user's own password, time zone and tokens."""
 
 from aiohttp import web
+from msgspec import Struct
 
-from console.web.calls import Call, handler
-from console.web.pages import sign_in
-from console.web.pages.user_forms import Entry, add_token, field, revoke_token, submitted
+from console.web.calls import Call, converted, handler
+from console.web.pages import sign_in, tokens
 from console.web.rendering import render
 from crossdock.errors import CrossdockError
 from crossdock.records import accounts, zones
 
 
-async def account(call: Call, entry: Entry | None = None, secret: str | None = None) -> web.Response:
-    name, entry = call.visitor.name, entry or Entry()
-    user, tokens = await call.records.read(accounts.get, name), await call.records.read(accounts.tokens, name)
-    return render(
-        call, "account", status=entry.status, entry=entry, user=user, tokens=tokens, secret=secret, zones=zones.names()
-    )
+class ZoneForm(Struct):
+    time_zone: str | None = None
+
+
+async def account(call: Call, secret: str | None = None) -> web.Response:
+    name = call.visitor.name
+    user, held = await call.records.read(accounts.get, name), await call.records.read(accounts.tokens, name)
+    return render(call, "account", user=user, tokens=held, secret=secret, zones=zones.names())
 
 
 async def change_password(call: Call) -> web.Response:
@@ -30,24 +32,24 @@ async def change_password(call: Call) -> web.Response:
 
 
 async def change_zone(call: Call) -> web.Response:
-    name = call.visitor.name
-    await call.records.write(accounts.set_time_zone, name, await field(call, "time_zone"), name)
+    asked, name = converted(await call.request.post(), ZoneForm), call.visitor.name
+    await call.records.write(accounts.set_time_zone, name, asked.time_zone, name)
     raise web.HTTPSeeOther("/account?changed=zone")
 
 
-async def add_own_token(call: Call) -> web.Response:
-    return await account(call, secret=await add_token(call, call.visitor.name))
+async def add_token(call: Call) -> web.Response:
+    return await account(call, secret=await tokens.add(call, call.visitor.name))
 
 
-async def revoke_own_token(call: Call) -> web.Response:
-    await revoke_token(call, call.visitor.name)
+async def revoke_token(call: Call) -> web.Response:
+    await tokens.revoke(call, call.visitor.name)
     raise web.HTTPSeeOther("/account")
 
 
 ROUTES = [
     web.get("/account", handler(account)),
-    web.post("/account/password", submitted("password", change_password, account)),
-    web.post("/account/zone", submitted("zone", change_zone, account)),
-    web.post("/account/tokens", submitted("token", add_own_token, account)),
-    web.post("/account/tokens/revoke", submitted("revoke", revoke_own_token, account)),
+    web.post("/account/password", handler(change_password)),
+    web.post("/account/zone", handler(change_zone)),
+    web.post("/account/tokens", handler(add_token)),
+    web.post("/account/tokens/revoke", handler(revoke_token)),
 ]

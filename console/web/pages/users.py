@@ -10,16 +10,12 @@ from msgspec import Struct
 from sqlalchemy import Connection
 
 from console.web.calls import Call, converted, found, handler
-from console.web.pages import sign_in
-from console.web.pages.user_forms import Entry, add_token, revoke_token, submitted
+from console.web.pages import sign_in, tokens
 from console.web.rendering import render, url
+from console.workbench.spec_editing import ChangedError
 from crossdock.credentials import passwords
 from crossdock.errors import CrossdockError
 from crossdock.records import accounts, zones
-
-
-class OvertakenError(CrossdockError):
-    status = 409
 
 
 class UserForm(Struct):
@@ -31,15 +27,15 @@ class UserForm(Struct):
     seen: str = ""  # the access that the page showed
 
 
-async def users(call: Call, entry: Entry | None = None) -> web.Response:
-    _, entry = call.admin, entry or Entry()
-    listed, tokens = await call.records.read(accounts.listed), await call.records.read(accounts.tokens)
-    counts = Counter(token.holder for token in tokens)
-    return render(call, "users", status=entry.status, entry=entry, users=listed, tokens=counts, zones=zones.names())
+async def users(call: Call) -> web.Response:
+    call.require_admin()
+    listed = await call.records.read(accounts.listed)
+    counts = Counter(token.holder for token in await call.records.read(accounts.tokens))
+    return render(call, "users", users=listed, tokens=counts, zones=zones.names())
 
 
-async def user(call: Call, entry: Entry | None = None) -> web.Response:
-    return await _page(call, await _named(call), entry or Entry())
+async def user(call: Call) -> web.Response:
+    return await _page(call, await _named(call))
 
 
 async def add(call: Call) -> web.Response:
@@ -48,7 +44,7 @@ async def add(call: Call) -> web.Response:
     await call.records.write(
         accounts.add, name, asked.role, password_hash, actor, partners=asked.partners, time_zone=asked.time_zone
     )
-    return await _page(call, found(await call.records.read(accounts.get, name), "user", name), Entry(), password)
+    return await _page(call, found(await call.records.read(accounts.get, name), "user", name), password)
 
 
 async def change(call: Call) -> web.Response:
@@ -64,7 +60,7 @@ async def reset_password(call: Call) -> web.Response:
     if one.name == call.visitor.name:
         raise CrossdockError("change your own password on your account page")
     await call.records.write(accounts.set_password, one.name, await sign_in.hashed(call.request, password), call.admin)
-    return await _page(call, one, Entry(), password)
+    return await _page(call, one, password)
 
 
 async def switch(act: Callable[[Connection, str, str], None], call: Call) -> web.Response:
@@ -75,19 +71,19 @@ async def switch(act: Callable[[Connection, str, str], None], call: Call) -> web
 
 async def issue(call: Call) -> web.Response:
     one = await _named(call)
-    return await _page(call, one, Entry(), secret=await add_token(call, one.name))
+    return await _page(call, one, secret=await tokens.add(call, one.name))
 
 
 async def revoke(call: Call) -> web.Response:
     name = (await _named(call)).name
-    await revoke_token(call, name)
+    await tokens.revoke(call, name)
     raise web.HTTPSeeOther(url("/users", name))
 
 
 def _change(connection: Connection, name: str, asked: UserForm, actor: str) -> None:
     present = found(accounts.get(connection, name), "user", name)
     if present.access not in (asked.seen, accounts.described(asked.role, asked.partners)):
-        raise OvertakenError(f"somebody has made {name} {present.access} meanwhile: save again to replace that")
+        raise ChangedError(f"somebody has made {name} {present.access} meanwhile: start again to see it")
     accounts.set_access(connection, name, actor, role=asked.role, partners=asked.partners)
     accounts.set_time_zone(connection, name, asked.time_zone, actor)
 
@@ -104,27 +100,25 @@ async def _asked(call: Call) -> UserForm:
 
 async def _named(call: Call) -> accounts.User:
     """Only an admin learns whether there is such a user."""
-    _, name = call.admin, call.asked(dict[str, str]).get("name", "")
+    call.require_admin()
+    name = call.asked(dict[str, str]).get("name", "")
     return found(await call.records.read(accounts.get, name), "user", name)
 
 
-async def _page(
-    call: Call, one: accounts.User, entry: Entry, password: str | None = None, secret: str | None = None
-) -> web.Response:
-    tokens = await call.records.read(accounts.tokens, one.name)
-    shown = {"user": one, "tokens": tokens, "password": password, "secret": secret, "zones": zones.names()}
-    return render(call, "user", status=entry.status, entry=entry, **shown)
+async def _page(call: Call, one: accounts.User, password: str | None = None, secret: str | None = None) -> web.Response:
+    held = await call.records.read(accounts.tokens, one.name)
+    return render(call, "user", user=one, tokens=held, password=password, secret=secret, zones=zones.names())
 
 
 ROUTES = [
     web.get("/users", handler(users)),
-    web.post("/users", submitted("user", add, users)),
+    web.post("/users", handler(add)),
     web.get("/users/{name}", handler(user)),
-    web.post("/users/{name}", submitted("user", change, user)),
-    web.post("/users/{name}/password", submitted("sign-in", reset_password, user)),
-    web.post("/users/{name}/tokens", submitted("token", issue, user)),
-    web.post("/users/{name}/tokens/revoke", submitted("revoke", revoke, user)),
-    web.post("/users/{name}/disable", submitted("sign-in", partial(switch, accounts.disable), user)),
-    web.post("/users/{name}/enable", submitted("sign-in", partial(switch, accounts.enable), user)),
-    web.post("/users/{name}/remove", submitted("sign-in", partial(switch, accounts.remove), user)),
+    web.post("/users/{name}", handler(change)),
+    web.post("/users/{name}/password", handler(reset_password)),
+    web.post("/users/{name}/tokens", handler(issue)),
+    web.post("/users/{name}/tokens/revoke", handler(revoke)),
+    web.post("/users/{name}/disable", handler(partial(switch, accounts.disable))),
+    web.post("/users/{name}/enable", handler(partial(switch, accounts.enable))),
+    web.post("/users/{name}/remove", handler(partial(switch, accounts.remove))),
 ]

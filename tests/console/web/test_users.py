@@ -2,6 +2,7 @@ import asyncio
 import re
 
 import pytest
+from lxml import html
 
 from console.web.pages import users
 from crossdock.errors import CrossdockError
@@ -12,11 +13,20 @@ from tests.harness import partner
 
 
 async def submit(client, path, **form):
-    return await client.ask("POST", path, data={"csrf": await client.csrf(), **form})
+    return await client.ask(
+        "POST",
+        path,
+        {"Referer": re.sub(r"/(tokens|zone|password|disable|remove)$", "", path)},
+        data={"csrf": await client.csrf(), **form},
+    )
 
 
 def shown_once(reply):
     return re.search(r'class="secret">(.*?)<', reply.words)[1]
+
+
+def kept(reply):
+    return {name: value for form in html.fromstring(reply.words).forms for name, value in form.form_values()}
 
 
 @pytest.fixture
@@ -79,18 +89,18 @@ async def test_a_mistake_shows_the_form_again_as_it_was_typed(console, admin):
     ):
         reply, typed = await submit(admin, "/users", **sound | wrong), sound | wrong
         assert (reply.status, complaint in reply.words, MARKUP in reply.words) == (400, True, False)
-        assert f'value="{typed["role"]}" checked' in reply.words
-        assert f'name="time_zone" value="{typed["time_zone"]}"' in reply.words
+        assert {name: kept(reply)[name] for name in ("name", "role", "time_zone")}.items() <= typed.items()
     assert await console.records.read(accounts.get, "clerk") is None
 
     for path, form, words in (
-        ("/users/analyst/tokens", {"label": "tests", "days": "7"}, 'name="days" value="7"'),
-        ("/account/tokens", {"label": "erp", "days": "0"}, 'name="label" value="erp"'),
-        ("/account/zone", {"time_zone": "Mars"}, 'name="time_zone" value="Mars"'),
+        ("/users/analyst/tokens", {"label": "tests", "days": "7"}, "already"),
+        ("/account/tokens", {"label": "erp", "days": "0"}, "from 1 to"),
+        ("/account/zone", {"time_zone": "Mars"}, "no time zone"),
         ("/account/password", {"current": "wrong", "password": PASSWORD}, "present password is wrong"),
     ):
         reply = await submit(admin, path, **form)
         assert (reply.status, words in reply.words) == (400, True)
+        assert all(kept(reply).get(name, "") == ("" if "password" in path else form[name]) for name in form)
     await submit(admin, "/account/zone", time_zone="Asia/Tokyo")
     assert (await console.records.read(accounts.get, "chief")).time_zone == "Asia/Tokyo"
 

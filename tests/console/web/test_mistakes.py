@@ -1,0 +1,39 @@
+"""A form with a mistake comes back on its page, with what was typed."""
+
+from lxml import html
+
+from tests.console.web.visiting import MARKUP, invoices
+from tests.harness import ROUTE_210, partner
+
+
+def alert_and_page(reply):
+    root = html.document_fromstring(reply.words)
+    return root.xpath("string(//*[@role='alert'])"), root
+
+
+async def test_a_form_comes_back_filled_in_however_often_it_is_wrong(console, site):
+    site.reconfigure(partners={"abcd": partner(routes=[ROUTE_210 | {"action": "review", "on_approve": "audit"}])})
+    one, _ = await site.deliver(invoices("INV-1", "INV-2"))
+    browser = console.session("analyst")
+    form = {"act": "approve", "note": f'{MARKUP}"\x01', "csrf": await browser.csrf(), f"seen:{one.id}": "0"}
+
+    first = await browser.ask("POST", "/act", {"Referer": f"{console.url}/review"}, data=form)
+    alert, root = alert_and_page(first)
+    assert (first.status, "Tick at least one row" in alert) == (400, True)
+    assert root.xpath("//input[@name='note']/@value") == [f'{MARKUP}"\ufffd']
+    assert not root.xpath("//img[@onerror]")
+
+    [address] = root.xpath("//form[.//input[@name='note']]/@action")
+    wrong = form | {"id": one.id, "act": "aprove"}
+    _, root = alert_and_page(await browser.ask("POST", address, {"Referer": f"{console.url}/act"}, data=wrong))
+    assert root.xpath("//input[@checked]/@value") == [one.id]
+    assert (await browser.ask("POST", address, data=form | {"id": one.id, "note": "ok"})).status == 303
+
+    filtered = await browser.ask("GET", "/documents?since=2027-02-01&until=2027-01-01&partner=abcd")
+    alert, root = alert_and_page(filtered)
+    assert (filtered.status, "ends before it starts" in alert) == (400, True)
+    assert root.xpath("//input[@name='since']/@value | //option[@selected]/@value") == ["abcd", "2027-02-01"]
+
+    for elsewhere in ("/api/documents.csv", "/.//other.example/", "/nowhere", "http://["):
+        refused = await browser.ask("POST", "/act", params={"back": elsewhere}, data=form)
+        assert (refused.status, "Start again" in refused.words) == (400, False)
