@@ -10,7 +10,7 @@ from aiohttp import web
 
 from console.web import acts, api, guard, mistakes
 from console.web.calls import GATEWAY
-from console.web.pages import account, lists, mapping, queues, records, review, sign_in, site, users
+from console.web.pages import account, deliveries, lists, mapping, queues, records, review, sign_in, site, users
 from console.web.pages import acts as act_pages
 from crossdock.site import Site
 from edge.gateway import Gateway
@@ -32,7 +32,7 @@ def console_app(gateway: Gateway) -> web.Application:
     app[sign_in.HASHING] = asyncio.Semaphore(sign_in.HASHES_AT_ONCE)
     app.on_response_prepare.append(guard.confine)
     app.add_routes([*health_routes(gateway), *api.routes(), web.static("/static", Path(__file__).with_name("static"))])
-    for pages in (account, act_pages, lists, mapping, queues, records, review, sign_in, site, users):
+    for pages in (account, act_pages, deliveries, lists, mapping, queues, records, review, sign_in, site, users):
         app.add_routes(pages.ROUTES)
     return app
 

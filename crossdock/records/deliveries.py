@@ -88,6 +88,12 @@ def pruned_among(connection: Connection, ids: Iterable[str]) -> set[str]:
     return set(connection.scalars(query, {"ids": list(ids)}))
 
 
+def in_order_of_receipt(connection: Connection, ids: Iterable[str]) -> list[str]:
+    """An id that is no delivery's is left out."""
+    query = select(deliveries.c.id).where(among(deliveries.c.id, "ids")).order_by(*deliveries.c["received_at", "id"])
+    return list(connection.scalars(query, {"ids": list(ids)}))
+
+
 def note_progress(connection: Connection, /, delivery: str, **columns: object) -> None:
     connection.execute(_UPDATE, {"delivery": delivery, "progressed_at": now(), **columns})
 

@@ -38,6 +38,7 @@ def require_known_settings(config: Config, records_format: int) -> None:
     require_no_access_settings(config, records_format)
     require_no_zone_or_approvals(config, records_format)
     require_no_health_settings(config, records_format)
+    require_known_as2_settings(config, records_format)
     require_no_public_addresses(config, records_format)
     if records_format == 1:
         require_loadable(config)

@@ -8,13 +8,15 @@ from console.web.calls import Call, converted, handler
 from console.web.pages.acts import once_for_showing
 from console.web.rendering import render, url
 from crossdock.errors import CrossdockError
-from crossdock.records import documents
+from crossdock.records import documents, labels
 
 
 async def page(call: Call) -> web.Response:
     found = await queues.list_queues(call, queries.Asked())
-    rows = await call.records.read(documents.places, [one.document for queue in found for one in queue.blocking])
-    return render(call, "queues", queues=found, revisions={row.id: row.revision for row in rows})
+    blocking = [one.document for queue in found for one in queue.blocking]
+    rows = await call.records.read(documents.places, blocking)
+    named = await call.records.read(labels.of, blocking)
+    return render(call, "queues", queues=found, revisions={row.id: row.revision for row in rows}, labels=named)
 
 
 async def act(call: Call) -> web.Response:

@@ -1,9 +1,10 @@
 """The review queue."""
 
-from typing import Any
+from typing import Annotated, Any, NamedTuple
 
 from aiohttp import web
-from sqlalchemy import Connection
+from msgspec import Meta
+from sqlalchemy import Connection, or_
 
 from console.web import queries, selections
 from console.web.calls import Call, handler
@@ -11,23 +12,63 @@ from console.web.rendering import render
 from crossdock.assessment.plan import CAUSES
 from crossdock.lifecycle.waits import REMEDIES, Wait
 from crossdock.monitoring.conditions import WAITS, Alert, Kind, by_record
-from crossdock.records import documents, waiting
+from crossdock.records import briefs, deliveries, documents, labels, schema, waiting
 from crossdock.records.documents import Filter
 
 ROWS_SHOWN = 10
-ALERTS_SHOWN = 50
+RECORDS_A_PAGE = 50
+
+# Which of a delivery's documents an alert is about. If none is such, it is about all of them.
+_CONCERNED = {
+    Kind.DISPATCH_FAILED: schema.documents.c.dispatch == "failed",
+    Kind.SEND_FAILED: schema.documents.c.acknowledgement == "failed",
+    Kind.OWED: or_(waiting.OWED_ACKNOWLEDGEMENT, waiting.OWED_REPLY),
+}
+
+
+class Paged(queries.Asked, frozen=True):
+    group: Kind | None = None  # to see it alone
+    page: Annotated[int, Meta(ge=1, le=10**6)] = 1
+
+
+class Row(NamedTuple):
+    """A delivery or an outbound document that waits for an act."""
+
+    id: str
+    revision: int
+    alerts: list[Alert]
+    brief: briefs.Brief | None
+    label: labels.Label | None
+
+
+class Group(NamedTuple):
+    kind: Kind
+    remedies: tuple[str, ...]
+    total: int
+    skipped: int  # on earlier pages
+    rows: list[Row]
 
 
 async def queue(call: Call) -> web.Response:
+    asked = call.asked(Paged)
     alerts = await call.records.read(by_record, await queries.list_alerts(call, queries.Asked()))
-    held = await call.records.read(_held)
+    held = [] if asked.group else await call.records.read(_held)
     others = []
     for kind, wait in WAITS.items():
-        if wait is not Wait.HELD and (its := [alert for alert in alerts if alert.kind is kind]):
-            remedies = (*REMEDIES[wait], *["split"] * (kind is Kind.DISPATCH_FAILED))
-            others.append((kind, remedies, len(its), await call.records.read(_with_revisions, its[:ALERTS_SHOWN])))
+        its = [alert for alert in alerts if alert.kind is kind]
+        if its and wait is not Wait.HELD and asked.group in (None, kind):
+            others.append(await call.records.read(_group, kind, its, asked.page))
     numbers = await call.records.read(documents.numbers_of_rivals, [row for group in held for row in group["rows"]])
-    return render(call, "review", held=held, numbers=numbers, others=others, remedies=REMEDIES[Wait.HELD])
+    return render(
+        call,
+        "review",
+        asked=asked,
+        held=held,
+        numbers=numbers,
+        others=others,
+        remedies=REMEDIES[Wait.HELD],
+        records_a_page=RECORDS_A_PAGE,
+    )
 
 
 def _held(connection: Connection) -> list[dict[str, Any]]:
@@ -49,8 +90,23 @@ def _held(connection: Connection) -> list[dict[str, Any]]:
     return groups
 
 
-def _with_revisions(connection: Connection, alerts: list[Alert]) -> list[tuple[Alert, int]]:
-    return [(alert, waiting.revision_of(connection, str(alert.subject))) for alert in alerts]
+def _group(connection: Connection, kind: Kind, alerts: list[Alert], page: int) -> Group:
+    """Oldest first. A page past the end, as one is after an act, gives the last."""
+    about: dict[str, list[Alert]] = {}
+    for alert in alerts:
+        about.setdefault(str(alert.subject), []).append(alert)
+    ordered = list(dict.fromkeys([*deliveries.in_order_of_receipt(connection, about), *sorted(about)]))
+    skipped = min(page - 1, (len(ordered) - 1) // RECORDS_A_PAGE) * RECORDS_A_PAGE
+    shown = ordered[skipped : skipped + RECORDS_A_PAGE]
+    found = briefs.of_deliveries(connection, shown, _CONCERNED[kind]) if kind in _CONCERNED else {}
+    found |= briefs.of_deliveries(connection, set(shown) - found.keys())
+    named = labels.of(connection, set(shown) - found.keys())
+    rows = [
+        Row(name, waiting.revision_of(connection, name), about[name], found.get(name), named.get(name))
+        for name in shown
+    ]
+    remedies = (*REMEDIES[WAITS[kind]], *["split"] * (kind is Kind.DISPATCH_FAILED))
+    return Group(kind, remedies, len(ordered), skipped, rows)
 
 
 ROUTES = [web.get("/review", handler(queue))]

@@ -1,0 +1,47 @@
+"""A delivery's documents in brief, for a row of a list: the first of them, how many there are, and their amount."""
+
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from functools import reduce
+
+from msgspec import Struct
+from sqlalchemy import ColumnElement, Connection, bindparam, func, select
+
+from crossdock.lifecycle.chains import EXACT
+from crossdock.records.documents import Stored
+from crossdock.records.schema import documents
+from crossdock.records.totals import AMOUNT
+
+MOST_NAMED = 3
+MOST_ADDED = 500  # so that a page takes no longer for a large file
+
+
+class Brief(Struct, frozen=True):
+    first: Sequence[Stored]
+    count: int
+    total: Decimal | None  # only where all are of one type, kind and currency, and each has an amount
+    currency: str | None
+
+
+def of_deliveries(connection: Connection, ids: Iterable[str], *which: ColumnElement[bool]) -> dict[str, Brief]:
+    """Of the documents that meet the conditions. A delivery that has none is left out."""
+    its = (documents.c.delivery == bindparam("of"), *which)
+    columns = documents.c["id", "number", "control", "type", "kind", "test", "total", "currency"]
+    listed = select(*columns).where(*its).order_by(*documents.c["interchange", "group", "serial"]).limit(MOST_ADDED + 1)
+    counted = select(func.count()).select_from(documents).where(*its)
+    found = {}
+    for name in ids:
+        rows = connection.execute(listed, {"of": name}).all()
+        if len(rows) > MOST_ADDED:
+            found[name] = Brief(rows[:MOST_NAMED], connection.execute(counted, {"of": name}).scalar_one(), None, None)
+        elif rows:
+            total = _total(rows)
+            found[name] = Brief(rows[:MOST_NAMED], len(rows), total, None if total is None else rows[0].currency)
+    return found
+
+
+def _total(rows: Sequence[Stored]) -> Decimal | None:
+    are_alike = len({(row.type, row.kind, row.currency, row.test) for row in rows}) == 1
+    if are_alike and all(AMOUNT.fullmatch(row.total or "") for row in rows):
+        return reduce(EXACT.add, (Decimal(row.total) for row in rows))
+    return None
