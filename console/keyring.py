@@ -1,6 +1,6 @@
 """Changing one owner's AS2 keys or certificates, in the files that crossdock.yaml names."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -22,6 +22,7 @@ class Change(NamedTuple):
 class Keyring:
     config: Config
     partner: str | None  # None: our own keys
+    save: Callable[[Path, Sequence[Key | Certificate]], None] = certificates.save
 
     def create(self, days: int, bits: int) -> Change:
         path = self._files()[0]
@@ -81,7 +82,7 @@ class Keyring:
         for other in others:
             if path.resolve() in map(Path.resolve, certificates.files_of(self.config, other)):
                 raise CrossdockError(f"{path} serves {other or 'us'} too: give {self.partner} a file of its own")
-        certificates.save(path, contents)
+        self.save(path, contents)
 
 
 def read_file(file: Path, password: str | None = None, *, keys: bool = False) -> Sequence[Key | Certificate]:

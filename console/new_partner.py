@@ -75,6 +75,11 @@ def add_partner(root: Path, new: Newcomer) -> tuple[str, list[str]]:
     return yaml_edit.block(partners), [*_left_to_do(new, config, sample.documents, quirks)]
 
 
+def is_acknowledged(document_type: str) -> bool:
+    """X12 and EDIFACT are, and their types are digits or capitals."""
+    return document_type == "*" or document_type.isupper() or document_type.isdigit()
+
+
 def _settings(
     new: Newcomer, config: Config, sender: Sender, quirks: dict[str, Quirk], carried: list[Sender]
 ) -> dict[str, Any]:
@@ -82,7 +87,7 @@ def _settings(
     is_own = sender.key == new.key
     types = {one.type: one.standard in DIALECTS for one in sender.documents if one.type not in ACKNOWLEDGEMENTS}
     types |= {kind: False for kind in quirks if kind not in types}
-    types |= {kind: kind.isupper() or kind.isdigit() for kind in new.documents if kind not in types}
+    types |= {kind: is_acknowledged(kind) for kind in new.documents if kind not in types}
     if is_own and carried and not sender.documents:
         types = {}
     elif not types and not new.sample:
@@ -141,9 +146,9 @@ def _routes(new: Newcomer, config: Config, types: dict[str, bool], quirks: dict[
             "spec": quirks[kind].own_spec if kind in quirks else None,
             "action": new.action,
             "on_approve": on_approve,
-            "acknowledge": is_acknowledged,
+            "acknowledge": acknowledges,
         }
-        for kind, is_acknowledged in types.items()
+        for kind, acknowledges in types.items()
     ]
     return [{name: value for name, value in route.items() if value} for route in routes]
 

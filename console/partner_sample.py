@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Container
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -74,17 +74,16 @@ def by_sender(key: str, documents: list[Document], config: Config, is_van: bool 
             name = (
                 config.partner_with(identity)
                 or keys.get(identity.id.casefold())
-                or next(free for free in _keys_for(identity) if free not in senders and free not in config.partners)
+                or free_key(identity.id, {*senders, *config.partners})
             )
             keys[identity.id.casefold()] = name
         senders.setdefault(name, Sender(name)).documents.append(document)
     return list(senders.values())
 
 
-def _keys_for(identity: Identity) -> Iterator[str]:
-    plain = "-".join(re.findall("[a-z0-9]+", identity.id.lower())) or "sender"
-    yield plain
-    yield from (f"{plain}-{number}" for number in count(2))
+def free_key(name: str, taken: Container[str]) -> str:
+    plain = "-".join(re.findall("[a-z0-9]+", name.lower()))[:50] or "sender"
+    return next(key for key in chain([plain], (f"{plain}-{number}" for number in count(2))) if key not in taken)
 
 
 def quirks_of(sender: Sender, specs: Catalog, date_format: str | None, decimal_mark: str | None) -> dict[str, Quirk]:

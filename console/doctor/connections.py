@@ -20,6 +20,8 @@ from crossdock.config.values import Section
 from crossdock.config.webhooks import Webhook
 from crossdock.errors import CrossdockError
 
+TYPES = ("as2", "folder", "plex", "script", "sftp", "webhook")  # those that `probe` can try
+
 
 def probe(section: Section, root: Path) -> tuple[Awaitable[str], str] | None:
     """What to try for a section, and the advice if that fails. None if the section is no connection."""

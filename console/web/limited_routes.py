@@ -21,4 +21,4 @@ SERVED = frozenset(
 )
 
 # Each with all that lies under it. Specs, lookup tables and transforms are shared by all partners.
-REFUSED = ("/mapping", "/api/try", "/api/specs", "/metrics", "/users")
+REFUSED = ("/configuration", "/mapping", "/api/try", "/api/specs", "/metrics", "/users")

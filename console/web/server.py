@@ -10,7 +10,21 @@ from aiohttp import web
 
 from console.web import acts, api, guard, mistakes
 from console.web.calls import GATEWAY
-from console.web.pages import account, deliveries, lists, mapping, queues, records, review, sign_in, site, users
+from console.web.pages import (
+    account,
+    certificates,
+    configuration,
+    deliveries,
+    lists,
+    mapping,
+    onboarding,
+    queues,
+    records,
+    review,
+    sign_in,
+    site,
+    users,
+)
 from console.web.pages import acts as act_pages
 from crossdock.site import Site
 from edge.gateway import Gateway
@@ -34,6 +48,7 @@ def console_app(gateway: Gateway) -> web.Application:
     app.add_routes([*health_routes(gateway), *api.routes(), web.static("/static", Path(__file__).with_name("static"))])
     for pages in (account, act_pages, deliveries, lists, mapping, queues, records, review, sign_in, site, users):
         app.add_routes(pages.ROUTES)
+    app.add_routes([*certificates.ROUTES, *configuration.ROUTES, *onboarding.ROUTES])
     return app
 
 

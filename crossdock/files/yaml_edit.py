@@ -99,6 +99,8 @@ def _tree(text: str) -> _Node:
 
     def nodes(within: _Node | None) -> Iterator[_Node]:
         for event in events:
+            assert event.start_mark
+            assert event.end_mark
             start, end = event.start_mark.index, event.end_mark.index
             if isinstance(event, yaml.CollectionEndEvent) and within:
                 within.end = end

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from crossdock.errors import CrossdockError
+from crossdock.files import yaml_mistakes
 
 
 class Place(NamedTuple):
@@ -52,8 +53,8 @@ def load(source: bytes | str, file: str) -> Table:
         root = yaml.compose(source, yaml.CBaseLoader)
         table = Table(Place(file, 1)) if root is None else _convert(root, Place(file, 1))
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise PlacedError(Place(file, line), f"this is not valid YAML: {error.problem}") from None
+        line, advice = yaml_mistakes.explain(error, source)
+        raise PlacedError(Place(file, line), f"this is not valid YAML: {advice}") from None
     except yaml.YAMLError:
         raise PlacedError(Place(file, 1), "this is not text that YAML can read: save it as UTF-8") from None
     except RecursionError:

@@ -5,8 +5,9 @@ import asyncio
 from aiohttp import web
 from msgspec import json
 
+from console.configuring import spec_saving
 from console.web import acts, queries
-from console.web.calls import Call, handler, require_content
+from console.web.calls import Call, found, handler, require_content
 from console.web.rendering import render
 from console.workbench import spec_editing
 from console.workbench.segments import a_segment_a_line
@@ -21,6 +22,13 @@ from crossdock.syntax.original import rewrap
 class Opened(queries.Asked, frozen=True):
     document: str | None = None
     spec: str | None = None
+
+
+class _Saving(queries.Asked, frozen=True, kw_only=True):
+    name: str
+    text: str
+    version: str | None = None
+    partner: str | None  # None: all who use the name
 
 
 async def workbench(call: Call) -> web.Response:
@@ -50,6 +58,18 @@ async def results(call: Call) -> web.Response:
     return render(call, "mapping_results", outcome=await acts.try_mapping(call, draft), name=draft.name)
 
 
+async def save(call: Call) -> web.Response:
+    actor, asked = call.operator, json.decode(await call.request.read(), type=_Saving)
+    draft = (asked.name, asked.text, asked.version, actor)
+    async with call.request.app[acts.TRIALS]:
+        if asked.partner is None:
+            saved = await spec_saving.for_all(call.site, *draft)
+        else:
+            found(call.settings.config.partners.get(asked.partner), "partner", asked.partner)
+            saved = await spec_saving.for_partner(call.site, asked.partner, *draft, may_route=call.visitor.is_admin)
+    return web.Response(body=json.encode(saved._asdict()), content_type="application/json")
+
+
 async def _spec_for(call: Call, row: documents.Stored, document: Document) -> str:
     """The one that a replay would use, even if it is missing."""
     config, specs, _ = call.settings
@@ -76,4 +96,8 @@ def _editable(document: Document) -> str:
     return charsets.text_of(a_segment_a_line(rewrap([document]), interchange.delimiters), interchange)
 
 
-ROUTES = [web.get("/mapping", handler(workbench)), web.post("/mapping/results", handler(results))]
+ROUTES = [
+    web.get("/mapping", handler(workbench)),
+    web.post("/mapping/results", handler(results)),
+    web.post("/mapping/save", handler(save)),
+]

@@ -38,7 +38,7 @@ async def partner(call: Call) -> web.Response:
 
 
 async def report(call: Call) -> web.Response:
-    asked, today = call.asked(queries.InPeriod), now().date()
+    asked, today = call.asked(queries.InPeriod), now().astimezone(call.settings.config.organization.time_zone).date()
     if not call.request.query:
         asked = replace(asked, since=str(today.replace(day=1)), until=str(today))
     return render(call, "report", totals=await queries.get_report(call, asked), asked=asked)

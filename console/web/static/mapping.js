@@ -3,7 +3,7 @@
 const PAUSE = 250;
 const MOST_FILE_BYTES = 7_000_000; // whose base64 fits in a request
 const form = document.getElementById("bench");
-const { name, partner, payload, spec, way, transform } = form.elements;
+const { audience, name, partner, payload, spec, way, transform } = form.elements;
 const [results, said, origin] = ["results", "said", "origin"].map((id) => document.getElementById(id));
 let loaded = { name: form.dataset.name, version: form.dataset.version, text: spec.value };
 let chosen = way.selectedOptions[0];
@@ -41,11 +41,10 @@ async function attempt() {
   if (stale) attempt();
 }
 
-async function exchange(method, body, done) {
+async function exchange(method, path, body, done) {
   try {
-    loaded = await (await ask(method, `/api/specs/${encodeURIComponent(name.value)}`, body)).json();
+    done(await (await ask(method, path, body)).json());
     origin.textContent = loaded.origin;
-    done();
   } catch (error) {
     say(said, error.message, "bad");
   }
@@ -98,7 +97,8 @@ document.getElementById("file").addEventListener("change", async ({ target }) =>
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   if (spec.value !== loaded.text && !confirm("Drop the changes to this spec?")) return;
-  exchange("GET", undefined, () => {
+  exchange("GET", `/api/specs/${encodeURIComponent(name.value)}`, undefined, (source) => {
+    loaded = source;
     spec.value = loaded.text;
     loaded.text = spec.value; // with its line ends as the browser keeps them
     said.hidden = true;
@@ -107,11 +107,18 @@ form.addEventListener("submit", (event) => {
 });
 
 document.getElementById("save")?.addEventListener("click", () => {
+  if (!audience.value) {
+    say(said, "choose for whom it is saved: one partner, or all who use this spec name", "warn");
+    return audience.focus();
+  }
   say(said, "checking it against every other spec…", "");
   const version = name.value === loaded.name ? loaded.version : null;
-  exchange("PUT", { text: spec.value, version }, () =>
-    say(said, `Saved ${loaded.name}. It applies to new documents now, and to held ones when they are replayed.`, "good"),
-  );
+  const draft = { name: name.value, text: spec.value, version, partner: audience.value === "*" ? null : audience.value };
+  exchange("POST", "/mapping/save", draft, (saved) => {
+    loaded = saved.source;
+    name.value = loaded.name;
+    say(said, saved.said, saved.applies ? "good" : "warn");
+  });
 });
 
 document.getElementById("download").addEventListener("click", () => {

@@ -1,0 +1,1 @@
+"""Changing crossdock.yaml, and the keys beside it, through forms."""
