@@ -61,7 +61,7 @@ async def follow(
     before, since, pause = None, time.monotonic(), 0.01
     while True:
         counts, is_carried_out = await site.records.read(acts.progress_of, act.id)
-        watch(counts[Progress.DONE] + counts[Progress.NOT_DONE], act.lines)
+        watch(act.lines - counts[Progress.WAITING] - counts[Progress.SENDING], act.lines)
         if counts != before:
             before, since = counts, time.monotonic()
         idle = time.monotonic() - since

@@ -29,7 +29,7 @@ MODULES = {
     "proof": "proof",
     "scorecard": "scorecard",
     "submit": "submit",
-    "review": "approve replace reject replay retry split answer",
+    "review": "approve replace reject replay retry split answer decline approvals",
     "queues": "queues pause",
     "send": "send counters",
     "quarantine": "quarantine",

@@ -19,6 +19,7 @@ class Done(Struct, omit_defaults=True):
     outcome: str
     pending: bool = False  # it has no result yet
     override: str | None = None
+    asked: bool = False  # it is not done until a second person does the same
 
 
 class ActResult(Struct, kw_only=True):
@@ -62,4 +63,7 @@ def result_of(connection: Connection, name: str, most: int | None = None) -> Act
 
 def _done(act: Act, line: Line) -> Done:
     pending = line.state in (Progress.WAITING, Progress.SENDING)
-    return Done(line.target, act.verb, line.is_done, line.outcome or "it waits its turn", pending, line.overrides(act))
+    outcome = line.outcome or "it waits its turn"
+    return Done(
+        line.target, act.verb, line.is_done, outcome, pending, line.overrides(act), line.state is Progress.ASKED
+    )

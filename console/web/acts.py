@@ -53,11 +53,12 @@ class Review(Asked, frozen=True, kw_only=True):
 
 
 async def review(call: Call, asked: Review) -> list[Done]:
-    """Approve, replace, reject, replay, retry, split or answer. What is refused for one does not stop the rest."""
+    """Approve, replace, reject, replay, retry, split, answer or decline. A refusal of one does not stop the rest."""
     request = ActRequest(
         id=asked.id or new_id(),
         verb=asked.act,
         actor=call.operator,
+        person=call.visitor.name,
         note=asked.note,
         force=asked.force,
         redispatch=asked.redispatch,

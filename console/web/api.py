@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, get_type_hints
 from aiohttp import web
 from msgspec import Raw, Struct, json
 
-from console.web import acts, downloads, queries, queues, scorecards
+from console.web import acts, approvals, downloads, queries, queues, scorecards
 from console.web.calls import Call, handler
 
 
@@ -39,6 +39,7 @@ OPERATIONS = [
     Operation("GET", "/api/traces", queries.list_traces),
     Operation("GET", "/api/review", queries.get_review),
     Operation("POST", "/api/review/{act}", acts.review),
+    Operation("GET", "/api/approvals", approvals.list_approvals),
     Operation("GET", "/api/acts/{id}", queries.get_act),
     Operation("GET", "/api/deliveries", queries.list_deliveries),
     Operation("GET", "/api/deliveries/{id}", queries.get_delivery),

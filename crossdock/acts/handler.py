@@ -13,7 +13,7 @@ from typing import Protocol
 
 from sqlalchemy import Connection
 
-from crossdock.acts import on_answers, on_deliveries, on_documents, on_sends
+from crossdock.acts import approving, on_answers, on_deliveries, on_documents, on_sends
 from crossdock.acts.signals import MOST_REASONS, Tally
 from crossdock.assessment.batches import SMALL_BYTES, apply
 from crossdock.assessment.plan import Plan, with_plans
@@ -49,13 +49,17 @@ class Worker(Protocol):
 class ActHandler:
     def __init__(self, site: Site, settings: Settings, act: Act, worker: Worker) -> None:
         self._site, self._records, self._settings = site, site.records, settings
-        self._act, self._worker = act, worker
+        self._act, self._worker, self._policy = act, worker, settings.config.approvals
         self.superseded_in: set[str] = set()  # deliveries whose reviews may now be over
 
     async def run(self) -> None:
         verb, lines = self._act.verb, await self._records.read(acts.lines_of, self._act.id, Progress.WAITING)
         if verb not in VERBS:  # the console carries these out itself
             await self.give_up("it was interrupted before it came to this one")
+            return
+        if verb == "decline":
+            for some in _in_batches_by(lambda line: line.send or line.target, lines):
+                await self._commit(some, partial(approving.decline, act=self._act))
             return
         for some in _in_batches_by(attrgetter("send"), [line for line in lines if line.send]):
             await self._commit(
@@ -97,7 +101,7 @@ class ActHandler:
         assessed = await self._assess(batches[0]) if batches else {}
         for lines, following in zip_longest(batches, batches[1:], fillvalue=()):
             shaper = Shaper(*self._settings)
-            work = partial(on_documents.decide, act=self._act, assessments=assessed, shaper=shaper)
+            work = partial(on_documents.decide, act=self._act, assessments=assessed, shaper=shaper, policy=self._policy)
             writing = asyncio.create_task(shaper.commit(partial(self._commit, lines, work)))
             try:
                 assessed = await self._assess(following)
@@ -141,7 +145,7 @@ class ActHandler:
                 case "retry":
                     work = await self._resume(line.subject)
                 case _:
-                    work = partial(on_deliveries.dismiss, force=self._act.force)
+                    work = partial(on_deliveries.dismiss, act=self._act, policy=self._policy)
         except CrossdockError as error:
             line.end(False, str(error))
             await self._commit([line], lambda _, lines: None)

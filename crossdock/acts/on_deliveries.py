@@ -3,24 +3,36 @@
 from sqlalchemy import Connection
 
 from crossdock.acts import overtaken
+from crossdock.acts.approving import SecondPerson
 from crossdock.acts.on_answers import list_ta1s
+from crossdock.config.approvals import Approvals
 from crossdock.config.site import Config
+from crossdock.lifecycle.second_person import OVERRIDE
+from crossdock.lifecycle.states import RefusedError
 from crossdock.records import deliveries, sends, stalls
-from crossdock.records.acts import Line
+from crossdock.records.acts import Act, Line
 from crossdock.records.schema import now
 
 
-def dismiss(connection: Connection, line: Line, *, force: bool) -> None:
+def dismiss(connection: Connection, line: Line, act: Act, policy: Approvals) -> None:
     """Its bytes stay, and so does whatever was read of them."""
     delivery = deliveries.get(connection, line.subject)
     if delivery.status != "failed":
         overtaken.say_by_whom(connection, "reject", [line.end(False, f"the delivery is {delivery.status} already")])
-    elif delivery.documents is not None and not force and _has_stopped(connection, delivery.workflow_id, delivery.id):
+    elif (
+        delivery.documents is not None and not act.force and _has_stopped(connection, delivery.workflow_id, delivery.id)
+    ):
         line.end(False, "its documents are recorded, and may be owed sends: `retry` it, or use `force`")
     else:
-        stalls.clear(connection, delivery.workflow_id, status="failed")
-        deliveries.dismiss(connection, delivery.id)
-        line.end(True, "the failed delivery is dismissed")
+        second, takes_two = SecondPerson(connection, act, [line]), policy.overrides and act.force
+        try:
+            if not takes_two or second.has_approved([line], OVERRIDE, "the failed delivery would be dismissed"):
+                stalls.clear(connection, delivery.workflow_id, status="failed")
+                deliveries.dismiss(connection, delivery.id)
+                line.end(True, "the failed delivery is dismissed")
+        except RefusedError as refusal:
+            line.end(False, str(refusal))
+        second.save()
 
 
 def why_not_reread(connection: Connection, subject: str) -> str | None:

@@ -1,6 +1,7 @@
 """Approve, replace, reject and replay, on a batch of documents in one transaction: read, decide, write."""
 
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from functools import cache, partial
 
 from msgspec import convert
@@ -8,15 +9,18 @@ from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from crossdock.acts import overtaken
+from crossdock.acts.approving import SecondPerson
 from crossdock.assessment.plan import Hold
 from crossdock.assessment.stages import Assessment
+from crossdock.config.approvals import Approvals
 from crossdock.intake.recording import reconciled
 from crossdock.intake.rivals import OpenLedger
 from crossdock.intake.shaping import Origin, Shaper
-from crossdock.lifecycle import transitions
+from crossdock.lifecycle import second_person, transitions
 from crossdock.lifecycle.copies import Copy
 from crossdock.lifecycle.ledger import Ledger
 from crossdock.lifecycle.states import (
+    POSTING,
     RELEASED,
     Answer,
     Authority,
@@ -51,7 +55,12 @@ PRUNED = "the content of its delivery has been pruned"
 
 
 def decide(
-    connection: Connection, act: Act, lines: Sequence[Line], assessments: Mapping[str, Assessment], shaper: Shaper
+    connection: Connection,
+    act: Act,
+    lines: Sequence[Line],
+    assessments: Mapping[str, Assessment],
+    shaper: Shaper,
+    policy: Approvals,
 ) -> set[str]:
     """Gives each line its result. `assessments` are by the configuration as it stands now, and `reject` needs none.
 
@@ -63,6 +72,8 @@ def decide(
         records = _with_blocked_as_failed(connection, records)
     rivals = OpenLedger(connection, assessments.values(), recorded.values())
     pruned = deliveries.pruned_among(connection, {line.subject for line in lines})
+
+    second = SecondPerson(connection, act, lines)
 
     acted_on, late = [], []
     for line in lines:
@@ -84,6 +95,10 @@ def decide(
                     its_rivals = rivals.ledger.rivals(row.id, assessment, before)
                     shaped = transitions.keep_unshaped(record, assessment, its_rivals, shaped)
                 change = shaped
+            why = second_person.why_two(before.state, assessment, change, authority, for_overrides=policy.overrides)
+            if why and not second.has_approved([line], why, _would(change), _effects(assessment, change)):
+                line.override = change.override
+                continue
         except RefusedError as refusal:
             line.end(False, str(refusal), refusal.detail).override = None
             late += [line] if isinstance(refusal, OvertakenError) else []
@@ -96,6 +111,7 @@ def decide(
     for line in lines:  # one that was still held at its turn may have given way to a later one
         if copy := rivals.ledger.superseded.get(line.target):
             line.end(act.verb == "replay", f"superseded by {copy.state.related_to}")
+    second.save()
     changes.update_documents(connection, act.id, [_with_reconciliation(connection, one) for one in acted_on])
     superseded_in = rivals.save(act.id)
     _explain(connection, act, [line for line in late if line.target not in rivals.ledger.superseded])
@@ -147,6 +163,21 @@ def records_of(connection: Connection, rows: Mapping[str, Stored]) -> dict[str, 
         )
         for name, row in rows.items()
     }
+
+
+def _would(change: Change) -> str:
+    state, would = change.state, f"it would be {'held' if change.state.cause else change.state.status}"
+    if change.releases:
+        would += f", and go to {', '.join(release.destination for release in change.releases)}"
+    if state.status in RELEASED and state.net_change:
+        would += f", with a net change of {Decimal(state.net_change):+,f}"
+    return would
+
+
+def _effects(assessment: Assessment | None, change: Change) -> object:
+    posting = [getattr(change.state, name) for name in POSTING]
+    withdrawn = [release.destination for release in change.withdraws]
+    return assessment and assessment.mapped.data, change.state.cause, posting, change.version, withdrawn
 
 
 def _with_blocked_as_failed(connection: Connection, records: dict[str, Record]) -> dict[str, Record]:

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 
 from crossdock.acts import overtaken
+from crossdock.acts.approving import SecondPerson
+from crossdock.config.approvals import Approvals
 from crossdock.config.site import Config
-from crossdock.lifecycle import transitions
+from crossdock.lifecycle import second_person, transitions
 from crossdock.lifecycle.states import Authority, RefusedError, SendState
 from crossdock.raw import RawStore
-from crossdock.records import changes, places, releases, sends
+from crossdock.records import changes, documents, places, releases, sends
 from crossdock.records.acts import Act, Line, Progress
 from crossdock.records.schema import now
 from crossdock.records.sends import Lane, Purpose, Send
@@ -31,29 +33,65 @@ def decide(connection: Connection, act: Act, lines: Sequence[Line], settings: Se
     for line in lines:
         by_send.setdefault(str(line.send), []).append(line)
     found, carried = sends.by_ids(connection, by_send), releases.in_sends(connection, by_send)
-    late, moved = [], []
+    second, late, moved = SecondPerson(connection, act, lines), [], []
     for name, together in by_send.items():
         send, has_withdrawn = found[name], any(carried[name].values())
         if send.state != SendState.FAILED or send.attempts != together[0].seen:
             late += [line.end(False, _SINCE[SendState(send.state)]) for line in together]
             continue
         try:
-            if act.verb == "retry":
-                _require_own_number(connection, act, send, settings)
-                _retry(connection, act, send, together, has_withdrawn)
-            elif act.verb == "split":
-                _split(connection, act, send, together, has_withdrawn, settings.config, raw)
-            else:
+            if act.verb == "reject":
                 _give_up(connection, send, together)
+            else:
+                _require_safe(connection, act, send, together, has_withdrawn, settings)
+                why = _why_two(connection, act, list(carried[name]), settings.config.approvals)
+                if why and not second.has_approved(together, why, *_would(act, send, together)):
+                    continue
+                if act.verb == "retry":
+                    _retry(connection, act, send, together)
+                else:
+                    _split(connection, act, send, together, settings.config, raw)
         except RefusedError as refusal:
             for line in together:
                 line.end(False, str(refusal))
         else:
             moved.append(send)
+    second.save()
     if act.verb != "split":
         sends.refresh(connection, moved)
     changes.revise(connection, {name for send in moved for name in carried[send.id]}, act.id)
     overtaken.say_by_whom(connection, act.verb, late)
+
+
+def _require_safe(
+    connection: Connection, act: Act, send: Send, lines: list[Line], has_withdrawn: bool, settings: Settings
+) -> None:
+    if act.verb == "retry":
+        _require_own_number(connection, act, send, settings)
+        authority = Authority(force=act.force, named=any(line.named for line in lines))
+        transitions.retry(send, authority, has_withdrawn=has_withdrawn)
+    else:
+        is_outdated = releases.has_new_versions(connection, send.id)
+        transitions.split(
+            send, force=act.force, documents=len(lines), has_withdrawn=has_withdrawn, has_new_versions=is_outdated
+        )
+
+
+def _why_two(connection: Connection, act: Act, carried: list[str], policy: Approvals) -> str | None:
+    """Without `force`, a destination gets only once what has been released already."""
+    if not act.force:
+        return None
+    if policy.overrides:
+        return second_person.OVERRIDE
+    bills = (row for row in documents.by_ids(connection, carried if policy.above else []) if row.effect)
+    above = (second_person.above_limit(policy.above, row.currency, row.total, row.net_change) for row in bills)
+    return next(filter(None, above), None)
+
+
+def _would(act: Act, send: Send, lines: list[Line]) -> tuple[str, list[str]]:
+    """In words, and the documents that would be sent apart."""
+    would = f"the {send.purpose} would go to {send.endpoint} again, which may have it already"
+    return would, [line.target for line in lines if line.named and act.verb == "split"]
 
 
 def _require_own_number(connection: Connection, act: Act, send: Send, settings: Settings) -> None:
@@ -62,11 +100,10 @@ def _require_own_number(connection: Connection, act: Act, send: Send, settings: 
         raise RefusedError(f"{problem}: to deliver it all the same, use force")
 
 
-def _retry(connection: Connection, act: Act, send: Send, lines: list[Line], has_withdrawn: bool) -> None:
-    authority = Authority(force=act.force, named=any(line.named for line in lines))
+def _retry(connection: Connection, act: Act, send: Send, lines: list[Line]) -> None:
     sends.move(
         connection,
-        transitions.retry(send, authority, has_withdrawn=has_withdrawn),
+        transitions.SendEvent.RETRIED,
         [send.id],
         allowed_attempts=send.attempts + 1,
         due_at=None,
@@ -79,14 +116,8 @@ def _retry(connection: Connection, act: Act, send: Send, lines: list[Line], has_
         line.state, line.summary = Progress.SENDING, f"the {send.purpose} to {send.endpoint} is being tried once more"
 
 
-def _split(
-    connection: Connection, act: Act, send: Send, lines: list[Line], has_withdrawn: bool, config: Config, raw: RawStore
-) -> None:
+def _split(connection: Connection, act: Act, send: Send, lines: list[Line], config: Config, raw: RawStore) -> None:
     """Each part is tried once, so that the result says at once which documents the destination refuses."""
-    is_outdated = releases.has_new_versions(connection, send.id)
-    transitions.split(
-        send, force=act.force, documents=len(lines), has_withdrawn=has_withdrawn, has_new_versions=is_outdated
-    )
     lane = Lane(workflow_ids.send_workflow(lines[0].subject, act.id), send.purpose, send.endpoint)
     names = [line.target for line in lines]
     releases.move_out(connection, send.id, names, lane.driver)

@@ -33,6 +33,7 @@ class ActRequest(Struct, frozen=True, kw_only=True):
     id: str = field(default_factory=new_id)
     verb: str
     actor: str
+    person: str | None = None  # the console user who has proved to be the actor. A name that is only given is none
     note: str = ""
     force: bool = False
     redispatch: bool = False
@@ -90,6 +91,7 @@ class ActRequest(Struct, frozen=True, kw_only=True):
             id=self.id,
             verb=self.verb,
             actor=self.actor[:200],
+            person=self.person,
             note=self.note[:2000] or None,
             force=self.force,
             redispatch=self.redispatch,

@@ -2,12 +2,24 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from sqlalchemy import ColumnElement, Connection, or_
+from sqlalchemy import ColumnElement, Connection, or_, select
 
 from crossdock.acts import overtaken
+from crossdock.acts.approving import NOT_ASKED
 from crossdock.acts.requests import ActRequest
 from crossdock.errors import CrossdockError
-from crossdock.records import deliveries, documents, failures, outbound, releases, sends, stalls, waiting
+from crossdock.records import (
+    approvals,
+    deliveries,
+    documents,
+    failures,
+    outbound,
+    releases,
+    schema,
+    sends,
+    stalls,
+    waiting,
+)
 from crossdock.records.acts import Line
 from crossdock.records.documents import Filter, Stored
 from crossdock.records.schema import now
@@ -19,7 +31,9 @@ _ON_SENDS = ("retry", "split")
 
 def lines_for(connection: Connection, request: ActRequest) -> list[Line]:
     """Documents go oldest first, so that of two twins the older is released."""
-    if request.to:
+    if request.verb == "decline":
+        lines = _to_decline(connection, request)
+    elif request.to:
         lines = [_on_send(send, send.outbound or send.id) for send in failures.at(connection, request.to)]
     elif request.which is not None:
         lines = _matching(connection, request, request.which)
@@ -34,6 +48,34 @@ def lines_for(connection: Connection, request: ActRequest) -> list[Line]:
 
 def _is_no_subject(line: Line) -> bool:
     return line.target != line.subject
+
+
+def _to_decline(connection: Connection, request: ActRequest) -> list[Line]:
+    """The id of a delivery or a send stands for every request in it."""
+    standing = [one for one in approvals.standing(connection) if request.within in (None, one.subject)]
+    lines = [
+        Line(subject=one.subject, target=one.target, send=one.send or None, seen=one.seen, named=True)
+        for one in standing
+    ]
+    if request.which == Filter():
+        return lines
+    if request.which is not None:
+        asked = schema.documents.c.id.in_(select(schema.approval_requests.c.target))
+        matching = {row.id for row in documents.places_where(connection, *request.which.conditions(), asked)}
+        return [line for line in lines if line.target in matching]
+    names = dict.fromkeys(request.ids or [str(request.within)])
+    lines = [line for line in lines if not names.keys().isdisjoint((line.target, line.subject, line.send))]
+    for line in (line for line in lines if not line.send):
+        line.seen = request.seen.get(line.target, line.seen) if line.target != line.subject else None
+    covered = {name for line in lines for name in (line.target, line.subject, line.send)}
+    rest = [name for name in names if name not in covered]
+    subjects = {row.id: row.delivery for row in documents.places(connection, rest)}
+    unasked = []
+    for name in rest:
+        if not (subject := request.within or subjects.get(name) or _subject_of(connection, name)):
+            raise CrossdockError(f"no document, delivery or send has the id {name!r}")
+        unasked.append(Line(subject=subject, target=name).end(False, NOT_ASKED))
+    return [*lines, *overtaken.say_by_whom(connection, request.verb, unasked)]
 
 
 def _named(connection: Connection, request: ActRequest) -> list[Line]:

@@ -1,6 +1,7 @@
 """Whose document this is, and which route and spec apply: all that is known before its content is read."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from decimal import Decimal
 from enum import StrEnum
 from hashlib import sha256
 from typing import TYPE_CHECKING, NamedTuple
@@ -42,6 +43,7 @@ class Cause(StrEnum):
     NOT_ORDERED = "not_ordered"
     OVER_AGREED = "over_agreed"
     NOT_SHIPPED = "not_shipped"
+    ABOVE_LIMIT = "above_limit"
     REPEATS_EARLIER = "repeats_earlier"
     REJECTION_SENT = "rejection_sent"
     TEST_TRAFFIC = "test_traffic"
@@ -68,6 +70,7 @@ CAUSES = {
     Cause.NOT_ORDERED: "no tender or order stands for it",
     Cause.OVER_AGREED: "not within an agreed amount",
     Cause.NOT_SHIPPED: "bills more than was shipped",
+    Cause.ABOVE_LIMIT: "its amount takes two people's approval",
     Cause.REPEATS_EARLIER: "goes back to what the partner said earlier",
     Cause.REJECTION_SENT: "clean now, but the partner has been told that it is rejected",
     Cause.TEST_TRAFFIC: "test traffic",
@@ -94,6 +97,7 @@ class Action(Struct, frozen=True):
     dispatches_unbalanced: bool = False
     is_history: bool = False  # another system has paid it
     match: Policy | None = None
+    limits: Mapping[str, Decimal] = {}  # by currency: a bill above its limit takes two people
 
     def turnaround_waits_for(self, destination: str) -> bool:
         return self.turnaround_after is None or destination in self.turnaround_after
@@ -146,7 +150,7 @@ def plan(config: Config, specs: Catalog, connection: str | None, document: Docum
     return Plan(
         partner=None if isinstance(partner, Hold) else partner,
         hold=hold,
-        action=_action(route, known.acknowledge_duplicates, interchange.test) if route and known else None,
+        action=_action(config, route, known, interchange.test) if route and known else None,
         spec=spec,
         circumstances=replace(usual, currency=known.currency, tuning=known.tuning) if known else usual,
         check_conformance=bool(route and route.check_conformance),
@@ -190,18 +194,19 @@ def _our_specs(specs: Catalog, partner: Partner, against: str) -> tuple[Spec, ..
     return tuple(filter(None, (specs.get(name_for(kind)) for kind in OURS[against])))
 
 
-def _action(route: Route, acknowledge_duplicates: bool, test: bool) -> Action:
+def _action(config: Config, route: Route, partner: Partner, test: bool) -> Action:
     destinations = route.test_action if test else route.action
     on_approve = () if test else route.on_approve
     return Action(
         review=destinations is None,
         destinations=destinations or on_approve or (),
         acknowledge=route.acknowledge,
-        acknowledge_duplicates=acknowledge_duplicates,
+        acknowledge_duplicates=partner.acknowledge_duplicates,
         turnaround=route.turnaround,
         turnaround_after=route.turnaround_after,
         dead_end=destinations is None and on_approve is None,
         dispatches_adjustments=route.adjustments == "dispatch",
         dispatches_unbalanced=route.unbalanced == "dispatch",
         match=route.match.policy if route.match else None,
+        limits=config.approvals.above,
     )

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, Field, HttpUrl, IPvAnyNetwork
 
 from crossdock.config.alerts import Alerts
+from crossdock.config.approvals import Approvals
 from crossdock.config.as2 import OurAs2, OutboundAs2
 from crossdock.config.cluster import Stores, Temporal
 from crossdock.config.envelope import Id
@@ -103,6 +104,7 @@ class Config(Section):
     temporal: Temporal = Field(default_factory=Temporal)
     alerts: Alerts = Field(default_factory=Alerts)
     oidc: Oidc | None = None
+    approvals: Approvals = Field(default_factory=Approvals)
     destinations: dict[Name, Destination] = {}
     outboxes: dict[Name, AnyOutbox] = {}
     partners: dict[Name, Partner] = {}

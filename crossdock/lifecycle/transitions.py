@@ -69,7 +69,7 @@ ACTS: Mapping[Status, Acts] = {
 }
 
 
-_ONLY_FOR_REVIEW = (Cause.ROUTED_TO_REVIEW, Cause.TEST_TRAFFIC)
+_ONLY_FOR_REVIEW = (Cause.ROUTED_TO_REVIEW, Cause.TEST_TRAFFIC, Cause.ABOVE_LIMIT)
 
 
 class SendEvent(Enum):

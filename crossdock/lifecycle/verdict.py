@@ -4,6 +4,7 @@ from crossdock.assessment.plan import Action, Cause, Hold, Plan
 from crossdock.assessment.stages import Assessment
 from crossdock.bills.facts import NEVER_PAYABLE, Purpose
 from crossdock.lifecycle.concerns import DOES
+from crossdock.lifecycle.second_person import bill_above_limit
 from crossdock.lifecycle.states import Answer, Comparison, Rivals
 from crossdock.mapping.turnaround import no_reply_reason
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Document
@@ -36,6 +37,9 @@ def hold_for(assessment: Assessment, rivals: Rivals) -> Hold | None:
         return Hold(holds[0].cause, "; and ".join(hold.note for hold in holds))
     if plan.action.review and document.group.interchange.test:
         return Hold(Cause.TEST_TRAFFIC, "test traffic, and the route's test_action is review")
+    bill = rivals.bill
+    if not (bill and bill.is_settled) and (above := bill_above_limit(assessment, bill.net_change if bill else None)):
+        return Hold(Cause.ABOVE_LIMIT, above)
     return Hold(Cause.ROUTED_TO_REVIEW, "the route's action is review") if plan.action.review else None
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from enum import StrEnum
 from typing import Literal, get_args
 
-Verb = Literal["approve", "replace", "reject", "replay", "retry", "split", "answer"]
+Verb = Literal["approve", "replace", "reject", "replay", "retry", "split", "answer", "decline"]
 VERBS: tuple[Verb, ...] = get_args(Verb)
 
 

@@ -17,6 +17,7 @@ from crossdock.records.schema import act_lines, acts, now
 class Progress(StrEnum):
     WAITING = "waiting"
     SENDING = "sending"  # it is done if its send succeeds
+    ASKED = "asked"  # nothing is done until a second person does the same
     DONE = "done"
     NOT_DONE = "not done"
 

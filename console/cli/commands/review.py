@@ -1,5 +1,6 @@
 """The operator's acts. Each is stored, carried out by a worker, and reported a line for each thing that it is on."""
 
+import os
 from functools import partial
 from getpass import getuser
 from typing import Annotated
@@ -11,15 +12,20 @@ lazy from msgspec.structs import replace
 from console.cli import output, progress
 from console.cli.options import HERE, ActId, AsJson, By, Note, PartnerKey, SiteFolder, opened, require_partner
 from crossdock.assessment.plan import Cause
+from crossdock.errors import CrossdockError
 from crossdock.lifecycle.waits import Verb
 lazy from console import operating, pausing
 lazy from console.cli.show import print_lines
+lazy from console.views import approvals
 lazy from crossdock.acts.requests import ActRequest, new_id
+lazy from crossdock.records import accounts
 lazy from crossdock.records.documents import Filter
 lazy from crossdock.site import Site
 lazy from workers.client import connect
 
 app = typer.Typer()
+
+TOKEN = "CROSSDOCK_TOKEN"
 
 HELP: dict[Verb, tuple[str, str]] = {
     "approve": ("Release held documents to their routes' destinations.", "--partner abcd --cause routed_to_review"),
@@ -41,6 +47,10 @@ HELP: dict[Verb, tuple[str, str]] = {
         "3f9a1c0b7e2d44aa01c5",
     ),
     "answer": ("Send what a partner is owed after a replay or an approval.", "--partner abcd"),
+    "decline": (
+        "Decline or withdraw what waits for a second person. The document stays as it is.",
+        "3f9a1c0b7e2d44aa01c5-1-2 --note 'not agreed'",
+    ),
 }
 
 
@@ -99,7 +109,19 @@ def _add(verb: Verb) -> None:
             raise typer.BadParameter(request.problem)
         with opened(site) as running:
             request = replace(request, to=pausing.recipient_named(running.loaded.config, to) if to else None)
-            raise typer.Exit(0 if asyncio.run(_report(running, request, as_json)) else 1)
+            raise typer.Exit(0 if asyncio.run(_report(running, _signed(running, request, by), as_json)) else 1)
+
+
+def _signed(site: Site, request: ActRequest, by: str) -> ActRequest:
+    """Anyone can type any name, so only a token makes the command a person's."""
+    if not (token := os.environ.get(TOKEN, "").strip()):
+        return request
+    visitor = site.records.read_now(accounts.visitor, token, is_token=True)
+    if not visitor or not visitor.may_act or visitor.partners is not None:
+        raise CrossdockError(f"{TOKEN} is not the valid token of a user who may act for every partner")
+    if by not in ("", visitor.name):
+        raise CrossdockError(f"{TOKEN} is a token of {visitor.name}, so leave out --by")
+    return replace(request, actor=visitor.actor, person=visitor.name)
 
 
 async def _report(site: Site, request: ActRequest, as_json: bool) -> bool:
@@ -125,3 +147,20 @@ async def _report(site: Site, request: ActRequest, as_json: bool) -> bool:
 
 for _verb in HELP:
     _add(_verb)
+
+
+@app.command("approvals", rich_help_panel="Operate", epilog="Example: crossdock approvals")
+def list_approvals(as_json: AsJson = False, site: SiteFolder = HERE) -> None:
+    """List what waits for a second person. That person runs the same command, with a token in CROSSDOCK_TOKEN."""
+    with opened(site) as running:
+        found = running.records.read_now(approvals.waiting)
+    if as_json:
+        output.json_lines(found)
+        return
+    for one in found:
+        command = " ".join([one.act, *["--force"] * one.force, *["--redispatch"] * one.redispatch])
+        output.say(f"{one.by} asked for `{command}` at {output.plain(one.at)}: {one.note or 'no reason was given'}")
+        output.columns(("id", "number", "partner", "total", "currency", "why", "would"), one.lines, "")
+        output.say("")
+    if not found:
+        output.say("Nothing waits for a second person.")

@@ -70,7 +70,7 @@ async def _begin(call: Call, request: ActRequest) -> asyncio.Task[None]:
 async def _request(call: Call, form: Form) -> ActRequest:
     """Its id comes from the showing of the page and from what was chosen on it, so a second click is the same act."""
     # A button may add `force` or `redispatch` to its act, or `anyway`: force that cannot pay twice.
-    verb, _, manner = str(form.get("act")).partition(" ")
+    verb, *manner = str(form.get("act")).split(" ")
     ids = [*dict.fromkeys(map(str, form.getall("id", [])))]
     asked = converted({"act": verb, "ids": ids, "note": form.get("note", "")}, acts.Submitted)
     seen = converted({name: form.get(f"seen:{name}", "") for name in ids}, dict[str, acts.Revision])
@@ -84,11 +84,12 @@ async def _request(call: Call, form: Form) -> ActRequest:
     request = ActRequest(
         verb="send" if verb == "again" else verb,
         actor=call.operator,
+        person=call.visitor.name,
         note=asked.note,
-        force="force" in form or manner in ("force", "anyway"),
-        redispatch="redispatch" in form or manner == "redispatch",
+        force="force" in form or "force" in manner or "anyway" in manner,
+        redispatch="redispatch" in form or "redispatch" in manner,
         ids=ids[:1] if verb == "again" else ids,
-        named=not (form.get("whole") or manner == "anyway"),
+        named=not (form.get("whole") or "anyway" in manner),
         seen=seen,
         all="all" in form,
     )

@@ -1,0 +1,64 @@
+"""What takes two people, and who counts as the second.
+
+The first person's act changes nothing, and is kept as a request. The same act by another person is then carried out,
+if it would still do exactly what the first one's would have done.
+"""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import NamedTuple
+
+from crossdock.assessment.stages import Assessment
+from crossdock.lifecycle.states import RELEASED, Authority, Change, RefusedError, State
+
+OVERRIDE = "it is an override"
+
+
+class Intent(NamedTuple):
+    person: str | None  # None: whoever acts has not signed in
+    digest: str  # of all that the act would do
+
+
+def above_limit(
+    limits: Mapping[str, Decimal], currency: str | None, total: str | None, net_change: str | None = None
+) -> str | None:
+    """Why a bill's amount takes two people. So does one that cannot be compared, since nothing is converted."""
+    if not limits:
+        return None
+    if total is None:
+        return "it has no total to compare with the limit"
+    if (amount := max(Decimal(total), Decimal(net_change or total))) <= 0:
+        return None
+    if (limit := limits.get((currency or "").upper())) is None:
+        return f"no limit is set for {currency}" if currency else "it has no currency, so no limit can be applied"
+    return f"{amount:,f} {currency} is above the limit of {limit:,f}" if amount > limit else None
+
+
+def bill_above_limit(assessment: Assessment, net_change: str | None) -> str | None:
+    action, spec, mapped = assessment.plan.action, assessment.plan.spec, assessment.mapped
+    is_bill = spec and spec.file.shape
+    return above_limit(action.limits, mapped.currency, mapped.total, net_change) if action and is_bill else None
+
+
+def why_two(
+    before: State, assessment: Assessment | None, change: Change, authority: Authority, *, for_overrides: bool
+) -> str | None:
+    """An override counts even if it releases nothing, since it may leave a document for one person to approve."""
+    if not change.done:
+        return None
+    releases = change.releases or (change.state.status in RELEASED and before.status not in RELEASED)
+    amount = bill_above_limit(assessment, change.state.net_change) if assessment and releases else None
+    is_override = for_overrides and (authority.force or authority.redispatch or change.override)
+    return "; and ".join(filter(None, [OVERRIDE if is_override else None, amount])) or None
+
+
+def is_second(own: Intent, first: Intent | None) -> bool:
+    """False: it is a request of its own, in the place of any other."""
+    if own.person is None:
+        raise RefusedError(
+            "it takes two people, and only a user of the console counts as one: act in the console or its API, or give "
+            "the command your token in CROSSDOCK_TOKEN"
+        )
+    if own == first:
+        raise RefusedError("you have asked for this already, and it waits for a second person")
+    return first is not None and first.digest == own.digest
