@@ -11,6 +11,7 @@ from temporalio.client import Client
 from temporalio.service import RPCError
 
 from activities.starting import START_TIMEOUT, nudge_review, start_act, start_driver
+from console.limited_site import whole_for_outbound, whole_for_partner
 from console.views.act_results import ActResult, result_of
 from crossdock.acts.opening import open_act
 from crossdock.acts.requests import ActRequest, first_with_id
@@ -82,6 +83,7 @@ async def perform(site: Site, temporal: Client, request: ActRequest) -> ActResul
 
 async def send(site: Site, temporal: Client, order: Order, actor: str) -> Queued:
     """Write and queue a document of our own."""
+    site = whole_for_partner(site, order.partner)
     settings = await site.settings()
     try:
         drafted = await asyncio.to_thread(originating.draft, settings, order)
@@ -102,6 +104,7 @@ async def send(site: Site, temporal: Client, order: Order, actor: str) -> Queued
 
 async def dry_run(site: Site, order: Order) -> DryRun:
     """What `send` would write and say. It needs no Temporal."""
+    site = whole_for_partner(site, order.partner)
     settings = await site.settings()
     trial = await asyncio.to_thread(dry_runs.write, settings, order)
     return await site.records.read(dry_runs.judge, settings.config, trial)
@@ -109,6 +112,7 @@ async def dry_run(site: Site, order: Order) -> DryRun:
 
 async def send_again(site: Site, temporal: Client, request: ActRequest) -> Queued:
     """Queue the stored outbound document that the request names, once for the request's id."""
+    site = await whole_for_outbound(site, request.ids[0])
     queued = await site.records.write(_queue_again, await site.settings(), request)
     if await _start(site, temporal, queued):  # or else the sweeper finds the act unfinished, and starts its send
         await site.records.write(acts.finish, request.id)

@@ -9,7 +9,7 @@ from crossdock.acts.on_documents import records_of, transition
 from crossdock.assessment.stages import Assessment
 from crossdock.intake.rivals import OpenLedger
 from crossdock.lifecycle.states import Authority, RefusedError
-from crossdock.records import copies
+from crossdock.records import copies, limited_acts
 from crossdock.records.documents import Stored
 
 
@@ -22,6 +22,8 @@ class Choice(Struct):
 
 def for_bill(connection: Connection, row: Stored, assessment: Assessment) -> list[Choice]:
     """`replace` is left out where it would do just what `approve` does."""
+    if limited_acts.is_shared(connection, row.id):
+        return []
     record, before = records_of(connection, {row.id: row})[row.id], copies.copy_of(row)
     ledger = OpenLedger(connection, [assessment], [before]).ledger
     found: dict[tuple[str | None, str | None], Choice] = {}

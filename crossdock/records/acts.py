@@ -8,7 +8,7 @@ from msgspec import Struct, convert, field
 from msgspec.structs import asdict
 from sqlalchemy import Connection, bindparam, func, literal_column, select
 
-from crossdock.records import events
+from crossdock.records import events, limited_acts
 from crossdock.records.bulk import among, insert_all, update_all
 from crossdock.records.events import Event
 from crossdock.records.schema import act_lines, acts, now
@@ -80,6 +80,7 @@ _RESULT = ("position", "send", "state", "summary", "detail", "override")
 
 def add(connection: Connection, act: Act, lines: Sequence[Line]) -> None:
     """Lines that have their result already go on the record too."""
+    limited_acts.confine(connection, act.id, act.verb, lines)
     act.lines = len(lines)
     for position, line in enumerate(lines):
         line.position = position
