@@ -30,7 +30,11 @@ def above_limit(
     if (amount := max(Decimal(total), Decimal(net_change or total))) <= 0:
         return None
     if (limit := limits.get((currency or "").upper())) is None:
-        return f"no limit is set for {currency}" if currency else "it has no currency, so no limit can be applied"
+        return (
+            f"no limit is set for {currency}"
+            if currency
+            else "it states no currency, and its partner has no `currency`"
+        )
     return f"{amount:,f} {currency} is above the limit of {limit:,f}" if amount > limit else None
 
 
