@@ -31,7 +31,7 @@ class SecondPerson:
         """
         act, first = self._act, self._standing.get(_key(lines[0]))
         digest = sha256(encode((act.verb, act.overrides, would, effects))).hexdigest()
-        if second_person.is_second(Intent(act.person, digest), first and Intent(first.person, first.digest)):
+        if second_person.is_second(Intent(act.person, digest), Intent(first.person, first.digest) if first else None):
             assert first
             self._approved += [(line, first) for line in lines]
             return True
@@ -60,7 +60,7 @@ class SecondPerson:
         """A request revises its document, so that nobody is the second person from a page that did not show it."""
         for line, first in self._approved:
             line.summary += f"; {first.actor} asked for it"
-        if ended := {_key(one) for one in (*self._asked, *(line for line, _ in self._approved))}:
+        if ended := {*map(_key, self._asked), *(_key(line) for line, _ in self._approved)}:
             approvals.remove(self._connection, ended)
             approvals.add(self._connection, self._asked)
             changes.revise(self._connection, [one.target for one in self._asked if not one.send], self._act.id)

@@ -64,7 +64,7 @@ def _to_decline(connection: Connection, request: ActRequest) -> list[Line]:
         matching = {row.id for row in documents.places_where(connection, *request.which.conditions(), asked)}
         return [line for line in lines if line.target in matching]
     names = dict.fromkeys(request.ids or [str(request.within)])
-    lines = [line for line in lines if not names.keys().isdisjoint((line.target, line.subject, line.send))]
+    lines = [line for line in lines if names.keys() & {line.target, line.subject, line.send}]
     for line in (line for line in lines if not line.send):
         line.seen = request.seen.get(line.target, line.seen) if line.target != line.subject else None
     covered = {name for line in lines for name in (line.target, line.subject, line.send)}

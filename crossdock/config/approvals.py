@@ -16,7 +16,7 @@ def _amount(written: Any) -> Any:
 
 
 Currency = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{3}$")]
-Amount = Annotated[Decimal, BeforeValidator(_amount), WithJsonSchema({"type": ["number", "string"]})]
+Amount = Annotated[Decimal, BeforeValidator(_amount), WithJsonSchema({"type": "number", "minimum": 0})]
 
 
 class Approvals(Section):
