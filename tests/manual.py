@@ -20,6 +20,7 @@ SECTIONS = {
     "stores",
     "temporal",
     "alerts",
+    "approvals",
     "destinations",
     "outboxes",
     "partners",

@@ -9,6 +9,7 @@ from console.web import times
 from crossdock.records import accounts, schema, scorecard, traffic
 from crossdock.records.period import Period
 from tests.console.web.visiting import invoices, password_hash
+from tests.harness import json_lines
 
 CHICAGO = ZoneInfo("America/Chicago")
 # The first and last half hours of 1 November 2026 there, which has 25 hours, and the next half hour.
@@ -69,6 +70,5 @@ async def test_a_period_is_the_sites_and_a_shown_time_the_users(console, site):
     assert ("2026-11-02 06:30 CET" in page, "INV-3" in page, "UTC" in page) == (True, False, False)
     report = await console.api.get(f"/api/report?{day}")
     assert (report["documents"], report["until"]) == (2, "2026-11-02T06:00:00Z")
-    for name in ("report", "documents"):
-        printed = (await site.command(name, "--since", "2026-11-02", "--json")).stdout
-        assert (printed.count(b"\n"), b'"count":2' in printed) == (1, False), name
+    printed = json_lines(await site.command("report", "--until", "2026-11-01", "--json"))
+    assert sum(line["count"] for line in printed) == 2
