@@ -53,6 +53,8 @@ class SignInLimits(Section):
     locked_for: Duration = timedelta(minutes=10)
     signing_in: int = Field(default=512, ge=1)  # connections that have not signed in yet
     signing_in_per_address: int = Field(default=64, ge=1)
+    connections: int = Field(default=2048, ge=1)  # that have signed in
+    connections_per_partner: int = Field(default=256, ge=1)
     sessions_per_connection: int = Field(default=10, ge=1)
 
 

@@ -93,6 +93,8 @@ class Limits(Section):
     unverified_memory: Size = 100_000_000
     idle: Duration = timedelta(seconds=75)  # longer than load balancers keep a quiet connection by default
     slowest_bytes_per_second: Size = 1000  # on average, after a start of `idle`
+    connections: int = Field(default=4096, ge=1)  # to `listen.http`
+    connections_per_address: int = Field(default=1024, ge=1)
     sftp: SignInLimits = Field(default_factory=SignInLimits)
 
 

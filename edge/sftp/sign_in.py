@@ -15,11 +15,15 @@ from crossdock.config.sftp import HostedSftp, SignInLimits
 from crossdock.credentials import ssh_keys
 from crossdock.errors import CrossdockError
 from crossdock.site import Site
+from edge.connections import Caps, open_files
 from edge.gateway import Gateway
+from edge.proxies import is_proxy
 from edge.sftp.folders import Folders
 from edge.sftp.session import Session
 
 log = structlog.get_logger()
+
+SHARE_OF_OPEN_FILES = 16  # for connections that have signed in, and as much for those that have not
 
 
 class Door:
@@ -29,6 +33,8 @@ class Door:
         self._site = site
         self.connections: set[SSHServerConnection] = set()
         self.strangers: dict[SSHServerConnection, str] = {}
+        self.signed_in: dict[SSHServerConnection, str] = {}  # with their partners
+        self._most = open_files() // SHARE_OF_OPEN_FILES
         self._wrong: TLRUCache[tuple[str, str | None], int] = TLRUCache(
             100_000, lambda _caller, _count, moment: moment + self.limits.locked_for.total_seconds()
         )
@@ -38,8 +44,16 @@ class Door:
         return self._site.loaded.config.limits.sftp
 
     def is_crowded(self, address: str) -> bool:
+        caps = Caps(self.limits.signing_in, self.limits.signing_in_per_address).within(self._most)
+        is_shared = is_proxy(address, self._site.loaded.config.listen.trusted_proxies)
         waiting = Counter(self.strangers.values())
-        return waiting.total() >= self.limits.signing_in or waiting[address] >= self.limits.signing_in_per_address
+        return waiting.total() >= caps.in_all or (waiting[address] >= caps.per_address and not is_shared)
+
+    def has_room_for(self, partner: str) -> bool:
+        """Once it has signed in, a caller is known by its partner, whatever its address."""
+        caps = Caps(self.limits.connections, self.limits.connections_per_partner).within(self._most)
+        held = Counter(self.signed_in.values())
+        return held.total() < caps.in_all and held[partner] < caps.per_address
 
     def is_locked(self, address: str, username: str) -> bool:
         return (
@@ -76,9 +90,16 @@ class SignIn(SSHServer):
     def connection_lost(self, exc: Exception | None) -> None:
         self._door.connections.discard(self._connection)
         self._door.strangers.pop(self._connection, None)
+        self._door.signed_in.pop(self._connection, None)
 
     def auth_completed(self) -> None:
         self._door.strangers.pop(self._connection, None)
+        partner = self._partners[self._connection.get_extra_info("username")]
+        if self._door.has_room_for(partner):
+            self._door.signed_in[self._connection] = partner
+        else:
+            log.warning("too many SFTP connections (limits.sftp)", partner=partner, address=self._address)
+            self._connection.disconnect(DISC_TOO_MANY_CONNECTIONS, "too many connections are open: close some")
 
     def password_auth_supported(self) -> bool:
         return True
