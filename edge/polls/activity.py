@@ -68,7 +68,8 @@ async def _run(settings: Poll | AnyOutbox, visit: Visit) -> None:
             case ScriptPoll():
                 await script.pick_up(settings, visit)
     except TimeoutError:
-        visit.fail(f"stopped at the time limit of {seconds:g} s; the next run goes on from here")
+        during = f", while taking {visit.cut_off}" if visit.cut_off else ""
+        visit.fail(f"stopped at the time limit of {seconds:g} s{during}; the next run goes on from here")
     except (CrossdockError, OSError) as error:
         visit.fail(str(error))
     except Exception as error:  # counted like any other failure, or nobody would be told

@@ -1,19 +1,20 @@
 """Files from a folder on a partner's SFTP server."""
 
-import asyncio
 import posixpath
 import stat
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import asyncssh
-from asyncssh import SFTPAttrs, SFTPClient, SFTPNoSuchFile
+from asyncssh import SFTPAttrs, SFTPClient, SFTPClientFile, SFTPNoSuchFile
 
-from crossdock.clients.sftp import connect, explained, opened
+from crossdock.clients import CallError
+from crossdock.clients.sftp import explained, opened
 from crossdock.config.polls import SftpPoll
 from crossdock.files.payload import Payload, TooLargeError
 from crossdock.records import seen_files
 from crossdock.records.schema import now
 from crossdock.records.seen_files import SeenFile
+from edge.polls.sftp_server import SftpServer
 from edge.polls.visit import Visit
 
 CHUNK_BYTES = 4_000_000
@@ -22,27 +23,42 @@ STAT_SECONDS = 10
 
 async def pick_up(settings: SftpPoll, visit: Visit) -> None:
     """No position is kept, so a file that lands during a run is simply in the next listing."""
-    with explained(settings, "sign in"):
-        connection, sftp = await connect(settings)
-    try:
-        with explained(settings, f"list {settings.path}"):
-            listing = await list_files(sftp, settings.path.encode())
+    with closing(SftpServer(settings)) as server:
+        listing = await _listing(server, settings, visit)
         oldest_first = sorted(listing, key=lambda name: (listing[name].mtime or 0, name))
         names = {
             name_as_text(name): name
             for name in oldest_first
             if listing[name].size != 0 and settings.wants(name_as_text(name))
         }
-        for seen in await visit.observe({text: _version(listing[name]) for text, name in names.items()}):
+        untaken = await visit.observe({text: _version(listing[name]) for text, name in names.items()})
+        for seen in sorted(untaken, key=lambda one: visit.failed_slowly_at(one.item)):
             name = names[seen.item]
             marker = settings.marker_of(name, listing)
             if not _is_ready(settings, seen, listing[name], listing.get(marker or b"")):
                 visit.lines.append(f"{seen.item}: not ready yet")
                 continue
-            with visit.one_item(seen.item), explained(settings, "take it"):
-                await _Remote(sftp, settings, name, marker, seen).take(listing[name].size, visit)
-    finally:
-        connection.close()
+            await server.sign_in()  # if that is refused, it is not tried again for each file
+            with (
+                visit.one_item(seen.item),
+                visit.watching(seen.item, server.patience / 2),
+                explained(settings, "take it"),
+            ):
+                await _Remote(server, settings, name, marker, seen).take(listing[name].size, visit)
+
+
+async def _listing(server: SftpServer, settings: SftpPoll, visit: Visit) -> dict[bytes, SFTPAttrs]:
+    """A link may lead to a share that does not answer, so each is followed by itself."""
+    folder = settings.path.encode()
+    with explained(settings, f"list {settings.path}"):
+        async with server.answering(settings.timeout.total_seconds()) as sftp:
+            entries = {entry.filename: entry.attrs async for entry in sftp.scandir(folder)}
+    for name in [name for name, attrs in entries.items() if stat.S_ISLNK(attrs.permissions or 0)]:
+        await server.sign_in()
+        with visit.one_item(name_as_text(name)), explained(settings, "follow it"), suppress(SFTPNoSuchFile):
+            async with server.answering(min(STAT_SECONDS, server.patience)) as sftp:
+                entries[name] = await sftp.stat(posixpath.join(folder, name))
+    return {name: attrs for name, attrs in entries.items() if _is_file(name, attrs)}
 
 
 async def list_files(sftp: SFTPClient, folder: bytes) -> dict[bytes, SFTPAttrs]:
@@ -52,9 +68,13 @@ async def list_files(sftp: SFTPClient, folder: bytes) -> dict[bytes, SFTPAttrs]:
         if stat.S_ISLNK(attrs.permissions or 0):
             with suppress(SFTPNoSuchFile):
                 attrs = await sftp.stat(posixpath.join(folder, name))
-        if stat.S_IFMT(attrs.permissions or 0) in (0, stat.S_IFREG) and b"/" not in name:
+        if _is_file(name, attrs):
             found[name] = attrs
     return found
+
+
+def _is_file(name: bytes, attrs: SFTPAttrs) -> bool:
+    return stat.S_IFMT(attrs.permissions or 0) in (0, stat.S_IFREG) and b"/" not in name
 
 
 def _is_ready(settings: SftpPoll, seen: SeenFile, file: SFTPAttrs, marker: SFTPAttrs | None) -> bool:
@@ -68,8 +88,10 @@ def _is_ready(settings: SftpPoll, seen: SeenFile, file: SFTPAttrs, marker: SFTPA
 class _Remote:
     """One file. Another poller may be taking it too: the content hash lets one in, and either may tidy up."""
 
-    def __init__(self, sftp: SFTPClient, settings: SftpPoll, name: bytes, marker: bytes | None, seen: SeenFile) -> None:
-        self._sftp, self._settings, self._seen = sftp, settings, seen
+    def __init__(
+        self, server: SftpServer, settings: SftpPoll, name: bytes, marker: bytes | None, seen: SeenFile
+    ) -> None:
+        self._server, self._settings, self._seen = server, settings, seen
         self._folder, self._name, self._marker = settings.path.encode(), name, marker
         self._path = posixpath.join(self._folder, name)
 
@@ -87,7 +109,8 @@ class _Remote:
         # What has been written since has not been read, and must stay.
         if (after := await self._stat_once_read()) and _version(after) == _version(before):
             with suppress(SFTPNoSuchFile):
-                await self._clear_away(payload.sha256)
+                async with self._server.answering() as sftp:
+                    await self._clear_away(sftp, payload.sha256)
         await visit.site.records.write(seen_files.forget, self._seen)
 
     async def _download(self, before: SFTPAttrs, payload: Payload, visit: Visit) -> bool:
@@ -99,14 +122,10 @@ class _Remote:
         if (size or 0) > visit.limit:
             raise TooLargeError(visit.limit)
         try:
-            async with opened(self._sftp, self._path, "rb") as file:
+            async with self._server.answering() as sftp, opened(sftp, self._path, "rb") as file:
                 while payload.size != size:
-                    chunk: bytes = await file.read(
-                        min(CHUNK_BYTES, (size or visit.limit + 1) - payload.size), payload.size
-                    )
-                    if not chunk:
+                    if not await self._read(file, min(CHUNK_BYTES, (size or visit.limit + 1) - payload.size), payload):
                         break
-                    payload.write(chunk)
                 is_whole = size in (None, payload.size)
         except (asyncssh.Error, OSError) as error:  # once it is whole, that can only be the close
             failure = error
@@ -120,36 +139,47 @@ class _Remote:
             raise failure
         return False
 
+    async def _read(self, file: SFTPClientFile, size: int, payload: Payload) -> bool:
+        """Whether anything came. Each block is progress, so a slow line is not taken for a server that hangs."""
+        before, early = payload.size, {}
+        async for offset, block in await file.read_parallel(size, before):
+            self._server.note_progress()
+            early[offset] = block
+            while following := early.pop(payload.size, None):
+                payload.write(following)
+        return payload.size > before
+
     async def _stat_once_read(self) -> SFTPAttrs | None:
         """None if it has gone, which servers say in all sorts of ways: any error, a closed connection, or no size."""
-        with suppress(asyncssh.Error, OSError):
-            async with asyncio.timeout(STAT_SECONDS):
-                found = await self._sftp.stat(self._path)
+        with suppress(asyncssh.Error, OSError, CallError):
+            async with self._server.answering(min(STAT_SECONDS, self._server.patience)) as sftp:
+                found = await sftp.stat(self._path)
             return found if found.size != 0 else None
         return None
 
     async def _stat(self) -> SFTPAttrs | None:
         try:
-            return await self._sftp.stat(self._path)
+            async with self._server.answering() as sftp:
+                return await sftp.stat(self._path)
         except SFTPNoSuchFile:
             return None
 
-    async def _clear_away(self, sha256: str) -> None:
+    async def _clear_away(self, sftp: SFTPClient, sha256: str) -> None:
         if self._settings.after == "delete":
-            await self._sftp.remove(self._path)
+            await sftp.remove(self._path)
         else:
-            await self._archive(sha256)
+            await self._archive(sftp, sha256)
         if self._marker:
-            await self._sftp.remove(posixpath.join(self._folder, self._marker))
+            await sftp.remove(posixpath.join(self._folder, self._marker))
 
-    async def _archive(self, sha256: str) -> None:
+    async def _archive(self, sftp: SFTPClient, sha256: str) -> None:
         folder = posixpath.join(self._folder, self._settings.archive.encode())
         target = posixpath.join(folder, self._name)
-        if not await self._sftp.isdir(folder):
-            await self._sftp.makedirs(folder, exist_ok=True)
-        if await self._sftp.exists(target):  # partners reuse names
+        if not await sftp.isdir(folder):
+            await sftp.makedirs(folder, exist_ok=True)
+        if await sftp.exists(target):  # partners reuse names
             target += f".{now():%Y%m%dT%H%M%S%f}.{sha256[:8]}".encode()
-        await self._sftp.rename(self._path, target)
+        await sftp.rename(self._path, target)
 
 
 def _version(attrs: SFTPAttrs) -> str:

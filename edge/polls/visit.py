@@ -1,10 +1,13 @@
 """One run of a pick-up: what it is given, and the log that it keeps."""
 
+import asyncio
+import time
 from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from aiohttp import ClientSession
+from cachetools import LRUCache
 
 from crossdock.errors import CrossdockError
 from crossdock.files.payload import Payload
@@ -14,6 +17,9 @@ from edge.gateway import Arrival, Gateway, UnavailableError
 
 LINES_KEPT = 1000
 
+# By partner, poll and name, when this process last saw an item fail slowly.
+_SLOW_FAILURES: LRUCache[tuple[str, str, str], float] = LRUCache(10_000)
+
 
 class Visit:
     def __init__(self, gateway: Gateway, http: ClientSession, partner: str, name: str, limit: int) -> None:
@@ -22,6 +28,7 @@ class Visit:
         self.lines: deque[str] = deque(maxlen=LINES_KEPT)
         self.problems: list[str] = []
         self.taken = 0
+        self.cut_off: str | None = None  # the item that the run's time limit interrupted
 
     async def observe(self, versions: Mapping[str, str]) -> list[SeenFile]:
         """Of all that is listed, by name and version, what has not been taken."""
@@ -39,6 +46,24 @@ class Visit:
         problem = problem.replace("\0", "").encode(errors="backslashreplace").decode()
         self.problems.append(problem)
         self.lines.append(problem)
+
+    def failed_slowly_at(self, item: str) -> float:
+        """To sort by, so that such items come last and take turns. It is zero for any other."""
+        return _SLOW_FAILURES.get((self.partner, self.name, item), 0)
+
+    @contextmanager
+    def watching(self, item: str, seconds: float) -> Iterator[None]:
+        """Notes an item that fails, or is cut off, after that long."""
+        key, began = (self.partner, self.name, item), time.monotonic()
+        try:
+            yield
+        except BaseException as error:
+            if isinstance(error, asyncio.CancelledError):
+                self.cut_off = item
+            if time.monotonic() - began > seconds and not isinstance(error, UnavailableError):
+                _SLOW_FAILURES[key] = time.monotonic()
+            raise
+        _SLOW_FAILURES.pop(key, None)
 
     @contextmanager
     def one_item(self, name: str) -> Iterator[None]:
