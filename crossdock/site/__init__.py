@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -85,6 +86,8 @@ class Settings(NamedTuple):
 
 class Site:
     loaded: Settings
+    raw: RawStore
+    records: Database
 
     def __init__(self, root: Path, *, or_last_good: bool = False) -> None:
         """With `or_last_good`, an edit that a running site would not apply is passed over, as it is there."""
@@ -93,18 +96,16 @@ class Site:
         self.problem: str | None = None  # with the files as they stand, which are then not in force
         self._stamp, self._looked_at = self._files(), time.monotonic()
         self._reloading, self._is_serving = asyncio.Lock(), False
-        if not (or_last_good and last_good.is_outdated(self.root)):
-            self._open(Settings.of_site(self.root), adopt=True)
-            return
-        try:
-            self._open(Settings.of_site(self.root).checked(), adopt=True)
-        except RecordsError:
-            raise  # an outage, and no fault of the edit
-        except (CrossdockError, OSError) as error:
-            if hasattr(self, "records"):
-                self.close()
-            self.problem = str(error)
-            self._open(Settings.last_applied(self.root), adopt=False)
+        match last_good.is_current(self.root) if or_last_good else None:
+            case None:
+                self._open(Settings.of_site(self.root))
+                self._adopt_now()
+            case True:
+                self._open(Settings.of_site(self.root))
+                with suppress(RecordsError):  # they have been adopted before, and looking up needs no room on the disk
+                    self._adopt_now()
+            case False:
+                self._open_after_an_edit()
 
     def begin_serving(self) -> None:
         """For a long-running process. It starts only on good files, and keeps a copy of each set that it applies."""
@@ -155,20 +156,32 @@ class Site:
         if self._is_serving and not self.problem:
             await asyncio.to_thread(self._keep_as_last_good)
 
-    def _open(self, settings: Settings, *, adopt: bool) -> None:
+    def _open_after_an_edit(self) -> None:
+        try:
+            self._open(Settings.of_site(self.root).checked())
+            self._adopt_now()
+        except RecordsError:
+            raise  # an outage, and no fault of the edit
+        except (CrossdockError, OSError) as error:
+            if hasattr(self, "records"):
+                self.close()
+            self.problem = str(error)
+            self._open(Settings.last_applied(self.root))
+
+    def _open(self, settings: Settings) -> None:
         self.loaded, self._at_start = settings, settings.config
         stores = settings.config.stores
         if not (stores.records and stores.raw):
             self.data.mkdir(mode=0o700, exist_ok=True)
-        self.raw: RawStore = _bucket(stores.raw) if stores.raw else RawFolder(self.data / RAW)
-        try:
-            self.records: Database = Database(
+        self.raw = _bucket(stores.raw) if stores.raw else RawFolder(self.data / RAW)
+        with _opening_records():
+            self.records = Database(
                 engines.postgres(stores.records) if stores.records else engines.sqlite(self.data / RECORDS)
             )
-            if adopt:
-                self.records.write_now(_adopt, settings)
-        except (DBAPIError, OSError) as error:
-            raise RecordsError(f"the records cannot be opened: {getattr(error, 'orig', error)}") from None
+
+    def _adopt_now(self) -> None:
+        with _opening_records():
+            self.records.write_now(_adopt, self.loaded)
 
     def _keep_as_last_good(self) -> None:
         """The files are read again, so only if they have not changed since they were checked."""
@@ -183,6 +196,14 @@ class Site:
         except OSError:
             return []
         return [(path, status.st_ctime_ns, status.st_size) for path, status in found]
+
+
+@contextmanager
+def _opening_records() -> Iterator[None]:
+    try:
+        yield
+    except (DBAPIError, OSError) as error:
+        raise RecordsError(f"the records cannot be opened: {getattr(error, 'orig', error)}") from None
 
 
 def _adopt(connection: Connection, settings: Settings) -> None:

@@ -36,13 +36,13 @@ def keep(root: Path, contents: Contents) -> None:
         Path(draft.name).replace(root / DATA / LAST_GOOD)
 
 
-def is_outdated(root: Path) -> bool:
-    """Whether there is a copy, and the files have been edited since."""
+def is_current(root: Path) -> bool | None:
+    """Whether the files are as the copy has them, or None if there is no copy."""
     if (kept := _kept(root)) is None:
-        return False
+        return None
     with suppress(OSError):
-        return kept != read_files(root)
-    return True
+        return kept == read_files(root)
+    return False
 
 
 @contextmanager
