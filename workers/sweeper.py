@@ -10,6 +10,7 @@ from functools import partial
 
 import structlog
 from aiohttp import ClientSession
+from sqlalchemy.exc import DBAPIError
 from temporalio.client import Client, WorkflowExecutionStatus
 from temporalio.service import RPCError, RPCStatusCode
 
@@ -20,10 +21,11 @@ from crossdock.monitoring import board, channels, conditions
 from crossdock.monitoring.conditions import WAITS, Alert, Kind
 from crossdock.records import acts, deliveries, parking
 from crossdock.records.schema import now
-from crossdock.records.stalls import stalled_drivers
+from crossdock.records.stalls import left_to_a_person, stalled_drivers
 from crossdock.runtime.workflow_ids import review_workflow
 from crossdock.sending import reconciling
 from crossdock.site import Site
+from workers.terminations import Terminations
 
 log = structlog.get_logger()
 
@@ -35,10 +37,13 @@ ASK_TEMPORAL = timedelta(seconds=10)
 class Sweeper:
     def __init__(self, site: Site, temporal: Client, http: ClientSession) -> None:
         self._site, self._temporal, self._http = site, temporal, http
+        self._terminations = Terminations(site, temporal)
         self._escalated: set[str] = set()
         self._reviews_checked: datetime | None = None
 
     async def run(self) -> None:
+        with suppress(Exception):  # the first sweep tries again, and logs it
+            await self.record_terminations()
         while True:
             await asyncio.sleep(self._site.loaded.config.alerts.every.total_seconds())
             try:
@@ -46,8 +51,16 @@ class Sweeper:
             except Exception:
                 log.exception("the sweep failed, and will be made again")
 
+    async def record_terminations(self) -> None:
+        """Also as a worker starts and stops, since Temporal may forget them while none runs."""
+        try:
+            await self._terminations.record_new(now())
+        except (RPCError, DBAPIError, OSError) as error:
+            log.error("workflows that were terminated cannot be recorded yet", error=str(error))
+
     async def sweep(self, moment: datetime) -> None:
         config, records = await self._site.config(), self._site.records
+        await self.record_terminations()
         try:
             await self._restart_acts(moment, config.alerts.stuck_after)
             if woken := await wake_lanes(self._temporal, self._site):  # whose signal was lost in a crash
@@ -74,8 +87,12 @@ class Sweeper:
         """Work that has no workflow gets one. Where one failed or was terminated, a person decides."""
         stalled = await self._site.records.read(stalled_drivers, since)
         self._escalated &= stalled.keys()
+        left = await self._site.records.read(left_to_a_person, stalled)
         for driver, subject in stalled.items():
-            if await self._status(driver) in (None, WorkflowExecutionStatus.COMPLETED):
+            if driver not in left and await self._terminations.status(driver) in (
+                None,
+                WorkflowExecutionStatus.COMPLETED,
+            ):
                 await start_driver(self._temporal, self._site, driver)
                 await self._site.records.write(deliveries.note_progress, subject)
                 log.warning("started work that had no workflow", workflow_id=driver)

@@ -3,7 +3,7 @@
 import asyncio
 import inspect
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, suppress
 from datetime import timedelta
 from functools import partial
 from typing import Any
@@ -30,6 +30,7 @@ from workflows.delivery import DeliveryWorkflow
 from workflows.review import ReviewWorkflow
 from workflows.send import SendWorkflow
 
+LAST_LOOK_SECONDS = 2
 WORKFLOWS = [ActWorkflow, DeliveryWorkflow, ReviewWorkflow, SendWorkflow]
 
 # For every worker of ours.
@@ -70,14 +71,17 @@ async def working(site: Site, temporal: Client) -> AsyncIterator[None]:
                 activities=_activities(Sending(site, http)),
                 max_concurrent_activities=2000,
             )
+            sweeper = Sweeper(site, temporal, http)
             async with intake, sends:
-                sweeping = asyncio.create_task(Sweeper(site, temporal, http).run())
+                sweeping = asyncio.create_task(sweeper.run())
                 watching = asyncio.create_task(Watchdog(site, http).run())
                 try:
                     yield
                 finally:
                     sweeping.cancel()
                     watching.cancel()
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(sweeper.record_terminations(), LAST_LOOK_SECONDS)
 
 
 def _activities(*holders: object) -> list[Callable[..., Any]]:

@@ -1,6 +1,7 @@
 """Workflows that owe work and do none: stalled since a time, or stopped at an error."""
 
-from datetime import datetime
+from collections.abc import Collection
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from sqlalchemy import Connection, Executable, bindparam, exists, func, select, union
@@ -11,10 +12,12 @@ from crossdock.records.database import equalities
 from crossdock.records.deliveries import NOT_DONE, find
 from crossdock.records.events import Event
 from crossdock.records.schema import deliveries, documents, now, parked_lanes, releases, sends, stoppages
+from crossdock.records.schema import events as event_rows
 from crossdock.records.schema.columns import Moment
 from crossdock.records.sends import ABOUT, PENDING
 from crossdock.runtime import workflow_ids
 
+_END_OF_TIME = datetime(9000, 1, 1, tzinfo=UTC)
 _SINCE = bindparam("since", type_=Moment)
 _TIMED = exists().where(PENDING, sends.c.driver == deliveries.c.workflow_id, sends.c.due_at > _SINCE)
 _HAS_STALLED = (deliveries.c.progressed_at < _SINCE) & ~_TIMED
@@ -75,6 +78,29 @@ def stop(connection: Connection, driver: str, reason: str) -> str:
         insert_all(connection, stoppages, [row._asdict()], unless_there=True)
         events.add(connection, [Event(delivery=row.subject, action="stop", detail=reason, done=False)])
     return row.subject
+
+
+def left_to_a_person(connection: Connection, drivers: Collection[str]) -> set[str]:
+    """Of these, the ones that have stopped, or whose delivery is dismissed. Only `retry` starts such a one again."""
+    given = {"drivers": list(drivers), "ids": [*map(workflow_ids.delivery_id, drivers)]}
+    at_an_error = select(stoppages.c.driver).where(among(stoppages.c.driver, "drivers"))
+    dismissed = select(deliveries.c.workflow_id).where(
+        among(deliveries.c.id, "ids"), deliveries.c.status == "dismissed"
+    )
+    return set(connection.scalars(union(at_an_error, dismissed), given))
+
+
+def owes_work(connection: Connection, driver: str) -> bool:
+    """Whether it should be running."""
+    owing = stalled_drivers(connection, _END_OF_TIME, workflow_ids.subject_of(driver))
+    return driver in owing and not left_to_a_person(connection, [driver])
+
+
+def stop_once(connection: Connection, driver: str, reason: str) -> bool:
+    """Not for a reason that is on record already: a `retry` has then cleared it, and is about to start a new run."""
+    its = event_rows.c.delivery == workflow_ids.subject_of(driver)
+    is_known = connection.scalar(select(exists().where(its, event_rows.c.detail == reason)))
+    return not is_known and owes_work(connection, driver) and bool(stop(connection, driver, reason))
 
 
 def clear(connection: Connection, driver: str, *, status: str) -> None:

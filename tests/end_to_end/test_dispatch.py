@@ -179,7 +179,7 @@ async def test_a_failed_send_is_replaced_by_a_redispatch_and_never_retried_besid
 
 
 @pytest.mark.both_stores
-async def test_a_terminated_delivery_is_stuck_until_retry_resumes_it_and_does_nothing_twice(start_site):
+async def test_a_terminated_delivery_is_stopped_until_retry_resumes_it_and_does_nothing_twice(start_site):
     site = await start_site(destinations=with_audit(retry_every="2s"))
     site.audit.statuses["/"] = 500
     delivery = await site.post(interchange([INVOICE]))
@@ -190,7 +190,7 @@ async def test_a_terminated_delivery_is_stuck_until_retry_resumes_it_and_does_no
 
     async def stuck():
         await Sweeper(site.site, site.temporal, site.http).sweep(now())
-        return b"delivery stuck" in (await site.command("alerts")).stdout
+        return b"was terminated" in (await site.command("alerts")).stdout
 
     await eventually(stuck)
     assert site.audit.documents() == []
