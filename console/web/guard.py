@@ -80,7 +80,7 @@ async def admit(request: web.Request, handler: Handler) -> web.StreamResponse:
     secret = token.strip() if is_token else request.cookies.get(COOKIE, "")
     visitor = await gateway.site.records.read(accounts.visitor, secret, is_token=is_token) if secret else None
     if visitor is None:
-        if _is_for_programs(request):
+        if _wants_json(request):
             return _refusal(
                 request, 401, "sign in, or send `Authorization: Bearer` with one from `crossdock tokens add`"
             )
@@ -95,7 +95,7 @@ async def admit(request: web.Request, handler: Handler) -> web.StreamResponse:
 
 
 def _refusal(request: web.Request, status: int, problem: str) -> web.Response:
-    if _is_for_programs(request) or "X-CSRF-Token" in request.headers:
+    if _wants_json(request) or "X-CSRF-Token" in request.headers:
         challenge = {"WWW-Authenticate": "Bearer"} if status == 401 else None
         return web.json_response({"error": problem}, status=status, headers=challenge)
     return render(request.get(CALL), "problem", status=status, problem=problem, missing=status == 404)
@@ -103,6 +103,12 @@ def _refusal(request: web.Request, status: int, problem: str) -> web.Response:
 
 def _is_for_programs(request: web.Request) -> bool:
     return request.path == "/metrics" or request.path.startswith("/api/")
+
+
+def _wants_json(request: web.Request) -> bool:
+    """A page's download buttons lead into the API too. Some programs accept HTML by default, but they send a token."""
+    is_browser = "text/html" in request.headers.get("Accept", "") and "Authorization" not in request.headers
+    return _is_for_programs(request) and not is_browser
 
 
 def _is_static(request: web.Request) -> bool:

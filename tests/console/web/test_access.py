@@ -23,10 +23,11 @@ async def test_nothing_is_given_without_sign_in_or_on_the_partner_port(console, 
     assert len(routes) > len(api.OPERATIONS)
 
     for method, path in routes:
-        reply = await console.stranger.ask(method, path, {"Authorization": "Bearer wrong"})
+        reply = await console.stranger.ask(method, path, {"Authorization": "Bearer wrong", "Accept": "text/html"})
         assert "SECRET-1" not in reply.words
         if path not in guard.OPEN_PATHS:
             assert reply.status == (401 if path.startswith(("/api/", "/metrics")) else 303), path
+    assert (await console.stranger.ask("GET", "/api/documents.csv", {"Accept": "text/html"})).status == 303
     for method, path in [*routes, ("GET", "/static/console.css")]:
         async with site.http.request(method, site.url + path, headers=console.api.headers) as reply:
             assert reply.status == (200 if path in ("/healthz", "/readyz") else 404), path
