@@ -7,7 +7,7 @@ _LOOK_ALIKE = (
 )
 
 ADVICE: dict[str | None, str] = {
-    Cause.UNKNOWN_SENDER: "If you know it, add its id to a partner, or use `crossdock partner add`. Then replay.",
+    Cause.UNKNOWN_SENDER: "If you know it, an admin adds it as a partner, or adds its id to one. Then replay.",
     Cause.SENDER_NOT_ALLOWED: "If it came through a VAN, list the sender under the VAN's `carries`. Then replay.",
     Cause.WRONG_RECEIVER: "If that id is yours, add it to `organization.ids`. Then replay.",
     Cause.BAD_ENVELOPE: "Have the partner send it again. Its correction takes the place of this copy.",
@@ -26,6 +26,7 @@ ADVICE: dict[str | None, str] = {
     Cause.NOT_ORDERED: "If the tender or order has been sent since, replay. If not, approve or reject it.",
     Cause.OVER_AGREED: "Approve it if the amount is owed. If not, reject it, and ask the partner for another.",
     Cause.NOT_SHIPPED: "Replay it once the ship notice has come. Approve it if you know that the goods were shipped.",
+    Cause.ABOVE_LIMIT: "Approve it if it is owed. It goes once a second person has approved it too.",
     Cause.REPEATS_EARLIER: "Approve it if the partner has gone back to this. Reject it if it was only sent again.",
     Cause.REJECTION_SENT: "Wait for the partner's correction or, if your spec was at fault, approve with force.",
     Cause.TEST_TRAFFIC: "Approve or reject it. Neither sends it to a production destination.",

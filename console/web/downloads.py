@@ -11,6 +11,7 @@ from aiohttp import web
 from msgspec import Meta
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
+from console.limited_site import whole_gateway
 from console.views import attachments, file_names
 from console.views.spreadsheet import as_csv
 from console.web import queries
@@ -61,9 +62,10 @@ async def report_csv(call: Call, asked: InPeriod) -> web.StreamResponse:
 async def document_original(call: Call, asked: One) -> web.StreamResponse:
     """One document and its envelope, as they were received. For a viewer, its passwords are masked."""
     row = await queries.stored(call, asked.id)
-    delivery = await call.records.read(deliveries.get, row.delivery)
+    site = whole_gateway(call.gateway).site  # the file may hold other partners' documents, and none of them is given
+    delivery = await site.records.read(deliveries.get, row.delivery)
     try:
-        data = await asyncio.to_thread(as_received, call.site, delivery, row, masked=not call.visitor.may_act)
+        data = await asyncio.to_thread(as_received, site, delivery, row, masked=not call.visitor.may_act)
     except NoOriginalError as error:
         raise NotFoundError(str(error)) from None
     name = file_names.after_number(row.number or row.control or row.id, file_ending(row.standard))

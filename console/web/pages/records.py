@@ -7,7 +7,7 @@ from aiohttp import web
 from msgspec import Meta, json
 from sqlalchemy import Connection
 
-from console.views import dossiers
+from console.views import approvals, dossiers
 from console.views.act_results import ActResult
 from console.views.unmapped import salvaged_of, unmapped_of
 from console.web import queries
@@ -45,6 +45,7 @@ async def document(call: Call) -> web.Response:
     failed = (await call.records.read(failures.of_documents, [row.id]))[row.id]
     batches = await call.records.read(releases.in_sends, [send.id for send in failed])
     acted = await _acted(call, asked)
+    requests = await call.records.read(approvals.waiting, row.id)
     numbers = await call.records.read(documents.numbers_of_rivals, [row])
 
     def lay_out() -> web.Response:
@@ -63,6 +64,7 @@ async def document(call: Call) -> web.Response:
             member=documents.group_from(row.headers).interchange.member,
             is_batched=any(len(batch) > 1 for batch in batches.values()),
             acted=acted,
+            approvals=requests,
             title=spec.file.title if spec else None,
             asked=asked,
             view=view,

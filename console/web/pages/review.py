@@ -6,6 +6,7 @@ from aiohttp import web
 from msgspec import Meta
 from sqlalchemy import Connection, or_
 
+from console.views import approvals
 from console.web import queries, selections
 from console.web.calls import Call, handler
 from console.web.rendering import render
@@ -63,6 +64,7 @@ async def queue(call: Call) -> web.Response:
         call,
         "review",
         asked=asked,
+        approvals=[] if asked.group else await call.records.read(approvals.waiting),
         held=held,
         numbers=numbers,
         others=others,
