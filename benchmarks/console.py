@@ -7,42 +7,28 @@ The documents are written straight into the tables. A folder given as --site is 
 
 import argparse
 import asyncio
-import random
 import subprocess
 import sys
 import time
-from collections import defaultdict
 from contextlib import closing, suppress
 from datetime import timedelta
-from hashlib import sha256
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from urllib.error import URLError
 from urllib.request import Request, urlopen
 
+import pg8000.native
 import yaml
-from msgspec.json import encode
-from msgspec.structs import asdict
 
-from crossdock.assessment.plan import plan
-from crossdock.assessment.stages import assess
+from benchmarks.full_site import OLDEST, PARTNERS, fill
 from crossdock.credentials import passwords
-from crossdock.lifecycle import transitions
-from crossdock.lifecycle.states import Rivals
-from crossdock.records import accounts, changes, schema
-from crossdock.records.bulk import insert_all
-from crossdock.records.documents import search_form
-from crossdock.simulation.documents import freight_invoice, interchange
+from crossdock.records import accounts, schema
 from crossdock.simulation.ports import free_listen
 from crossdock.site import Site
-from crossdock.syntax.reader import read
 from drill.servers import Postgres, serving
 
-PARTNERS = [f"p{index:02}" for index in range(40)]
-SHARES = [1 / rank**1.3 for rank in range(1, len(PARTNERS) + 1)]  # the largest sends over a third
-STATUSES = {"accepted": 97.5, "duplicate": 1.5, "approved": 0.75, "review": 0.2, "rejected": 0.05}
-CAUSES = ("not_conformant", "mapping_failed", "sent_again", "routed_to_review")
+SORTS = ("time", "number", "partner", "amount", "invoice_date")
 RUNS = 7
 
 
@@ -59,98 +45,40 @@ def configure(root, stores):
     (root / "crossdock.yaml").write_text(yaml.safe_dump(settings))
 
 
-def fill(site, count, per_delivery, days):
-    """Every document has the content of one real invoice, under a number, amount and state of its own."""
-    document = next(read(interchange([freight_invoice("INV-0")], sender="02/p00"))).documents[0]
-    assessment = assess(plan(*site.loaded, "p00", document), document)
-    model = changes.assessed_columns(assessment) | asdict(transitions.arrive(assessment, Rivals()).state)
-    content = {"text": document.text.encode(), **changes.content_columns(assessment)}
-    chance, start, rows = random.Random(1), schema.now() - timedelta(days), defaultdict(list)
-    for first in range(0, count, per_delivery):
-        name, at = sha256(b"%d" % first).hexdigest()[:20], start + timedelta(days) * first / count
-        partner, size = chance.choices(PARTNERS, SHARES)[0], min(per_delivery, count - first)
-        rows[schema.deliveries].append(delivery_row(name, partner, at, size))
-        rows[schema.outbound].append(outbound_row(name, partner, at, first + 1))
-        rows[schema.envelopes].append(
-            {"delivery": name, "interchange": 1, "group": 1, "headers": encode(document.group)}
-        )
-        for position in range(1, size + 1):
-            row = (
-                model | document_row(chance, name, position, first + position) | {"partner": partner, "received_at": at}
-            )
-            numbers = (
-                row["number"],
-                f"PO-{first + position}",
-                f"BOL-{first + position}",
-                row["control"],
-                f"9{first:08}",
-            )
-            rows[schema.documents].append(row)
-            rows[schema.contents].append({"document": row["id"], **content})
-            rows[schema.identifiers] += [{"value": search_form(it), "document": row["id"]} for it in numbers]
-        if len(rows[schema.documents]) >= 50_000 or first + size == count:
-            for table in list(rows):
-                site.records.write_now(insert_all, table, rows.pop(table))
-
-
-def delivery_row(name, partner, at, size):
-    names = {"id": name, "workflow_id": f"sftp/{partner}/{name}", "key": name * 3, "sha256": name * 3}
-    times = {"received_at": at, "progressed_at": at}
-    counts = {"size": 700, "repeats": 0, "status": "done", "documents": size}
-    return names | times | {"transport": "sftp", "partner": partner} | counts
-
-
-def outbound_row(name, partner, at, number):
-    kind = {"purpose": "acknowledgement", "standard": "x12", "type": "997", "group_type": "FA", "test": False}
-    names = {"id": f"{name}-997", "partner": partner, "delivery": name, "filename": name, "interchange_control": number}
-    return kind | names | {"data": b"x" * 300, "state": "sent", "created_at": at}
-
-
-def document_row(chance, delivery, position, number):
-    status = chance.choices(list(STATUSES), list(STATUSES.values()))[0]
-    dispatch = "none" if status not in ("accepted", "approved") else "failed" if number % 20_000 == 0 else "dispatched"
-    return {
-        "id": f"{delivery}-1-{position}",
-        "delivery": delivery,
-        "interchange": 1,
-        "group": 1,
-        "standard": "x12",
-        "control": f"{position:04}",
-        "version": "004010",
-        "sender": "02/ABCD",
-        "test": False,
-        "reply": "none",
-        "status": status,
-        "dispatch": dispatch,
-        "acknowledgement": "sent",
-        "currency": "USD",
-        "type": chance.choices(("210", "214", "810", "990"), (70, 25, 5, 0.002))[0],
-        "fingerprint": sha256(b"f%d" % number).hexdigest(),
-        "business_key": sha256(b"k%d" % number).hexdigest(),
-        "number": f"INV-{number}",
-        "total": f"{chance.randrange(50, 9000)}.{chance.randrange(100):02}",
-        "note": "held for the benchmark" if status == "review" else None,
-        "cause": chance.choice(CAUSES) if status == "review" else None,
-    }
-
-
 def paths(count, days):
     def day(ago):
         return (schema.now() - timedelta(ago)).date()
 
-    oldest = sha256(b"0").hexdigest()[:20]
     filters = (
-        f"search=INV-{count // 2} search=po-7 search=nothing search=0001 search=0001&partner=p39 partner=p00 "
-        f"partner=p39 type=990 type=none status=review status=superseded cause=sent_again dispatch=failed "
+        f"partner=p00 partner=p39 type=990 type=none status=review status=superseded cause=sent_again dispatch=failed "
         f"acknowledgement=failed partner=p00&status=superseded partner=p39&type=810&dispatch=failed "
-        f"until={day(days - 2)} since={day(30)}&type=810 after={count // 10} delivery={oldest}"
+        f"until={day(days - 2)} since={day(30)}&type=810 after={count // 10} delivery={OLDEST}"
     )
     others = (
-        f"/documents/{oldest}-1-1 /api/documents /review /partners /deliveries /deliveries?status=failed "
-        "/deliveries?partner=p00 /outbound /outbound?partner=p00 /outbound?only=failed /outbound?only=rejected"
+        f"/documents/{OLDEST}-1-1 /api/documents /api/documents?search=INV-1000007 /review /partners "
+        "/deliveries /deliveries?status=failed /deliveries?partner=p00 "
+        "/outbound /outbound?partner=p00 /outbound?only=failed /outbound?only=rejected"
     )
     listed = ["/", "/?span=month", "/documents", *(f"/documents?{it}" for it in filters.split()), *others.split()]
-    return listed, [f"/report?since={day(30)}", "/metrics"]
+    searches = (
+        "search=INV-1000007 search=inv1034821 search=00007 search=4512 search=123 search=nothing search=99999999 "
+        "search=inv search=bol&partner=p39 search=inv&currency=MXN search=inv&status=superseded search=inv100 "
+        "search=0001 search=0001&partner=p39 search=1,234.50 search=$1234.5 search=out&direction=received "
+        "direction=sent currency=CAD currency=MXN currency=JPY min_amount=8990 min_amount=100&max_amount=101 "
+        f"min_amount=100&currency=JPY invoiced_since={day(200)}&invoiced_until={day(170)} invoiced_until={day(180)} "
+        f"invoiced_since={day(200)}&invoiced_until={day(170)}&status=accepted"
+    )
+    sorts = [f"sort={by}&order={order}" for by in SORTS for order in ("ascending", "descending")]
+    sorts += (
+        f"sort=amount&after={count // 10} sort=amount&partner=p00 sort=amount&partner=p39 sort=amount&currency=MXN "
+        "sort=amount&status=accepted sort=amount&status=duplicate sort=amount&status=superseded sort=amount&type=214 "
+        "sort=amount&search=inv sort=amount&search=123 sort=amount&search=nothing sort=amount&direction=sent "
+        f"sort=number&status=review sort=number&type=990 sort=number&order=ascending&since={day(30)} "
+        f"sort=invoice_date&order=ascending&since={day(180)} sort=invoice_date&until={day(180)}&partner=p00 "
+        "sort=partner&min_amount=8000 sort=partner&dispatch=failed"
+    ).split()
+    found = [*(f"/documents?{it}" for it in (*searches.split(), *sorts)), "/api/search?search=inv&sort=amount"]
+    return listed, found, [f"/report?since={day(30)}", "/metrics"]
 
 
 def timed(request):
@@ -162,10 +90,10 @@ def timed(request):
 
 
 def measure(base, session, title, some, runs):
-    print(f"\n{title:<60} {'first':>7} {'median':>7} {'worst':>7}  (ms, {runs} runs)")  # noqa: T201
+    print(f"\n{title:<92} {'first':>7} {'median':>7} {'worst':>7}  (ms, {runs} runs)")  # noqa: T201
     for path in some:
         times = [timed(Request(base + path, headers={"Cookie": f"crossdock_session={session}"})) for _ in range(runs)]
-        print(f"{path:<60} {times[0]:7.0f} {median(times):7.0f} {max(times):7.0f}")  # noqa: T201
+        print(f"{path:<92} {times[0]:7.0f} {median(times):7.0f} {max(times):7.0f}")  # noqa: T201
 
 
 def wait_for(base, console):
@@ -176,27 +104,39 @@ def wait_for(base, console):
     sys.exit("the console did not start")
 
 
-def main(root, options, stores):
+def main(root, options, stores, settle=lambda: None):
     configure(root, stores)
     with closing(Site(root)) as site:
         if passwords.first_operator(site.records):
+            started = time.perf_counter()
             fill(site, options.documents, options.per_delivery, options.days)
+            settle()
+            print(f"Filled in {time.perf_counter() - started:.0f} s")  # noqa: T201
         session = site.records.write_now(accounts.open_session, passwords.FIRST_USER, "")
         base = f"http://{site.loaded.config.listen.console}"
     command = [sys.executable, "-m", "console", "console", "--site", root]
     with subprocess.Popen(command) as console:
         try:
             wait_for(base, console)
-            listed, totalled = paths(options.documents, options.days)
-            measure(base, session, "The overview, lists and searches", listed, RUNS)
+            listed, found, totalled = paths(options.documents, options.days)
+            measure(base, session, "The overview and lists", listed, RUNS)
+            measure(base, session, "Searches and sorts", found, RUNS)
             measure(base, session, "Totals, which read every row that they count", totalled, 3)
         finally:
             console.terminate()
 
 
+def vacuum(postgres, records):
+    """As autovacuum would have done, had the documents come over a year."""
+    address = ("127.0.0.1", records["database"], postgres.port)
+    with closing(pg8000.native.Connection("crossdock", *address, postgres.password, ssl_context=False)) as connection:
+        connection.run("VACUUM ANALYZE documents, search_entries, deliveries, outbound, identifiers")
+
+
 async def on_postgres(root, options):
     async with serving(Postgres) as postgres:
-        await asyncio.to_thread(main, root, options, {"records": postgres.new_database()})
+        records = postgres.new_database()
+        await asyncio.to_thread(main, root, options, {"records": records}, lambda: vacuum(postgres, records))
 
 
 if __name__ == "__main__":

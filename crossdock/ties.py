@@ -21,6 +21,18 @@ class Tie(Struct, frozen=True, array_like=True, gc=False):
     several: bool = False  # one of a list, such as the PROs of a consolidated bill
 
 
+class Particulars(Struct, frozen=True, array_like=True, gc=False):
+    """What a search filters by and an export shows. Several numbers of one kind have commas between them."""
+
+    invoice_date: str | None = None
+    total: str | None = None
+    currency: str | None = None
+    references: list[str] = []
+    purchase_order: str | None = None
+    pro_number: str | None = None
+    bill_of_lading: str | None = None
+
+
 class Numbers(Struct, frozen=True):
     """What a document is found by."""
 
@@ -29,6 +41,7 @@ class Numbers(Struct, frozen=True):
     ties: list[Tie] = []
     subject: str | None = None
     kind: str | None = None  # such as original or cancellation
+    particulars: Particulars = Particulars()
 
 
 def subject_of(kind: str, number: str) -> str:

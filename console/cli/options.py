@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 lazy from sqlalchemy.exc import DBAPIError
@@ -24,6 +24,7 @@ ActId = Annotated[
     str | None, typer.Option("--id", help="The act's id. The same id again does nothing.", show_default="a new one")
 ]
 By = Annotated[str, typer.Option(help="Who, for the record.", show_default="your user name")]
+Status = Literal["accepted", "review", "duplicate", "approved", "rejected", "superseded"]
 
 ROWS_FOR_PEOPLE = 50
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, get_type_hints
 from aiohttp import web
 from msgspec import Raw, Struct, json
 
-from console.web import acts, approvals, downloads, queries, queues, scorecards
+from console.web import acts, approvals, downloads, exports, queries, queues, scorecards
 from console.web.calls import Call, handler
 
 
@@ -30,8 +30,11 @@ class Problem(Struct):
 OPERATIONS = [
     Operation("GET", "/api/overview", queries.get_overview),
     Operation("GET", "/api/alerts", queries.list_alerts),
+    Operation("GET", "/api/search", queries.search_documents),
+    Operation("GET", "/api/search.csv", exports.search_csv),
+    Operation("GET", "/api/search.xlsx", exports.search_xlsx),
     Operation("GET", "/api/documents", queries.list_documents),
-    Operation("GET", "/api/documents.csv", downloads.documents_csv),
+    Operation("GET", "/api/documents.csv", exports.documents_csv),
     Operation("GET", "/api/documents/{id}", queries.get_document),
     Operation("GET", "/api/documents/{id}/original", downloads.document_original),
     Operation("GET", "/api/documents/{id}/proof", downloads.document_proof),
@@ -66,7 +69,7 @@ OPERATIONS = [
     Operation("POST", "/api/queues/{id}/retry", queues.retry),
     Operation("GET", "/api/certificate", downloads.our_certificate),
     Operation("GET", "/api/report", queries.get_report),
-    Operation("GET", "/api/report.csv", downloads.report_csv),
+    Operation("GET", "/api/report.csv", exports.report_csv),
     Operation("GET", "/api/events", queries.list_events),
     Operation("GET", "/api/specs", queries.list_specs),
     Operation("GET", "/api/specs/{id:.+}", queries.get_spec),

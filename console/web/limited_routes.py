@@ -24,6 +24,7 @@ SERVED = frozenset(
         *("/api/quarantine", "/api/quarantine/{id}", "/api/quarantine/{id}/original"),
         *("/api/partners", "/api/partners/{id}", "/api/partners/{id}/scorecard", "/api/partners/{id}/counters"),
         *("/api/queues", "/api/queues/{id}/pause", "/api/queues/{id}/resume"),
+        *("/api/search", "/api/search.csv", "/api/search.xlsx"),
         *("/api/certificate", "/api/report", "/api/report.csv"),
     }
 )

@@ -28,9 +28,11 @@ from crossdock.records import (
     totals,
     traffic,
 )
+from crossdock.records.found import Found, found_page
 from crossdock.records.period import Period
 from crossdock.records.quarantine import Quarantined
 from crossdock.records.schema import now
+from crossdock.records.search import Direction, Order, Search, Sort
 from crossdock.records.timeline import Entry
 from crossdock.tracing import traces
 
@@ -39,6 +41,8 @@ Serial = Annotated[int, Meta(ge=1, le=2**62)]
 When = Annotated[
     str, Meta(description="A date or an ISO 8601 time. A date as `until` takes in that whole day, in the site's zone.")
 ]
+Day = Annotated[str, Meta(description="A date, such as 2026-09-30.")]
+Amount = Annotated[str, Meta(description="Such as 1234.50 or 1,234.50.")]
 
 
 class Asked(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -50,7 +54,7 @@ class One(Asked, frozen=True):
 
 
 class Page[T](Struct):
-    """Newest first. `next` is the value of `after` for the following page, or null on the last."""
+    """By default newest first. `next` is the value of `after` for the following page, or null on the last."""
 
     items: list[T]
     next: str | None
@@ -90,11 +94,39 @@ class Documents(Which, frozen=True, kw_only=True):
 
 
 async def list_documents(call: Call, asked: Documents) -> Page[Recorded]:
-    """Search and filter documents."""
+    """Received documents in full, by a whole number and by their states."""
     rows = await call.records.read(
         documents.page, asked.filter(call), after=asked.after, limit=asked.limit + 1, newest_first=True
     )
     return page_of(rows, asked.limit, "serial", documents.report_of)
+
+
+class Searched(Which, frozen=True, kw_only=True):
+    search: Annotated[str, Meta(description="A part of a number or reference, or an amount.")] | None = None
+    direction: Direction = "both"
+    test: bool | None = None
+    currency: str | None = None
+    min_amount: Amount | None = None
+    max_amount: Amount | None = None
+    invoiced_since: Day | None = None
+    invoiced_until: Day | None = None
+    sort: Sort = "time"
+    order: Order = "descending"
+
+    def wanted(self, call: Call) -> Search:
+        typed = {name: getattr(self, name) for name in Search.__struct_fields__}
+        return Search.as_typed(call.settings.config.organization.time_zone, **typed)
+
+
+class SearchedPage(Searched, frozen=True, kw_only=True):
+    after: Annotated[int, Meta(ge=-(2**62), le=2**62)] | None = None
+    limit: Limit = 50
+
+
+async def search_documents(call: Call, asked: SearchedPage) -> Page[Found]:
+    """Find documents, received and sent, by part of a number or by amount, filtered and sorted."""
+    rows = await call.records.read(found_page, asked.wanted(call), after=asked.after, limit=asked.limit + 1)
+    return page_of(rows, asked.limit, "place", lambda row: row)
 
 
 async def stored(call: Call, name: str) -> documents.Stored:

@@ -174,6 +174,13 @@ def _day_in(text: str) -> int | None:
     return found and (int(found[1]) * 12 + int(found[2])) * DAYS_A_MONTH + int(found[3])
 
 
+def date_of_day(day: int) -> str:
+    """The date that a bill's `day` stands for, as 2026-09-30."""
+    months, day_of_month = divmod(day - 1, DAYS_A_MONTH)
+    year, month = divmod(months - 1, 12)
+    return f"{year}-{month + 1:02}-{day_of_month + 1:02}"
+
+
 def _objects(holder: Data, name: str) -> list[Data]:
     found = holder.get(name)
     return found if found and isinstance(found, list) and isinstance(found[0], dict) else []

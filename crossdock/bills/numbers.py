@@ -37,6 +37,11 @@ def comparable(text: str, scacs: Iterable[str] = (), placeholders: Collection[st
         # A short code could be the start of a word.
         if number.startswith(scac) and (rest := number[len(scac) :]) and (len(scac) == 4 or rest[0].isdigit()):
             return comparable(rest, (), placeholders)
+    return without_leading_zeros(number)
+
+
+def without_leading_zeros(number: str) -> str:
+    """Those before its first digits, as in INV0042."""
     return "".join(zeros.groups()) if (zeros := _LEADING_ZEROS.fullmatch(number)) else number
 
 

@@ -24,6 +24,7 @@ from crossdock.mapping.fields import Data, MappingError, compile_alone, compile_
 from crossdock.mapping.forms import Form, form_for
 from crossdock.mapping.guide.guides import GUIDE_SECTIONS, Guide
 from crossdock.mapping.lookups import NO_LOOKUPS, Lookups
+from crossdock.mapping.particulars import ParticularsReader
 from crossdock.mapping.salvage import salvaged
 from crossdock.mapping.ties import TieReader, values_at
 from crossdock.mapping.turnaround import check_defaults
@@ -31,7 +32,7 @@ from crossdock.mapping.validation import checked
 from crossdock.syntax.as_json import content_of
 from crossdock.syntax.envelope import Document
 from crossdock.syntax.issues import MOST_ISSUES, Fault, Issue
-from crossdock.ties import Numbers, Tie
+from crossdock.ties import Numbers, Particulars, Tie
 lazy from crossdock.mapping.tables.form import TableForm
 lazy from crossdock.syntax.tables.layout import Layout
 
@@ -78,10 +79,11 @@ class Mapped(Struct):
     salvaged: bytes | None = None  # where mapping failed: what could be read all the same
     ties: list[Tie] = []
     subject: str | None = None
+    particulars: Particulars = Particulars()
 
     @property
     def numbers(self) -> Numbers:
-        return Numbers(self.number, self.identifiers, self.ties, self.subject, self.kind)
+        return Numbers(self.number, self.identifiers, self.ties, self.subject, self.kind, self.particulars)
 
 
 class Spec:
@@ -110,6 +112,7 @@ class Spec:
                 )
         self._identifiers = [self._path(name, "identifiers") for name in self.file.identifiers]
         self._ties = TieReader(self.file, self.fields, table)
+        self._particulars = ParticularsReader(self.fields)
         self._key = [self._path(name, "business_key") for name in self.file.business_key if name != RECEIVER]
         self.translations = tuple(translations.translations_of(self.fields))
         if self.file.turnaround_defaults:
@@ -219,7 +222,8 @@ class Spec:
     def numbers(self, data: Data, originals: Iterable[str] = ()) -> Numbers:
         """Of an object that is not mapped now: one that is written for a partner, or that was stored."""
         ties = self._ties.ties(data, originals)
-        return Numbers(*self._identified(data), ties, self._ties.subject(ties), self._kind_of(data))
+        subject, kind = self._ties.subject(ties), self._kind_of(data)
+        return Numbers(*self._identified(data), ties, subject, kind, self._particulars.read(data))
 
     def numbers_of_pruned(self, number: str | None, identifiers: Iterable[str]) -> Numbers:
         """Of a document whose content went before its ties were kept."""
@@ -296,6 +300,7 @@ class Spec:
         bill, tuning = mapped.bill, circumstances.tuning
         mapped.ties = self._ties.ties(data, bill.originals if bill else (), tuning.placeholders if tuning else ())
         mapped.subject = self._ties.subject(mapped.ties)
+        mapped.particulars = self._particulars.read(data)
 
     def _salvaged(self, form: Form, opened: Any) -> Data:
         try:

@@ -87,7 +87,7 @@ class TieReader:
         """The values of each field that the spec names, and then those of each type of reference."""
         by_type: dict[str, list[str]] = {}
         for path in self._references:
-            for reference in _items_at(data, path):
+            for reference in items_at(data, path):
                 if isinstance(reference, dict) and (value := reference.get("value") or reference.get("reference")):
                     for qualifier in _QUALIFIERS:
                         if (sort := str(reference.get(qualifier))) in self._kinds:
@@ -103,10 +103,10 @@ def values_at(data: Data, path: Path) -> list[str]:
     value = data.get(path[0])
     if isinstance(value, str):
         return [value]
-    return [str(one) for one in _items_at(data, path)] if value is not None else []
+    return [str(one) for one in items_at(data, path)] if value is not None else []
 
 
-def _items_at(data: Data, path: Path) -> list[Any]:
+def items_at(data: Data, path: Path) -> list[Any]:
     first = data.get(path[0])
     found: list[Any] = first if isinstance(first, list) else [] if first is None else [first]
     for name in path[1:] if found else ():

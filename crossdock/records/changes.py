@@ -12,7 +12,7 @@ from crossdock.assessment.stages import Assessment
 from crossdock.lifecycle.copies import Copy
 from crossdock.lifecycle.states import Change, SendState
 from crossdock.lifecycle.transitions import DISPATCH
-from crossdock.records import envelopes, events, releases, schema, sends, ties
+from crossdock.records import envelopes, events, releases, schema, search_entries, sends, ties
 from crossdock.records.bulk import among, insert_all, update_all
 from crossdock.records.deliveries import Delivery
 from crossdock.records.documents import Stored, search_form
@@ -41,7 +41,7 @@ class ActedOn(NamedTuple):
 
 
 def add_documents(connection: Connection, delivery: Delivery, driver: str, arrived: Sequence[Arrived]) -> None:
-    rows, texts = [], []
+    rows, texts, entries = [], [], {}
     terms: list[Values] = []
     tied: list[Values] = []
     for name, assessment, change in arrived:
@@ -53,11 +53,13 @@ def add_documents(connection: Connection, delivery: Delivery, driver: str, arriv
         rows.append(row)
         texts.append({"document": name, "text": assessment.document.text.encode(), **content_columns(assessment)})
         terms += _searchable(name, assessment)
+        entries[name] = _entry(row, assessment)
         tied += ties.rows_for(name, row["partner"], row["test"], assessment.mapped.ties)
     groups = {id(one.assessment.document.group): one.assessment.document.group for one in arrived}
     envelopes.keep(connection, delivery.id, groups.values())
     for table, values in ((documents, rows), (contents, texts), (identifiers, terms), (schema.ties, tied)):
         insert_all(connection, table, values)
+    search_entries.add(connection, documents, entries)
     releases.add(connection, ((name, release, driver) for name, _, change in arrived for release in change.releases))
 
 
@@ -67,6 +69,7 @@ def update_documents(connection: Connection, act: str, acted_on: Sequence[ActedO
     terms: list[Values] = []
     tied: list[Values] = []
     kept: list[Values] = []
+    entries: dict[str, Values] = {}
     for row, assessment, change, _ in acted_on:
         values = {"id": row.id, "data_version": change.version} | asdict(change.state)
         revision = (row.revision + 1, act) if change.revises else (row.revision, row.revised_by)
@@ -83,6 +86,7 @@ def update_documents(connection: Connection, act: str, acted_on: Sequence[ActedO
             ):
                 remapped.append({"document": row.id, **content})
                 terms += _searchable(row.id, assessment)
+                entries[row.id] = _entry(row._asdict() | values, assessment)
                 tied += ties.rows_for(row.id, assessment.plan.partner, row.test, assessment.mapped.ties)
         held = () if change.frees_claims else (row.business_key, *(row.other_claims or "").split())
         values["other_claims"] = _others(
@@ -93,6 +97,7 @@ def update_documents(connection: Connection, act: str, acted_on: Sequence[ActedO
         update_all(connection, documents, rows, "id")
     update_all(connection, contents, remapped, "document")
     insert_all(connection, identifiers, terms, unless_there=True)
+    search_entries.add(connection, documents, entries, replacing=True)
     ties.remove(connection, [one["document"] for one in remapped])
     insert_all(connection, schema.ties, tied)
     insert_all(connection, versions, kept, unless_there=True)
@@ -181,10 +186,17 @@ def _others(keys: Iterable[str | None], *own: str | None) -> str | None:
     return " ".join(sorted({key for key in keys if key and key not in own})) or None
 
 
-def _searchable(name: str, assessment: Assessment) -> list[Values]:
+def _controls(assessment: Assessment) -> tuple[str, str, str]:
     document = assessment.document
-    controls = (document.control, document.group.control, document.group.interchange.control)
-    values = {search_form(value) for value in (*assessment.mapped.identifiers, *controls) if value}
+    return document.control, document.group.control, document.group.interchange.control
+
+
+def _entry(row: Values, assessment: Assessment) -> Values:
+    return search_entries.of_received(row, assessment.mapped.numbers, assessment.document.text, _controls(assessment))
+
+
+def _searchable(name: str, assessment: Assessment) -> list[Values]:
+    values = {search_form(value) for value in (*assessment.mapped.identifiers, *_controls(assessment)) if value}
     return [{"value": value, "document": name} for value in values]
 
 

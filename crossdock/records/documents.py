@@ -25,6 +25,7 @@ from crossdock.syntax.as_json import envelope_of
 from crossdock.syntax.envelope import Document, Group
 from crossdock.syntax.issues import Issue
 
+ALL = 2**31 - 1  # as a limit
 COMMON = 10_000
 LONGEST_IDENTIFIER = 200
 
@@ -92,8 +93,17 @@ def brief_page(connection: Connection, which: Filter, *, after: int | None = Non
     return _rows(connection, select(documents), _serials(connection, which, after, limit, True))
 
 
+def serials(connection: Connection, which: Filter) -> Sequence[int]:
+    """Of all that match, newest first."""
+    return _serials(connection, which, None, ALL, True)
+
+
 def _serials(connection: Connection, which: Filter, after: int | None, limit: int, backwards: bool) -> Sequence[int]:
-    """Steers the database to the narrowest index. SQLite has no statistics to choose one by."""
+    return connection.scalars(listed(connection, which, after, limit, backwards=backwards)).all()
+
+
+def listed(connection: Connection, which: Filter, after: int | None, limit: int, *, backwards: bool) -> Select[int]:
+    """A query for serials. It steers the database to the narrowest index, which SQLite has no statistics to choose."""
     moment, serial = documents.c.received_at, documents.c.serial
     steered: list[ColumnElement[bool]] = []
     last = connection.execute(select(moment, serial).where(serial == after)).first() if after else None
@@ -107,10 +117,8 @@ def _serials(connection: Connection, which: Filter, after: int | None, limit: in
         steered.append(documents.c.partner.concat("") == which.partner)
         which = replace(which, partner=None)
     query = select(serial).where(*which.conditions(), *steered)
-    if not few:
-        return connection.scalars(paged(query, [moment, serial], last, limit, backwards)).all()
-    order: list[Any] = list(_BY_RECEIPT)
-    return connection.scalars(paged(query, order, last, limit, backwards)).all()
+    order: list[Any] = list(_BY_RECEIPT) if few else [moment, serial]
+    return paged(query, order, last, limit, backwards)
 
 
 def _rows(connection: Connection, query: Select[*tuple[Any, ...]], serials: Sequence[int]) -> list[Stored]:

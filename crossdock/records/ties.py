@@ -26,6 +26,7 @@ from crossdock.records.schema import counters, documents, identifiers, outbound,
 from crossdock.ties import Kind, Numbers, Tie
 
 NO_PARTNER = ""  # of a document from an unknown sender
+SENT_PREFIX = "sent "
 _LONGEST_CONTROL = 14
 
 
@@ -189,4 +190,4 @@ def sent_with(search: str) -> ColumnElement[bool]:
 
 def _sent_form(value: str) -> str:
     """Apart from what was received, among which a control number such as 0001 is everywhere."""
-    return f"sent {search_form(value)}"
+    return SENT_PREFIX + search_form(value)

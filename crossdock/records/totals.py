@@ -33,6 +33,11 @@ class Sum(Struct, kw_only=True):
     amount: Decimal = Decimal(0)  # a released bill counts by its `net_change`, and all else by its total
     owed: Decimal | None = None  # on the bills that are released. None: these are not bills
 
+    @property
+    def stated_amount(self) -> Decimal | None:
+        """None where no document states one, since that is not the same as zero."""
+        return self.amount if self.count > self.without_amount else None
+
 
 class Line(Sum, kw_only=True):
     partner: str | None

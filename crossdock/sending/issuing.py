@@ -12,7 +12,7 @@ from crossdock.config import placeholders
 from crossdock.config.endpoint import Endpoint, Mailbox
 from crossdock.config.site import Config
 from crossdock.lifecycle.states import SendState
-from crossdock.records import counters, outbound, places, sends, ties, waits_to_send
+from crossdock.records import counters, outbound, places, search_entries, sends, ties, waits_to_send
 from crossdock.records.outbound import Outgoing, Verdict
 from crossdock.records.outbound_history import IN_MAILBOX
 from crossdock.records.schema import now
@@ -68,9 +68,10 @@ def issue_all(connection: Connection, config: Config, bundles: Sequence[Bundle])
             rows.append((one, _placed(one, route) | _unanswered(config, one) | {"number_key": number_key}))
     sends.add(connection, queued)
     outbound.add(connection, rows)
-    numbers_of = {request.id: unsealed.numbers for bundle in bundles for request, unsealed in bundle}
-    ties.add_sent(connection, [(one, numbers_of[one.id]) for one, _ in rows])
-    if queued and (ordered := [name for name, numbers in numbers_of.items() if numbers.subject]):
+    sources = {request.id: unsealed for bundle in bundles for request, unsealed in bundle}
+    ties.add_sent(connection, [(one, sources[one.id].numbers) for one, _ in rows])
+    search_entries.add_sent(connection, [(one, sources[one.id]) for one, _ in rows])
+    if queued and (ordered := [name for name, unsealed in sources.items() if unsealed.numbers.subject]):
         places.take_ours(connection, ordered)
     return SendState.PENDING if queued else SendState.SENT
 

@@ -24,7 +24,7 @@ from crossdock.raw.folder import RawFolder
 from crossdock.records import engines, expectations
 from crossdock.records.database import Database
 from crossdock.records.deliveries import Delivery
-from crossdock.site import earlier_bills, earlier_ties, identities, last_good, spec_history
+from crossdock.site import earlier_bills, earlier_entries, earlier_ties, identities, last_good, spec_history
 from crossdock.syntax.envelope import Document, ReadOptions
 from crossdock.transforms.catalog import Transforms
 lazy from crossdock.raw.bucket import RawBucket
@@ -212,6 +212,7 @@ def _adopt(connection: Connection, settings: Settings) -> None:
     spec_history.adopt(connection, settings.specs)
     earlier_bills.adopt(connection, settings.config, settings.specs)
     earlier_ties.adopt(connection, settings.config, settings.specs)
+    earlier_entries.adopt(connection, settings.config, settings.specs)
 
 
 def _bucket(settings: Bucket) -> RawStore:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 
 import structlog
 from msgspec.json import decode
@@ -10,7 +9,6 @@ from sqlalchemy import Connection, Index, MetaData, select
 
 from crossdock.bills.facts import Bill
 from crossdock.config.site import Config
-from crossdock.errors import CrossdockError
 from crossdock.mapping.catalog import Catalog
 from crossdock.mapping.spec import Circumstances, Spec
 from crossdock.records import documents, outbound, schema, ties
@@ -19,7 +17,7 @@ from crossdock.records.database import in_batches
 from crossdock.records.documents import Stored, search_form
 from crossdock.records.outbound import TURNAROUND_SUFFIX, Outgoing
 from crossdock.records.sends import Purpose
-from crossdock.site.read_back import mapped_again, spec_of_sent
+from crossdock.site.read_back import mapped_again, spec_of_received, spec_of_sent
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS
 from crossdock.ties import Numbers
 
@@ -56,7 +54,7 @@ def _tie_received(connection: Connection, rows: Sequence[Stored], specs: Catalog
     identifiers: defaultdict[str, set[str]] = defaultdict(set)
     for value, name in connection.execute(_IDENTIFIERS, {"ids": [row.id for row in rows if not row.text]}):
         identifiers[name].add(value)
-    used = {names: _spec(specs, *names) for names in {(row.spec, row.standard, row.type) for row in rows}}
+    used = {names: spec_of_received(specs, *names) for names in {(row.spec, row.standard, row.type) for row in rows}}
     subjects, tied = [], []
     for row in rows:
         if spec := used[row.spec, row.standard, row.type]:
@@ -65,15 +63,6 @@ def _tie_received(connection: Connection, rows: Sequence[Stored], specs: Catalog
             tied += ties.rows_for(row.id, row.partner, row.test, numbers.ties)
     update_all(connection, schema.documents, subjects, "id")
     insert_all(connection, schema.ties, tied, unless_there=True)
-
-
-def _spec(specs: Catalog, name: str | None, standard: str, document_type: str) -> Spec | None:
-    """Where its own is gone, the usual one for its type stands in."""
-    for one in (name or "", specs.default_name(standard, document_type)):
-        with suppress(CrossdockError):  # a broken spec is reported where it is used
-            if spec := specs.get(one):
-                return spec
-    return None
 
 
 def _of_received(row: Stored, spec: Spec, identifiers: set[str]) -> Numbers:

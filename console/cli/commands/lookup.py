@@ -7,7 +7,8 @@ from typing import Annotated, Literal
 import typer
 
 from console.cli import output, progress
-from console.cli.options import HERE, AsJson, Limit, PartnerKey, SiteFolder, most_rows, opened, require_partner
+from console.cli.commands import search as searching
+from console.cli.options import HERE, AsJson, Limit, PartnerKey, SiteFolder, Status, most_rows, opened, require_partner
 from crossdock.errors import CrossdockError
 lazy from console.cli.show import show_record
 lazy from console.views import trace_text
@@ -19,10 +20,9 @@ lazy from crossdock.records.outbound import Outgoing
 lazy from crossdock.tracing import traces
 
 app = typer.Typer()
+app.add_typer(searching.app)
 PANEL = "Look things up"
 PAGE = 500
-
-Status = Literal["accepted", "review", "duplicate", "approved", "rejected", "superseded"]
 
 
 @app.command(rich_help_panel=PANEL, epilog="Example: crossdock deliveries --status failed")
@@ -52,7 +52,7 @@ def deliveries(
 
 @app.command(rich_help_panel=PANEL, epilog="Example: crossdock documents --status review --partner abcd")
 def documents(
-    search: Annotated[str | None, typer.Argument(help="An invoice, PO, PRO, BOL or control number.")] = None,
+    search: Annotated[str | None, typer.Argument(help="A whole invoice, PO, PRO, BOL or control number.")] = None,
     partner: PartnerKey = None,
     kind: Annotated[str | None, typer.Option("--type", help="Such as 210 or INVOIC.")] = None,
     status: Status | None = None,
@@ -86,7 +86,8 @@ def documents(
             output.json_lines(map(recorded.report_of, found))
             return
         about = ("id", "partner", "type", "number", "total", "currency")
-        output.columns((*about, "status", "dispatch", "acknowledgement", "note"), found, "No documents.")
+        empty = "No documents." + " `crossdock search` finds a part of a number, or an amount." * bool(search)
+        output.columns((*about, "status", "dispatch", "acknowledgement", "note"), found, empty)
 
 
 @app.command(rich_help_panel=PANEL, epilog="Example: crossdock outbound --partner abcd")
@@ -128,7 +129,7 @@ def trace(
             require_partner(running.loaded.config, partner)
     if not found:
         raise CrossdockError(
-            f"no order, load or invoice has the number {number!r}: `crossdock documents NUMBER` searches more"
+            f"no order, load or invoice has the number {number!r}: `crossdock search NUMBER` searches more"
         )
     if as_json:
         output.json_lines(trace_text.as_records(found))

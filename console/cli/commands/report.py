@@ -1,15 +1,14 @@
 """`report`: control totals for a period."""
 
-from operator import attrgetter
 from typing import Annotated
 
 import typer
 
 from console.cli import output, progress
 from console.cli.options import HERE, AsJson, PartnerKey, SiteFolder, opened
-lazy from console.views import spreadsheet
+lazy from console.views import exports, spreadsheet
 lazy from crossdock.records.period import Period
-lazy from crossdock.records.totals import COLUMNS, Totals, of_period
+lazy from crossdock.records.totals import Totals, of_period
 
 app = typer.Typer()
 
@@ -33,7 +32,7 @@ def report(
     if as_json:
         output.json_lines(totals.lines)
     elif as_csv:
-        output.write(spreadsheet.as_csv([COLUMNS, *map(attrgetter(*COLUMNS), totals.lines)]).encode())
+        output.write(spreadsheet.as_csv(exports.of_totals(totals.lines)).encode())
     else:
         _print(totals)
 
@@ -44,8 +43,8 @@ def _print(totals: Totals) -> None:
         kind = (f"{whole.type} (test)" if whole.test else whole.type, whole.currency)
         named = [(line, (line.partner, line.status, line.dispatch)) for line in totals.lines_of(whole)]
         for line, names in (*named, (whole, ("(all)", "", ""))):
-            owed = None if line.owed is None else f"{line.owed:f}"
-            rows.append((*kind, *names, line.count, line.without_amount, f"{line.amount:f}", owed))
+            amounts = (None if amount is None else f"{amount:f}" for amount in (line.stated_amount, line.owed))
+            rows.append((*kind, *names, line.count, line.without_amount, *amounts))
     headings = ("type", "currency", "partner", "status", "dispatch", "count", "no amount", "amount", "owed")
     output.table(headings, rows, "No documents in this period.")
     if intake := totals.intake:

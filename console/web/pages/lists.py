@@ -4,32 +4,36 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from aiohttp import web
+from msgspec.structs import replace
 
 from console.web import queries
 from console.web.calls import Call, handler
 from console.web.pages.records import page_of_record
 from console.web.rendering import render
-from crossdock.records import documents
+from crossdock.errors import CrossdockError
+from crossdock.records import documents, search
 from crossdock.tracing import traces
-
-SENT_SHOWN = 10
 
 
 async def list_documents(call: Call) -> web.Response:
-    """A record's own id, pasted into the search, leads straight to it."""
-    asked = call.asked(queries.Documents)
+    """It lists what was received, and a search finds what was sent too. A record's own id leads straight to it."""
+    asked = call.asked(queries.SearchedPage)
     if asked.search and (record := await call.records.read(page_of_record, asked.search)):
         raise web.HTTPSeeOther(record)
-    rows = await call.records.read(documents.brief_page, asked.filter(call), after=asked.after, limit=asked.limit + 1)
-    page = queries.page_of(rows, asked.limit, "serial", lambda row: row)
-    sent, has_trace = None, False
+    usual: search.Direction = "both" if asked.search else "received"
+    if not call.request.query.get("direction"):
+        asked = replace(asked, direction=usual)
+    shown: dict[str, Any] = {"asked": asked, "mistake": None, "has_trace": False, "is_hidden": False}
+    try:
+        wanted, page = asked.wanted(call), await queries.search_documents(call, asked)
+    except CrossdockError as error:
+        shown |= {"mistake": str(error), "page": queries.Page([], None), "filtered": True}
+        return render(call, "documents", status=400, **shown)
     if asked.search and not asked.after:
-        sent = await queries.list_outbound(
-            call, queries.Outbound(search=asked.search, partner=asked.partner, limit=SENT_SHOWN)
-        )
-        has_trace = await call.records.read(traces.exists, asked.search, asked.partner)
-    filtered = asked.filter(call) != documents.Filter()
-    return render(call, "documents", page=page, asked=asked, filtered=filtered, sent=sent, has_trace=has_trace)
+        shown["has_trace"] = await call.records.read(traces.exists, asked.search, asked.partner)
+        if wanted.is_filtered and not page.items:
+            shown["is_hidden"] = await call.records.read(search.places, wanted.alone, limit=1)
+    return render(call, "documents", page=page, filtered=wanted != replace(wanted.alone, direction=usual), **shown)
 
 
 async def list_activity(call: Call) -> web.Response:

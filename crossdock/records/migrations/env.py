@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from alembic import context
 
-from crossdock.records.schema import Moment, metadata
+from crossdock.records.schema import TRIGRAMS, Moment, metadata
 
 
 def _render(kind: str, item: Any, _: object) -> str | Literal[False]:
@@ -12,5 +12,14 @@ def _render(kind: str, item: Any, _: object) -> str | Literal[False]:
     return "sa.DateTime()" if kind == "type" and isinstance(item, Moment) else False
 
 
-context.configure(connection=context.config.attributes["connection"], target_metadata=metadata, render_item=_render)
+def _is_in_metadata(name: str | None, *_: object) -> bool:
+    return not (name or "").startswith(TRIGRAMS)
+
+
+context.configure(
+    connection=context.config.attributes["connection"],
+    target_metadata=metadata,
+    render_item=_render,
+    include_name=_is_in_metadata,
+)
 context.run_migrations()

@@ -23,7 +23,7 @@ TIED_TO_ANOTHER = "it is tied to a document of a partner outside your limit"
 # Tables that only the workers read. To list one here says that it has been thought about.
 CLOSED = (
     *(schema.alerts, schema.own_id, schema.partner_keys, schema.seen_files),
-    *(schema.send_bodies, schema.unfiled, schema.outbox_files),
+    *(schema.send_bodies, schema.unfiled, schema.unindexed, schema.outbox_files),
 )
 
 
@@ -141,7 +141,8 @@ def rules_for(reach: Reach) -> dict[Table, Rule]:
 
 def _of_received(reach: Reach) -> dict[Table, Rule]:
     envelopes, members, ties, polls = schema.envelopes, schema.members, schema.ties, schema.polls
-    inside = documents.alias()
+    entries, inside = schema.search_entries, documents.alias()
+    sees_entry = _any(inside, inside.c.serial == entries.c.place, reach.sees_document(inside))
     its_documents = (inside.c.delivery == deliveries.c.id) & reach.sees_document(inside)
     in_envelope = (inside.c.delivery == envelopes.c.delivery) & (inside.c.interchange == envelopes.c.interchange)
     is_anothers = ~reach.has_partner(deliveries.c.partner)
@@ -187,6 +188,7 @@ def _of_received(reach: Reach) -> dict[Table, Rule]:
         schema.as2_messages: Rule(
             reach.has_record(schema.as2_messages.c.subject) & ~reach.has_shared_record(schema.as2_messages.c.subject)
         ),
+        entries: Rule(case((entries.c.partner.is_(None), sees_entry), else_=reach.has_partner(entries.c.partner))),
         polls: Rule(reach.has_partner(polls.c.partner)),
     }
 

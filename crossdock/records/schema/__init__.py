@@ -33,6 +33,7 @@ from crossdock.records.schema.received import (
     untied,
     versions,
 )
+from crossdock.records.schema.search import TRIGRAMS, search_entries, unindexed
 from crossdock.records.schema.sending import (
     attempts,
     counters,
@@ -49,6 +50,7 @@ from crossdock.records.schema.sending import (
 from crossdock.records.schema.transports import poll_runs, polls, seen_files, uploads
 
 __all__ = [
+    "TRIGRAMS",
     "Moment",
     "act_lines",
     "acts",
@@ -90,6 +92,7 @@ __all__ = [
     "quarantine",
     "recipients",
     "releases",
+    "search_entries",
     "seen_files",
     "send_bodies",
     "sends",
@@ -97,6 +100,7 @@ __all__ = [
     "stoppages",
     "ties",
     "unfiled",
+    "unindexed",
     "untied",
     "uploads",
     "users",
