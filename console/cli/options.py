@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 import typer
 lazy from sqlalchemy.exc import DBAPIError
 
+from console.cli import output
 from crossdock.errors import CrossdockError
 lazy from crossdock.config.loading import load_config
 lazy from crossdock.config.site import Config
@@ -47,7 +48,9 @@ def configured(folder: Path, partner: str | None = None) -> Config:
 
 @contextmanager
 def opened(folder: Path) -> Iterator[Site]:
-    with closing(Site(folder)) as site:
+    with closing(Site(folder, or_last_good=True)) as site:
+        if site.problem:
+            output.complain(f"warning: the last good configuration is in use, since {site.problem}")
         try:
             yield site
         except DBAPIError as error:
