@@ -1,4 +1,4 @@
-"""The lists: documents, traces, deliveries, outbound, quarantine and activity."""
+"""The lists: documents, traces, outbound, quarantine and activity."""
 
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -53,7 +53,6 @@ def _list(template: str, kind: type, query: Callable[[Call, Any], Awaitable[obje
 ROUTES = [
     web.get("/documents", handler(list_documents)),
     _list("traces", queries.Number, queries.list_traces),
-    _list("deliveries", queries.Deliveries, queries.list_deliveries),
     _list("outbound", queries.Outbound, queries.list_outbound),
     _list("quarantine", queries.Quarantine, queries.list_quarantine),
     web.get("/activity", handler(list_activity)),
