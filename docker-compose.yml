@@ -13,11 +13,15 @@ x-crossdock: &crossdock
   volumes: ["${CROSSDOCK_SITE:-./examples/cluster}:/site"]
   environment:
     POSTGRES_PASSWORD: &postgres-password ${POSTGRES_PASSWORD:?choose one}
-    MINIO_PASSWORD: &minio-password ${MINIO_PASSWORD:?choose one of 8 characters or more}
+    S3_SECRET: &s3-secret ${S3_SECRET:?choose 64 hexadecimal digits, and if you ran MinIO see docs/deploying.md}
   depends_on:
     postgres: {condition: service_healthy}
-    minio: {condition: service_healthy}
-    temporal: {condition: service_healthy}
+    garage: {condition: service_healthy}
+    temporal-namespace: {condition: service_completed_successfully}
+
+x-temporal-tools: &temporal-tools
+  image: temporalio/admin-tools:1.31.0
+  restart: on-failure:10
 
 services:
   edge:
@@ -44,40 +48,106 @@ services:
   postgres:
     image: postgres:17.6-bookworm
     restart: unless-stopped
+    command: [postgres, -c, max_connections=300]  # Temporal's four services may open 30 each
     environment: {POSTGRES_USER: crossdock, POSTGRES_PASSWORD: *postgres-password}
     volumes: ["records:/var/lib/postgresql/data"]
     healthcheck:
       <<: *health
       test: [CMD, pg_isready, --host=127.0.0.1, --username=crossdock]
 
-  minio:
-    image: minio/minio:RELEASE.2025-01-20T14-49-07Z
+  # The S3 server, for raw bytes.
+  garage:
+    image: dxflrs/garage:v2.4.1
     restart: unless-stopped
-    command: [server, --address, "0.0.0.0:9000", /data]
-    environment: {MINIO_ROOT_USER: crossdock, MINIO_ROOT_PASSWORD: *minio-password, MINIO_BROWSER: "off", MINIO_UPDATE: "off"}
-    volumes: ["raw:/data"]
+    command: [/garage, server, --single-node, --default-bucket]
+    environment:
+      GARAGE_RPC_SECRET: ${GARAGE_RPC_SECRET:?choose 64 hexadecimal digits}
+      GARAGE_DEFAULT_BUCKET: crossdock
+      GARAGE_DEFAULT_ACCESS_KEY: GK000000000000000000000001  # a name in Garage's own form, and no secret
+      GARAGE_DEFAULT_SECRET_KEY: *s3-secret
+    configs: [{source: garage, target: /etc/garage.toml}]
+    volumes: ["garage:/var/lib/garage"]
     healthcheck:
       <<: *health
-      test: [CMD, mc, ready, local]
+      test: [CMD, /garage, bucket, info, crossdock]
 
-  # One node on a synced file, with no sign-in. To outlive this host, name another service in crossdock.yaml.
-  temporal:
-    image: temporalio/temporal:1.7.3
-    restart: unless-stopped
+  # Makes Temporal's two databases, or brings them up to its version, and ends.
+  temporal-schema:
+    <<: *temporal-tools
+    depends_on: {postgres: {condition: service_healthy}}
+    environment: {SQL_PASSWORD: *postgres-password}
     command:
-      - server
-      - start-dev
-      - --ip=0.0.0.0
-      - --port=7233
-      - --ui-port=8233
-      - --db-filename=/home/temporal/temporal.db
-      - --sqlite-pragma=journal_mode=WAL
-      - --sqlite-pragma=synchronous=FULL
-      - --dynamic-config-value=system.enableActivityEagerExecution=true
-    ports: ["127.0.0.1:8233:8233"]
-    volumes: ["temporal:/home/temporal"]
+      - sh
+      - -euc
+      - |
+        prepare() {
+          tool="temporal-sql-tool --plugin postgres12 --ep postgres -p 5432 -u crossdock --db $$1"
+          $$tool create
+          $$tool setup-schema -v 0.0
+          $$tool update-schema -d "/etc/temporal/schema/postgresql/v12/$$2/versioned"
+        }
+        prepare temporal temporal
+        prepare temporal_visibility visibility
+
+  # It has no sign-in, so its port is not published.
+  temporal:
+    image: temporalio/server:1.31.0
+    restart: unless-stopped
+    depends_on: {temporal-schema: {condition: service_completed_successfully}}
+    environment:
+      DB: postgres12
+      POSTGRES_SEEDS: postgres
+      POSTGRES_USER: crossdock
+      POSTGRES_PWD: *postgres-password
+      NUM_HISTORY_SHARDS: 64  # fixed for good by the first start
+      BIND_ON_IP: 0.0.0.0
+      DYNAMIC_CONFIG_FILE_PATH: /etc/temporal/dynamic.yaml
+    configs: [{source: temporal, target: /etc/temporal/dynamic.yaml}]
     healthcheck:
       <<: *health
-      test: [CMD, temporal, operator, namespace, describe, --namespace=default, "--address=127.0.0.1:7233"]
+      test: [CMD, nc, -z, 127.0.0.1, "7233"]
 
-volumes: {records: {}, raw: {}, temporal: {}}
+  # Makes the namespace if it is not there, and ends.
+  temporal-namespace:
+    <<: *temporal-tools
+    depends_on: {temporal: {condition: service_healthy}}
+    environment: {TEMPORAL_ADDRESS: "temporal:7233"}
+    command:
+      - sh
+      - -c
+      - |
+        for try in $$(seq 60); do
+          temporal operator namespace describe --namespace default && exit
+          temporal operator namespace create --namespace default --retention 72h
+          sleep 2
+        done
+        exit 1
+
+  temporal-ui:
+    image: temporalio/ui:2.49.1
+    restart: unless-stopped
+    depends_on: {temporal: {condition: service_healthy}}
+    environment: {TEMPORAL_ADDRESS: "temporal:7233"}
+    ports: ["127.0.0.1:8233:8080"]
+
+configs:
+  garage:
+    content: |
+      metadata_dir = "/var/lib/garage/meta"
+      data_dir = "/var/lib/garage/data"
+      replication_factor = 1
+      # A receipt follows each write. Garage syncs nothing by default, and on SQLite it does not sync its commits.
+      db_engine = "lmdb"
+      metadata_fsync = true
+      data_fsync = true
+      metadata_auto_snapshot_interval = "6h"
+      rpc_bind_addr = "127.0.0.1:3901"
+      rpc_public_addr = "127.0.0.1:3901"
+      [s3_api]
+      s3_region = "us-east-1"
+      api_bind_addr = "0.0.0.0:3900"
+  temporal:
+    content: |
+      system.enableActivityEagerExecution: [{value: true}]
+
+volumes: {records: {}, garage: {}}

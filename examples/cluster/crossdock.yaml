@@ -12,7 +12,7 @@ listen:
 # TLS is off only because these are on the compose file's private network.
 stores:
   records: {address: "postgres:5432", password: {env: POSTGRES_PASSWORD}, tls: false}
-  raw: {url: "http://minio:9000", access_key: crossdock, secret_key: {env: MINIO_PASSWORD}}
+  raw: {url: "http://garage:3900", access_key: GK000000000000000000000001, secret_key: {env: S3_SECRET}}
 temporal:
   address: temporal:7233
   ui: http://127.0.0.1:8233
