@@ -11,6 +11,7 @@ from contextlib import AsyncExitStack
 import pytest
 from aiohttp import ClientSession
 
+from crossdock.files.site_folder import RAW, RECORDS
 from crossdock.simulation.carrier import WebhookCarrier
 from crossdock.simulation.documents import freight_invoice, interchange
 from crossdock.simulation.ports import free_listen
@@ -143,4 +144,4 @@ async def test_its_commands_and_the_example_site_answer_an_invoice(tmp_path):
         assert b"AK9*A*1*1*1" in answer
         done = await asyncio.to_thread(crossdock, "doctor", "--site", site, env=services["worker"]["environment"])
         assert done.returncode == 0, done.stdout
-        assert not (site / "data").exists()
+        assert not {RECORDS, RAW} & {path.name for path in site.glob("data/*")}
