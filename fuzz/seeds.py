@@ -65,6 +65,7 @@ def cms():
     yield compression.compress(bytes(PART))
     for cipher in CIPHERS:
         yield encryption.encrypt(bytes(PART), KEY.certificate, cipher, oaep=CIPHERS[cipher].gcm)
+    yield encryption.encrypt(bytes(PART), KEY.certificate, "aes128-gcm", gcm_enveloped=True)
     for attributes in (False, True):
         signed, _ = signatures.sign(PART, KEY, "sha-256", NOW, attributes=attributes)
         yield mime.parse(signed.parts()[1]).decoded()
