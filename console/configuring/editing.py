@@ -10,7 +10,8 @@ from console.configuring import as2_keys
 from console.configuring.changes import Change, Keys, put_at, value_at
 from console.configuring.fields import Answers, Field, MistakeError, Reading, Secret
 from console.configuring.forms import KEY, Form
-from crossdock.config.endpoint import Endpoint
+from crossdock.config.endpoint import SHAPING, Endpoint
+from crossdock.config.polls import Scheduled
 from crossdock.errors import CrossdockError
 from crossdock.files.yaml_file import PlacedError
 
@@ -48,10 +49,14 @@ class Subject:
         return None if self.is_unnamed else value_at(change.at(self.keys), ("type",))
 
     def section(self, change: Change, kind: str) -> dict[str, Any]:
-        """What the form begins with. Under another type that is only what all types have, so no secret carries over."""
+        """What the form begins with. Under another type that is only what the two share, so no secret carries over."""
         written = {} if self.is_unnamed else deepcopy(change.at(self.keys)) or {}
         if kind and kind != written.get("type"):
-            return {name: value for name, value in written.items() if name in Endpoint.model_fields} | {"type": kind}
+            asked = {field.name for field in self.forms[kind].fields}
+            kept = asked & {*Endpoint.model_fields, *Scheduled.model_fields}
+            if "format" in asked:
+                kept |= {*SHAPING, "transform_time", *["filename"] * ("path" in asked)}
+            return {"type": kind} | {name: value for name, value in written.items() if name in kept}
         return written
 
     def fields(self, kind: str) -> tuple[Field, ...]:

@@ -45,7 +45,7 @@ def _rare(*fields: Field) -> tuple[Field, ...]:
 KEY = Field(
     "short_name",
     "Short name",
-    "Letters, digits and hyphens, such as wxyz. It cannot be changed here later.",
+    "Letters, digits and hyphens, with no space. It cannot be changed here later.",
     required=True,
 )
 NAME = Field("name", "Name", "As people call it.")
@@ -201,7 +201,9 @@ OUTBOUND = {
             *_RETRIES,
         ),
     ),
-    "mailbox": Form("Our SFTP server", "It collects its files from /outbound on our SFTP server.", ()),
+    "mailbox": Form(
+        "Our SFTP server", "It collects its files from /outbound, with its account on our SFTP server.", ()
+    ),
     "sftp": Form("Its SFTP server", "We sign in to its server, and upload each file.", (*_SFTP_ACCOUNT, *_RETRIES)),
     "webhook": Form("Webhook", "We post each file to it.", (*_WEBHOOK, *_RETRIES)),
     "folder": Form("Folder", "We write each file to a folder, for another program to carry.", (_FOLDER,)),

@@ -13,7 +13,7 @@ from crossdock.mapping.catalog import BUILT_IN, SHARED, spec_files
 from crossdock.site import Settings, Site
 
 _WHEN = "It applies to new documents now, and to held ones when they are replayed."
-_DEFAULT_NAME = re.compile(r"x12/\d{3}|edifact/[A-Z]{6}")
+_DEFAULT_NAME = re.compile(r"x12/\d{3}|edifact/[A-Z]{6}|(?!x12/|edifact/)[a-z]+/[A-Z]\w*")
 
 
 class Saved(NamedTuple):

@@ -91,7 +91,8 @@ def _fits(value: Any, column: int) -> bool:
         return True
     parts = [*value.values()] if isinstance(value, dict) else value
     tables = sum(isinstance(part, dict) or (isinstance(part, list) and dict in map(type, part)) for part in parts)
-    return tables < 2 and column + len(flow(value)) < WIDTH
+    has_rows = isinstance(value, list) and any(isinstance(part, dict) and len(part) > 2 for part in parts)
+    return tables < 2 and not has_rows and column + len(flow(value)) < WIDTH
 
 
 def _tree(text: str) -> _Node:

@@ -22,6 +22,7 @@ from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
 from crossdock.records import deliveries, documents, newcomers, quarantine
 from crossdock.records.schema import now
+from crossdock.syntax.envelope import ACKNOWLEDGEMENTS
 
 PARTNERS = "/configuration/partners"
 LINES_IN_A_NOTICE = 3
@@ -70,6 +71,7 @@ async def settings(call: Call) -> web.Response:
         acted=await queries.act_result(call, act, LINES_IN_A_NOTICE) if act else None,
         certificates=[one for one in overview.certificates_of(config, now()) if one.partner == key],
         address=address_of,
+        acknowledgements=ACKNOWLEDGEMENTS,
         can_write=changes.can_write(call.site.root),
     )
 

@@ -179,12 +179,35 @@ async def test_routes_are_added_ahead_of_the_catch_all_and_moved_and_removed(adm
     await admin.save(f"{ABCD}/routes/2", {"do": "up"})
     assert routes() == [("214", ("erp", "audit")), ("210", ("audit",)), ("*", None)]
     await admin.save(f"{ABCD}/routes/3", {"action": "accept"})
-    await admin.save(f"{ABCD}/routes/2", {"do": "remove"})
+    await admin.save(f"{ABCD}/routes/3", {"do": "up"})
+    assert "never applies" in await admin.client.get(ABCD)
+    await admin.save(f"{ABCD}/routes/3", {"do": "remove"})
     assert routes() == [("214", ("erp", "audit")), ("*", ())]
 
     assert "document" in await admin.refused(f"{ABCD}/routes", {"document": "214", "action": "erp"})
     assert "on_approve" in await admin.refused(f"{ABCD}/routes", {"document": "850"})
     assert "still sends to 'erp'" in (await admin.refused(ERP, {"do": "remove"}))[""]
+
+
+async def test_every_kind_of_connection_is_added_and_removed(admin):
+    sftp = {"host": "sftp.example", "username": "us", "password": "theirs", "host_key": f"ssh-rsa SHA256:{'a' * 43}"}
+    plex = {"url": "https://plex.example", "api_key": "key", "customer_id": "1", "mailbox_id": "2"}
+    usual = {"sftp": sftp, "plex": plex, "webhook": {"url": "https://a.example"}, "folder": {"path": "dispatched/a"}}
+    as2 = {"url": "https://a.example", "id": "ABCD", "certificates": key("ABCD").certificate.pem}
+
+    for kind in ("sftp", "plex"):
+        await admin.save(f"{ABCD}/pick-ups?type={kind}", {"short_name": kind, **usual[kind]})
+        assert admin.config.partners["abcd"].inbound.polls[kind].type == kind
+        await admin.save(f"{ABCD}/pick-ups/{kind}", {"do": "remove"})
+    for kind, answers in usual.items():
+        await admin.save(f"{ERP}?type={kind}", answers)
+        assert admin.config.destinations["erp"].type == kind
+    for kind, answers in (("as2", as2), ("sftp", sftp), ("mailbox", {})):
+        await admin.save(f"{ABCD}/outbound?type={kind}", answers)
+        assert admin.config.partners["abcd"].outbound.type == kind
+    await admin.save(f"{ABCD}/details", {"do": "remove"})
+
+    assert (admin.config.partners, list(admin.root.glob("keys/*-????????.secret"))) == ({}, [])
 
 
 async def test_a_partner_whose_route_is_review_has_a_page(admin):
