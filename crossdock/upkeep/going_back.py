@@ -30,7 +30,6 @@ ENVELOPE_BEFORE_FORMAT_4 = {
 
 
 def require_known_settings(config: Config, records_format: int) -> None:
-    require_known_as2_settings(config, records_format)
     require_no_shaping(config, records_format)
     require_known_limits(config, records_format)
     require_known_envelopes(config, records_format)
