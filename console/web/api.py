@@ -137,14 +137,27 @@ def _inputs(method: str, path: str, asked: dict[str, Any]) -> dict[str, Any]:
     fields = asked["properties"]
     rest = {name: schema for name, schema in fields.items() if f"{{{name}}}" not in path}
     parameters = [
-        {"name": name, "in": "query" if name in rest else "path", "required": name not in rest, "schema": schema}
+        {
+            "name": name,
+            "in": "query" if name in rest else "path",
+            "required": name not in rest,
+            "schema": _never_null(schema),
+        }
         for name, schema in fields.items()
         if method == "GET" or name not in rest
     ]
     if method == "GET" or not rest:
         return {"parameters": parameters}
     body = asked | {"properties": rest, "required": [name for name in asked["required"] if name in rest]}
-    return {"parameters": parameters, "requestBody": {"required": True, "content": _as_json(body)}}
+    return {"parameters": parameters, "requestBody": {"required": bool(body["required"]), "content": _as_json(body)}}
+
+
+def _never_null(schema: dict[str, Any]) -> dict[str, Any]:
+    """An address cannot say null: the parameter is left out."""
+    if schema.get("default", "") is not None:
+        return schema
+    kinds = [kind for kind in schema["anyOf"] if kind != {"type": "null"}]
+    return kinds[0] if len(kinds) == 1 else {"anyOf": kinds}
 
 
 def _as_json(schema: dict[str, Any]) -> dict[str, Any]:

@@ -58,7 +58,10 @@ async def explain_errors(request: web.Request, handler: Handler) -> web.StreamRe
     except UnicodeError:
         return _refusal(request, 400, "the request is not in UTF-8")
     except web.HTTPClientError as error:
-        return _refusal(request, error.status, _MEANINGS.get(error.status, error.reason))
+        refusal = _refusal(request, error.status, _MEANINGS.get(error.status, error.reason))
+        if "Allow" in error.headers:
+            refusal.headers["Allow"] = error.headers["Allow"]
+        return refusal
     except (OperationalError, OSError) as error:
         if request.writer.output_size:  # too late for a status: a download must break off, not seem whole
             raise
