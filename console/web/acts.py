@@ -100,7 +100,7 @@ async def _on_quarantine(call: Call, verb: str, asked: Refused) -> list[Done]:
 class Order(Asked, frozen=True, kw_only=True):
     partner: str
     spec: str
-    data: Raw
+    data: Annotated[Raw, Meta(extra_json_schema={"type": "object"})]
     key: Annotated[str, Meta(description="It is sent once for each key. By default, its content.")] | None = None
     test: bool = False
     force: Annotated[bool, Meta(description="Send it even if its number has been sent before.")] = False
