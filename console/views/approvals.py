@@ -40,7 +40,7 @@ class Approval(Struct, kw_only=True):
 
 def waiting(connection: Connection, about: str | None = None) -> list[Approval]:
     """Oldest first. With `about`, only those on that record."""
-    found = [one for one in approvals.standing(connection) if about in (None, one.target)]
+    found = approvals.standing(connection, about)
     known = labels.of(connection, [one.target for one in found])
     return [_approval([*its], known) for _, its in groupby(found, attrgetter("act", "named"))]
 

@@ -4,6 +4,7 @@ No form has to ask for this. Its handler raises, `guard` renders the problem, an
 got afresh and filled in. A page that renders its own errors is left alone.
 """
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -19,6 +20,7 @@ from console.web.rendering import PROBLEM
 BACK = "back"  # in a form's address: the page to return to, where the browser's own address is not one
 _MISTAKES = (400, 404, 409, 413, 503)
 _FRESH = ("csrf", "shown")
+_FIELD_AT_FAULT = re.compile(r"^(.*) - at `\$\.(\w+)`$")  # as msgspec names it
 
 Typed = MultiDict[str]
 
@@ -71,7 +73,9 @@ def _filled(text: str, page: URL, request: web.Request, typed: Typed, problem: s
     if candidates:
         _fill(max(candidates, key=lambda form: _likeness(form, typed)), typed)
     notice = html.fragment_fromstring('<p class="notice bad" role="alert"><strong>That did not work.</strong></p>')
-    notice[0].tail = _printable(f" {problem[:1].upper()}{problem[1:].rstrip('.')}. ")
+    problem = _FIELD_AT_FAULT.sub(r"\2: \1", problem)
+    unfiltered = "What follows is not filtered. " * (request.method == "GET")
+    notice[0].tail = _printable(f" {problem[:1].upper()}{problem[1:].rstrip('.')}. {unfiltered}")
     link = html.fragment_fromstring("<a>Start again</a>")
     link.set("href", str(page))
     notice.append(link)

@@ -96,6 +96,8 @@ def decide(
                     shaped = transitions.keep_unshaped(record, assessment, its_rivals, shaped)
                 change = shaped
             why = second_person.why_two(before.state, assessment, change, authority, for_overrides=policy.overrides)
+            if why and act.force:
+                why += _overridden(act.verb, replace(authority, force=False), record, before, assessment, rivals.ledger)
             if why and not second.has_approved([line], why, _would(change), _effects(assessment, change)):
                 line.override = change.override
                 continue
@@ -163,6 +165,17 @@ def records_of(connection: Connection, rows: Mapping[str, Stored]) -> dict[str, 
         )
         for name, row in rows.items()
     }
+
+
+def _overridden(
+    verb: str, unforced: Authority, record: Record, before: Copy, assessment: Assessment | None, ledger: Ledger
+) -> str:
+    """The safeguard that `force` passes, which the second person must hear of as the first did."""
+    try:
+        transition(verb, unforced, record, before, assessment, ledger)
+    except RefusedError as refusal:
+        return f". Without `force` it is refused: {str(refusal).partition(': ')[0]}"
+    return ""
 
 
 def _would(change: Change) -> str:

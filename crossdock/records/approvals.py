@@ -8,6 +8,7 @@ from msgspec.structs import asdict
 from sqlalchemy import ColumnElement, Connection, case, exists, or_, select
 
 from crossdock.records.bulk import among, insert_all
+from crossdock.records.database import equalities
 from crossdock.records.schema import acts, deliveries, documents, sends
 from crossdock.records.schema import approval_requests as requests
 
@@ -55,9 +56,10 @@ _STANDING = (
 )
 
 
-def standing(connection: Connection) -> list[Standing]:
+def standing(connection: Connection, target: str | None = None) -> list[Standing]:
     """Oldest first. A request lapses when anything else is done to its target."""
-    return convert(connection.execute(_STANDING).all(), list[Standing], from_attributes=True)
+    rows = connection.execute(_STANDING.where(*equalities(requests, target=target)))
+    return convert(rows.all(), list[Standing], from_attributes=True)
 
 
 def standing_on(connection: Connection, keys: Collection[str]) -> list[Standing]:

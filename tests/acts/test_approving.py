@@ -133,7 +133,8 @@ async def test_every_override_takes_two(site):
         ("reject", copy, {"force": True}),
     ]:
         before = await site.document(document.id), await site.released()
-        assert (await site.act(verb, document, **how, **ANN)).asked, verb
+        line = await site.act(verb, document, **how, **ANN)
+        assert (line.asked, "Without `force` it is refused" in line.outcome) == (True, "force" in how), line
         assert (await site.document(document.id), await site.released()) == before
         assert (await site.act(verb, document, **how, **BO)).done, verb
         await site.attempt_sends(lambda _, ids: "refused" if copy.id in ids else None)

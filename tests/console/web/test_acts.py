@@ -11,6 +11,7 @@ from crossdock.simulation.ports import free_listen
 from tests.console.web.visiting import invoices
 from tests.harness import eventually
 from tests.sending.documents import invoice, send
+from workers.client import CONVERTER
 from workers.sweeper import ACT_STARTS_WITHIN, Sweeper
 
 
@@ -39,15 +40,17 @@ async def test_every_act_is_kept_while_temporal_is_down_and_goes_on_after(consol
     [bill] = await site.deliver(invoices("INV-1"))
     await site.becomes(bill.id, dispatch="dispatched")
     browser = console.session("analyst")
-    site.gateway.temporal = await Client.connect(free_listen()["temporal"], lazy=True)
+    site.gateway.temporal = await Client.connect(free_listen()["temporal"], data_converter=CONVERTER, lazy=True)
 
     again = await browser.ask("POST", "/act", data={"act": "again", "id": first, "csrf": await browser.csrf()})
     new = await console.api.post("/api/send", partner="abcd", spec="x12/810", data=invoice("INV-2"))
+    replayed = await browser.ask("POST", "/act", data={"act": "replay", "id": bill.id, "csrf": await browser.csrf()})
     for verb in ("pause", "resume"):
         await console.api.post(f"/api/queues/audit/{verb}")
 
     assert (again.status, new["new"]) == (303, True)
     assert "queued again" in await browser.get(again.headers["Location"])
+    assert "It is under way" in await browser.get(replayed.headers["Location"])
     await Sweeper(site.site, site.temporal, site.http).sweep(now() + ACT_STARTS_WITHIN)
 
     async def is_sent():
@@ -55,3 +58,8 @@ async def test_every_act_is_kept_while_temporal_is_down_and_goes_on_after(consol
 
     await eventually(is_sent)
     assert (await console.records.read(outbound.find, first)).state == "sent"
+
+    async def is_replayed():
+        return "1 done" in await browser.get(replayed.headers["Location"])
+
+    await eventually(is_replayed)
