@@ -6,18 +6,21 @@ import os
 import posixpath
 import signal
 import sys
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, closing, suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import NamedTuple, Protocol
 
 from asyncssh import SFTPClient, SFTPError, SFTPNoSuchFile
 
-from crossdock.clients.sftp import connect, explained, opened
+from crossdock.clients import CallError
+from crossdock.clients.sftp import explained, opened
 from crossdock.config.outboxes import AnyOutbox, SftpOutbox
 from crossdock.errors import CrossdockError
+from crossdock.files.payload import Payload
 from edge.polls.sftp import list_files, name_as_text
+from edge.polls.sftp_server import SftpServer
 
 
 class Version(NamedTuple):
@@ -48,12 +51,9 @@ async def folder_of(outbox: AnyOutbox) -> AsyncIterator[Folder]:
         await (local := LocalFolder(outbox.path)).make_folder(b"")
         yield local
         return
-    with explained(outbox, "sign in"):
-        connection, sftp = await connect(outbox)
-    try:
-        yield RemoteFolder(sftp, outbox)
-    finally:
-        connection.close()
+    with closing(SftpServer(outbox)) as server:
+        await server.sign_in()
+        yield RemoteFolder(server, outbox)
 
 
 class LocalFolder:
@@ -137,57 +137,68 @@ def _leases_work_in(folder: Path) -> bool:
 
 
 class RemoteFolder:
-    def __init__(self, sftp: SFTPClient, outbox: SftpOutbox) -> None:
-        self._sftp, self._outbox = sftp, outbox
+    def __init__(self, server: SftpServer, outbox: SftpOutbox) -> None:
+        self._server, self._outbox = server, outbox
+        self._one_at_a_time = asyncio.Lock()
 
     async def files(self, folder: bytes) -> dict[bytes, Version]:
-        with self._doing("list", folder) as path:
-            found = await list_files(self._sftp, path)
+        async with self._doing("list", folder) as (sftp, path):
+            found = await list_files(sftp, path)
         return {name: Version(attrs.size, attrs.mtime or 0) for name, attrs in found.items()}
 
     async def folders(self, folder: bytes) -> list[bytes]:
-        with self._doing("list", folder) as path:
-            return [name for name in await self._sftp.listdir(path) if name.isdigit()]
+        async with self._doing("list", folder) as (sftp, path):
+            return [name for name in await sftp.listdir(path) if name.isdigit()]
 
     async def exists(self, path: bytes) -> bool:
-        with self._doing("look for", path) as whole:
-            return await self._sftp.exists(whole)
+        async with self._doing("look for", path) as (sftp, whole):
+            return await sftp.exists(whole)
 
     async def is_being_written(self, path: bytes) -> bool:
         return False  # the protocol cannot tell
 
     async def read(self, path: bytes) -> bytes:
-        with self._doing("read", path) as whole:
-            async with opened(self._sftp, whole, "rb") as file:
-                content: bytes = await file.read()
-        return content
+        """A file that hangs ends the session, and the reads beside it. So one that fails is tried once more, alone."""
+        with suppress(CallError):
+            return await self._read(path)
+        async with self._one_at_a_time:
+            return await self._read(path)
+
+    async def _read(self, path: bytes) -> bytes:
+        with Payload(sys.maxsize) as content:
+            async with self._doing("read", path) as (sftp, whole), opened(sftp, whole, "rb") as file:
+                size = (await file.stat()).size or 0
+                while content.size < size and await self._server.read_more(file, size - content.size, content):
+                    pass
+            return content.rewound().read()
 
     async def write(self, path: bytes, content: bytes) -> None:
-        with self._doing("write", path) as whole:
-            async with opened(self._sftp, whole, "wb") as file:
-                await file.write(content)
+        async with self._doing("write", path) as (sftp, whole), opened(sftp, whole, "wb") as file:
+            await file.write(content)
 
     async def move(self, source: bytes, target: bytes) -> None:
-        with self._doing("move", source) as whole:
-            await self._sftp.rename(whole, posixpath.join(self._outbox.path.encode(), target))
+        async with self._doing("move", source) as (sftp, whole):
+            await sftp.rename(whole, posixpath.join(self._outbox.path.encode(), target))
 
     async def remove(self, path: bytes) -> None:
-        with self._doing("remove", path) as whole:
-            await self._sftp.remove(whole)
+        async with self._doing("remove", path) as (sftp, whole):
+            await sftp.remove(whole)
 
     async def make_folder(self, folder: bytes) -> None:
-        with self._doing("make", folder) as path:
-            await self._sftp.makedirs(path, exist_ok=True)
+        async with self._doing("make", folder) as (sftp, path):
+            await sftp.makedirs(path, exist_ok=True)
 
     async def remove_if_empty(self, folder: bytes) -> None:
-        with self._doing("remove", folder) as path, suppress(SFTPError):
-            await self._sftp.rmdir(path)
+        async with self._doing("remove", folder) as (sftp, path):
+            with suppress(SFTPError):
+                await sftp.rmdir(path)
 
-    @contextmanager
-    def _doing(self, verb: str, within: bytes) -> Iterator[bytes]:
+    @asynccontextmanager
+    async def _doing(self, verb: str, within: bytes) -> AsyncIterator[tuple[SFTPClient, bytes]]:
         path = posixpath.join(self._outbox.path.encode(), within)
         with explained(self._outbox, f"{verb} {name_as_text(path)}"):
             try:
-                yield path
+                async with self._server.answering() as sftp:
+                    yield sftp, path
             except SFTPNoSuchFile:
                 raise MissingError(f"{self._outbox.host} has no {name_as_text(path)}") from None

@@ -5,7 +5,7 @@ import stat
 from contextlib import closing, suppress
 
 import asyncssh
-from asyncssh import SFTPAttrs, SFTPClient, SFTPClientFile, SFTPNoSuchFile
+from asyncssh import SFTPAttrs, SFTPClient, SFTPNoSuchFile
 
 from crossdock.clients import CallError
 from crossdock.clients.sftp import explained, opened
@@ -124,7 +124,8 @@ class _Remote:
         try:
             async with self._server.answering() as sftp, opened(sftp, self._path, "rb") as file:
                 while payload.size != size:
-                    if not await self._read(file, min(CHUNK_BYTES, (size or visit.limit + 1) - payload.size), payload):
+                    wanted = min(CHUNK_BYTES, (size or visit.limit + 1) - payload.size)
+                    if not await self._server.read_more(file, wanted, payload):
                         break
                 is_whole = size in (None, payload.size)
         except (asyncssh.Error, OSError) as error:  # once it is whole, that can only be the close
@@ -138,16 +139,6 @@ class _Remote:
         if failure and not isinstance(failure, SFTPNoSuchFile):
             raise failure
         return False
-
-    async def _read(self, file: SFTPClientFile, size: int, payload: Payload) -> bool:
-        """Whether anything came. Each block is progress, so a slow line is not taken for a server that hangs."""
-        before, early = payload.size, {}
-        async for offset, block in await file.read_parallel(size, before):
-            self._server.note_progress()
-            early[offset] = block
-            while following := early.pop(payload.size, None):
-                payload.write(following)
-        return payload.size > before
 
     async def _stat_once_read(self) -> SFTPAttrs | None:
         """None if it has gone, which servers say in all sorts of ways: any error, a closed connection, or no size."""

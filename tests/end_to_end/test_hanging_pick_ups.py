@@ -14,6 +14,7 @@ from edge.polls import visit
 from edge.polls.activity import Polling
 from tests.harness import partner
 from tests.odd_sftp import odd_server
+from tests.outboxes.dropping import Box, tender
 from workflows.poll import PollName
 
 
@@ -92,3 +93,16 @@ async def test_a_slow_line_is_not_taken_for_a_hang_and_the_time_limit_names_its_
         error, _ = await poll(account, "3s")
 
     assert error.startswith("stopped at the time limit of 3 s, while taking bad.edi")
+
+
+async def test_a_file_that_hangs_in_an_outbox_holds_up_no_other(unattended, tmp_path):
+    box = Box(unattended)
+    box.folder = tmp_path / "remote"
+    async with odd_server(box.folder, troubled("read", hang)) as account:
+        box.configure(**account, path=".", timeout="8s")
+        for name in ("bad", "b", "c"):
+            box.drop(f"{name}.json", tender(name))
+
+        run = await box.run()
+
+    assert (run.error.partition(":")[0], await box.loads()) == ("bad.json", ["b", "c"])
