@@ -41,6 +41,7 @@ class Watchdog:
         if problem := await self._lasting_problem():
             text = f"{problem}; senders are told to try again, and other alerts may have to wait"
             current.append(Alert(Kind.UNWRITABLE, None, None, text))
+        self._site.warnings = [alert.text for alert in current]
         self._post(current, moment)
         config = self._site.loaded.config
         for channel in channels.channels_for(config, None):

@@ -94,6 +94,7 @@ class Site:
         self.root = root.resolve()
         self.data = self.root / DATA
         self.problem: str | None = None  # with the files as they stand, which are then not in force
+        self.warnings: list[str] = []  # of the stores and disks, from a worker in this process
         self._stamp, self._looked_at = self._files(), time.monotonic()
         self._reloading, self._is_serving = asyncio.Lock(), False
         match last_good.is_current(self.root) if or_last_good else None:
