@@ -164,7 +164,7 @@ def _sftp(hosted: HostedSftp, root: Path, address: Address, *, has_mailbox: bool
     yield "Upload to", "/inbound"
     if hosted.temporary:
         yield "While uploading", f"use a name like {' or '.join(hosted.temporary)}, and then rename the file"
-        yield "Last name", "must not be like those, or the file is not taken"
+        yield "Final name", "must not be like those, or the file is not taken"
     if has_mailbox:
         yield "Collect from", "/outbound"
         if hosted.collected_when == "removed":

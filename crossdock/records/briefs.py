@@ -11,14 +11,17 @@ from crossdock.lifecycle.chains import EXACT
 from crossdock.records.documents import Stored
 from crossdock.records.schema import documents
 from crossdock.records.totals import AMOUNT
+from crossdock.records.waiting import HELD
 
 MOST_NAMED = 3
-MOST_ADDED = 500  # so that a page takes no longer for a large file
+MOST_ADDED = 500  # amounts are added in Python, which a page has no time for on a large file
 
 
 class Brief(Struct, frozen=True):
     first: Sequence[Stored]
     count: int
+    held: int
+    undispatched: int  # their dispatch has failed
     total: Decimal | None  # only where all are of one type, kind and currency, and each has an amount
     currency: str | None
 
@@ -27,16 +30,17 @@ def of_deliveries(connection: Connection, ids: Iterable[str], *which: ColumnElem
     """Of the documents that meet the conditions. A delivery that has none is left out."""
     its = (documents.c.delivery == bindparam("of"), *which)
     columns = documents.c["id", "number", "control", "type", "kind", "test", "total", "currency"]
-    listed = select(*columns).where(*its).order_by(*documents.c["interchange", "group", "serial"]).limit(MOST_ADDED + 1)
-    counted = select(func.count()).select_from(documents).where(*its)
+    listed = select(*columns).where(*its).order_by(*documents.c["interchange", "group", "serial"])
+    troubles = (func.count().filter(HELD), func.count().filter(documents.c.dispatch == "failed"))
+    counted = select(func.count(), *troubles).select_from(documents).where(*its)
     found = {}
     for name in ids:
-        rows = connection.execute(listed, {"of": name}).all()
-        if len(rows) > MOST_ADDED:
-            found[name] = Brief(rows[:MOST_NAMED], connection.execute(counted, {"of": name}).scalar_one(), None, None)
-        elif rows:
-            total = _total(rows)
-            found[name] = Brief(rows[:MOST_NAMED], len(rows), total, None if total is None else rows[0].currency)
+        count, held, undispatched = connection.execute(counted, {"of": name}).one()
+        if count:
+            rows = connection.execute(listed.limit(count if count <= MOST_ADDED else MOST_NAMED), {"of": name}).all()
+            total = _total(rows) if count <= MOST_ADDED else None
+            currency = None if total is None else rows[0].currency
+            found[name] = Brief(rows[:MOST_NAMED], count, held, undispatched, total, currency)
     return found
 
 

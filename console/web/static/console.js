@@ -35,3 +35,21 @@ for (const form of document.querySelectorAll("[data-bulk]:has(.bulk)")) {
   form.addEventListener("change", refresh);
   addEventListener("pageshow", () => refresh({}));
 }
+
+// On a phone, a table that would hide its last columns is laid out as labelled values.
+for (const table of document.querySelectorAll(".scroll > table:has(thead):not(.stacks, .data, .beside)")) {
+  const headings = [...table.tHead.rows[0].cells];
+  for (const row of table.querySelectorAll("tbody tr, tfoot tr")) {
+    let column = 0;
+    for (const cell of row.cells) {
+      if (cell.colSpan === 1) cell.dataset.label = headings[column]?.textContent ?? "";
+      column += cell.colSpan;
+    }
+  }
+  const fit = () => {
+    table.classList.remove("labelled");
+    table.classList.toggle("labelled", table.offsetWidth > table.parentElement.clientWidth + 1);
+  };
+  addEventListener("resize", fit);
+  fit();
+}

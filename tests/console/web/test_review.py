@@ -39,8 +39,12 @@ async def test_failed_sends_show_numbers_and_amounts_on_page_after_page(console,
     ]
     assert 'rel="next"' not in second
     assert rows_of(await analyst.get("/review?group=dispatch+failed&page=9")) == rows_of(second)
-    listed = [row.partition(" done")[0] for row in rows_of(await analyst.get("/deliveries"))]
-    assert listed == ["F abcd 1,245.00 USD", "B, C, D and 1 more abcd 4,980.00 USD", "HELD, A abcd"]
+    listed = [re.split(r" \d{4}-", row)[0] for row in rows_of(await analyst.get("/deliveries"))]
+    assert listed == [
+        "F abcd 1,245.00 USD 1 not dispatched",
+        "B, C, D and 1 more abcd 4,980.00 USD 4 not dispatched",
+        "HELD, A abcd 1 held 1 not dispatched",
+    ]
 
 
 async def test_a_brief_adds_up_only_what_is_alike_and_few(unattended, monkeypatch):
