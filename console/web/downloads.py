@@ -1,9 +1,8 @@
-"""What is not JSON: originals, exports and metrics."""
+"""What is not JSON: originals, proofs and metrics."""
 
 import asyncio
 from collections.abc import Callable
 from functools import partial
-from operator import attrgetter
 from tempfile import TemporaryFile
 from typing import IO, Annotated
 
@@ -13,50 +12,22 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from console.limited_site import whole_gateway
 from console.views import attachments, file_names
-from console.views.spreadsheet import as_csv
 from console.web import queries
 from console.web.calls import Call, ForbiddenError, NotFoundError, found, require_content
-from console.web.queries import Asked, InPeriod, One, Which
+from console.web.queries import Asked, One
 from crossdock.containers.detection import HEAD_BYTES
 from crossdock.credentials import certificates
 from crossdock.intake.originals import NoOriginalError, as_received
-from crossdock.lifecycle.states import RELEASED
 from crossdock.monitoring import metrics
 from crossdock.proof import bundles
-from crossdock.records import deliveries, documents, members, outbound, quarantine, totals
+from crossdock.records import deliveries, documents, members, outbound, quarantine
 from crossdock.records.schema import now
 from crossdock.syntax import passwords
 from crossdock.syntax.embedded import embedded_in
 from crossdock.syntax.original import file_ending
 from crossdock.syntax.outgoing import without_passwords
 
-BATCH = 2000
-BYTE_ORDER_MARK = "\ufeff"  # without it Excel does not read UTF-8
-COLUMNS = (
-    *("id", "received_at", "partner", "standard", "type", "number", "kind", "total", "currency", "test", "status"),
-    *("dispatch", "acknowledgement", "cause", "note", "duplicate_of", "sender", "control", "delivery"),
-    *("rule", "adjusts", "effect", "net_change"),
-)
-_CELLS = attrgetter(*COLUMNS)
 _MAY_HOLD_A_PASSWORD = "a file as it came may hold its sender's password, so this takes the operator role"
-
-
-async def documents_csv(call: Call, asked: Which) -> web.StreamResponse:
-    """Every document that matches, as CSV."""
-    which, after = asked.filter(call), None
-    response = web.StreamResponse(headers=_saved_as("documents.csv", "text/csv; charset=utf-8"))
-    await response.prepare(call.request)
-    await response.write((BYTE_ORDER_MARK + as_csv([(*COLUMNS, "owed")])).encode())
-    while rows := await call.records.read(documents.brief_page, which, after=after, limit=BATCH):
-        await response.write((await asyncio.to_thread(as_csv, map(_exported, rows))).encode())
-        after = rows[-1].serial
-    return response
-
-
-async def report_csv(call: Call, asked: InPeriod) -> web.StreamResponse:
-    """The lines of the control totals, as CSV."""
-    text = as_csv([totals.COLUMNS, *map(attrgetter(*totals.COLUMNS), (await queries.get_report(call, asked)).lines)])
-    return web.Response(body=(BYTE_ORDER_MARK + text).encode(), headers=_saved_as("totals.csv", "text/csv"))
 
 
 async def document_original(call: Call, asked: One) -> web.StreamResponse:
@@ -151,11 +122,6 @@ async def get_metrics(call: Call, _: Asked) -> web.StreamResponse:
     """Prometheus metrics."""
     body = await call.records.read(metrics.exposition, call.site, now())
     return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})
-
-
-def _exported(row: documents.Stored) -> tuple[object, ...]:
-    """The last column can be summed as it is: a held bill has a `net_change`, but nothing is owed on it yet."""
-    return *_CELLS(row), row.net_change if row.status in RELEASED else None
 
 
 async def _proof(call: Call, name: str, number: str | None) -> web.StreamResponse:
