@@ -12,7 +12,7 @@ from crossdock.records.schema import now
 from crossdock.runtime import logs
 from crossdock.simulation.audit import audit_system
 from edge.gateway import Gateway
-from tests.harness import Unattended
+from tests.harness import Unattended, json_lines
 from workers.watchdog import Watchdog
 
 
@@ -64,6 +64,8 @@ async def test_people_are_told_before_the_disk_is_full_when_it_is_and_when_it_ha
 
     fill(site.site.data)
     assert (await told(site), await gateway.is_ready()) == (["deliveries cannot be stored"], False)
+    listed = json_lines(await site.command("alerts", "--json"))
+    assert sorted(alert["kind"] for alert in listed) == ["deliveries cannot be stored", "disk nearly full"]
     assert await told(site) == []
     assert len(await told(site, timedelta(days=1))) == 2
 
