@@ -76,7 +76,8 @@ def parse(line):
     """Gives the names of the command, or raises what would be a usage error. It makes files in the current folder."""
     _, *words = takewhile(lambda word: word not in (">", "|", "<", "&&"), shlex.split(line, comments=True))
     for word in words:
-        if re.fullmatch(r"\w[\w-]*\.\w+", word):
+        if re.fullmatch(r"(\w+/)?[\w*][\w-]*\.\w+", word):
+            Path(word).parent.mkdir(exist_ok=True)
             Path(word).touch()
     command, names = get_command(application()), []
     while hasattr(command, "commands") and words and not words[0].startswith("-"):
