@@ -29,7 +29,7 @@ async def test_a_form_comes_back_filled_in_however_often_it_is_wrong(console, si
     assert root.xpath("//input[@checked]/@value") == [one.id]
     assert (await browser.ask("POST", address, data=form | {"id": one.id, "note": "ok"})).status == 303
 
-    filtered = await browser.ask("GET", "/documents?since=2027-02-01&until=2027-01-01&partner=abcd")
+    filtered = await browser.ask("GET", "/report?since=2027-02-01&until=2027-01-01&partner=abcd")
     alert, root = alert_and_page(filtered)
     assert (filtered.status, "ends before it starts" in alert) == (400, True)
     assert root.xpath("//input[@name='since']/@value | //option[@selected]/@value") == ["abcd", "2027-02-01"]

@@ -17,9 +17,11 @@ MOMENTS = [datetime(2026, 11, 1, 5, 30, tzinfo=UTC) + timedelta(hours=hours) for
 
 
 async def receive_at_those_moments(site):
-    for bill, moment in zip(await site.deliver(invoices("INV-1", "INV-2", "INV-3")), MOMENTS, strict=True):
+    bills = await site.deliver(invoices("INV-1", "INV-2", "INV-3"))
+    for bill, moment in zip(bills, MOMENTS, strict=True):
         moved = schema.documents.update().where(schema.documents.c.id == bill.id).values(received_at=moment)
         site.site.records.write_now(lambda connection, moved=moved: connection.execute(moved).rowcount)
+    return bills
 
 
 @pytest.mark.parametrize(
@@ -62,12 +64,12 @@ async def test_the_days_of_charts_follow_the_clocks(unattended):
 async def test_a_period_is_the_sites_and_a_shown_time_the_users(console, site):
     site.reconfigure(organization=site.settings["organization"] | {"time_zone": "America/Chicago"})
     console.records.write_now(accounts.add, "bo", "viewer", password_hash(), "test", time_zone="Europe/Berlin")
-    await receive_at_those_moments(site)
+    first, last, _ = await receive_at_those_moments(site)
     day = "since=2026-11-01&until=2026-11-01"
 
-    assert "2026-11-01 00:30 CDT" in await console.session("analyst").get(f"/documents?{day}")
-    page = await console.session("bo").get(f"/documents?{day}")
-    assert ("2026-11-02 06:30 CET" in page, "INV-3" in page, "UTC" in page) == (True, False, False)
+    assert "2026-11-01 00:30 CDT" in await console.session("analyst").get(f"/documents/{first.id}")
+    page = await console.session("bo").get(f"/documents/{last.id}")
+    assert ("2026-11-02 06:30 CET" in page, "UTC" in page) == (True, False)
     report = await console.api.get(f"/api/report?{day}")
     assert (report["documents"], report["until"]) == (2, "2026-11-02T06:00:00Z")
     printed = json_lines(await site.command("report", "--until", "2026-11-01", "--json"))
