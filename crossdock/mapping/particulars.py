@@ -23,17 +23,17 @@ class ParticularsReader:
         for path in self._values:
             named.setdefault(path[-1], []).extend(values_at(data, path))
         for path in self._lists:
-            for reference in items_at(data, path):
+            for reference in items_at(data, path) if data.get(path[0]) else ():
                 if value := isinstance(reference, dict) and reference.get("value"):
                     kind = reference.get("type") or _BY_CODE.get(str(reference.get("code")))
                     named.setdefault(str(kind), []).append(str(value))
-        date, total, currency = (data.get(name) for name in ("invoiceDate", "total", "currency"))
+        date, total, currency = data.get("invoiceDate"), data.get("total"), data.get("currency")
         return Particulars(
             date and str(date),
             None if total is None else str(total),
             currency and str(currency),
             [value for values in named.values() for value in values],
-            *(", ".join(dict.fromkeys(named.get(name, ()))) or None for name in _NAMED),
+            *[", ".join(dict.fromkeys(named.get(name, ()))) or None for name in _NAMED],
         )
 
 

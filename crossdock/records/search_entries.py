@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import Connection, Table, select
@@ -27,6 +28,8 @@ ONLY_WHOLE = "|"
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
+_PUNCTUATION = re.compile(r"[^\w\0]|_")
+_PADDED = re.compile(r"( [^\d ]*+)0+(\d\S*)")  # as `without_leading_zeros` reads one
 _DIGITS = re.compile(r"0*([0-9]+)")
 
 
@@ -78,6 +81,7 @@ def scaled(amount: Decimal) -> int:
     return max(-LARGEST, min(LARGEST, round(amount.scaleb(AMOUNT_DECIMALS))))
 
 
+@lru_cache(maxsize=256)
 def day_number(written: str | None) -> int | None:
     """As the column `invoice_date` has it."""
     try:
@@ -93,17 +97,24 @@ def _amount(total: str | None) -> int | None:
 
 def _found_by(number: str | None, numbers: Numbers, in_segments: list[str], controls: Iterable[str]) -> Entry:
     stated = numbers.particulars
-    written = (number or "", *numbers.identifiers, *stated.references, *(tie.text for tie in numbers.ties))
-    terms = dict.fromkeys(map(plain, dict.fromkeys((*written, *in_segments))))
-    whole = dict.fromkeys(map(without_leading_zeros, (*terms, *map(plain, controls))))
+    written = {number or "", *numbers.identifiers, *stated.references, *in_segments}
+    written.update([tie.text for tie in numbers.ties])
+    # All at once, since this is done for every document that arrives.
+    terms = _PUNCTUATION.sub("", "\0".join(sorted(written)).upper()).replace("\0", " ").strip()
+    unpadded = "".join(map("".join, _PADDED.findall(f" {terms}")))
     return {
         "invoice_date": day_number(stated.invoice_date),
         "number": _DIGITS.sub(_with_length, plain(number)) if number else None,
-        "terms": " ".join(["", *filter(None, terms), ONLY_WHOLE, *(one for one in whole if one not in terms), ""]),
+        "terms": f" {terms} {ONLY_WHOLE}{unpadded}{''.join(map(_whole_control, controls))} ",
         "purchase_order": stated.purchase_order,
         "pro_number": stated.pro_number,
         "bill_of_lading": stated.bill_of_lading,
     }
+
+
+@lru_cache(maxsize=16)
+def _whole_control(control: str) -> str:
+    return f" {without_leading_zeros(plain(control))}"
 
 
 def _with_length(digits: re.Match[str]) -> str:
