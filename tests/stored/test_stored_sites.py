@@ -47,6 +47,13 @@ def test_what_it_stored_is_traced(root):
     assert [line["id"] for line in json_lines(crossdock("trace", "BOL-PAID", "--json", "--site", root))] == [paid["id"]]
 
 
+def test_what_it_stored_is_searched(root):
+    [paid] = [document for document in stored(root, "documents") if document["number"] == "PAID"]
+    asked = ("ol pai", "--min-amount", paid["data"]["total"], "--invoiced-since", paid["data"]["invoiceDate"])
+
+    assert [one["id"] for one in json_lines(crossdock("search", *asked, "--json", "--site", root))] == [paid["id"]]
+
+
 def test_the_raw_bytes_are_there(root):
     delivery = stored(root, "deliveries")[0]
 
