@@ -35,7 +35,7 @@ async def test_a_search_and_a_document_each_lead_to_the_trace(page, site, consol
     await sign_in(page)
     await page.get_by_role("searchbox").fill("ld/77")
     await page.keyboard.press("Enter")
-    await expect(page.get_by_role("link", name="204 number 1")).to_be_visible()
+    await expect(page.get_by_role("row").filter(has_text="ours")).to_contain_text("204")
     await page.get_by_role("link", name="Trace this number").click()
     await expect(documents).to_contain_text(["204 sent to", "Departed pickup", "<i INV-1"])
 
