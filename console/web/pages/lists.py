@@ -1,4 +1,4 @@
-"""The lists: documents, traces, outbound, quarantine and activity."""
+"""The lists: documents, traces, outbound and quarantine."""
 
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -11,7 +11,7 @@ from console.web.calls import Call, handler
 from console.web.pages.records import page_of_record
 from console.web.rendering import render
 from crossdock.errors import CrossdockError
-from crossdock.records import documents, search
+from crossdock.records import search
 from crossdock.tracing import traces
 
 
@@ -36,12 +36,6 @@ async def list_documents(call: Call) -> web.Response:
     return render(call, "documents", page=page, filtered=wanted != replace(wanted.alone, direction=usual), **shown)
 
 
-async def list_activity(call: Call) -> web.Response:
-    page = await queries.list_events(call, call.asked(queries.Events))
-    numbers = await call.records.read(documents.numbers, [event.document for event in page.items if event.document])
-    return render(call, "activity", page=page, numbers=numbers)
-
-
 def _list(template: str, kind: type, query: Callable[[Call, Any], Awaitable[object]]) -> web.RouteDef:
     async def serve(call: Call) -> web.Response:
         asked: object = call.asked(kind)
@@ -55,5 +49,4 @@ ROUTES = [
     _list("traces", queries.Number, queries.list_traces),
     _list("outbound", queries.Outbound, queries.list_outbound),
     _list("quarantine", queries.Quarantine, queries.list_quarantine),
-    web.get("/activity", handler(list_activity)),
 ]
