@@ -12,10 +12,12 @@ from console.web.rendering import render
 from console.workbench import spec_editing
 from console.workbench.segments import a_segment_a_line
 from crossdock.assessment.plan import plan
+from crossdock.intake.originals import as_received
 from crossdock.records import deliveries, documents
 from crossdock.syntax import charsets
 from crossdock.syntax.envelope import Document
 from crossdock.syntax.interchanges import DIALECTS
+from crossdock.syntax.issues import errors
 from crossdock.syntax.original import rewrap
 
 
@@ -37,7 +39,7 @@ async def workbench(call: Call) -> web.Response:
         row = await queries.stored(call, asked.document)
         require_content(row.text, row.id)
         document = documents.document_of(row)
-        payload, name = await asyncio.to_thread(_editable, document), await _spec_for(call, row, document)
+        payload, name = await _editable(call, row, document), await _spec_for(call, row, document)
     source, names = spec_editing.source(call.site, asked.spec or name), spec_editing.names(call.site)
     transforms = {file: text.decode("utf-8-sig", "replace") for file, text in call.settings.transforms.sources.items()}
     return render(
@@ -88,12 +90,17 @@ def _destination_for(call: Call, row: documents.Stored) -> str | None:
     return next((name for name in names if config.destinations[name].transform), None)
 
 
-def _editable(document: Document) -> str:
-    """In its envelope, a segment a line."""
+async def _editable(call: Call, row: documents.Stored, document: Document) -> str:
+    """In its envelope, a segment a line. The envelope is written anew to fit it, unless that would hide a fault."""
     if document.standard not in DIALECTS:
         return document.text + "\n" * (document.standard == "csv")  # without a line end, it may be cut short
     interchange = document.group.interchange
-    return charsets.text_of(a_segment_a_line(rewrap([document]), interchange.delimiters), interchange)
+    if errors(interchange.issues + document.group.issues):
+        delivery = await call.records.read(deliveries.get, row.delivery)
+        data = await asyncio.to_thread(as_received, call.site, delivery, row, masked=True)
+    else:
+        data = await asyncio.to_thread(rewrap, [document])
+    return charsets.text_of(await asyncio.to_thread(a_segment_a_line, data, interchange.delimiters), interchange)
 
 
 ROUTES = [

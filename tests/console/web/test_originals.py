@@ -30,6 +30,7 @@ async def test_the_original_keeps_its_fault_and_its_name_until_it_is_pruned(cons
     assert await saved(viewer, f"/documents/{held.id}/original") == ("INV_7.edi", masked)
     assert (await site.command("show", held.id, "--raw")).stdout.decode() == masked
     assert await saved(analyst, f"/deliveries/{held.delivery}/original") == ("INV_7.edi", data.decode())
+    assert "GE*5*11" in await viewer.get(f"/mapping?document={held.id}")
     assert (await saved(analyst, f"/documents/{held.id}/proof"))[0] == "proof-INV_7.zip"
 
     with Payload.of(invoices("A", "B", control=2)) as payload:
