@@ -5,13 +5,13 @@ from decimal import Decimal
 from functools import reduce
 
 from msgspec import Struct
-from sqlalchemy import ColumnElement, Connection, bindparam, func, select
+from sqlalchemy import ColumnElement, Connection, bindparam, case, exists, func, select
 
 from crossdock.lifecycle.chains import EXACT
 from crossdock.records.documents import Stored
-from crossdock.records.schema import documents
+from crossdock.records.schema import documents, sends
 from crossdock.records.totals import AMOUNT
-from crossdock.records.waiting import HELD
+from crossdock.records.waiting import HELD, SEND_FAILED
 
 MOST_NAMED = 3
 MOST_ADDED = 500  # amounts are added in Python, which a page has no time for on a large file
@@ -31,8 +31,11 @@ def of_deliveries(connection: Connection, ids: Iterable[str], *which: ColumnElem
     its = (documents.c.delivery == bindparam("of"), *which)
     columns = documents.c["id", "number", "control", "type", "kind", "test", "total", "currency"]
     listed = select(*columns).where(*its).order_by(*documents.c["interchange", "group", "serial"])
-    troubles = (func.count().filter(HELD), func.count().filter(documents.c.dispatch == "failed"))
-    counted = select(func.count(), *troubles).select_from(documents).where(*its)
+    # Each count has an index of its own. The last has none, so it is made only where a send has failed.
+    every = select(func.count()).select_from(documents).where(*its)
+    has_failed = exists().where(sends.c.delivery == bindparam("of"), SEND_FAILED)
+    failed = case((has_failed, every.where(documents.c.dispatch == "failed").scalar_subquery()), else_=0)
+    counted = select(every.scalar_subquery(), every.where(HELD).scalar_subquery(), failed)
     found = {}
     for name in ids:
         count, held, undispatched = connection.execute(counted, {"of": name}).one()
