@@ -189,6 +189,6 @@ class Saving(One, frozen=True):
 
 async def save_spec(call: Call, asked: Saving) -> spec_editing.Source:
     """Save a spec to the site, if every spec still compiles with it."""
-    by = call.operator
+    by = call.spec_author
     async with call.request.app[TRIALS]:
         return await spec_editing.save(call.site, asked.id, asked.text, asked.version, by)

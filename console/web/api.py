@@ -96,7 +96,7 @@ def _serving(operation: Operation) -> Callable[[Call], Awaitable[web.StreamRespo
         else:
             # Values stay as they were written, so that no amount passes through a float.
             body = json.decode(await call.request.read() or b"{}", type=dict[str, Raw])
-            asked = json.decode(json.encode(body | dict(call.request.match_info)), type=kind)
+            asked = json.decode(json.encode(body | dict(call.parts)), type=kind)
         answer = await operation.serve(call, asked)
         if isinstance(answer, web.StreamResponse):
             return answer

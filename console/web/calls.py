@@ -52,11 +52,28 @@ class Call:
         return self.gateway.site.records
 
     @property
+    def parts(self) -> web.UrlMappingMatchInfo:
+        """Of the path, by their names in the route."""
+        return self.request.get(ROUTED, self.request.match_info)
+
+    @property
     def operator(self) -> str:
         """The name for the record. Every act needs it, so no act can forget to ask whether it is allowed."""
         if not self.visitor.may_act:
             raise ForbiddenError("this takes the operator role, and yours is viewer")
         return self.visitor.actor
+
+    @property
+    def may_save_specs(self) -> bool:
+        """A spec says what a bill's amount is, so whoever saves one could bring every bill under the limit."""
+        return self.visitor.is_admin if self.settings.config.approvals.above else self.visitor.may_act
+
+    @property
+    def spec_author(self) -> str:
+        """The name for the record."""
+        if self.visitor.may_act and not self.may_save_specs:
+            raise ForbiddenError("large bills take two people here, so only an admin saves a spec")
+        return self.operator
 
     @property
     def admin(self) -> str:
@@ -84,16 +101,18 @@ class Call:
 
     def asked[T](self, kind: type[T]) -> T:
         """From the query and the path."""
-        return converted({**self.request.query, **self.request.match_info}, kind)
+        return converted({**self.request.query, **self.parts}, kind)
 
 
 CALL = web.RequestKey("call", Call)
+ROUTED = web.RequestKey("routed", web.UrlMappingMatchInfo)  # of a copy of a request, which has the original's route
 RESULT = web.RequestKey("result", str)  # the id of the act that the request has made
 
 
 def handler(serve: Callable[[Call], Awaitable[web.StreamResponse]]) -> Callable[[web.Request], Any]:
     async def handle(request: web.Request) -> web.StreamResponse:
-        call, resource = request[CALL], request.match_info.route.resource
+        call = request[CALL]
+        resource = call.parts.route.resource
         if not call.reaches(resource.canonical if resource else ""):
             raise ForbiddenError("this concerns the whole site, and you are limited to some partners")
         try:
