@@ -58,6 +58,8 @@ def _report(result: Result) -> Iterator[str]:
     yield f"Tenders dropped in the outbox: {len(evidence.tendered):,}"
     yield f"Orders: {len(dict(evidence.ordered)):,}, in {len(evidence.ordered):,} versions"
     yield f"Kills: {result.kills.total()} ({', '.join(f'{name} {n}' for name, n in sorted(result.kills.items()))})"
+    if result.failovers:
+        yield f"Failovers of PostgreSQL: {result.failovers}"
     yield f"Requests that sinks failed: {result.sink_failures:,}"
     for name, seen in (
         ("Dispatches", evidence.calls),

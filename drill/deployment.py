@@ -15,7 +15,8 @@ from typing import Any
 
 from crossdock.config.site import Config
 from crossdock.simulation.ports import free_listen
-from drill.servers import Minio, Postgres, Server, children_of, is_ok, serving
+from drill.failover import Pair, postgres_pair
+from drill.servers import Minio, Server, children_of, is_ok, serving
 from drill.settings import Door
 from workers.temporal_server import TemporalServer
 
@@ -84,7 +85,29 @@ class Temporal(Server):
         return self.is_running
 
 
-Victim = Server | OwnTemporal
+class Records:
+    """PostgreSQL with a standby. After a kill it fails over or recovers in place, by turns."""
+
+    def __init__(self, pair: Pair) -> None:
+        self._pair, self._kills, self.failovers = pair, 0, 0
+
+    @property
+    def is_running(self) -> bool:
+        return self._pair.primary.is_running
+
+    async def kill(self) -> None:
+        await self._pair.primary.kill()
+        self._kills += 1
+
+    async def start(self) -> None:
+        if self._kills % 2:
+            await self._pair.fail_over()
+            self.failovers += 1
+        else:
+            await self._pair.primary.start()
+
+
+Victim = Server | OwnTemporal | Records
 
 
 @asynccontextmanager
@@ -93,7 +116,8 @@ async def deployed(folder: Path, settings: dict[str, Any], *, clustered: bool) -
     async with AsyncExitStack() as stack:
         if clustered:
             victims["temporal"] = temporal = await stack.enter_async_context(serving(Temporal))
-            victims["postgres"] = postgres = await stack.enter_async_context(serving(Postgres))
+            postgres = await stack.enter_async_context(postgres_pair())
+            victims["postgres"] = Records(postgres)
             victims["minio"] = minio = await stack.enter_async_context(serving(Minio))
             stores = {"records": postgres.new_database(), "raw": minio.new_bucket()}
             settings = settings | {"stores": stores, "temporal": {"address": temporal.address}}

@@ -13,7 +13,7 @@ from aiohttp import ClientSession
 
 from drill.checker import Finding, check
 from drill.customer import Customer
-from drill.deployment import OwnTemporal, Victim, doors_of
+from drill.deployment import OwnTemporal, Records, Victim, doors_of
 from drill.evidence import Evidence, File
 from drill.operators import REVIEWED, Operators
 from drill.outbox import Tms
@@ -42,6 +42,7 @@ class Result:
     findings: list[Finding] = field(default_factory=list)
     kills: Counter[str] = field(default_factory=Counter)
     crashes: list[str] = field(default_factory=list)  # of processes that nobody killed
+    failovers: int = 0
     retries: int = 0
     sink_failures: int = 0
     recovery_seconds: float = 0
@@ -79,6 +80,7 @@ async def run(drill: Drill, folder: Path) -> Result:
         heard = {*evidence.receipted, *(file for file, _ in evidence.refused)}
         evidence.refused += [(file, "no receipt ever came") for file in evidence.sent if file not in heard]
         result.crashes += [name for name, role in stage.roles.items() if not role.is_running]
+        result.failovers = sum(one.failovers for one in stage.victims.values() if isinstance(one, Records))
         for task in (*sending, working, correcting):
             task.cancel()
     result.findings, result.retries, result.sink_failures = check(evidence), stage.carriers.retries, sinks.failures

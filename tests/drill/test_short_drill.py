@@ -11,5 +11,6 @@ async def test_every_promise_holds_when_each_process_is_killed_once(tmp_path, cl
     assert result.evidence.tenders
     assert any(version > 1 for _, version in result.evidence.ordered)
     assert len(result.kills) == kills
+    assert result.failovers == clustered
     assert any(told.done for lines in result.evidence.results for told in lines)
     assert sum(len(file.bills) for file in result.evidence.receipted) >= 120
