@@ -85,11 +85,13 @@ async def nudge_all(temporal: Client, drivers: Collection[str]) -> None:
         await asyncio.gather(*(nudge(temporal, name) for name in some))
 
 
-async def wake_lanes(temporal: Client, site: Site, endpoint: str | None = None) -> list[str]:
-    """Signal the workflows that wait for a turn which has come, or for a pause which has ended. Gives their IDs."""
-    drivers = await site.records.read(parking.ready, now(), endpoint)
-    await nudge_all(temporal, drivers)
-    return drivers
+async def wake_lanes(temporal: Client, site: Site, endpoint: str | None = None) -> None:
+    """Signal the workflows that wait for a turn which has come, or for a pause which has ended.
+
+    Each is signalled once, however many ask, or a backlog would fill Temporal with signals. The sweeper repeats them.
+    """
+    if drivers := await site.records.read(parking.unsignalled, now(), endpoint):
+        await nudge_all(temporal, await site.records.write(parking.note_signal, drivers, now()))
 
 
 async def nudge_review(temporal: Client, subject: str) -> None:

@@ -14,7 +14,7 @@ from sqlalchemy.exc import DBAPIError
 from temporalio.client import Client, WorkflowExecutionStatus
 from temporalio.service import RPCError, RPCStatusCode
 
-from activities.starting import open_review, start_act, start_driver, wake_lanes
+from activities.starting import nudge_all, open_review, start_act, start_driver
 from crossdock.config.site import Config
 from crossdock.lifecycle.waits import VERBS, Wait
 from crossdock.monitoring import board, channels, conditions
@@ -63,7 +63,8 @@ class Sweeper:
         await self.record_terminations()
         try:
             await self._restart_acts(moment, config.alerts.stuck_after)
-            if woken := await wake_lanes(self._temporal, self._site):  # whose signal was lost in a crash
+            if woken := await records.read(parking.ready, now()):  # whose signal may have been lost in a crash
+                await nudge_all(self._temporal, woken)
                 await records.write(parking.expect_progress, woken, moment)
             await self._restart_orphans(moment - config.alerts.stuck_after)
         except RPCError as error:

@@ -1,6 +1,6 @@
 """Lanes that can do nothing for now, and the ones among them whose wait is over."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 
 from sqlalchemy import Connection, bindparam, exists, select
@@ -38,6 +38,9 @@ _CAN_GO_ON_OR_END = (~_STOPPED & ~_AWAITS_READING & (_CAN_GO_ON | _UNPACKED.wher
 )
 _READY = select(parked_lanes.c.driver).where(_CAN_GO_ON_OR_END).distinct()
 _BEHIND_UNREAD = select(parked_lanes.c.driver).where(parked_lanes.c.unread == bindparam("delivery"))
+_THEIRS = among(parked_lanes.c.driver, "ids")
+_ASLEEP = parked_lanes.c.until > _MOMENT
+_WAKE = parked_lanes.update().where(_THEIRS, _ASLEEP).values(until=_MOMENT).returning(parked_lanes.c.driver)
 _UNPARK = parked_lanes.delete().where(*(parked_lanes.c[name] == bindparam(f"its_{name}") for name in _LANE))
 
 
@@ -51,10 +54,21 @@ def unpark(connection: Connection, lane: Lane) -> None:
     connection.execute(_UNPARK, {f"its_{name}": getattr(lane, name) for name in _LANE})
 
 
-def ready(connection: Connection, moment: datetime, endpoint: str | None = None) -> list[str]:
+def ready(connection: Connection, moment: datetime) -> list[str]:
     """The workflows that sleep, and need not."""
-    query = _READY.where(parked_lanes.c.endpoint == endpoint) if endpoint else _READY
+    return list(connection.scalars(_READY, {"moment": moment}))
+
+
+def unsignalled(connection: Connection, moment: datetime, endpoint: str | None = None) -> list[str]:
+    """Those of them that have not been told. In a backlog, one that has may take minutes to run."""
+    query = _READY.where(_ASLEEP)
+    query = query.where(parked_lanes.c.endpoint == endpoint) if endpoint else query
     return list(connection.scalars(query, {"moment": moment}))
+
+
+def note_signal(connection: Connection, drivers: Collection[str], moment: datetime) -> set[str]:
+    """Their sleep ends now, so one that does nothing from here on is stuck. Gives those that nobody else has told."""
+    return set(connection.scalars(_WAKE, {"ids": list(drivers), "moment": moment}))
 
 
 def behind_unread(connection: Connection, delivery: str) -> set[str]:
@@ -72,9 +86,6 @@ def has_all_sends_of(connection: Connection, act: str) -> bool:
 
 
 def expect_progress(connection: Connection, drivers: Sequence[str], moment: datetime) -> None:
-    """They have been signalled, so one that does nothing from now on is stuck."""
-    theirs = among(parked_lanes.c.driver, "ids")
-    connection.execute(
-        parked_lanes.update().where(theirs, parked_lanes.c.until > moment).values(until=moment), {"ids": drivers}
-    )
-    connection.execute(parked_lanes.delete().where(theirs, ~(_PENDING | _UNPACKED)), {"ids": drivers})
+    """They have been signalled once more. A lane that has nothing left is forgotten."""
+    note_signal(connection, drivers, moment)
+    connection.execute(parked_lanes.delete().where(_THEIRS, ~(_PENDING | _UNPACKED)), {"ids": drivers})

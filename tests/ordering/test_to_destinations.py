@@ -8,7 +8,7 @@ from unittest.mock import patch
 import pytest
 
 from activities import reading_order
-from activities.starting import start_driver
+from activities.starting import start_driver, wake_lanes
 from crossdock.records import parking, waits_to_send
 from crossdock.records.schema import now
 from crossdock.sending import turns
@@ -127,6 +127,18 @@ async def test_deliveries_that_an_edge_stored_and_never_started_go_first(start_s
     await site.finished(await site.post(schedule(3), "oem"))
 
     assert numbers_at(site) == ["JIT1", "JIT2", "JIT3"]
+
+
+async def test_a_lane_that_is_slow_to_wake_is_signalled_once(start_site, erp):
+    site = await start_site(partners=supplier(), destinations=to(erp))
+    erp.refused = {"A1"}
+    [failed] = await site.deliver(edifact(1, order("A1")), "oem")
+    await parked(site, edifact(2, order("A2", CHANGE)))
+    with patch("activities.starting.nudge") as nudge:
+        await site.operate("reject", failed.id, force=True)
+        await asyncio.gather(*(wake_lanes(site.temporal, site.site) for _ in range(5)))
+
+    assert sum(call.args[1].startswith("webhook/") for call in nudge.call_args_list) == 1
 
 
 async def test_the_sweeper_wakes_a_lane_whose_signal_was_lost(start_site, erp):
