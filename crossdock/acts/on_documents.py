@@ -47,6 +47,7 @@ from crossdock.records.acts import Act, Line
 from crossdock.records.changes import ActedOn
 from crossdock.records.documents import Stored, group_from
 from crossdock.records.envelopes import INTERCHANGE
+from crossdock.records.totals import AMOUNT
 from crossdock.runtime import workflow_ids
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS
 from crossdock.syntax.issues import errors
@@ -96,6 +97,8 @@ def decide(
                     shaped = transitions.keep_unshaped(record, assessment, its_rivals, shaped)
                 change = shaped
             why = second_person.why_two(before.state, assessment, change, authority, for_overrides=policy.overrides)
+            if assessment and change.revises and (smaller := _read_as_smaller(row, assessment, policy)):
+                why = f"{why}; and {smaller}" if why else smaller
             if why and act.force:
                 why += _overridden(act.verb, replace(authority, force=False), record, before, assessment, rivals.ledger)
             if why and not second.has_approved([line], why, _would(change), _effects(assessment, change)):
@@ -165,6 +168,13 @@ def records_of(connection: Connection, rows: Mapping[str, Stored]) -> dict[str, 
         )
         for name, row in rows.items()
     }
+
+
+def _read_as_smaller(row: Stored, assessment: Assessment, policy: Approvals) -> str | None:
+    action = assessment.plan.action
+    if not ((row.effect or (action and action.limits)) and AMOUNT.fullmatch(row.total or "")):
+        return None  # it is no bill, or had no amount
+    return second_person.read_as_smaller(policy.above, second_person.Total(row.currency, row.total), assessment)
 
 
 def _overridden(

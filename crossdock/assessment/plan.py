@@ -97,7 +97,7 @@ class Action(Struct, frozen=True):
     dispatches_unbalanced: bool = False
     is_history: bool = False  # another system has paid it
     match: Policy | None = None
-    limits: Mapping[str, Decimal] = {}  # by currency: a bill above its limit takes two people
+    limits: Mapping[str, Decimal] = {}  # for a bill, by currency: above its limit it takes two people
 
     def turnaround_waits_for(self, destination: str) -> bool:
         return self.turnaround_after is None or destination in self.turnaround_after
@@ -146,11 +146,14 @@ def plan(config: Config, specs: Catalog, connection: str | None, document: Docum
     spec = spec if spec and spec.fits(document) else None
     spec = spec.with_formats(known.date_format, known.decimal_mark) if spec and known else spec
     usual = Circumstances((interchange.receiver or config.organization.ids[0]).id, nesting=config.limits.nesting)
+    limits = config.approvals.above
+    if limits and not ((spec and spec.file.shape) or specs.is_bill(document.standard, document.type)):
+        limits = {}
     # A document with no partner or route is mapped all the same, so that a search finds it.
     return Plan(
         partner=None if isinstance(partner, Hold) else partner,
         hold=hold,
-        action=_action(config, route, known, interchange.test) if route and known else None,
+        action=_action(route, known, interchange.test, limits) if route and known else None,
         spec=spec,
         circumstances=replace(usual, currency=known.currency, tuning=known.tuning) if known else usual,
         check_conformance=bool(route and route.check_conformance),
@@ -194,7 +197,7 @@ def _our_specs(specs: Catalog, partner: Partner, against: str) -> tuple[Spec, ..
     return tuple(filter(None, (specs.get(name_for(kind)) for kind in OURS[against])))
 
 
-def _action(config: Config, route: Route, partner: Partner, test: bool) -> Action:
+def _action(route: Route, partner: Partner, test: bool, limits: Mapping[str, Decimal]) -> Action:
     destinations = route.test_action if test else route.action
     on_approve = () if test else route.on_approve
     return Action(
@@ -208,5 +211,5 @@ def _action(config: Config, route: Route, partner: Partner, test: bool) -> Actio
         dispatches_adjustments=route.adjustments == "dispatch",
         dispatches_unbalanced=route.unbalanced == "dispatch",
         match=route.match.policy if route.match else None,
-        limits=config.approvals.above,
+        limits=limits,
     )

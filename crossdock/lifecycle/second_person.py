@@ -19,6 +19,15 @@ class Intent(NamedTuple):
     digest: str  # of all that the act would do
 
 
+class Total(NamedTuple):
+    currency: str | None
+    amount: str | None
+
+    def is_above(self, limits: Mapping[str, Decimal]) -> bool:
+        limit = limits.get((self.currency or "").upper())
+        return bool(limit is not None and self.amount and Decimal(self.amount) > limit)
+
+
 def above_limit(
     limits: Mapping[str, Decimal], currency: str | None, total: str | None, net_change: str | None = None
 ) -> str | None:
@@ -40,8 +49,20 @@ def above_limit(
 
 def bill_above_limit(assessment: Assessment, net_change: str | None) -> str | None:
     action, spec, mapped = assessment.plan.action, assessment.plan.spec, assessment.mapped
-    is_bill = spec and spec.file.shape
-    return above_limit(action.limits, mapped.currency, mapped.total, net_change) if action and is_bill else None
+    if not (action and action.limits):
+        return None
+    if not (spec and spec.file.shape):
+        return "its spec has no `shape: invoice`, so its amount cannot be compared with the limit"
+    return above_limit(action.limits, mapped.currency, mapped.total, net_change)
+
+
+def read_as_smaller(limits: Mapping[str, Decimal], recorded: Total, assessment: Assessment) -> str | None:
+    """Or one person could bring a held bill under the limit, by an edit to its spec or its partner and a replay."""
+    spec, mapped = assessment.plan.spec, assessment.mapped
+    is_still_above = spec and spec.file.shape and Total(mapped.currency, mapped.total).is_above(limits)
+    if is_still_above or not recorded.is_above(limits):
+        return None
+    return f"it was read as {Decimal(recorded.amount or 0):,f} {recorded.currency}, above the limit, and is not now"
 
 
 def why_two(

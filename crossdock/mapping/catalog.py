@@ -100,6 +100,11 @@ class Catalog:
         name = f"{standard}/{document_type}"
         return name if name in self.names or standard not in ("x12", "edifact") else GENERIC
 
+    def is_bill(self, standard: str, document_type: str) -> bool:
+        """By the built-in spec of its type, whatever a site's own says."""
+        name = f"{standard}/{document_type}"
+        return name in _built_in_files() and any("shape" in table for table in Catalog()._lineage(name, ()))
+
     def get(self, name: str) -> Spec | None:
         """The compiled spec, or None if there is none of that name or it is disabled."""
         if name not in self._compiled and name in self.names:

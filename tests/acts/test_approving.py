@@ -158,3 +158,26 @@ async def test_a_send_that_may_have_arrived_goes_again_only_by_two(unattended, s
 
     await site.operate("split", request.lines[0].id, force=True, **ANN)
     assert (len(await site.attempt_sends()), await waiting(site)) == (2, [])
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "shape: null",
+        "fields:\n  total: {from: N902(01=SI), type: amount, default: '1.00'}",
+        "fields:\n  total: {from: N902(01=SI), type: amount, required: true}",
+    ],
+)
+async def test_one_person_cannot_have_a_large_bill_read_as_a_smaller_one(site, edit):
+    large = await bill(site)
+    site.write_spec(edit)
+
+    assert (await site.act("replay", large, **ANN)).asked
+    assert (await site.document(large.id)).data == large.data
+    assert "ann asked for it" in (await site.act("replay", large, **BO)).outcome
+
+
+async def test_a_bill_whose_spec_has_no_shape_does_not_pass_unmeasured(site):
+    site.write_spec("shape: null")
+
+    assert (await bill(site)).cause == "above_limit"
