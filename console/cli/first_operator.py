@@ -20,3 +20,10 @@ def announce_on_a_terminal(site: Site) -> None:
         announce(site)
     elif not site.records.read_now(accounts.listed):
         output.complain(f"The console has no user yet. Add one: crossdock users add {FIRST_USER} --role admin")
+    warn_if_no_admin(site)
+
+
+def warn_if_no_admin(site: Site) -> None:
+    """A site that was made before there was such a role has none."""
+    if site.records.read_now(accounts.listed) and not site.records.read_now(accounts.has_admin):
+        output.complain(f"note: {accounts.NO_ADMIN}")

@@ -58,7 +58,7 @@ async def review(call: Call, asked: Review) -> list[Done]:
         id=asked.id or new_id(),
         verb=asked.act,
         actor=call.operator,
-        person=call.visitor.name,
+        person=call.visitor.person,
         note=asked.note,
         force=asked.force,
         redispatch=asked.redispatch,

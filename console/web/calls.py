@@ -10,7 +10,7 @@ from aiohttp import web
 from console.limited_site import LimitedGateway, LimitedSite
 from console.web import limited_routes
 from crossdock.errors import CrossdockError
-from crossdock.records.accounts import Visitor
+from crossdock.records.accounts import NO_ADMIN, Visitor
 from crossdock.records.database import Database
 from crossdock.records.reach.connections import OutOfReachError
 from crossdock.records.reach.rules import WITHHELD_BYTES
@@ -83,7 +83,8 @@ class Call:
 
     def require_admin(self) -> None:
         if not self.visitor.is_admin:
-            raise ForbiddenError(f"this takes the admin role, and yours is {self.visitor.role}")
+            problem = f"this takes the admin role, and yours is {self.visitor.role}"
+            raise ForbiddenError(problem if self.visitor.site_has_admin else f"{problem}: {NO_ADMIN}")
 
     def reaches(self, route: str) -> bool:
         """Whether a route, as it is registered, is served in spite of the user's limit."""

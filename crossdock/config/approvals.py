@@ -23,6 +23,10 @@ class Approvals(Section):
     overrides: bool = False
     above: dict[Currency, Amount] = {}
 
+    @property
+    def is_on(self) -> bool:
+        return self.overrides or bool(self.above)
+
     @field_validator("above")
     @classmethod
     def _in_capitals(cls, limits: dict[str, Decimal]) -> dict[str, Decimal]:

@@ -15,7 +15,7 @@ OVERRIDE = "it is an override"
 
 
 class Intent(NamedTuple):
-    person: str | None  # None: whoever acts has not signed in
+    person: str | None  # None: it is not known who acts
     digest: str  # of all that the act would do
 
 
@@ -81,8 +81,8 @@ def is_second(own: Intent, first: Intent | None) -> bool:
     """False: it is a request of its own, in the place of any other."""
     if own.person is None:
         raise RefusedError(
-            "it takes two people, and only a user of the console counts as one: act in the console or its API, or give "
-            "the command your token in CROSSDOCK_TOKEN"
+            "it takes two people, and only a user of the console counts as one: a command needs your token in "
+            "CROSSDOCK_TOKEN, and a password or token that an admin has issued does not count (see your account page)"
         )
     if own == first:
         raise RefusedError("you have asked for this already, and it waits for a second person")

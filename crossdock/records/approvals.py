@@ -76,5 +76,12 @@ def remove(connection: Connection, keys: Collection[str]) -> None:
     connection.execute(requests.delete().where(_on_keys()), {"keys": list(keys)})
 
 
+def remove_all_by(connection: Connection, person: str) -> int:
+    """Gives how many of them still stood."""
+    count = len(connection.execute(_STANDING.where(acts.c.person == person)).all())
+    connection.execute(requests.delete().where(exists().where(acts.c.id == requests.c.act, acts.c.person == person)))
+    return count
+
+
 def _on_keys() -> ColumnElement[bool]:
     return or_(among(requests.c.send, "keys"), among(requests.c.target, "keys") & (requests.c.send == ""))

@@ -1,6 +1,7 @@
 """What takes two people is never done by one, however that person goes about it."""
 
 from decimal import Decimal
+from functools import partial
 
 import pytest
 
@@ -9,7 +10,7 @@ from crossdock.acts.handler import ActHandler
 from crossdock.acts.opening import open_signalled
 from crossdock.acts.signals import Command, Signal
 from crossdock.lifecycle.second_person import above_limit
-from crossdock.records import acts
+from crossdock.records import accounts, acts
 from crossdock.records.documents import Filter
 from crossdock.simulation.documents import freight_invoice, interchange
 from tests.harness import ROUTE_210, partner
@@ -181,3 +182,14 @@ async def test_a_bill_whose_spec_has_no_shape_does_not_pass_unmeasured(site):
     site.write_spec("shape: null")
 
     assert (await bill(site)).cause == "above_limit"
+
+
+@pytest.mark.parametrize("change", [accounts.remove, accounts.disable, partial(accounts.set_access, role="viewer")])
+async def test_a_request_ends_with_its_askers_right_to_act(site, change):
+    large = await bill(site)
+    site.site.records.write_now(accounts.add, "ann", "operator", "hash", "test")
+    await site.act("approve", large, **ANN)
+
+    site.site.records.write_now(change, "ann", "test")
+
+    assert (await site.act("approve", large, **BO)).asked

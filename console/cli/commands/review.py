@@ -121,7 +121,7 @@ def _signed(site: Site, request: ActRequest, by: str) -> ActRequest:
         raise CrossdockError(f"{TOKEN} is not the valid token of a user who may act for every partner")
     if by not in ("", visitor.name):
         raise CrossdockError(f"{TOKEN} is a token of {visitor.name}, so leave out --by")
-    return replace(request, actor=visitor.actor, person=visitor.name)
+    return replace(request, actor=visitor.actor, person=visitor.person)
 
 
 async def _report(site: Site, request: ActRequest, as_json: bool) -> bool:

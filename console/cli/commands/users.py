@@ -8,8 +8,9 @@ import typer
 
 from console.cli import output
 from console.cli.options import HERE, AsJson, SiteFolder, opened
+lazy from console.cli.first_operator import warn_if_no_admin
 lazy from crossdock.credentials import passwords
-lazy from crossdock.records import accounts
+lazy from crossdock.records import accounts, vouching
 
 app = typer.Typer()
 users = typer.Typer(
@@ -33,6 +34,7 @@ def list_users(as_json: AsJson = False, site: SiteFolder = HERE) -> None:
     """List the users."""
     with opened(site) as running:
         found = running.records.read_now(accounts.listed)
+        warn_if_no_admin(running)
     if as_json:
         output.json_lines(found)
         return
@@ -90,11 +92,20 @@ def reset_password(name: str, from_input: FromInput = False, site: SiteFolder = 
     output.say(f"{name} has a new password." + ("" if from_input else f" Password: {password}"))
 
 
+@users.command("vouch", epilog="Example: crossdock users vouch analyst")
+def vouch_for_user(name: str, site: SiteFolder = HERE) -> None:
+    """Let a user count as a second person, who has replaced the password that an admin issued."""
+    with opened(site) as running:
+        running.records.write_now(vouching.vouch, name, getuser())
+    output.say(f"{name} counts as a person.")
+
+
 @users.command("role", epilog="Example: crossdock users role analyst viewer")
 def change_role(name: str, role: Role, site: SiteFolder = HERE) -> None:
     """Change a user's role, for open sessions and tokens too."""
     with opened(site) as running:
         user = running.records.write_now(accounts.set_access, name, getuser(), role=role)
+        warn_if_no_admin(running)
     output.say(f"{name} is now {user.access}.")
 
 
@@ -130,6 +141,7 @@ def disable_user(name: str, site: SiteFolder = HERE) -> None:
     """End a user's sessions, and refuse the user's sign-in and tokens."""
     with opened(site) as running:
         running.records.write_now(accounts.disable, name, getuser())
+        warn_if_no_admin(running)
     output.say(f"{name} is disabled.")
 
 
@@ -146,6 +158,7 @@ def remove_user(name: str, site: SiteFolder = HERE) -> None:
     """Remove a user, with all sessions and tokens."""
     with opened(site) as running:
         running.records.write_now(accounts.remove, name, getuser())
+        warn_if_no_admin(running)
     output.say(f"Removed {name}.")
 
 

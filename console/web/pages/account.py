@@ -17,7 +17,9 @@ class ZoneForm(Struct):
 async def account(call: Call, secret: str | None = None) -> web.Response:
     name = call.visitor.name
     user, held = await call.records.read(accounts.get, name), await call.records.read(accounts.tokens, name)
-    return render(call, "account", user=user, tokens=held, secret=secret, zones=zones.names())
+    return render(
+        call, "account", user=user, tokens=held, secret=secret, zones=zones.names(), no_admin=accounts.NO_ADMIN
+    )
 
 
 async def change_password(call: Call) -> web.Response:
@@ -27,7 +29,7 @@ async def change_password(call: Call) -> web.Response:
         await sign_in.verify(call.request, name, str(form.get("current", "")))
     except sign_in.RefusedError as error:
         raise (CrossdockError("the present password is wrong") if error.status == 401 else error) from None
-    await call.records.write(accounts.set_password, name, password_hash, name)
+    await call.records.write(accounts.choose_password, name, password_hash)
     return await sign_in.signed_in(call.request, name, "/account?changed=password")
 
 

@@ -84,7 +84,7 @@ async def _request(call: Call, form: Form) -> ActRequest:
     request = ActRequest(
         verb="send" if verb == "again" else verb,
         actor=call.operator,
-        person=call.visitor.name,
+        person=call.visitor.person,
         note=asked.note,
         force="force" in form or "force" in manner or "anyway" in manner,
         redispatch="redispatch" in form or "redispatch" in manner,

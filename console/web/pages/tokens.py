@@ -21,7 +21,10 @@ async def add(call: Call, holder: str) -> str:
     asked = converted(await call.request.post(), TokenForm)
     if asked.days is not None and not 1 <= asked.days <= MOST_DAYS:
         raise CrossdockError(f"a token lasts from 1 to {MOST_DAYS} days, or leave the days blank for no end")
-    return await call.records.write(accounts.add_token, holder, asked.label, asked.role, asked.days, call.visitor.actor)
+    by = call.visitor
+    return await call.records.write(
+        accounts.add_token, holder, asked.label, asked.role, asked.days, by.actor, issued_by=by.may_be
+    )
 
 
 async def revoke(call: Call, holder: str) -> None:

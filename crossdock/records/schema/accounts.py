@@ -23,6 +23,8 @@ users = Table(
     Column("subject", Text),
     Column("disabled_at", Moment),
     Column("signed_in_at", Moment),
+    Column("issued_by", JSON(none_as_null=True)),  # the admins who may know the password, until the user is vouched for
+    Column("password_chosen_at", Moment),  # by the user; none while it is one that was issued
     Index(None, "issuer", "subject", unique=True),
 )
 
@@ -36,6 +38,7 @@ passes = Table(
     Column("role", Text),  # where it gives less than its holder's
     needed("created_at", Moment, default=now),
     Column("expires_at", Moment),
+    Column("issued_by", JSON(none_as_null=True)),  # the admins who may know a token, beside its holder
     Index(None, "holder", "label", unique=True),
 )
 

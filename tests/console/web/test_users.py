@@ -1,5 +1,6 @@
 import asyncio
 import re
+from functools import partial
 
 import pytest
 from lxml import html
@@ -7,8 +8,8 @@ from lxml import html
 from console.web.pages import users
 from crossdock.errors import CrossdockError
 from crossdock.records import accounts, migrations, provider_users
-from crossdock.records.schema import passes
-from tests.console.web.visiting import MARKUP, PASSWORD, password_hash
+from crossdock.records.schema import now, passes
+from tests.console.web.visiting import MARKUP, PASSWORD, Client, invoices, password_hash
 from tests.harness import partner
 
 
@@ -16,7 +17,7 @@ async def submit(client, path, **form):
     return await client.ask(
         "POST",
         path,
-        {"Referer": re.sub(r"/(tokens|zone|password|disable|remove)$", "", path)},
+        {"Referer": re.sub(r"/(tokens|zone|password|disable|remove|vouch)$", "", path)},
         data={"csrf": await client.csrf(), **form},
     )
 
@@ -121,8 +122,11 @@ async def test_the_last_admin_with_a_password_stays(console, admin):
         reply = await submit(admin, path, role="operator", reach="all", seen="admin")
         assert (reply.status, "last admin with a password" in reply.words) == (400, True)
 
+    assert "disable the user instead" in (await submit(admin, "/users/remote/remove")).words
+
     await records.write(accounts.set_access, "analyst", "test", role="admin")
-    each_other = (records.write(accounts.disable, name, "test") for name in ("chief", "analyst"))
+    disabling = (partial(accounts.disable, name=name, actor="test") for name in ("chief", "analyst"))
+    each_other = (records.write(accounts.keeping_an_admin, change) for change in disabling)
     outcomes = await asyncio.gather(*each_other, return_exceptions=True)
 
     assert sum(isinstance(one, CrossdockError) for one in outcomes) == 1
@@ -132,10 +136,63 @@ async def test_the_commands_keep_the_same_rules(console, site, admin):
     await site.command("users", "partners", "analyst", "abcd")
     assert "operator for abcd" in await admin.get("/users/analyst")
     assert b"cannot be limited" in (await site.command("users", "role", "analyst", "admin")).stderr
-    assert b"the last admin" in (await site.command("users", "disable", "chief")).stderr
 
     site.reconfigure(partners={"freight": partner(renamed_from="abcd")})
     assert "operator for freight" in await admin.get("/users/analyst")
+
+
+async def test_a_command_removes_the_last_admin_and_the_site_says_how_to_get_one(console, site, admin):
+    assert "no admin" not in await console.session("analyst").get("/account")
+
+    done = await site.command("users", "remove", "chief")
+
+    assert (done.returncode, b"crossdock users role NAME admin" in done.stderr) == (0, True)
+    for path in ("/account", "/users", "/configuration"):
+        assert "crossdock users role NAME admin" in (await console.session("analyst").ask("GET", path)).words
+
+
+@pytest.mark.both_stores
+async def test_an_admin_is_not_a_second_person_by_what_the_admin_issues(console, site, admin):
+    site.reconfigure(approvals={"above": {"USD": "1"}})
+    [bill] = await site.deliver(invoices("INV-1"))
+    console.records.write_now(accounts.add, "deputy", "admin", password_hash(), "test")
+
+    async def approve(client):
+        headers = {"X-CSRF-Token": await client.csrf()} if "Cookie" in client.headers else {}
+        reply = await client.ask("POST", "/api/review/approve", headers, json={"ids": [bill.id]})
+        return (await reply.json())[0]["outcome"]
+
+    async def takes_over(name, password):
+        await submit(console.session(name), "/account/password", current=password, password=PASSWORD + "!")
+        return console.session(name)
+
+    async def vouch(client, name):
+        seen = (await console.records.read(accounts.get, name)).password_chosen_at or now()
+        return (await submit(client, f"/users/{name}/vouch", seen=seen.isoformat())).status
+
+    assert "waits for a second person" in await approve(admin)
+    given = shown_once(await submit(admin, "/users/analyst/tokens", label="given"))
+    puppet = await takes_over(
+        "puppet", shown_once(await submit(admin, "/users", name="puppet", role="admin", reach="all"))
+    )
+    issued = shown_once(await submit(puppet, "/users/analyst/password"))
+    assert await vouch(console.session("deputy"), "analyst") == 400
+    analyst = await takes_over("analyst", issued)
+    early = shown_once(await submit(analyst, "/account/tokens", label="early"))
+    for client in (puppet, analyst):
+        assert "does not count" in await approve(client)
+        assert ">Confirm<" not in await client.get("/review")
+    assert "crossdock users vouch analyst" in await analyst.get("/account")
+    assert [await vouch(client, "analyst") for client in (admin, puppet)] == [400, 400]
+
+    deputy = console.session("deputy")
+    [seen] = html.fromstring(await deputy.get("/users/analyst")).xpath("//button[@name='seen']/@value")
+    assert (await submit(deputy, "/users/analyst/vouch", seen=now().isoformat())).status == 400
+    assert (await submit(deputy, "/users/analyst/vouch", seen=seen)).status == 303
+    for token in (given, early):
+        assert "does not count" in await approve(Client(console, {"Authorization": f"Bearer {token}"}))
+    assert "chief asked for it" in await approve(analyst)
+    assert (await console.api.ask("PUT", "/api/specs/x12/210", json={"text": "extends: x12/210"})).status == 403
 
 
 def test_an_earlier_format_gives_nobody_more_than_they_had(unattended):
