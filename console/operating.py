@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from sqlalchemy import Connection
 from temporalio.api.enums.v1 import PendingActivityState
 from temporalio.client import Client
 from temporalio.service import RPCError
@@ -13,8 +12,9 @@ from temporalio.service import RPCError
 from activities.starting import START_TIMEOUT, nudge_review, start_act, start_driver
 from console.limited_site import whole_for_outbound, whole_for_partner
 from console.views.act_results import ActResult, result_of
+from crossdock.acts import on_outbound
 from crossdock.acts.opening import open_act
-from crossdock.acts.requests import ActRequest, first_with_id
+from crossdock.acts.requests import ActRequest
 from crossdock.errors import CrossdockError
 from crossdock.records import acts, outbound, parking
 from crossdock.records.acts import Act, Line, Progress
@@ -22,7 +22,7 @@ from crossdock.runtime import workflow_ids
 from crossdock.sending import dry_runs, originating
 from crossdock.sending.dry_runs import DryRun
 from crossdock.sending.originating import Order, Queued
-from crossdock.site import Settings, Site
+from crossdock.site import Site
 from crossdock.upkeep.retention import BETWEEN_TURNS_SECONDS
 from edge.gateway import UnavailableError
 
@@ -44,6 +44,10 @@ class UnfinishedError(UnavailableError):
             f"with. It is stored, and goes on when a worker and Temporal run: see `crossdock show {result.id}`"
         )
         self.result = result
+
+
+class AskedError(CrossdockError):
+    """Nothing is sent, and a request for a second person is stored."""
 
 
 async def begin(site: Site, temporal: Client, request: ActRequest) -> Act:
@@ -81,7 +85,7 @@ async def perform(site: Site, temporal: Client, request: ActRequest) -> ActResul
     return await follow(site, temporal, await begin(site, temporal, request))
 
 
-async def send(site: Site, temporal: Client, order: Order, actor: str) -> Queued:
+async def send(site: Site, temporal: Client, order: Order, actor: str, person: str | None = None) -> Queued:
     """Write and queue a document of our own."""
     site = whole_for_partner(site, order.partner)
     settings = await site.settings()
@@ -97,9 +101,8 @@ async def send(site: Site, temporal: Client, order: Order, actor: str) -> Queued
         if not await site.records.write(originating.file_earlier_numbers, drafted):
             break
         await asyncio.sleep(BETWEEN_TURNS_SECONDS)
-    return await _started(
-        site, temporal, await site.records.write(originating.originate, settings.config, drafted, actor)
-    )
+    outcome = await site.records.write(on_outbound.send_new, settings.config, drafted, actor, person)
+    return await _started(site, temporal, _unless_asked(outcome))
 
 
 async def dry_run(site: Site, order: Order) -> DryRun:
@@ -113,22 +116,16 @@ async def dry_run(site: Site, order: Order) -> DryRun:
 async def send_again(site: Site, temporal: Client, request: ActRequest) -> Queued:
     """Queue the stored outbound document that the request names, once for the request's id."""
     site = await whole_for_outbound(site, request.ids[0])
-    queued = await site.records.write(_queue_again, await site.settings(), request)
+    queued = _unless_asked(await site.records.write(on_outbound.send_again, await site.settings(), request))
     if await _start(site, temporal, queued):  # or else the sweeper finds the act unfinished, and starts its send
         await site.records.write(acts.finish, request.id)
     return queued
 
 
-def _queue_again(connection: Connection, settings: Settings, request: ActRequest) -> Queued:
-    [name] = request.ids
-    if first_with_id(connection, request) and (written := outbound.find(connection, name)):
-        return Queued(written, workflow_ids.send_workflow(written.delivery or name, request.id), new=False)
-    if (problem := originating.objection_to_again(connection, settings, name)) and not request.force:
-        raise CrossdockError(f"{problem}: to send it all the same, use `crossdock send --again {name} --force`")
-    queued = originating.send_again(connection, settings, name, request.id, request.actor)
-    line = Line(subject=queued.written.delivery or name, target=name, named=True)
-    acts.add(connection, request.new_act(), [line.end(True, f"{name} is queued again, as it was")])
-    return queued
+def _unless_asked(outcome: Queued | Line) -> Queued:
+    if isinstance(outcome, Line):
+        raise AskedError(f"nothing is sent yet: {outcome.outcome}, who must send the very same, with force")
+    return outcome
 
 
 async def _started(site: Site, temporal: Client, queued: Queued) -> Queued:

@@ -123,12 +123,14 @@ async def send(call: Call, asked: Order) -> Sent:
     order = originating.Order(asked.partner, asked.spec, data, asked.key, asked.test, asked.force)
     if asked.dry_run:
         return Sent(None, new=False, dry_run=await operating.dry_run(call.site, order))
-    return _sent(await operating.send(call.site, call.gateway.temporal, order, by))
+    return _sent(await operating.send(call.site, call.gateway.temporal, order, by, call.visitor.person))
 
 
 async def send_again(call: Call, asked: Again) -> Sent:
     """Send a stored outbound document again, as it was."""
-    request = ActRequest(verb="send", actor=call.operator, ids=[asked.id], force=asked.force)
+    request = ActRequest(
+        verb="send", actor=call.operator, person=call.visitor.person, ids=[asked.id], force=asked.force
+    )
     return _sent(await operating.send_again(call.site, call.gateway.temporal, request))
 
 

@@ -54,7 +54,7 @@ class Call:
     @property
     def parts(self) -> web.UrlMappingMatchInfo:
         """Of the path, by their names in the route."""
-        return self.request.get(ROUTED, self.request.match_info)
+        return self.request[ROUTED] if ROUTED in self.request else self.request.match_info
 
     @property
     def operator(self) -> str:

@@ -10,6 +10,7 @@ from aiohttp.typedefs import Handler
 from sqlalchemy.exc import OperationalError
 from yarl import URL
 
+from console.operating import AskedError
 from console.web.calls import CALL, GATEWAY, RESULT, Call, ForbiddenError, NotFoundError
 from console.web.rendering import render
 from console.workbench.spec_editing import ChangedError
@@ -35,6 +36,7 @@ _MEANINGS = {404: "there is nothing at this address", 413: "the request is over 
 _STATUSES: dict[type, int] = {
     ForbiddenError: 403,
     NotFoundError: 404,
+    AskedError: 409,
     ChangedError: 409,
     ReusedIdError: 409,
     UnavailableError: 503,

@@ -5,11 +5,11 @@ from datetime import datetime
 
 from msgspec import Struct, convert
 from msgspec.structs import asdict
-from sqlalchemy import ColumnElement, Connection, case, exists, or_, select
+from sqlalchemy import ColumnElement, Connection, case, exists, or_, select, true
 
 from crossdock.records.bulk import among, insert_all
 from crossdock.records.database import equalities
-from crossdock.records.schema import acts, deliveries, documents, sends
+from crossdock.records.schema import acts, deliveries, documents, outbound, sends
 from crossdock.records.schema import approval_requests as requests
 
 
@@ -42,6 +42,7 @@ _IS_UNCHANGED = case(
         requests.c.send != "",
         exists().where(sends.c.id == requests.c.send, sends.c.state == "failed", sends.c.attempts == requests.c.seen),
     ),
+    (exists().where(outbound.c.id == requests.c.target), true()),  # what we have written never changes
     (
         requests.c.target == requests.c.subject,
         exists().where(deliveries.c.id == requests.c.target, deliveries.c.status == "failed"),

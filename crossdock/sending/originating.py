@@ -166,7 +166,7 @@ def originate(connection: Connection, config: Config, drafted: Draft, actor: str
     override = FORCE if problem else None
     events.add(connection, [Event(delivery=name, actor=actor, action="send", detail=detail, override=override)])
     closed = sent_numbers.give_up_failed(connection, others, name, actor)
-    return Queued(_stored(connection, name), driver, new=True, closed=closed)
+    return Queued(stored(connection, name), driver, new=True, closed=closed)
 
 
 def send_request(drafted: Draft, name: str, driver: str) -> SendRequest:
@@ -180,10 +180,9 @@ def send_request(drafted: Draft, name: str, driver: str) -> SendRequest:
     )
 
 
-def send_again(connection: Connection, settings: Settings, name: str, occasion: str, actor: str) -> Queued:
-    """With any others that share its interchange. If it takes its number back, the others' failed sends end."""
-    config = settings.config
-    written = _stored(connection, _stored(connection, name).carrier)
+def carrier_to_send_again(connection: Connection, config: Config, name: str) -> Outgoing:
+    """The document that holds its interchange. It raises what no force overrides."""
+    written = stored(connection, stored(connection, name).carrier)
     require_way_out(config, written.partner)
     if not written.data:
         raise CrossdockError(f"the content of {name} has been pruned")
@@ -191,18 +190,25 @@ def send_again(connection: Connection, settings: Settings, name: str, occasion: 
         raise CrossdockError(f"{name} is being sent now")
     if sends.where(connection, sends.FAILED, send_rows.c.outbound == written.id):
         raise CrossdockError(f"{name} has not been sent yet: use `crossdock retry {name}`")
+    return written
+
+
+def send_again(connection: Connection, settings: Settings, name: str, occasion: str, actor: str) -> Queued:
+    """With any others that share its interchange. If it takes its number back, the others' failed sends end."""
+    config = settings.config
+    written = carrier_to_send_again(connection, config, name)
     driver = workflow_ids.send_workflow(written.delivery or written.id, occasion)
     alike = sent_numbers.under_its_number(connection, settings.specs, written)
     others = [one for one in alike if one.written.id != written.id]
     is_undelivered = written.is_rejected or written.state != SendState.SENT
     closed = sent_numbers.give_up_failed(connection, others, written.id, actor) if is_undelivered else []
     issuing.send_again(connection, config, written, occasion, driver)
-    return Queued(_stored(connection, name), driver, new=True, closed=closed)
+    return Queued(stored(connection, name), driver, new=True, closed=closed)
 
 
 def objection_to_retry(connection: Connection, specs: Catalog, name: str) -> str | None:
     """Its send may have failed only after a later document took its number, or may hold other documents too."""
-    for one in outbound.in_interchange(connection, _stored(connection, name)):
+    for one in outbound.in_interchange(connection, stored(connection, name)):
         if later := sent_numbers.later_holder(sent_numbers.under_its_number(connection, specs, one), one):
             return f"the number of {one.id} has gone since in {later}"
     return None
@@ -210,7 +216,7 @@ def objection_to_retry(connection: Connection, specs: Catalog, name: str) -> str
 
 def objection_to_again(connection: Connection, settings: Settings, name: str) -> str | None:
     """Why a stored document cannot be sent again without force."""
-    written = _stored(connection, name)
+    written = stored(connection, name)
     partner = settings.config.partners.get(written.partner)
     if partner and partner.test_mode and not written.test:
         return f"{written.partner} is in test mode, and {name} is not marked as test"
@@ -248,7 +254,7 @@ def names_for(config: Config, request: Request) -> list[str]:
     ]
 
 
-def _stored(connection: Connection, name: str) -> Outgoing:
+def stored(connection: Connection, name: str) -> Outgoing:
     found = outbound.find(connection, name)
     if found is None:
         raise CrossdockError(f"no outbound document has the id {name!r}: `crossdock outbound` lists them")

@@ -1,6 +1,5 @@
 """The operator's acts. Each is stored, carried out by a worker, and reported a line for each thing that it is on."""
 
-import os
 from functools import partial
 from getpass import getuser
 from typing import Annotated
@@ -11,21 +10,18 @@ lazy from msgspec.structs import replace
 
 from console.cli import output, progress
 from console.cli.options import HERE, ActId, AsJson, By, Note, PartnerKey, SiteFolder, opened, require_partner
+from console.cli.signing import signer
 from crossdock.assessment.plan import Cause
-from crossdock.errors import CrossdockError
 from crossdock.lifecycle.waits import Verb
 lazy from console import operating, pausing
 lazy from console.cli.show import print_lines
 lazy from console.views import approvals
 lazy from crossdock.acts.requests import ActRequest, new_id
-lazy from crossdock.records import accounts
 lazy from crossdock.records.documents import Filter
 lazy from crossdock.site import Site
 lazy from workers.client import connect
 
 app = typer.Typer()
-
-TOKEN = "CROSSDOCK_TOKEN"
 
 HELP: dict[Verb, tuple[str, str]] = {
     "approve": ("Release held documents to their routes' destinations.", "--partner abcd --cause routed_to_review"),
@@ -109,19 +105,9 @@ def _add(verb: Verb) -> None:
             raise typer.BadParameter(request.problem)
         with opened(site) as running:
             request = replace(request, to=pausing.recipient_named(running.loaded.config, to) if to else None)
-            raise typer.Exit(0 if asyncio.run(_report(running, _signed(running, request, by), as_json)) else 1)
-
-
-def _signed(site: Site, request: ActRequest, by: str) -> ActRequest:
-    """Anyone can type any name, so only a token makes the command a person's."""
-    if not (token := os.environ.get(TOKEN, "").strip()):
-        return request
-    visitor = site.records.read_now(accounts.visitor, token, is_token=True)
-    if not visitor or not visitor.may_act or visitor.partners is not None:
-        raise CrossdockError(f"{TOKEN} is not the valid token of a user who may act for every partner")
-    if by not in ("", visitor.name):
-        raise CrossdockError(f"{TOKEN} is a token of {visitor.name}, so leave out --by")
-    return replace(request, actor=visitor.actor, person=visitor.person)
+            raise typer.Exit(
+                0 if asyncio.run(_report(running, replace(request, **signer(running, by)._asdict()), as_json)) else 1
+            )
 
 
 async def _report(site: Site, request: ActRequest, as_json: bool) -> bool:

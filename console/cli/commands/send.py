@@ -7,9 +7,11 @@ from typing import Annotated
 lazy import asyncio
 
 import typer
+lazy from msgspec.structs import replace
 
 from console.cli import output
 from console.cli.options import HERE, AsJson, PartnerKey, SiteFolder, opened, require_partner
+from console.cli.signing import signer
 lazy from console import operating
 lazy from console.views.dossiers import outgoing_report
 lazy from crossdock.acts.requests import ActRequest
@@ -85,10 +87,10 @@ def _show(trial: DryRun, as_json: bool) -> None:
 
 
 async def _send(site: Site, order: Order | ActRequest) -> Queued:
-    temporal = await connect(await site.config())
+    (actor, person), temporal = signer(site), await connect(await site.config())
     if isinstance(order, ActRequest):
-        return await operating.send_again(site, temporal, order)
-    return await operating.send(site, temporal, order, getuser())
+        return await operating.send_again(site, temporal, replace(order, actor=actor, person=person))
+    return await operating.send(site, temporal, order, actor, person)
 
 
 @app.command(rich_help_panel="Operate", epilog="Example: crossdock counters abcd --interchange 5000 --group 5000")

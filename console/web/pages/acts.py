@@ -33,7 +33,8 @@ async def act(call: Call) -> web.Response:
         rows = await call.records.read(documents.by_ids, request.ids[:ROWS_TO_CONFIRM])
         return render(call, "reason", request=request, kept=kept, rows=rows, back=mistakes.page_of_form(call.request))
     if request.verb == "send":
-        await operating.send_again(call.site, call.gateway.temporal, request)
+        with suppress(operating.AskedError):  # the act's result says so
+            await operating.send_again(call.site, call.gateway.temporal, request)
     else:
         # A task of its own, so that it goes on when the browser has been answered, or has gone.
         await asyncio.wait([await _begin(call, request)], timeout=PATIENCE_SECONDS)

@@ -1,11 +1,13 @@
 """Two people approve a bill, in the console, by the API and at a shell."""
 
+from lxml import html
 from playwright.async_api import expect
 
 from crossdock.records import accounts
 from crossdock.simulation.documents import freight_invoice, interchange
 from tests.console.web.visiting import password_hash
 from tests.harness import json_lines, partner
+from tests.sending.documents import invoice, send
 
 
 async def test_a_second_person_finds_the_request_in_review_and_confirms_it(console, site, page):
@@ -40,3 +42,15 @@ async def test_a_second_person_finds_the_request_in_review_and_confirms_it(conso
 
     await site.becomes(one.id, status="approved", dispatch="dispatched")
     assert await console.api.get("/api/approvals") == []
+
+
+async def test_a_forced_repeat_of_ours_is_confirmed_in_review(console, site):
+    site.reconfigure(approvals={"overrides": True})
+    console.records.write_now(accounts.add, "bo", "operator", password_hash(), "test", partners=["abcd"])
+    name, bo = (await send(site, invoice())).written.id, console.session("bo")
+
+    assert (await console.api.ask("POST", f"/api/outbound/{name}/again", json={"force": True})).status == 409
+    [act] = html.fromstring(await bo.get("/review")).xpath("//button[.='Confirm']/@value")
+    done = await bo.ask("POST", "/act", data={"csrf": await bo.csrf(), "act": act, "id": name, "note": "agreed"})
+
+    assert "analyst (token tests) asked for it" in await bo.get(done.headers["Location"])
