@@ -1,5 +1,6 @@
 """The JSON API. One table gives both its routes and its OpenAPI description."""
 
+import re
 from collections.abc import Awaitable, Callable
 from functools import cache
 from typing import Any, NamedTuple, get_type_hints
@@ -9,6 +10,7 @@ from msgspec import Raw, Struct, json
 
 from console.web import acts, approvals, downloads, exports, queries, queues, scorecards
 from console.web.calls import Call, handler
+from crossdock.errors import CrossdockError
 
 
 class Operation(NamedTuple):
@@ -57,7 +59,7 @@ OPERATIONS = [
     Operation("GET", "/api/quarantine", queries.list_quarantine),
     Operation("POST", "/api/quarantine/reprocess", acts.reprocess),
     Operation("POST", "/api/quarantine/dismiss", acts.dismiss),
-    Operation("GET", "/api/quarantine/{id}", queries.get_quarantined),
+    Operation("GET", "/api/quarantine/{id:(?!dismiss$|reprocess$)[^/]+}", queries.get_quarantined),
     Operation("GET", "/api/quarantine/{id}/original", downloads.quarantined_original),
     Operation("GET", "/api/partners", queries.list_partners),
     Operation("GET", "/api/partners/{id}", queries.get_partner),
@@ -93,6 +95,9 @@ def _serving(operation: Operation) -> Callable[[Call], Awaitable[web.StreamRespo
     async def serve(call: Call) -> web.StreamResponse:
         if operation.method == "GET":
             asked = call.asked(kind)
+            for name, value in call.request.query.items():
+                if value.strip() and getattr(asked, name, value) is None:  # the decoder takes "null" for no value
+                    raise CrossdockError(f"`{name}` cannot be null: leave it out")
         else:
             # Values stay as they were written, so that no amount passes through a float.
             body = json.decode(await call.request.read() or b"{}", type=dict[str, Raw])
@@ -113,7 +118,7 @@ def description() -> dict[str, Any]:
     paths: dict[str, dict[str, Any]] = {}
     for operation in OPERATIONS:
         asked, answer = operation.types
-        path = operation.path.replace(":.+", "")
+        path = re.sub(r":[^}]+", "", operation.path)
         content = {"*/*": {}} if answer is web.StreamResponse else _as_json(schemas[answer])
         paths.setdefault(path, {})[operation.method.lower()] = {
             "operationId": operation.serve.__name__,
