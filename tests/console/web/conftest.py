@@ -4,6 +4,7 @@ import pytest
 from playwright.async_api import async_playwright, expect
 
 from console.web.server import serving
+from tests.console.web.busy_site import build
 from tests.console.web.visiting import Console
 
 
@@ -34,3 +35,9 @@ async def page(browser, console):
         page.on("request", lambda request: request.url.startswith(console.url) or faults.append(request.url))
         yield page
     assert not faults
+
+
+@pytest.fixture(scope="session")
+async def busy_site(tmp_path_factory):
+    """To be copied, and never changed."""
+    return await build(tmp_path_factory.mktemp("busy") / "site")
