@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Table, select
 
-from crossdock.bills.numbers import plain, without_leading_zeros
+from crossdock.bills.numbers import LONGEST, plain, without_leading_zeros
 from crossdock.records.bulk import among, insert_all
 from crossdock.records.outbound import Outgoing
 from crossdock.records.schema import outbound, search_entries
@@ -35,14 +35,19 @@ _DIGITS = re.compile(r"0*([0-9]+)")
 
 def of_received(row: Any, numbers: Numbers, text: str, controls: Iterable[str]) -> Entry:
     """`row` has the document's columns by name. The entry has no `place` yet."""
-    own = {name: row[name] for name in ("partner", "type", "test", "currency")}
+    own = {name: row[name] for name in ("partner", "type", "test")} | {"currency": _currency(row["currency"])}
     own |= {"at": microseconds(row["received_at"]), "amount": _amount(row["total"]), "total": None}
     return own | _found_by(row["number"], numbers, references_in(row["standard"], text), controls)
 
 
 def of_sent(written: Outgoing, numbers: Numbers, text: str) -> Entry:
     stated = numbers.particulars
-    own = {"partner": written.partner, "type": written.type, "test": written.test, "currency": stated.currency}
+    own = {
+        "partner": written.partner,
+        "type": written.type,
+        "test": written.test,
+        "currency": _currency(stated.currency),
+    }
     own |= {"at": microseconds(written.created_at), "amount": _amount(stated.total), "total": stated.total}
     controls = (str(control) for control in (written.interchange_control, written.group_control) if control)
     return own | _found_by(numbers.number, numbers, references_in(written.standard, text), controls)
@@ -89,6 +94,11 @@ def day_number(written: str | None) -> int | None:
     except ValueError:
         return None
     return day.year * 10_000 + day.month * 100 + day.day
+
+
+def _currency(stated: str | None) -> str | None:
+    """A partner may write anything there, and PostgreSQL refuses a row that is too long for its index."""
+    return stated and stated[:LONGEST]
 
 
 def _amount(total: str | None) -> int | None:

@@ -22,7 +22,9 @@ from crossdock.raw.bucket import PART_BYTES, RawBucket
 from crossdock.records import deliveries
 from crossdock.records.bulk import insert_all
 from crossdock.records.deliveries import Job
+from crossdock.records.found import found_page
 from crossdock.records.schema import identifiers
+from crossdock.records.search import Search
 from crossdock.sending import issuing
 from crossdock.simulation.documents import freight_invoice, interchange
 from crossdock.simulation.loopback import on_loopback
@@ -191,3 +193,22 @@ async def test_an_upload_whose_failure_comes_inside_a_200_is_no_success():
 def test_a_bucket_named_in_the_url_is_not_passed_over():
     with pytest.raises(CrossdockError, match="names only the server"):
         RawBucket(Bucket(url="http://127.0.0.1:9/edi", access_key="a", secret_key="b"))
+
+
+async def test_a_role_that_may_only_make_tables_runs_a_site_and_searches_it(tmp_path, cluster):
+    postgres, records = cluster[0], cluster[0].new_database()
+    postgres.sql("CREATE ROLE tables_only LOGIN PASSWORD 'its-own'")
+    with closing(Unattended(tmp_path / "owner", stores={"records": records}).site) as site:
+        assert site.records.read_now(
+            lambda connection: connection.scalar(text("SELECT to_regclass('search_trigrams')"))
+        )
+        emptied = "DROP SCHEMA public CASCADE", "CREATE SCHEMA public", "GRANT ALL ON SCHEMA public TO tables_only"
+        await site.records.write(lambda connection: [connection.execute(text(one)) for one in emptied])
+
+    limited = Unattended(
+        tmp_path / "site", stores={"records": records | {"username": "tables_only", "password": "its-own"}}
+    )
+    with closing(limited.site) as site:
+        await limited.deliver(interchange([freight_invoice("INV-4471")]))
+
+        assert [one.number for one in site.records.read_now(found_page, Search(search="447"), limit=9)] == ["INV-4471"]

@@ -103,6 +103,14 @@ async def test_a_document_is_found_by_a_part_of_any_reference_or_by_its_amount(u
     assert (find(partner=NONE), [one.id for one in find("new1", partner="abcd", max_amount="5")]) == ([], [held.id])
 
 
+async def test_no_text_is_too_long_for_the_indexes(unattended):
+    long = random.Random(1).randbytes(4000).hex()
+    await unattended.deliver(interchange([bill(long, "S2", CN=long)]))
+    await unattended.deliver(interchange([["BEG*00*SA*P1**20260914", f"CUR*BY*{long}"]], kind="850", control=2))
+
+    assert len(finder(unattended.site.records)(direction="received")) == 2
+
+
 @pytest.mark.parametrize("pruned", [False, True])
 async def test_what_was_stored_without_entries_is_found_once_the_site_is_opened(unattended, pruned):
     await a_days_traffic(unattended)

@@ -7,22 +7,23 @@ revision = "0016"
 down_revision = "0015"
 
 _UNINDEXED = "INSERT INTO unindexed (records, through) SELECT '{0}', serial FROM {0} ORDER BY serial DESC LIMIT 1"
-_TRIGRAMS = {
-    # With no positions and no copy of the text, since a search checks each candidate against its entry.
-    # An entry's terms are never updated: the entry is replaced.
-    "sqlite": (
-        """CREATE VIRTUAL TABLE search_trigrams USING fts5(terms, content=search_entries, content_rowid=place,
-            detail=none, columnsize=0, tokenize='trigram case_sensitive 1')""",
-        """CREATE TRIGGER search_entry_added AFTER INSERT ON search_entries BEGIN
-            INSERT INTO search_trigrams (rowid, terms) VALUES (new.place, new.terms); END""",
-        """CREATE TRIGGER search_entry_removed AFTER DELETE ON search_entries BEGIN
-            INSERT INTO search_trigrams (search_trigrams, rowid, terms) VALUES ('delete', old.place, old.terms); END""",
-    ),
-    "postgresql": (
-        "CREATE EXTENSION IF NOT EXISTS pg_trgm",
-        "CREATE INDEX search_trigrams ON search_entries USING gin (terms gin_trgm_ops)",
-    ),
-}
+# With no positions and no copy of the text, since a search checks each candidate against its entry.
+# An entry's terms are never updated: the entry is replaced.
+_IN_SQLITE = (
+    """CREATE VIRTUAL TABLE search_trigrams USING fts5(terms, content=search_entries, content_rowid=place,
+        detail=none, columnsize=0, tokenize='trigram case_sensitive 1')""",
+    """CREATE TRIGGER search_entry_added AFTER INSERT ON search_entries BEGIN
+        INSERT INTO search_trigrams (rowid, terms) VALUES (new.place, new.terms); END""",
+    """CREATE TRIGGER search_entry_removed AFTER DELETE ON search_entries BEGIN
+        INSERT INTO search_trigrams (search_trigrams, rowid, terms) VALUES ('delete', old.place, old.terms); END""",
+)
+# A role that may only make tables cannot have the extension, and a server may lack it. Searches then read every entry.
+_IN_POSTGRESQL = """DO $$ BEGIN
+    CREATE EXTENSION IF NOT EXISTS pg_trgm;
+    EXECUTE 'CREATE INDEX search_trigrams ON search_entries USING gin (terms '
+        || (SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'pg_trgm') || '.gin_trgm_ops)';
+EXCEPTION WHEN insufficient_privilege OR feature_not_supported OR undefined_file THEN NULL;
+END $$"""
 
 
 def upgrade() -> None:
@@ -49,7 +50,7 @@ def upgrade() -> None:
     op.create_index("search_by_partner", "search_entries", ["partner", "at", "place"])
     for column in ("amount", "invoice_date", "number"):
         op.create_index(f"search_by_{column}", "search_entries", [column, "place"])
-    for statement in _TRIGRAMS[op.get_bind().dialect.name]:
+    for statement in _IN_SQLITE if op.get_bind().dialect.name == "sqlite" else [_IN_POSTGRESQL]:
         op.execute(statement)
     op.create_table(
         "unindexed",
