@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import suppress
 from functools import partial
 from io import BytesIO
 from pathlib import Path
@@ -35,12 +36,17 @@ def create(path: Path, content: IO[bytes], mode: int = 0o666) -> bool:
 
 
 def replace(path: Path, content: bytes, mode: int = 0o666) -> None:
-    """Write a file, or the one that a link leads to. `mode` is for a new file: one that is there keeps its own."""
+    """Write a file, or the one that a link leads to. `mode` is for a new file: one that is there keeps its own.
+
+    It keeps its owner too, so that the site can still read what root has edited.
+    """
     path = path.resolve()
     draft, is_there = path.with_name(f".{token_hex(8)}.draft"), path.exists()
     try:
         create(draft, BytesIO(content), 0o600 if is_there else mode)
         if is_there:
+            with suppress(PermissionError):  # only root may give a file away
+                os.chown(draft, path.stat().st_uid, path.stat().st_gid)
             draft.chmod(path.stat().st_mode)
         draft.replace(path)
     finally:

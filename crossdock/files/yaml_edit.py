@@ -43,16 +43,19 @@ class _Splice(NamedTuple):
 
 def rewritten(source: str, wanted: dict[str, Any]) -> str:
     """Every scalar counts as text, as it does in `yaml_file`. Line ends and a byte-order mark are kept."""
-    text, goal = source.removeprefix(_BOM).replace("\r\n", "\n").removesuffix("\n") + "\n", as_text(wanted)
+    line_end = "\r\n" if 2 * source.count("\r\n") > source.count("\n") else "\n"
+    supplied = "" if source.endswith("\n") else line_end  # so that the last line is like any other
+    text, goal = source.removeprefix(_BOM) + supplied, as_text(wanted)
     for _ in range(MOST_SPLICES):
         try:
             root = _tree(text)
         except yaml.YAMLError, KeyError:
             break
         if root.value == goal:
-            return _BOM * source.startswith(_BOM) + (text.replace("\n", "\r\n") if "\r\n" in source else text)
+            as_it_ended = text.removesuffix(supplied)  # unless that line end is part of a value
+            return _BOM * source.startswith(_BOM) + (as_it_ended if _tree(as_it_ended).value == goal else text)
         splice = _difference(text, root, wanted)
-        text = text[: splice.start] + splice.text + text[splice.end :]
+        text = text[: splice.start] + re.sub(r"(?<!\r)\n", line_end, splice.text) + text[splice.end :]
     raise LayoutError
 
 
@@ -186,7 +189,7 @@ def _removed(text: str, within: _Node, start: int, end: int) -> _Splice:
         return _Splice(len(before) - 1 if before.endswith(",") else start, end)
     line = start - _column(text, start)
     if text[line:start].strip():  # the first key after a list's dash
-        return _Splice(start, _line_end(text, end) - 1)
+        return _Splice(start, len(text[: _line_end(text, end)].rstrip("\r\n")))
     return _Splice(line, _line_end(text, end))
 
 

@@ -82,6 +82,10 @@ def test_a_file_from_windows_stays_one():
     assert changed(change, from_windows(TEXT)) == from_windows(changed(change))
 
 
+def test_mixed_line_ends_stay_and_no_last_one_is_added():
+    assert changed(lambda d: d.update(b="two", d="four"), "a: 1\r\nb: 2\nc: 3") == "a: 1\r\nb: two\nc: 3\nd: four"
+
+
 def test_a_change_to_an_anchor_does_not_reach_its_aliases():
     text = "a: &shared {url: old}\nb: *shared\n"
 
@@ -119,4 +123,5 @@ def test_any_change_reads_back_and_keeps_the_comments_outside_it(draws):
     text = rewritten(TEXT, wanted)
 
     assert data(text) == wanted
+    assert rewritten(TEXT.replace("\n", "\r\n"), wanted) == text.replace("\n", "\r\n")
     assert all(comment in text for comment in ("# Société", "# aligned", "# wxyz", "# none"))
