@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import AnyUrl
 
 from crossdock.config.values import Secret
+from crossdock.config.webhooks import Webhook
 from crossdock.files.yaml_edit import flow
 
 ELLIPSIS = "…"
@@ -14,7 +15,7 @@ ELLIPSIS = "…"
 LEFT_OUT = {"left_out": "copy this value from the file that the site has now"}
 
 _USER = re.compile(r"(?<=://)[^/?#]*@")
-_AFTER_HOST = re.compile(r"(\w+://[^/?#\"]*)[/?#][^\"]+")
+_AFTER_HOST = re.compile(r"(\w+://[^/?#\s\"]*)[/?#][^\s\"]*[^\s\"',]")
 
 
 def masked(written: Any, parsed: Any, mask: Callable[[Any, str], Any] = lambda _, shown: shown) -> Any:
@@ -30,6 +31,8 @@ def masked(written: Any, parsed: Any, mask: Callable[[Any, str], Any] = lambda _
         return written if shown_url(written) == written else mask(written, shown_url(written))
     if isinstance(written, dict):
         parts = parsed if isinstance(parsed, dict) else getattr(parsed, "__dict__", {})
+        if isinstance(parsed, Webhook):  # a key belongs in `auth`, but some services want a second one
+            parts = parts | {"headers": {name: Secret(value=value) for name, value in parsed.headers.items()}}
         return {name: masked(value, parts.get(name), mask) for name, value in written.items()}
     if isinstance(written, list) and isinstance(parsed, tuple) and len(written) == len(parsed):
         return [masked(*pair, mask) for pair in zip(written, parsed, strict=True)]
@@ -40,6 +43,11 @@ def shown_url(url: str) -> str:
     """Without its user, password and query, where services put their keys."""
     address, mark, _ = _USER.sub(f"{ELLIPSIS}@", url).partition("?")
     return address + (f"?{ELLIPSIS}" if mark else "")
+
+
+def hosts_only(text: str) -> str:
+    """With each URL in it cut down to its host, as a viewer may see it."""
+    return _AFTER_HOST.sub(rf"\1/{ELLIPSIS}", _USER.sub(f"{ELLIPSIS}@", text))
 
 
 def described(before: Any, after: Any, place: str = "") -> Iterator[str]:
@@ -57,4 +65,4 @@ def described(before: Any, after: Any, place: str = "") -> Iterator[str]:
 
 
 def _brief(value: Any) -> str:
-    return _AFTER_HOST.sub(rf"\1/{ELLIPSIS}", flow(value))
+    return hosts_only(flow(value))

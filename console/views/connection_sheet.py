@@ -209,7 +209,7 @@ def _what_we_send(config: Config, key: str) -> Facts:
             yield "Signed", f"with {to.digest}" if to.sign else "no"
             yield "Encrypted", f"with {to.cipher}, and RSA {to.key_transport}" if to.encrypt else "no"
             yield "Compressed", "with zlib" if to.compress else "no"
-            when = f"asynchronous to {to.mdn_url}" if to.mdn_url else "synchronous"
+            when = "asynchronous, to the URL in Receipt-Delivery-Option" if to.mdn_url else "synchronous"
             yield "MDN we ask for", "none" if to.mdn == "none" else f"{to.mdn}, and {when}"
         case Webhook() as to:
             yield "By", f"POST, to the URL that you gave us on {to.url.host}. The body is the file"

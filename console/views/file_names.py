@@ -26,3 +26,8 @@ def disposition(name: str) -> str:
     whole = re.sub(r"[^\w. -]", "_", name)
     plain = re.sub(r"[^A-Za-z0-9_.-]", "_", whole)
     return f'attachment; filename="{plain}"' + (f"; filename*=UTF-8''{quote(whole)}" if whole != plain else "")
+
+
+def saved_as(name: str, kind: str = "application/octet-stream") -> dict[str, str]:
+    """The headers of a download."""
+    return {"Content-Type": kind, "Content-Disposition": disposition(name)}

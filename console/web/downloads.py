@@ -12,6 +12,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from console.limited_site import whole_gateway
 from console.views import attachments, file_names
+from console.views.file_names import saved_as
 from console.web import queries
 from console.web.calls import Call, ForbiddenError, NotFoundError, found, require_content
 from console.web.queries import Asked, One
@@ -40,7 +41,7 @@ async def document_original(call: Call, asked: One) -> web.StreamResponse:
     except NoOriginalError as error:
         raise NotFoundError(str(error)) from None
     name = file_names.after_number(row.number or row.control or row.id, file_ending(row.standard))
-    return web.Response(body=data, headers=_saved_as(name))
+    return web.Response(body=data, headers=saved_as(name))
 
 
 class Numbered(One, frozen=True):
@@ -55,7 +56,7 @@ async def embedded_attachment(call: Call, asked: Numbered) -> web.StreamResponse
     file = found(next(iter(files[asked.number - 1 :]), None), "attachment", str(asked.number))
     if not call.visitor.may_act and await asyncio.to_thread(passwords.stand_in, [file.content]):
         raise ForbiddenError(_MAY_HOLD_A_PASSWORD)
-    return web.Response(body=file.content, headers=_saved_as(attachments.file_name(file.name, file.media_type)))
+    return web.Response(body=file.content, headers=saved_as(attachments.file_name(file.name, file.media_type)))
 
 
 async def delivery_attachment(call: Call, asked: Numbered) -> web.StreamResponse:
@@ -97,7 +98,7 @@ async def outbound_original(call: Call, asked: One) -> web.StreamResponse:
     written = found(await call.records.read(outbound.find, asked.id), "outbound document", asked.id)
     require_content(written.data, written.id)
     data = written.data if call.visitor.may_act else without_passwords(written.data)
-    return web.Response(body=data, headers=_saved_as(written.filename))
+    return web.Response(body=data, headers=saved_as(written.filename))
 
 
 async def document_proof(call: Call, asked: One) -> web.StreamResponse:
@@ -115,7 +116,7 @@ async def outbound_proof(call: Call, asked: One) -> web.StreamResponse:
 async def our_certificate(call: Call, _: Asked) -> web.StreamResponse:
     """The certificate that we sign AS2 messages with."""
     certificate = certificates.signing_key(call.settings.config, now()).certificate
-    return web.Response(body=certificate.pem, headers=_saved_as("as2.crt"))
+    return web.Response(body=certificate.pem, headers=saved_as("as2.crt"))
 
 
 async def get_metrics(call: Call, _: Asked) -> web.StreamResponse:
@@ -131,8 +132,8 @@ async def _proof(call: Call, name: str, number: str | None) -> web.StreamRespons
     with TemporaryFile() as file:
         await asyncio.to_thread(bundles.write, bundle, file)
         file.seek(0)
-        saved_as = file_names.after_number(f"proof-{number or name}", "zip")
-        return await _streamed(call, file, _saved_as(saved_as, "application/zip"))
+        file_name = file_names.after_number(f"proof-{number or name}", "zip")
+        return await _streamed(call, file, saved_as(file_name, "application/zip"))
 
 
 async def _raw(
@@ -147,7 +148,7 @@ async def _raw(
         raise NotFoundError(f"the stored bytes are gone: restore {sha256} to the raw store") from None
     with file:
         head = await asyncio.to_thread(file.read, HEAD_BYTES)
-        return await _streamed(call, file, _saved_as(name_for(head)), head)
+        return await _streamed(call, file, saved_as(name_for(head)), head)
 
 
 async def _streamed(call: Call, file: IO[bytes], headers: dict[str, str], head: bytes = b"") -> web.StreamResponse:
@@ -157,7 +158,3 @@ async def _streamed(call: Call, file: IO[bytes], headers: dict[str, str], head: 
     while chunk := await asyncio.to_thread(file.read, 1 << 20):
         await response.write(chunk)
     return response
-
-
-def _saved_as(name: str, kind: str = "application/octet-stream") -> dict[str, str]:
-    return {"Content-Type": kind, "Content-Disposition": file_names.disposition(name)}

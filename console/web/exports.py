@@ -8,6 +8,7 @@ from tempfile import TemporaryFile
 from aiohttp import web
 
 from console.views import exports, spreadsheet
+from console.views.file_names import saved_as
 from console.web import queries
 from console.web.calls import Call
 from console.web.queries import InPeriod, Searched, Which
@@ -29,7 +30,7 @@ async def search_xlsx(call: Call, asked: Searched) -> web.StreamResponse:
     with TemporaryFile() as file:
         await asyncio.to_thread(spreadsheet.write_xlsx, _rows(call, places), file)
         file.seek(0)
-        return web.Response(body=await asyncio.to_thread(file.read), headers=_saved_as("documents.xlsx", XLSX))
+        return web.Response(body=await asyncio.to_thread(file.read), headers=saved_as("documents.xlsx", XLSX))
 
 
 async def documents_csv(call: Call, asked: Which) -> web.StreamResponse:
@@ -49,14 +50,10 @@ def _rows(call: Call, places: Sequence[int]) -> Iterable[Sequence[object]]:
 
 
 async def _csv(call: Call, name: str, rows: Iterable[Sequence[object]]) -> web.StreamResponse:
-    response = web.StreamResponse(headers=_saved_as(name, "text/csv; charset=utf-8"))
+    response = web.StreamResponse(headers=saved_as(name, "text/csv; charset=utf-8"))
     await response.prepare(call.request)
     await response.write(BYTE_ORDER_MARK.encode())
     pieces = map(spreadsheet.as_csv, batched(rows, exports.BATCH, strict=False))
     while piece := await asyncio.to_thread(next, pieces, ""):
         await response.write(piece.encode())
     return response
-
-
-def _saved_as(name: str, kind: str) -> dict[str, str]:
-    return {"Content-Type": kind, "Content-Disposition": f'attachment; filename="{name}"'}

@@ -4,8 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 from sqlalchemy import Connection
 
+from console.configuring.masking import hosts_only
 from console.views import attachments, connection_sheet, dossiers, overview
 from console.views.act_results import ActResult, result_of
 from console.views.attachments import MemberReport
@@ -219,7 +221,7 @@ class Quarantine(Asked, frozen=True, kw_only=True):
 async def list_quarantine(call: Call, asked: Quarantine) -> Page[Quarantined]:
     """Messages that were refused: those that wait, or those that are resolved."""
     rows = await call.records.read(latest.quarantine, asked.partner, asked.resolved, asked.after, asked.limit + 1)
-    return page_of(rows, asked.limit, "id", lambda refused: refused)
+    return page_of(rows, asked.limit, "id", lambda refused: _as_shown(call, refused))
 
 
 class QuarantineDossier(Struct):
@@ -232,8 +234,16 @@ async def get_quarantined(call: Call, asked: One) -> QuarantineDossier:
     refused = found(await call.records.read(quarantine.find, asked.id), "quarantine record", asked.id)
     acts = map(timeline.of_event, await call.records.read(quarantine.history, asked.id))
     return QuarantineDossier(
-        refused, [Entry(refused.received_at, f"refused over {refused.transport}", bad=True), *acts]
+        _as_shown(call, refused), [Entry(refused.received_at, f"refused over {refused.transport}", bad=True), *acts]
     )
+
+
+def _as_shown(call: Call, refused: Quarantined) -> Quarantined:
+    """The URL at which a partner asks for its MDN may hold a password or a token."""
+    if call.visitor.may_act:
+        return refused
+    headers = {name: hosts_only(value) for name, value in refused.headers.items()}
+    return replace(refused, headers=headers, reason=hosts_only(refused.reason))
 
 
 class Events(Asked, frozen=True, kw_only=True):

@@ -90,5 +90,14 @@ async def test_quarantine_shows_no_credential_and_offers_reprocess_only_where_it
     shown.append((await site.command("quarantine", "explain", stranger.id)).stdout.decode())
     assert [("NEWCOMER" in text, "k3y" in text) for text in shown] == [(True, False)] * 4
 
+    await carrier.post(carrier.prepare(invoice(2)).message, {"Receipt-Delivery-Option": "http://u:k3y@127.0.0.1:9/k3y"})
+    asking = (await waiting(site))[-1].id
+    assert "127.0.0.1:9/k3y" in await analyst.get(f"/quarantine/{asking}")
+    for path in ("/quarantine", f"/quarantine/{asking}", f"/api/quarantine/{asking}", "/api/quarantine"):
+        text = json.dumps(await console.session("auditor").get(path))
+        assert ("127.0.0.1:9" in text, "k3y" in text) == (True, False), path
+    for path in ("/", "/review", "/activity", "/api/alerts"):
+        assert "k3y" not in json.dumps(await console.session("auditor").get(path)), path
+
     await console.records.write(quarantine.dismiss, stranger.id, "test")
     assert "Reprocess" not in await analyst.get("/quarantine?resolved=true")
