@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from console.configuring.changes import Change, Keys, listed
+from console.configuring.changes import Change
 from console.configuring.fields import MistakeError
+from console.configuring.tree import Keys, listed
 from console.keyring import Keyring, certificate_of
 from crossdock.as2.credentials import Certificate, CredentialError, Key, make_key, read_certificates, read_keys
 from crossdock.credentials import certificates

@@ -5,6 +5,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from hashlib import sha256
 from io import BytesIO
@@ -17,6 +18,7 @@ from zipfile import ZipFile, ZipInfo
 from sqlalchemy import Connection
 
 from console.configuring.masking import LEFT_OUT, described, masked
+from console.configuring.tree import Keys, put_at, value_at
 from console.doctor.checks import sections_of
 from console.workbench.spec_editing import ChangedError
 from crossdock.config.loading import parse_config
@@ -31,9 +33,8 @@ from crossdock.records import events
 from crossdock.records.events import Event
 from crossdock.site import Site, identities
 
-type Keys = tuple[str | int, ...]
-
 ACTION = "configure"
+DRAFTS = 3  # of one change, while other processes write the files first
 
 _OUR_SECRET_FILE = re.compile(r".+-[0-9a-f]{8}\.secret")
 _turns = WeakKeyDictionary[Site, asyncio.Lock]()
@@ -41,6 +42,10 @@ _turns = WeakKeyDictionary[Site, asyncio.Lock]()
 
 class ReadOnlyError(CrossdockError):
     pass
+
+
+class _OvertakenError(ChangedError):
+    """Another process wrote a file between its being read and written here."""
 
 
 class Change:
@@ -111,7 +116,7 @@ class Change:
         identities.adopt(connection, self.after)
         events.add(connection, [self.event(actor, self.summary)])
         if any(_content(path) != content for path, content in self._as_read.items()):
-            raise ChangedError("the files were changed while this was being checked, so it is not saved: try again")
+            raise _OvertakenError("the files were changed while this was being checked, so it is not saved: try again")
         if not (can_write(self.root) and all(_is_inside(path, self.root) for path in self._files)):
             raise ReadOnlyError("the site's folder is read-only here")
         try:
@@ -162,11 +167,19 @@ async def opened(site: Site) -> Change:
 
 
 async def save(site: Site, edit: Callable[[Change], None], actor: str) -> None:
-    async with _turns.setdefault(site, asyncio.Lock()):
+    """`edit` is run again on the newer file if another process has written it meanwhile."""
+
+    async def attempt() -> None:
         change = await _drafted(site, edit)
         if not change.is_empty:
             await site.records.write(partial(change.write, actor=actor))
             await site.reload()
+
+    async with _turns.setdefault(site, asyncio.Lock()):
+        for _ in range(DRAFTS - 1):
+            with suppress(_OvertakenError):
+                return await attempt()
+        return await attempt()
 
 
 async def download(site: Site, edit: Callable[[Change], None], actor: str) -> tuple[str, bytes]:
@@ -179,34 +192,6 @@ async def download(site: Site, edit: Callable[[Change], None], actor: str) -> tu
 def can_write(root: Path) -> bool:
     file = (root / CONFIG_FILE).resolve()
     return os.access(file, os.W_OK) and os.access(file.parent, os.W_OK)
-
-
-def value_at(tree: Any, keys: Keys) -> Any:
-    """None if it is not there, or is blank."""
-    for key in keys:
-        if isinstance(key, int):
-            tree = tree[key] if isinstance(tree, list) and key < len(tree) else None
-        else:
-            tree = tree.get(key) if isinstance(tree, dict) else None
-    return None if tree == "" else tree
-
-
-def put_at(tree: Any, keys: Keys, value: Any) -> None:
-    """None removes it, along with any section that is then empty."""
-    first, rest = keys[0], keys[1:]
-    if rest:
-        inner = value_at(tree, (first,)) or {}
-        put_at(inner, rest, value)
-        value = inner or None
-    if value is not None:
-        tree[first] = value
-    elif isinstance(first, int) or first in tree:
-        del tree[first]
-
-
-def listed(written: Any) -> list[Any]:
-    """Many settings take one value or a list."""
-    return [] if written is None else [*written] if isinstance(written, list) else [written]
 
 
 async def _drafted(site: Site, edit: Callable[[Change], None]) -> Change:

@@ -7,16 +7,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from console.configuring import as2_keys
-from console.configuring.changes import Change, Keys, put_at, value_at
+from console.configuring.changes import Change
 from console.configuring.fields import Answers, Field, MistakeError, Reading, Secret
 from console.configuring.forms import KEY, Form
+from console.configuring.tree import Keys, put_at, value_at
 from crossdock.config.endpoint import SHAPING, Endpoint
-from crossdock.config.polls import Scheduled
 from crossdock.errors import CrossdockError
 from crossdock.files.yaml_file import PlacedError
 
 SCRIPT = "script"
 
+_OF_EVERY_TYPE = {"every", "timeout", "attempts", "retry_every", "concurrency"}
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 # The loader speaks to somebody who has the file open.
 _REWORDED = {
@@ -51,9 +52,11 @@ class Subject:
     def section(self, change: Change, kind: str) -> dict[str, Any]:
         """What the form begins with. Under another type that is only what the two share, so no secret carries over."""
         written = {} if self.is_unnamed else deepcopy(change.at(self.keys)) or {}
+        if isinstance(against := value_at(written, ("match",)), str):
+            written["match"] = {"against": against}
         if kind and kind != written.get("type"):
             asked = {field.name for field in self.forms[kind].fields}
-            kept = asked & {*Endpoint.model_fields, *Scheduled.model_fields}
+            kept = (asked & {*Endpoint.model_fields}) | _OF_EVERY_TYPE
             if "format" in asked:
                 kept |= {*SHAPING, "transform_time", *["filename"] * ("path" in asked)}
             return {"type": kind} | {name: value for name, value in written.items() if name in kept}
@@ -74,13 +77,14 @@ def filled(
 ) -> dict[str, Any]:
     """Only the settings whose answers differ from what was shown are written."""
     result, problems, fields = deepcopy(section), dict[str, str](), [*fields]
+    at_first = Answers(answers_for(fields, section), {})
     changed = {field.name for field in fields if field.is_changed(answers, value_at(section, field.keys))}
     is_readdressed = any(field.is_address and field.name in changed and field.applies(answers) for field in fields)
     for field in fields:
         written = value_at(section, field.keys)
         try:
             if not field.applies(answers):
-                if written is not None:
+                if written is not None and field.applies(at_first):
                     put_at(result, field.keys, None)
                 continue
             if field.name in changed:
@@ -163,8 +167,11 @@ def _put_route(change: Change, keys: Keys, place: int, route: dict[str, Any]) ->
     routes = change.at(keys) or []
     if not is_document_type(route["document"]):
         raise MistakeError({"document": "write one type. Each type has a route of its own"})
-    if "match" in route and "against" not in route["match"]:
+    match = route.get("match")
+    if match and "against" not in match:
         del route["match"]
+    elif match and len(match) == 1 and isinstance(value_at(routes, (place, "match")), str):
+        route["match"] = match["against"]  # as short as it was written
     if place < len(routes):
         routes[place] = route
     else:

@@ -10,11 +10,16 @@ from dataclasses import KW_ONLY, dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any, ClassVar
 
-from console.configuring.changes import Change, Keys, listed
+from pydantic import ValidationError
+
+from console.configuring.changes import Change
 from console.configuring.masking import ELLIPSIS, shown_url
+from console.configuring.tree import Keys, listed
 from crossdock.as2.credentials import CredentialError, read_certificates
 from crossdock.config.envelope import Id
+from crossdock.config.mistakes import explain
 from crossdock.config.sftp import FINGERPRINT
+from crossdock.config.values import Section
 from crossdock.credentials import certificates, ssh_keys
 from crossdock.errors import CrossdockError
 from crossdock.files.site_folder import CONFIG_FILE
@@ -71,6 +76,7 @@ class Field:
     when: tuple[str, tuple[str, ...]] | None = None  # it applies only while that field has one of these values
     is_address: bool = False  # it says where the form's secrets are sent
     is_rare: bool = False
+    of: type[Section] | None = None  # its rule for the setting is applied here, so that all mistakes show at once
 
     @property
     def keys(self) -> Keys:
@@ -94,6 +100,12 @@ class Field:
         return str(written)
 
     def _value(self, text: str, reading: Reading) -> Any:
+        try:
+            if self.of:
+                self.of.model_validate({self.name: text})
+        except ValidationError as error:
+            for own in (one for one in error.errors() if one["loc"][:1] == (self.name,)):
+                raise ValueError(explain(own)) from None
         return text
 
 

@@ -23,7 +23,10 @@ from console.configuring.fields import (
     Urls,
 )
 from crossdock.config.as2 import CipherName
-from crossdock.config.partners import ACCEPT, REVIEW
+from crossdock.config.endpoint import Endpoint
+from crossdock.config.partners import ACCEPT, REVIEW, Partner
+from crossdock.config.polls import Scheduled
+from crossdock.config.site import Organization
 from crossdock.site import Settings
 
 
@@ -54,7 +57,7 @@ IDS = Ids(
     "Interchange ids",
     "One on each line, as qualifier/id, such as 02/WXYZ. They are ISA05 and ISA06, or UNB02, of what it sends.",
 )
-CURRENCY = Field("currency", "Currency", "Three letters, such as USD, for its invoices that state none.")
+CURRENCY = Field("currency", "Currency", "Three letters, such as USD, for its invoices that state none.", of=Partner)
 AS2_ID = Field("id", "Its AS2 id", "As in the AS2-From header of its messages. Letter case counts.", required=True)
 AS2_URL = Url("url", "Its AS2 address", "Where it takes our messages.", required=True, is_address=True)
 CERTIFICATE = Certificate(
@@ -78,8 +81,8 @@ ACKNOWLEDGE = Flag("acknowledge", "Acknowledge them", "With a 997, 999 or CONTRL
 _AUTHORITY = Authority("ca_file", "Certificate authority", "As PEM, if its HTTPS certificate is not a public one.")
 _RETRIES = _rare(
     Number("attempts", "Attempts", "By default 4 for a destination, and a day's worth for a partner."),
-    Field("retry_every", "Time between attempts", "Such as 30s, 5m or 2h. By default 5m."),
-    Field("timeout", "Time to wait for an answer", "Such as 30s or 5m. By default 60s."),
+    Field("retry_every", "Time between attempts", "Such as 30s, 5m or 2h. By default 5m.", of=Endpoint),
+    Field("timeout", "Time to wait for an answer", "Such as 30s or 5m. By default 60s.", of=Endpoint),
 )
 _FILES_HINT = "It may hold ${partner.key}, ${txnType} or ${date}."
 
@@ -132,7 +135,7 @@ _PLEX = (
     Field("mailbox_id", "Mailbox id", required=True),
     *_rare(_AUTHORITY),
 )
-_EVERY = Field("every", "How often", "Such as 30s, 5m or 2h.", default="5m")
+_EVERY = Field("every", "How often", "Such as 30s, 5m or 2h.", default="5m", of=Scheduled)
 
 ORGANIZATION = Form(
     "Our organization",
@@ -143,7 +146,9 @@ ORGANIZATION = Form(
         Field("as2.id", "Our AS2 id", "Every AS2 partner must be told if it changes."),
         Url("public.http", "Our public address", "For connection sheets, such as https://edi.example.com."),
         Field("public.sftp", "Our public SFTP server", "For connection sheets, such as sftp.example.com:22."),
-        Field("time_zone", "Time zone", "In which our days end, such as America/Chicago.", default="UTC"),
+        Field(
+            "time_zone", "Time zone", "In which our days end, such as America/Chicago.", default="UTC", of=Organization
+        ),
     ),
 )
 INBOUND = {
@@ -237,14 +242,14 @@ def details(settings: Settings, key: str) -> Form:
         (
             NAME,
             IDS,
-            Field("scac", "SCAC", "Two to four letters, if it is a carrier."),
+            Field("scac", "SCAC", "Two to four letters, if it is a carrier.", of=Partner),
             CURRENCY,
             Flag("test_mode", "Mark all that we send it as test"),
             *_rare(
                 Choice("acknowledge_with", "Acknowledge X12 with", options=_named("997", "999"), default="997"),
-                Field("expect_every", "Alert if it is silent for", "Such as 12h or 7d."),
-                Lines("approver", "Who gets its alerts", "One e-mail address on each line."),
-                Field("date_format", "Dates in its tables, JSON or XML", "Such as MM/DD/YYYY."),
+                Field("expect_every", "Alert if it is silent for", "Such as 12h or 7d.", of=Partner),
+                Lines("approver", "Who gets its alerts", "One e-mail address on each line.", of=Partner),
+                Field("date_format", "Dates in its tables, JSON or XML", "Such as MM/DD/YYYY.", of=Partner),
                 Choice("decimal_mark", "Its decimal mark", options={"": "Not stated", ".": "1.50", ",": "1,50"}),
                 Choices("carries", "It carries the files of", "As a VAN does.", options=others),
             ),

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from console.configuring import editing, forms
-from console.configuring.changes import Change, listed
+from console.configuring.changes import Change
 from console.configuring.fields import Answers, Choice, Field, Lines, MistakeError
 from console.configuring.forms import KEY, Form
+from console.configuring.tree import listed
 from console.new_partner import is_acknowledged
 from console.partner_sample import free_key
 from crossdock.as2.errors import As2Error
@@ -31,6 +32,7 @@ _CONNECTIONS = {
     "carried": "Through another partner's connection, such as a VAN's",
     "later": "I will set that up afterwards",
 }
+_WITH_A_WAY_BACK = ("as2", "sftp", "carried")
 
 
 @dataclass
@@ -65,7 +67,7 @@ def form(settings: Settings) -> Form:
             *over("carried", "", Choice("carrier", "Whose connection", options=partners, required=True)),
             Lines("documents", "Types of document", f"One on each line. {forms.DOCUMENT_HINT}", required=True),
             *forms.actions(settings),
-            forms.ACKNOWLEDGE,
+            replace(forms.ACKNOWLEDGE, when=("connection", _WITH_A_WAY_BACK)),
             Field("renamed_from", "Its earlier short name", "Only if it was a partner here before.", is_rare=True),
         ),
     )

@@ -9,8 +9,10 @@ from console.workbench import spec_editing
 from console.workbench.spec_editing import Source
 from crossdock.config.partners import Partner
 from crossdock.errors import CrossdockError
+from crossdock.files import yaml_file
 from crossdock.mapping.catalog import BUILT_IN, SHARED, spec_files
 from crossdock.site import Settings, Site
+from crossdock.syntax.envelope import ACKNOWLEDGEMENTS
 
 _WHEN = "It applies to new documents now, and to held ones when they are replayed."
 _DEFAULT_NAME = re.compile(r"x12/\d{3}|edifact/[A-Z]{6}|(?!x12/|edifact/)[a-z]+/[A-Z]\w*")
@@ -41,6 +43,11 @@ async def for_partner(
     if SHARED in name.split("/"):
         raise CrossdockError(f"{name} is a part of every spec, so it cannot be saved for one partner")
     if _is_everybodys(name) or set(_users(site.loaded, name)) - {key}:
+        if name in site.loaded.specs.own and yaml_file.load(text, name).get("extends") == name:
+            raise CrossdockError(
+                f"it is not saved: under another name, it would extend this site's {name} and not the built-in one, "
+                "so it could map otherwise than it does here. To see how, give it a new name and test it again"
+            )
         shared = site.loaded.specs.get(name)
         name, version = f"{key}-{(shared and shared.file.document) or name.rpartition('/')[2]}", None
         if spec_editing.source(site, name).origin != "new":
@@ -55,7 +62,7 @@ async def for_partner(
         try:
             if not kind:
                 raise CrossdockError("it is not for one type of document")
-            if not any(route.document in (kind, "*") for route in partner.routes):
+            if not any(route.document in _covering(kind) for route in partner.routes):
                 raise CrossdockError(f"it has no route for {kind}")
             if not may_route:
                 raise CrossdockError(f"an admin must choose it on the route for {kind}")
@@ -69,7 +76,7 @@ def _route(change: Change, key: str, kind: str, name: str) -> None:
     """A route for every type is copied for this one, so that all but the spec stays as it was."""
     routes, is_covered = [], False
     for route in change.at(("partners", key, "routes")) or ():
-        if route["document"] in (kind, "*") and not is_covered:
+        if route["document"] in _covering(kind) and not is_covered:
             is_covered = not (route.get("receiver") or route.get("group_receiver"))
             routes.append(route | {"document": kind, "spec": name})
             if route["document"] == kind:
@@ -77,6 +84,11 @@ def _route(change: Change, key: str, kind: str, name: str) -> None:
         routes.append(route)
     change.put(("partners", key, "routes"), routes)
     change.summary = f"Route {kind} of {key}: read by {name}"
+
+
+def _covering(kind: str) -> tuple[str, ...]:
+    """What a route's `document` may be, if it is to take this type."""
+    return (kind,) if kind in ACKNOWLEDGEMENTS else (kind, "*")
 
 
 def _is_everybodys(name: str) -> bool:

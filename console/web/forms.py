@@ -10,6 +10,7 @@ from console.configuring import changes
 from console.configuring.changes import Change, ReadOnlyError
 from console.configuring.editing import beside_fields
 from console.configuring.fields import Answers, Field
+from console.views.file_names import saved_as
 from console.web.calls import Call
 from console.web.rendering import url
 from console.workbench.spec_editing import ChangedError
@@ -66,8 +67,5 @@ async def carry_out(call: Call, showing: Showing, edit: Callable[[Change], None]
     if showing.can_write and not showing.answers.text("download"):
         await changes.save(call.site, edit, call.admin)
         return web.Response(status=303, headers={"Location": url(then, saved=1)})
-    return attachment(*await changes.download(call.site, edit, call.admin))
-
-
-def attachment(name: str, content: bytes) -> web.Response:
-    return web.Response(body=content, headers={"Content-Disposition": f'attachment; filename="{name}"'})
+    name, content = await changes.download(call.site, edit, call.admin)
+    return web.Response(body=content, headers=saved_as(name))

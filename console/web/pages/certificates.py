@@ -6,6 +6,7 @@ from console.configuring import as2_keys
 from console.configuring.changes import Change
 from console.keyring import Keyring, certificate_of
 from console.views import overview
+from console.views.file_names import saved_as
 from console.web import forms
 from console.web.calls import Call, NotFoundError, found, handler
 from console.web.forms import Showing
@@ -50,7 +51,7 @@ async def our_certificate(call: Call) -> web.Response:
         )
     except CrossdockError as error:
         raise NotFoundError(str(error)) from None
-    return forms.attachment(f"as2-{chosen.fingerprint[:8]}.crt", chosen.pem)
+    return web.Response(body=chosen.pem, headers=saved_as(f"as2-{chosen.fingerprint[:8]}.crt"))
 
 
 def _owner(call: Call) -> str | None:

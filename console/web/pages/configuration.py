@@ -6,9 +6,10 @@ from typing import Any
 from aiohttp import web
 
 from console.configuring import changes, editing, subjects
-from console.configuring.changes import Change, value_at
+from console.configuring.changes import Change
 from console.configuring.editing import SCRIPT, Subject
 from console.configuring.masking import shown_url
+from console.configuring.tree import value_at
 from console.doctor import connections
 from console.doctor.checks import Finding, sections_of, tried
 from console.views import overview

@@ -2,11 +2,13 @@
 
 import asyncio
 import shutil
+import threading
 from contextlib import closing
 from io import BytesIO
 from types import SimpleNamespace
 from zipfile import ZipFile
 
+import asyncssh
 import pytest
 from aiohttp import ClientSession, FormData
 from lxml import html
@@ -114,6 +116,64 @@ async def test_a_form_that_is_saved_as_it_was_shown_changes_nothing(admin):
     assert "configure" not in [event["action"] for event in await admin.record()]
 
 
+SELDOM_WRITTEN = """\
+organization: {name: Us, ids: {qualifier: ZZ, id: US}}
+listen: {console: "CONSOLE"}
+destinations:
+  erp: &erp {type: webhook, url: "https://erp.example", concurrency: 1, headers: {X-Tenant-Key: in-a-header}}
+  copy: *erp
+partners:
+  abcd:
+    ids: {qualifier: "02", id: ABCD}
+    inbound:
+      polls:
+        bank: {type: sftp, host: a.example, username: us, password: pw, archive: done, files: "*.edi", timeout: 1m}
+    routes:
+      - {document: "210", action: [erp], match: tender, check_conformance: no, unbalanced: dispatch}\r
+      - {document: "810", action: erp, match: {against: order, tolerance: 2%, shipped: no}}"""
+
+
+def by_hand(admin):
+    written = SELDOM_WRITTEN.replace("CONSOLE", str(admin.config.listen.console)).encode()
+    admin.file.write_bytes(written)
+    return written
+
+
+async def test_a_form_changes_only_what_was_changed_in_it_however_the_file_is_written(admin):
+    written = by_hand(admin)
+    for path in (ERP, f"{ABCD}/details", f"{ABCD}/pick-ups/bank", f"{ABCD}/routes/1", f"{ABCD}/routes/2"):
+        await admin.save(path, {})
+        assert admin.file.read_bytes() == written, path
+
+    await admin.save(f"{ABCD}/routes/1", {"action": "copy"})
+    assert admin.file.read_bytes() == written.replace(b"[erp]", b"copy")
+    await admin.save(f"{ABCD}/routes/1", {"match.tolerance": "5.00"})
+    await admin.save(f"{ABCD}/routes/2", {"match.against": ""})
+    first, second = admin.config.partners["abcd"].routes
+    assert (first.match.against, first.match.tolerance, second.match) == ("tender", ("5.00",), None)
+    await admin.save(f"{ERP}?type=folder", {"path": "dispatched/erp"})
+    assert [(one.type, one.concurrency) for one in admin.config.destinations.values()] == [
+        ("folder", 1),
+        ("webhook", 1),
+    ]
+
+
+async def test_a_download_has_no_value_of_a_header(admin):
+    by_hand(admin)
+
+    reply = await admin.send(await admin.open(f"{ABCD}/details"), {"name": "New", "download": "1"})
+
+    assert ("X-Tenant-Key: {left_out" in reply.words, "in-a-header" in reply.words) == (True, False)
+
+
+async def test_a_partner_that_posts_to_our_webhook_is_added_with_the_usual_answers(admin):
+    answers = {"name": "W", "short_name": "wxyz", "connection": "webhook", "on_approve": "audit"}
+
+    await admin.save("/configuration/partners", answers | {"inbound.webhook.secrets": "whsec_bmV3LW9uZQ=="})
+
+    assert [route.acknowledge for route in admin.config.partners["wxyz"].routes] == [False]
+
+
 async def test_a_change_keeps_the_comments_and_is_on_the_record(admin):
     await admin.save(f"{ABCD}/details", {"currency": "CAD", "ids": "02/ABCD\r\nzz / 007\r\n"})
 
@@ -151,9 +211,32 @@ async def test_an_edit_of_the_file_is_not_overwritten(admin, monkeypatch):
     assert (await admin.send(details, {"name": "Ours"})).status == 303
     assert '# - {document: "210"' in admin.file.read_text()
 
-    monkeypatch.setattr(changes.identities, "adopt", lambda *_: admin.file.write_text(admin.at_first))
+    meanwhile = admin.at_first.replace("erp.example", "other.example")
+    monkeypatch.setattr(changes.identities, "adopt", lambda *_: admin.file.write_text(meanwhile))
     assert (await admin.send(await admin.open(ERP), {"attempts": "9"})).status == 409
-    assert admin.file.read_text() == admin.at_first
+    assert admin.file.read_text() == meanwhile
+
+
+@pytest.mark.both_stores
+async def test_two_consoles_both_save_their_changes_to_different_sections(unattended):
+    def setting(name, value):
+        def edit(change):
+            if not drafted.is_set():  # both have read the file before either writes
+                both_read.wait(10)
+                drafted.set()
+            change.put(("partners", "abcd", name), value)
+
+        return edit
+
+    both_read, drafted = threading.Barrier(2), threading.Event()
+    with closing(Site(unattended.root)) as other:
+        await asyncio.gather(
+            changes.save(unattended.site, setting("name", "One"), "ann"),
+            changes.save(other, setting("scac", "TWO"), "bo"),
+        )
+
+    saved = load_config(unattended.root).partners["abcd"]
+    assert (saved.name, saved.scac) == ("One", "TWO")
 
 
 async def test_a_mistake_is_shown_beside_its_field_with_the_input_kept(admin):
@@ -162,7 +245,7 @@ async def test_a_mistake_is_shown_beside_its_field_with_the_input_kept(admin):
     form = await admin.open("/configuration/partners")
 
     reply = await admin.send(form, answers | {"short_name": "ABCD", "ids": "WXYZ"})
-    assert problems(reply).keys() == {"short_name", "ids", "inbound.as2.certificates"}
+    assert problems(reply).keys() == {"short_name", "ids", "currency", "inbound.as2.certificates"}
     reply = await admin.send(form, answers | {"inbound.as2.certificates": key("WXYZ").certificate.der})
     assert (problems(reply).keys(), admin.file.read_text()) == ({"currency"}, admin.at_first)
     assert (await admin.send(html.fromstring(reply.words).forms[-1], {"currency": "USD"})).status == 303
@@ -208,6 +291,14 @@ async def test_every_kind_of_connection_is_added_and_removed(admin):
     await admin.save(f"{ABCD}/details", {"do": "remove"})
 
     assert (admin.config.partners, list(admin.root.glob("keys/*-????????.secret"))) == ({}, [])
+
+
+async def test_configuration_shows_what_takes_a_second_person(admin):
+    assert "have no limit" in await admin.client.get("/configuration")
+    admin.file.write_text(admin.at_first + "approvals: {above: {USD: 10000}}\n")
+    await admin.console.site.site.reload()
+
+    assert "take two people above 10,000 USD" in await admin.client.get("/configuration")
 
 
 async def test_a_partner_whose_route_is_review_has_a_page(admin):
@@ -321,6 +412,27 @@ async def test_a_connection_is_tested_from_its_page(admin):
     assert "The test failed" in (await admin.send(await admin.open(ERP), {"do": "test"})).words
 
 
+async def test_the_test_of_an_sftp_server_shows_its_key_and_then_signs_in(admin):
+    class Server(asyncssh.SSHServer):
+        def password_auth_supported(self):
+            return True
+
+        def validate_password(self, username, password):
+            return password == "right"
+
+    async def tested(answers):
+        await admin.save(f"{ERP}?type=sftp", answers)
+        return (await admin.send(await admin.open(ERP), {"do": "test"})).words
+
+    host_key = asyncssh.generate_private_key("ssh-ed25519")
+    listening = asyncssh.listen("127.0.0.1", 0, server_factory=Server, server_host_keys=[host_key], sftp_factory=True)
+    async with listening as server:
+        account = {"host": "127.0.0.1", "port": str(server.get_port()), "username": "us", "password": "wrong"}
+        assert host_key.get_fingerprint() in await tested(account)
+        assert "The test failed" in await tested({"host_key": host_key.get_fingerprint()})
+        assert "igned in at 127.0.0.1" in await tested({"password": "right"})
+
+
 async def test_a_spec_is_saved_for_whom_it_is_said_to_be(admin):
     async def save(user, name, text, partner):
         client = admin.console.session(user)
@@ -338,3 +450,6 @@ async def test_a_spec_is_saved_for_whom_it_is_said_to_be(admin):
     assert "an admin must choose it" in (await save("analyst", "strict", STRICT_SPEC, "abcd"))["said"]
     assert "No partner uses it yet" in (await save("analyst", "unused", STRICT_SPEC, None))["said"]
     assert "abcd-210 already" in (await save("root", "x12/210", STRICT_SPEC, "abcd"))["error"]
+
+    assert (await save("root", "x12/990", "extends: x12/990\n", None))["applies"]
+    assert "give it a new name" in (await save("root", "x12/990", "extends: x12/990\n", "abcd"))["error"]
