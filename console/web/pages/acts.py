@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from multidict import MultiDictProxy
 
 from console import operating, quarantine_acts
+from console.views import approvals
 from console.web import acts, mistakes, queries, selections
 from console.web.calls import Call, converted, handler
 from console.web.pages.records import page_of_record
@@ -31,7 +32,10 @@ async def act(call: Call) -> web.Response:
     if not request.note and await _is_override(call, request):
         kept = [(name, str(value)) for name, value in form.items() if name != "note"]
         rows = await call.records.read(documents.by_ids, request.ids[:ROWS_TO_CONFIRM])
-        return render(call, "reason", request=request, kept=kept, rows=rows, back=mistakes.page_of_form(call.request))
+        known = await call.records.read(labels.of, request.ids[:1])
+        asked = await call.records.read(approvals.waiting, request.ids[0]) if len(request.ids) == 1 else []
+        back = mistakes.page_of_form(call.request)
+        return render(call, "reason", request=request, kept=kept, rows=rows, labels=known, asked=asked, back=back)
     if request.verb == "send":
         with suppress(operating.AskedError):  # the act's result says so
             await operating.send_again(call.site, call.gateway.temporal, request)

@@ -51,6 +51,9 @@ async def test_a_forced_repeat_of_ours_is_confirmed_in_review(console, site):
 
     assert (await console.api.ask("POST", f"/api/outbound/{name}/again", json={"force": True})).status == 409
     [act] = html.fromstring(await bo.get("/review")).xpath("//button[.='Confirm']/@value")
-    done = await bo.ask("POST", "/act", data={"csrf": await bo.csrf(), "act": act, "id": name, "note": "agreed"})
+    form = {"csrf": await bo.csrf(), "act": act, "id": name}
+    reason = (await bo.ask("POST", "/act", data=form)).words
+    done = await bo.ask("POST", "/act", data=form | {"note": "agreed"})
 
+    assert ("Our 810 INV-1" in reason, "analyst (token tests) asked to send it" in reason) == (True, True)
     assert "analyst (token tests) asked for it" in await bo.get(done.headers["Location"])

@@ -38,7 +38,7 @@ def admin(console):
 
 @pytest.mark.both_stores
 async def test_an_admin_takes_a_user_from_added_to_removed(console, admin):
-    added = await submit(admin, "/users", name=" Clerk ", role="operator", partners="abcd", time_zone="europe/paris")
+    added = await submit(admin, "/users", name=" Clerk ", role="operator", partners="abcd", time_zone="paris")
     session = (await console.sign_in("clerk", shown_once(added))).cookies["crossdock_session"].value
     token = shown_once(await submit(admin, "/users/clerk/tokens", label="erp", role=""))
 
