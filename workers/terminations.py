@@ -5,7 +5,7 @@ Work that Temporal has forgotten looks like work that was never started, and wou
 
 from datetime import datetime, timedelta
 
-from temporalio.client import Client, WorkflowExecutionStatus
+from temporalio.client import Client, WorkflowExecutionDescription, WorkflowExecutionStatus
 from temporalio.service import RPCError, RPCStatusCode
 
 from activities.starting import open_review
@@ -49,14 +49,21 @@ class Terminations:
 
     async def status(self, driver: str) -> WorkflowExecutionStatus | None:
         """That of its latest run, or None if Temporal knows of none. One that was ended is recorded as stopped."""
-        try:
-            run = await self._temporal.get_workflow_handle(driver).describe(rpc_timeout=ASK_TEMPORAL)
-        except RPCError as error:
-            if error.status != RPCStatusCode.NOT_FOUND:
-                raise
+        run = await latest_run(self._temporal, driver)
+        if run is None:
             return None
         if run.status in ENDINGS:
             reason = f"its workflow {ENDINGS[run.status]} in Temporal (run {run.run_id})"
             if await self._site.records.write(stalls.stop_once, driver, reason):
                 await open_review(self._temporal, subject_of(driver))
         return run.status
+
+
+async def latest_run(temporal: Client, workflow_id: str) -> WorkflowExecutionDescription | None:
+    """None if it was never started, or Temporal has forgotten it."""
+    try:
+        return await temporal.get_workflow_handle(workflow_id).describe(rpc_timeout=ASK_TEMPORAL)
+    except RPCError as error:
+        if error.status != RPCStatusCode.NOT_FOUND:
+            raise
+        return None

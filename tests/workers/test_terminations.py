@@ -9,6 +9,7 @@ from crossdock.records.schema import now
 from crossdock.simulation.documents import freight_invoice, interchange
 from tests.harness import eventually, partner
 from workers.sweeper import Sweeper
+from workers.terminations import latest_run
 
 INVOICE = interchange([freight_invoice("INV-1")])
 
@@ -32,7 +33,7 @@ async def end(site, ending):
 async def started_by_a_sweep(site, forgetful):
     await Sweeper(site.site, forgetful, site.http).sweep(now() + timedelta(days=2))
     [driver] = {send.driver for send in await site.site.records.read(sends.where, sends.PENDING)}
-    return await Sweeper(site.site, forgetful, site.http)._status(driver) is not None
+    return await latest_run(forgetful, driver) is not None
 
 
 @pytest.mark.both_stores

@@ -12,7 +12,8 @@ from tests.console.web.visiting import invoices
 from tests.harness import eventually
 from tests.sending.documents import invoice, send
 from workers.client import CONVERTER
-from workers.sweeper import ACT_STARTS_WITHIN, Sweeper
+from workers.orphans import STARTS_WITHIN
+from workers.sweeper import Sweeper
 
 
 async def test_an_act_on_a_send_names_its_bill_and_leads_to_it(console, site):
@@ -51,7 +52,7 @@ async def test_every_act_is_kept_while_temporal_is_down_and_goes_on_after(consol
     assert (again.status, new["new"]) == (303, True)
     assert "queued again" in await browser.get(again.headers["Location"])
     assert "It is under way" in await browser.get(replayed.headers["Location"])
-    await Sweeper(site.site, site.temporal, site.http).sweep(now() + ACT_STARTS_WITHIN)
+    await Sweeper(site.site, site.temporal, site.http).sweep(now() + STARTS_WITHIN)
 
     async def is_sent():
         return not await console.records.read(sends.where, sends.PENDING)
