@@ -74,25 +74,26 @@ class Acceptor:
         listener.setblocking(False)
         try:
             while True:
-                for _ in range(ACCEPTS_IN_A_TURN):
-                    try:
-                        accepted, peer = await loop.sock_accept(listener)
-                    except OSError as error:
-                        self._complain("a connection cannot be accepted", error=str(error))
-                        await asyncio.sleep(0.1)
-                    else:
-                        self._admit(Connection(accepted, peer[0]))
+                try:
+                    self._admit(*await loop.sock_accept(listener))
+                    with suppress(BlockingIOError):  # uvloop gives one for each turn, which is slow on a busy loop
+                        for _ in range(ACCEPTS_IN_A_TURN - 1):
+                            self._admit(*listener.accept())
+                except OSError as error:
+                    self._complain("a connection cannot be accepted", error=str(error))
+                    await asyncio.sleep(0.1)
                 await asyncio.sleep(0)  # for those that gave way to be closed
         finally:
             for task in self._starting:
                 task.cancel()
 
-    def _admit(self, new: Connection) -> None:
-        if not self._make_room(new.address):
-            new.socket.close()
+    def _admit(self, accepted: socket.socket, peer: tuple[str, ...]) -> None:
+        if not self._make_room(peer[0]):
+            accepted.close()
             return
-        self.open[new.socket.fileno()] = new
-        task = asyncio.create_task(self._start(new.socket))
+        accepted.setblocking(False)
+        self.open[accepted.fileno()] = Connection(accepted, peer[0])
+        task = asyncio.create_task(self._start(accepted))
         self._starting.add(task)
         task.add_done_callback(self._starting.discard)
 

@@ -1,14 +1,17 @@
 """Caps on connections. Callers are told apart by their addresses on loopback."""
 
 import asyncio
+import socket
 import sys
 from contextlib import ExitStack, closing, suppress
 
 import asyncssh
 import pytest
+import uvloop
 
 from crossdock.config.values import Address
 from crossdock.simulation.sftp_carrier import SftpCarrier
+from edge.connections import Acceptor, Caps
 from edge.gateway import Gateway
 from edge.receivers import receiving
 from tests.harness import partner
@@ -89,6 +92,30 @@ async def test_a_caller_counts_before_it_has_set_up_tls(edge, call, tmp_path):
         silent, _ = await call(), await call()
 
         assert await asyncio.wait_for(silent.reader.read(), 20) == b""
+
+
+def test_a_burst_of_callers_is_accepted_in_a_few_turns_of_the_loop_that_a_site_runs_on():
+    async def turns_for(callers):
+        acceptor, turns = Acceptor(Closing, None, lambda: Caps(1000, 1000)), 0
+        with ExitStack() as stack:
+            listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+            for _ in range(callers):
+                stack.enter_context(socket.create_connection(listener.getsockname()))
+            serving = asyncio.create_task(acceptor.serve(listener))
+            while len(served) < callers:
+                turns += 1
+                await asyncio.sleep(0)
+            serving.cancel()
+            await asyncio.wait([serving])
+        return turns
+
+    class Closing(asyncio.Protocol):
+        def connection_made(self, transport):
+            served.append(transport)
+            transport.close()
+
+    served = []
+    assert uvloop.run(turns_for(100)) < 25
 
 
 async def test_one_partners_idle_sftp_connections_keep_out_no_other_partner(edge, unattended):
