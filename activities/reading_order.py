@@ -1,6 +1,7 @@
 """A lane's wait for an earlier delivery that has yet to be read, and so may be on any of its subjects."""
 
 import asyncio
+from collections import defaultdict
 from datetime import datetime
 
 from cachetools import TTLCache
@@ -11,7 +12,7 @@ from activities.starting import nudge_all, start_once
 from crossdock.config.site import Config
 from crossdock.records import deliveries, parking, unread
 from crossdock.records.sends import Lane
-from crossdock.runtime.workflow_ids import subject_of
+from crossdock.runtime.workflow_ids import partner_of, subject_of
 from crossdock.sending import turns
 from crossdock.sending.turns import Unread
 from crossdock.site import Site
@@ -19,14 +20,15 @@ from crossdock.site import Site
 
 class ReadingOrder:
     def __init__(self, site: Site) -> None:
-        self._site, self._starting = site, asyncio.Lock()
+        self._site = site
+        self._starting = defaultdict[str | None, asyncio.Lock](asyncio.Lock)  # by partner, whose backlog may be long
         # So that the lanes of a backlog do not each ask Temporal about all that is ahead of them.
         self._started: TTLCache[str, bool] = TTLCache(maxsize=100_000, ttl=600)
 
     async def park(self, lane: Lane, earlier: Unread, outlet: Outlet) -> datetime | None:
         """Gives when it must wake. None if the delivery has just been read, and its signal may have missed."""
         records, until = self._site.records, outlet.moment + earlier.patience
-        async with self._starting:
+        async with self._starting[partner_of(lane.driver)]:
             await self._start_those_ahead(lane, outlet.config)
         await records.write_scoped(subject_of(lane.driver), parking.park, lane, until, earlier.delivery)
         return until if await records.read_inline(unread.includes, earlier.delivery) else None
@@ -41,6 +43,6 @@ class ReadingOrder:
 
 
 async def wake_those_behind(site: Site, delivery: str) -> None:
-    """After the commit that made it read, so that a lane either sees that, or is found here."""
+    """After the commit that made it read or failed, so that a lane either sees that, or is found here."""
     if drivers := await site.records.read_inline(parking.behind_unread, delivery):
         await nudge_all(activity.client(), drivers)

@@ -3,6 +3,7 @@
 from msgspec import Struct
 from temporalio import activity
 
+from activities.reading_order import wake_those_behind
 from activities.starting import open_review
 from crossdock.records import stalls, waiting
 from crossdock.records.waiting import Waiting
@@ -44,4 +45,6 @@ class Review:
     @activity.defn(name="stop")
     async def stop(self, stop: Stop) -> None:
         """A workflow is ending at an error that trying again would not cure, so a person must hear of it."""
-        await self.escalate(await self._site.records.write(stalls.stop, stop.driver, stop.reason))
+        subject = await self._site.records.write(stalls.stop, stop.driver, stop.reason)
+        await wake_those_behind(self._site, subject)
+        await self.escalate(subject)

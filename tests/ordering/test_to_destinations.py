@@ -118,6 +118,21 @@ async def test_a_delivery_sleeps_until_an_earlier_one_has_been_read(start_site):
     assert numbers_at(site) == ["JIT1", "JIT2"]
 
 
+async def test_a_delivery_wakes_when_the_earlier_one_stops_at_an_error(start_site):
+    site = await start_site(partners=supplier(), alerts={"every": "1h"})
+    with patch.object(gateway, "start_once"):
+        await site.post(schedule(1), "oem")
+    with patch.object(reading_order, "start_once"):
+        second = await parked(site, schedule(2))
+    first = (await site.deliveries())[0]
+    site.site.raw.delete(first.sha256)
+
+    await start_driver(site.temporal, site.site, first.workflow_id)
+
+    await site.finished(second, seconds=20)
+    assert numbers_at(site) == ["JIT2"]
+
+
 async def test_deliveries_that_an_edge_stored_and_never_started_go_first(start_site):
     site = await start_site(partners=supplier())
     with patch.object(gateway, "start_once"):
