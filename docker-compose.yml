@@ -55,10 +55,17 @@ services:
       <<: *health
       test: [CMD, pg_isready, --host=127.0.0.1, --username=crossdock]
 
+  # Garage leaves its last commit unsynced, whatever its settings. This makes each write to that folder synchronous.
+  garage-sync:
+    image: busybox:1.37.0
+    command: [sh, -euc, "mkdir -p /var/lib/garage/meta && chattr -R +S /var/lib/garage/meta"]
+    volumes: &garage-volumes ["garage:/var/lib/garage"]
+
   # The S3 server, for raw bytes.
   garage:
     image: dxflrs/garage:v2.4.1
     restart: unless-stopped
+    depends_on: {garage-sync: {condition: service_completed_successfully}}
     command: [/garage, server, --single-node, --default-bucket]
     environment:
       GARAGE_RPC_SECRET: ${GARAGE_RPC_SECRET:?choose 64 hexadecimal digits}
@@ -66,7 +73,7 @@ services:
       GARAGE_DEFAULT_ACCESS_KEY: GK000000000000000000000001  # a name in Garage's own form, and no secret
       GARAGE_DEFAULT_SECRET_KEY: *s3-secret
     configs: [{source: garage, target: /etc/garage.toml}]
-    volumes: ["garage:/var/lib/garage"]
+    volumes: *garage-volumes
     healthcheck:
       <<: *health
       test: [CMD, /garage, bucket, info, crossdock]
@@ -136,7 +143,7 @@ configs:
       metadata_dir = "/var/lib/garage/meta"
       data_dir = "/var/lib/garage/data"
       replication_factor = 1
-      # A receipt follows each write. Garage syncs nothing by default, and on SQLite it does not sync its commits.
+      # A receipt follows each write. Garage syncs nothing by default.
       db_engine = "lmdb"
       metadata_fsync = true
       data_fsync = true
@@ -149,5 +156,6 @@ configs:
   temporal:
     content: |
       system.enableActivityEagerExecution: [{value: true}]
+      matching.enableFairness: [{value: true}]
 
 volumes: {records: {}, garage: {}}

@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import sys
+import tomllib
 from contextlib import AsyncExitStack
 
 import pytest
@@ -65,6 +66,23 @@ async def test_images_are_pinned_and_only_the_partner_ports_are_public():
     assert all(re.search(r":.*\d+[.-]\d+", service["image"]) for service in services if "build" not in service)
 
 
+async def test_garage_starts_on_a_folder_whose_writes_are_synchronous(tmp_path):
+    def run(*command):
+        return subprocess.run(command, capture_output=True, text=True)
+
+    compose = await read_compose(CHOSEN)
+    garage, first = compose["services"]["garage"], compose["services"]["garage-sync"]
+    assert ([*garage["depends_on"]], garage["volumes"]) == (["garage-sync"], first["volumes"])
+    done = run(*(part.replace("/var/lib/garage", str(tmp_path)) for part in first["command"]))
+    if re.search("not supported|Inappropriate ioctl|not found", done.stderr):
+        pytest.skip("this machine cannot set the attribute")
+
+    folder = tomllib.loads(compose["configs"]["garage"]["content"])["metadata_dir"]
+    (database := tmp_path / folder.removeprefix("/var/lib/garage/") / "db.lmdb").mkdir()
+    (database / "data.mdb").touch()
+    assert "S" in run("lsattr", database / "data.mdb").stdout.split()[0]
+
+
 async def set_up_garage(server, program, settings, health_check):
     """What `--single-node --default-bucket` do. The Garage that conda-forge has is older than those flags."""
 
@@ -115,6 +133,8 @@ async def test_its_commands_and_the_example_site_answer_an_invoice(tmp_path):
         async def start_garage():
             program, settings = await find_or_install("garage", "garage"), services["garage"]["environment"]
             (file := tmp_path / "garage.toml").write_text(on_loopback(compose["configs"]["garage"]["content"]))
+            make_synchronous = map(on_loopback, services["garage-sync"]["command"])
+            await asyncio.to_thread(subprocess.run, [*make_synchronous])  # some file systems cannot
             environment = settings | {"GARAGE_CONFIG_FILE": str(file)}
             server = await start(tmp_path / "garage", [program, "server"], environment, [program, "status"])
             await set_up_garage(server, program, settings, services["garage"]["healthcheck"]["test"][2:])
