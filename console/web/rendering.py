@@ -36,6 +36,7 @@ _TONES = {
 _CAN_WAIT = (
     Kind.PAUSED,
     Kind.REVIEW,
+    Kind.APPROVAL,
     Kind.OWED,
     Kind.SEND_DELAYED,
     Kind.DISPATCH_DELAYED,

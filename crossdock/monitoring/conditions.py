@@ -12,7 +12,7 @@ from crossdock.config.outboxes import OUTBOXES
 from crossdock.config.site import Config
 from crossdock.credentials import certificates
 from crossdock.lifecycle.waits import Wait
-from crossdock.records import backlogs, expectations, outboxes, pause, polls, stalls, uploads
+from crossdock.records import approvals, backlogs, expectations, labels, outboxes, pause, polls, stalls, uploads
 from crossdock.records.backlogs import Backlog, Blocker
 from crossdock.records.outbound import UNCOLLECTED
 from crossdock.records.recipients import Recipient
@@ -48,6 +48,7 @@ class Kind(StrEnum):
     RECOVERED = "outage over"  # only ever told, since it needs nobody
     GIVEN_UP = "failed sends given up"  # likewise
     REVIEW = "review needed"
+    APPROVAL = "second approval needed"
     OWED = "answer owed"
     REJECTED = "rejected by the partner"
     ACCEPTED_WITH_ERRORS = "accepted with errors"
@@ -117,6 +118,18 @@ def _held(connection: Connection, config: Config, moment: datetime) -> Iterator[
     )
     for delivery, key, cause, count in connection.execute(query):
         yield Alert(Kind.REVIEW, key, delivery, f"{count:,} held: {CAUSES[cause]}", cause)
+
+
+def _approvals(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
+    """One for each act and partner. That a document is held was told before anybody asked, if it is held at all."""
+    standing = approvals.standing(connection)
+    known = labels.of(connection, [one.target for one in standing])
+    found: dict[tuple[str, str | None], list[approvals.Standing]] = {}
+    for one in standing:
+        found.setdefault((one.act, known[one.target].partner if one.target in known else None), []).append(one)
+    for (act, partner), its in found.items():
+        text = f"{its[0].actor} asked to {its[0].verb} {len(its):,}; Review and `crossdock approvals` list them"
+        yield Alert(Kind.APPROVAL, partner, None if its[1:] else its[0].target, text, act)
 
 
 def _owed(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
@@ -329,6 +342,7 @@ _CONDITIONS: tuple[Callable[[Connection, Config, datetime], Iterator[Alert]], ..
     _deliveries,
     _recipients,
     _held,
+    _approvals,
     _owed,
     _verdicts,
     _expectations,
