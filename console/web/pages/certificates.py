@@ -46,16 +46,14 @@ async def change_certificates(call: Call) -> web.Response:
 async def our_certificate(call: Call) -> web.Response:
     """Of a key that may not sign yet, so that partners can install it first."""
     try:
-        chosen = certificate_of(
-            Keyring(call.settings.config, _owner(call)).find(call.request.match_info["fingerprint"])
-        )
+        chosen = certificate_of(Keyring(call.settings.config, _owner(call)).find(call.parts["fingerprint"]))
     except CrossdockError as error:
         raise NotFoundError(str(error)) from None
     return web.Response(body=chosen.pem, headers=saved_as(f"as2-{chosen.fingerprint[:8]}.crt"))
 
 
 def _owner(call: Call) -> str | None:
-    _, key = call.admin, call.request.match_info.get("id")
+    _, key = call.admin, call.parts.get("id")
     if key:
         found(call.settings.config.partners.get(key), "partner", key)
     return key

@@ -82,7 +82,7 @@ def address_of(endpoint: Any) -> str:
 
 
 async def _opened(call: Call) -> tuple[Change, Subject]:
-    _, parts = call.admin, call.request.match_info
+    _, parts = call.admin, call.parts
     change = await changes.opened(call.site)
     settings = call.settings._replace(config=change.before)
     if "id" in parts:

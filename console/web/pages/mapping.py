@@ -61,7 +61,7 @@ async def results(call: Call) -> web.Response:
 
 
 async def save(call: Call) -> web.Response:
-    actor, asked = call.operator, json.decode(await call.request.read(), type=_Saving)
+    actor, asked = call.spec_author, json.decode(await call.request.read(), type=_Saving)
     draft = (asked.name, asked.text, asked.version, actor)
     async with call.request.app[acts.TRIALS]:
         if asked.partner is None:

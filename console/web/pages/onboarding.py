@@ -60,7 +60,7 @@ async def add_partner(call: Call) -> web.Response:
 
 
 async def settings(call: Call) -> web.Response:
-    _, key, config = call.admin, call.request.match_info["id"], call.settings.config
+    _, key, config = call.admin, call.parts["id"], call.settings.config
     partner, act = found(config.partners.get(key), "partner", key), call.request.query.get("act")
     return render(
         call,
@@ -85,7 +85,7 @@ async def take_in(call: Call) -> web.Response:
         await acts.reprocess(call, acts.Refused(id=step.shown, ids=step.ids))
     else:
         await acts.review(call, acts.Review(act=step.act, id=step.shown, ids=step.ids))
-    raise web.HTTPSeeOther(url(PARTNERS, call.request.match_info["id"], act=call.request[RESULT]))
+    raise web.HTTPSeeOther(url(PARTNERS, call.parts["id"], act=call.request[RESULT]))
 
 
 async def _known(call: Call) -> Known:
