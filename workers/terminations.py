@@ -52,11 +52,16 @@ class Terminations:
         run = await latest_run(self._temporal, driver)
         if run is None:
             return None
-        if run.status in ENDINGS:
+        if run.status in ENDINGS and not await self._has_reported_itself(run):
             reason = f"its workflow {ENDINGS[run.status]} in Temporal (run {run.run_id})"
             if await self._site.records.write(stalls.stop_once, driver, reason):
                 await open_review(self._temporal, subject_of(driver))
         return run.status
+
+    async def _has_reported_itself(self, run: WorkflowExecutionDescription) -> bool:
+        """A workflow that fails says why. A second record of that could undo a `retry` that is under way."""
+        has_failed = run.status is WorkflowExecutionStatus.FAILED
+        return has_failed and await self._site.records.read(stalls.has_stopped_since, run.id, run.start_time)
 
 
 async def latest_run(temporal: Client, workflow_id: str) -> WorkflowExecutionDescription | None:

@@ -103,6 +103,14 @@ def stop_once(connection: Connection, driver: str, reason: str) -> bool:
     return not is_known and owes_work(connection, driver) and bool(stop(connection, driver, reason))
 
 
+def has_stopped_since(connection: Connection, driver: str, moment: datetime) -> bool:
+    """Even if a `retry` has cleared that."""
+    its = event_rows.c.delivery == workflow_ids.subject_of(driver)
+    return bool(
+        connection.scalar(select(exists().where(its, event_rows.c.action == "stop", event_rows.c.at >= moment)))
+    )
+
+
 def clear(connection: Connection, driver: str, *, status: str) -> None:
     """Forget that it stopped. If it is a delivery's own workflow, the delivery gets this status."""
     if connection.execute(stoppages.delete().where(stoppages.c.driver == driver)).rowcount:

@@ -1,15 +1,18 @@
 """What an operator ended in Temporal stays ended, also once Temporal has forgotten it."""
 
 from datetime import timedelta
+from unittest.mock import patch
 
 import pytest
+from temporalio.client import WorkflowFailureError
 
+from crossdock.acts.on_deliveries import drivers_to_resume
 from crossdock.records import sends, stalls
 from crossdock.records.schema import now
 from crossdock.simulation.documents import freight_invoice, interchange
 from tests.harness import eventually, partner
 from workers.sweeper import Sweeper
-from workers.terminations import latest_run
+from workers.terminations import Terminations, latest_run
 
 INVOICE = interchange([freight_invoice("INV-1")])
 
@@ -63,3 +66,16 @@ async def test_the_sends_of_an_approval_stay_stopped_too(start_site, new_tempora
     await end(site, ending)
 
     assert not await started_by_a_sweep(site, await new_temporal())
+
+
+async def test_a_sweep_in_the_middle_of_a_retry_does_not_stop_a_failed_workflow_again(site):
+    with patch.object(site.site.raw, "is_intact", return_value=False):
+        delivery = await site.post(INVOICE)
+        [stoppage] = await eventually(lambda: site.site.records.read(stalls.stopped))
+        with pytest.raises(WorkflowFailureError):
+            await site.temporal.get_workflow_handle(stoppage.driver).result()
+
+    await site.site.records.write(drivers_to_resume, delivery)
+    await Terminations(site.site, site.temporal).status(stoppage.driver)
+
+    assert await site.site.records.read(stalls.stopped) == []
