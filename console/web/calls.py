@@ -54,7 +54,8 @@ class Call:
     @property
     def parts(self) -> web.UrlMappingMatchInfo:
         """Of the path, by their names in the route."""
-        return self.request[ROUTED] if ROUTED in self.request else self.request.match_info
+        found: web.UrlMappingMatchInfo = self.request.get(ROUTED, self.request.match_info)
+        return found
 
     @property
     def operator(self) -> str:
