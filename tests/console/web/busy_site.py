@@ -106,6 +106,10 @@ async def build(root):
             await site.site.records.write(accounts.add_token, name, "old", None, None, "test")
         await site.site.records.write(accounts.add, "gone", "viewer", password_hash(), "test")
         await site.site.records.write(accounts.disable, "gone", "test")
+        unvouched = {"issued_by": ["gone"], "password_chosen_at": now()}
+        change = schema.users.update().where(schema.users.c.name == "newcomer").values(unvouched)
+        await site.site.records.write(accounts.add, "newcomer", "operator", password_hash(), "test")
+        await site.site.records.write(lambda connection: connection.execute(change))
         return Built(root, site.settings, await site.site.records.read(_ids), named)
 
 
