@@ -18,6 +18,7 @@ from console.web.pages import (
     lists,
     mapping,
     onboarding,
+    provider_sign_in,
     queues,
     records,
     review,
@@ -48,7 +49,7 @@ def console_app(gateway: Gateway) -> web.Application:
     app.add_routes([*health_routes(gateway), *api.routes(), web.static("/static", Path(__file__).with_name("static"))])
     for pages in (account, act_pages, deliveries, lists, mapping, queues, records, review, sign_in, site, users):
         app.add_routes(pages.ROUTES)
-    app.add_routes([*certificates.ROUTES, *configuration.ROUTES, *onboarding.ROUTES])
+    app.add_routes([*certificates.ROUTES, *configuration.ROUTES, *onboarding.ROUTES, *provider_sign_in.ROUTES])
     return app
 
 

@@ -151,7 +151,7 @@ def has_admin(connection: Connection) -> bool:
 
 def remove(connection: Connection, name: str, actor: str) -> None:
     existing(connection, name)
-    _withdraw_requests(connection, name, actor)
+    withdraw_requests(connection, name, actor)
     connection.execute(passes.delete().where(passes.c.holder == name))
     connection.execute(users.delete().where(users.c.name == name))
     note(connection, actor, f"{name} is removed")
@@ -166,7 +166,7 @@ def set_access(
     if (role, keys or None) != (user.role, user.partners):
         _require_sound(connection, role, keys, kept=user.partners or ())
         if role == "viewer":
-            _withdraw_requests(connection, name, actor)
+            withdraw_requests(connection, name, actor)
         _update(connection, name, role=role, partners=keys or None)
         note(connection, actor, f"{name} is now {described(role, keys)}, and was {user.access}")
     return existing(connection, name)
@@ -182,7 +182,7 @@ def set_time_zone(connection: Connection, name: str, time_zone: str | None, acto
 def disable(connection: Connection, name: str, actor: str) -> None:
     """It ends the user's sessions. The tokens are refused until the user is enabled again."""
     if not existing(connection, name).disabled_at:
-        _withdraw_requests(connection, name, actor)
+        withdraw_requests(connection, name, actor)
         _update(connection, name, disabled_at=now())
         close_sessions(connection, name)
         note(connection, actor, f"{name} is disabled")
@@ -214,6 +214,12 @@ def keeping_an_admin(connection: Connection, change: Callable[[Connection], obje
         raise CrossdockError(f"{before[0].name} is the last admin: make another user an admin first")
     if (local := [one for one in before if not one.issuer]) and all(one.issuer for one in after):
         raise CrossdockError(f"{local[0].name} is the last admin with a password: make another user an admin first")
+
+
+def withdraw_requests(connection: Connection, name: str, actor: str) -> None:
+    """Someone who may no longer act is not the first of two people either."""
+    if count := approvals.remove_all_by(connection, name):
+        note(connection, actor, f"requests by {name} for a second person's approval are withdrawn: {count:,}")
 
 
 def rename_partner(connection: Connection, old: str, new: str) -> None:
@@ -326,12 +332,6 @@ def _replace_password(connection: Connection, name: str, password_hash: str, act
     close_sessions(connection, name)
     connection.execute(guesses.delete().where(guesses.c.name == _digest(name)))
     note(connection, actor, f"{name} has a new password")
-
-
-def _withdraw_requests(connection: Connection, name: str, actor: str) -> None:
-    """Someone who may no longer act is not the first of two people either."""
-    if count := approvals.remove_all_by(connection, name):
-        note(connection, actor, f"requests by {name} for a second person's approval are withdrawn: {count:,}")
 
 
 def _names(names: Collection[str]) -> list[str] | None:

@@ -23,6 +23,8 @@ def admit(
         accounts.note(connection, events.SYSTEM, f"{name} is added, as {described}, by the groups at {issuer}")
         return name
     if user.access != described:
+        if role == "viewer":
+            accounts.withdraw_requests(connection, user.name, events.SYSTEM)
         connection.execute(users.update().where(users.c.name == user.name).values(**access))
         accounts.note(
             connection,
@@ -36,6 +38,7 @@ def turn_away(connection: Connection, issuer: str, subject: str) -> None:
     """For someone who is in no group now. The sessions from before end too."""
     if user := _known(connection, issuer, subject):
         accounts.close_sessions(connection, user.name)
+        accounts.withdraw_requests(connection, user.name, events.SYSTEM)
         accounts.note(connection, events.SYSTEM, f"{user.name} is refused, since no group at {issuer} gives a role")
 
 

@@ -21,9 +21,9 @@ async def add(call: Call, holder: str) -> str:
     asked = converted(await call.request.post(), TokenForm)
     if asked.days is not None and not 1 <= asked.days <= MOST_DAYS:
         raise CrossdockError(f"a token lasts from 1 to {MOST_DAYS} days, or leave the days blank for no end")
-    by = call.visitor
+    by, label = call.visitor, "-".join(asked.label.lower().split())
     return await call.records.write(
-        accounts.add_token, holder, asked.label, asked.role, asked.days, by.actor, issued_by=by.may_be
+        accounts.add_token, holder, label, asked.role, asked.days, by.actor, issued_by=by.may_be
     )
 
 

@@ -40,7 +40,7 @@ def admin(console):
 async def test_an_admin_takes_a_user_from_added_to_removed(console, admin):
     added = await submit(admin, "/users", name=" Clerk ", role="operator", partners="abcd", time_zone="paris")
     session = (await console.sign_in("clerk", shown_once(added))).cookies["crossdock_session"].value
-    token = shown_once(await submit(admin, "/users/clerk/tokens", label="erp", role=""))
+    token = shown_once(await submit(admin, "/users/clerk/tokens", label="Power BI", role=""))
 
     async def seen():
         both = ((session, False), (token, True))
@@ -57,7 +57,7 @@ async def test_an_admin_takes_a_user_from_added_to_removed(console, admin):
     assert await seen() == [None, ("viewer", None, None)]
     password = shown_once(await submit(admin, "/users/clerk/password"))
     assert [(await console.sign_in("clerk", one)).status for one in (shown_once(added), password)] == [401, 303]
-    await submit(admin, "/users/clerk/tokens/revoke", label="erp")
+    await submit(admin, "/users/clerk/tokens/revoke", label="power-bi")
     assert await seen() == [None, None]
     await submit(admin, "/users/clerk/remove")
     assert (await admin.ask("GET", "/users/clerk")).status == 404
