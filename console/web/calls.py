@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 from aiohttp import web
@@ -54,8 +54,7 @@ class Call:
     @property
     def parts(self) -> web.UrlMappingMatchInfo:
         """Of the path, by their names in the route."""
-        found: web.UrlMappingMatchInfo = self.request.get(ROUTED, self.request.match_info)
-        return found
+        return routed(self.request)
 
     @property
     def operator(self) -> str:
@@ -107,8 +106,14 @@ class Call:
 
 
 CALL = web.RequestKey("call", Call)
-ROUTED = web.RequestKey("routed", web.UrlMappingMatchInfo)  # of a copy of a request, which has the original's route
+ROUTED = web.RequestKey(
+    "routed", web.UrlMappingMatchInfo
+)  # of a copy for another path: aiohttp leaves it the old route
 RESULT = web.RequestKey("result", str)  # the id of the act that the request has made
+
+
+def routed(request: web.Request) -> web.UrlMappingMatchInfo:
+    return cast(web.UrlMappingMatchInfo, request.get(ROUTED, request.match_info))
 
 
 def handler(serve: Callable[[Call], Awaitable[web.StreamResponse]]) -> Callable[[web.Request], Any]:

@@ -11,7 +11,7 @@ from sqlalchemy.exc import OperationalError
 from yarl import URL
 
 from console.operating import AskedError
-from console.web.calls import CALL, GATEWAY, RESULT, Call, ForbiddenError, NotFoundError
+from console.web.calls import CALL, GATEWAY, RESULT, Call, ForbiddenError, NotFoundError, routed
 from console.web.rendering import render
 from console.workbench.spec_editing import ChangedError
 from crossdock.acts.requests import ReusedIdError
@@ -117,4 +117,4 @@ def _wants_json(request: web.Request) -> bool:
 
 
 def _is_static(request: web.Request) -> bool:
-    return isinstance(request.match_info.route.resource, web.StaticResource)
+    return isinstance(routed(request).route.resource, web.StaticResource)

@@ -2,7 +2,8 @@
 
 from lxml import html
 
-from tests.console.web.visiting import MARKUP, invoices
+from crossdock.records import accounts
+from tests.console.web.visiting import MARKUP, invoices, password_hash
 from tests.harness import ROUTE_210, partner
 
 
@@ -34,6 +35,19 @@ async def test_a_form_comes_back_filled_in_however_often_it_is_wrong(console, si
     assert (filtered.status, "ends before it starts" in alert) == (400, True)
     assert root.xpath("//input[@name='since']/@value | //option[@selected]/@value") == ["abcd", "2027-02-01"]
 
-    for elsewhere in ("/api/documents.csv", "/.//other.example/", "/nowhere", "http://["):
+    for elsewhere in ("/api/documents.csv", "/.//other.example/", "/nowhere", "/users", "/static/mark.svg", "http://["):
         refused = await browser.ask("POST", "/act", params={"back": elsewhere}, data=form)
         assert (refused.status, "Start again" in refused.words) == (400, False)
+
+
+async def test_the_page_that_comes_back_has_its_own_route_and_its_own_guards(console, site):
+    [bill] = await site.deliver(invoices("INV-1"))
+    console.records.write_now(accounts.add, "clerk", "operator", password_hash(), "test", partners=["abcd"])
+    clerk = console.session("clerk")
+
+    async def returned_to(page):
+        form = {"act": "approve", "csrf": await clerk.csrf()}
+        return (await clerk.ask("POST", "/act", params={"back": page}, data=form)).words
+
+    assert "INV-1" in await returned_to(f"/documents/{bill.id}")
+    assert "Start again" not in await returned_to("/mapping")
