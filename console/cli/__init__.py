@@ -23,6 +23,7 @@ MODULES = {
     "specs": "specs",
     "guide": "guide",
     "schema": "schema",
+    "search": "search",
     "lookup": "deliveries documents outbound trace show",
     "alerts": "alerts",
     "report": "report",

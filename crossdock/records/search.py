@@ -13,6 +13,7 @@ from datetime import date, tzinfo
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 
+from msgspec.structs import replace
 from sqlalchemy import ColumnElement, Connection, FromClause, Text, and_, cast, func, or_, select, tuple_
 
 from crossdock.errors import CrossdockError
@@ -22,7 +23,7 @@ from crossdock.records.documents import Filter
 from crossdock.records.period import Period
 from crossdock.records.schema import search_entries as entries
 from crossdock.records.search_entries import LARGEST, day_number, microseconds, scaled
-from crossdock.records.search_text import Sought, amount_of
+from crossdock.records.search_text import Sought, amount_of, without_label
 
 Direction = Literal["received", "sent", "both"]
 Sort = Literal["time", "number", "partner", "amount", "invoice_date"]
@@ -99,6 +100,15 @@ def places(
     connection: Connection, search: Search, *, after: int | None = None, limit: int | None = None
 ) -> Sequence[int]:
     """Of the next entries, past the one whose place is `after`. `found.at_places` gives their documents."""
+    # A word such as INV may be part of the number, so it is taken for a label only if no document has it.
+    if (number := without_label(search.search or "")) and not _places(
+        connection, Search(search=search.search), None, 1
+    ):
+        search = replace(search, search=number)
+    return _places(connection, search, after, limit)
+
+
+def _places(connection: Connection, search: Search, after: int | None, limit: int | None) -> Sequence[int]:
     finder = _Finder(connection, search, after)
     if limit and len(nearest := finder.among_nearest(limit)) == limit:
         return nearest

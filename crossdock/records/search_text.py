@@ -1,5 +1,6 @@
 """What a person types into a search, and the entries that it matches."""
 
+import re
 from decimal import Decimal
 from string import ascii_uppercase
 from typing import Any, NamedTuple
@@ -16,6 +17,10 @@ from crossdock.syntax.tables.numbers import number_in
 SHORTEST_PART = 3  # characters
 TELLING = 5  # so many different characters leave few candidates
 
+_LABEL = re.compile(
+    r"(?i)\s*(?:pro|p\.?o\.?|bol|b/l|bill of lading|purchase order|order|invoice|inv|load|shipment|ref|reference)"
+    r"(?:\s+(?:number|nr|no)\b)?[\s#:.]+(?=\S)"
+)
 _TRIGRAMS = table(TRIGRAMS, column("rowid"), column(TRIGRAMS))
 
 
@@ -59,6 +64,11 @@ class Sought(NamedTuple):
         by_number = select(_TRIGRAMS.c.rowid).where(_TRIGRAMS.c[TRIGRAMS].match(" OR ".join(wanted)))
         others = (select(entries.c.place).where(one).correlate(None) for one in by_amount)
         return entries.c.place.in_(union_all(by_number, *others))
+
+
+def without_label(typed: str) -> str | None:
+    """The number in “PRO 555-503”, or None if it has no such word before it."""
+    return typed[label.end() :] if (label := _LABEL.match(typed)) else None
 
 
 def _needle(number: str) -> str:

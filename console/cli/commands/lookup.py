@@ -7,7 +7,6 @@ from typing import Annotated, Literal
 import typer
 
 from console.cli import output, progress
-from console.cli.commands import search as searching
 from console.cli.options import HERE, AsJson, Limit, PartnerKey, SiteFolder, Status, most_rows, opened, require_partner
 from crossdock.errors import CrossdockError
 lazy from console.cli.show import show_record
@@ -20,7 +19,6 @@ lazy from crossdock.records.outbound import Outgoing
 lazy from crossdock.tracing import traces
 
 app = typer.Typer()
-app.add_typer(searching.app)
 PANEL = "Look things up"
 PAGE = 500
 
