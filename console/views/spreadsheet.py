@@ -34,7 +34,7 @@ def write_xlsx(rows: Iterable[Sequence[object]], file: IO[bytes]) -> None:
     """The first row has the headings. Each cell has its value's type, so no text is taken for a number or a formula."""
     with Workbook(file, {"constant_memory": True, "remove_timezone": True}) as book:
         sheet, number, width = book.add_worksheet(), 0, 1
-        formats = ("@", "#,##0.00##", "yyyy-mm-dd", 'yyyy-mm-dd hh:mm:ss"Z"')
+        formats = ("@", "#,##0.00##", "yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss")
         text, amount, day, moment = (book.add_format({"num_format": one}) for one in formats)
         heading = book.add_format({"bold": True})
         for number, row in enumerate(rows):

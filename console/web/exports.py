@@ -8,7 +8,7 @@ from tempfile import TemporaryFile
 from aiohttp import web
 
 from console.views import exports, spreadsheet
-from console.views.file_names import saved_as
+from console.views.file_names import after_number, saved_as
 from console.web import queries
 from console.web.calls import Call
 from console.web.queries import InPeriod, Searched, Which
@@ -20,17 +20,19 @@ XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 async def search_csv(call: Call, asked: Searched) -> web.StreamResponse:
     """Every document that a search finds, as CSV."""
-    return await _csv(call, "documents.csv", _rows(call, await call.records.read(search.places, asked.wanted(call))))
+    places = await call.records.read(search.places, asked.wanted(call))
+    return await _csv(call, _name(asked, "csv"), _rows(call, places))
 
 
 async def search_xlsx(call: Call, asked: Searched) -> web.StreamResponse:
     """Every document that a search finds, as a workbook."""
     places = await call.records.read(search.places, asked.wanted(call), limit=spreadsheet.MOST_XLSX_ROWS + 1)
     spreadsheet.require_room_in_xlsx(len(places))
+    rows = exports.for_a_workbook(exports.documents_at(call.records, places), call.settings.config)
     with TemporaryFile() as file:
-        await asyncio.to_thread(spreadsheet.write_xlsx, _rows(call, places), file)
+        await asyncio.to_thread(spreadsheet.write_xlsx, rows, file)
         file.seek(0)
-        return web.Response(body=await asyncio.to_thread(file.read), headers=saved_as("documents.xlsx", XLSX))
+        return web.Response(body=await asyncio.to_thread(file.read), headers=saved_as(_name(asked, "xlsx"), XLSX))
 
 
 async def documents_csv(call: Call, asked: Which) -> web.StreamResponse:
@@ -43,6 +45,11 @@ async def documents_csv(call: Call, asked: Which) -> web.StreamResponse:
 async def report_csv(call: Call, asked: InPeriod) -> web.StreamResponse:
     """The lines of the control totals, as CSV."""
     return await _csv(call, "totals.csv", exports.of_totals((await queries.get_report(call, asked)).lines))
+
+
+def _name(asked: InPeriod, ending: str) -> str:
+    parts = (asked.partner, asked.since and f"from-{asked.since}", asked.until and f"to-{asked.until}")
+    return after_number("-".join(["documents", *filter(None, parts)]), ending)
 
 
 def _rows(call: Call, places: Sequence[int]) -> Iterable[Sequence[object]]:

@@ -75,7 +75,7 @@ def search(
         if xlsx:
             spreadsheet.require_room_in_xlsx(len(chosen))
             with xlsx.open("wb") as file:
-                spreadsheet.write_xlsx(exports.of_documents(found), file)
+                spreadsheet.write_xlsx(exports.for_a_workbook(found, running.loaded.config), file)
             output.say(f"Wrote {len(chosen):,} to {xlsx}.")
         elif as_csv:
             batches = batched(exports.of_documents(found), exports.BATCH, strict=False)

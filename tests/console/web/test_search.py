@@ -7,7 +7,8 @@ from io import BytesIO
 
 from openpyxl import load_workbook
 
-from console.views import spreadsheet
+from console.views import exports, spreadsheet
+from crossdock.config.loading import load_config
 from crossdock.simulation.documents import interchange
 from tests.bills.billing import bill
 from tests.console.web.visiting import FORMULA
@@ -69,6 +70,7 @@ async def test_the_page_the_api_the_command_and_the_exports_find_the_same(consol
     assert "No document has" not in hidden
     assert listed(await clerk.get(*links(hidden, r'href="([^"]+)">Search without'))) == ["A-12345"]
     assert "No document has" in await clerk.get("/documents?search=98765&currency=CAD")
+    assert "See the documents of" in await clerk.get("/documents?search=ABCD&currency=CAD")
     mistaken = await clerk.ask("GET", "/documents?min_amount=ten")
     assert (mistaken.status, 'value="ten"' in mistaken.words, "not an amount" in mistaken.words) == (400, True, True)
 
@@ -81,6 +83,20 @@ async def test_the_page_the_api_the_command_and_the_exports_find_the_same(consol
         assert len(listed(await clerk.get(html.unescape(address)))) == int(count), address
     totals = csv.DictReader((await clerk.get("/api/report.csv")).splitlines())
     assert [row["amount"] for row in totals if row["type"] == "214"] == [""]
+
+
+async def test_a_workbook_has_names_and_the_sites_times(unattended):
+    [received] = await unattended.deliver(interchange([bill("A-1", "S1")]))
+    unattended.settings["partners"]["abcd"]["name"] = "ABCD Freight"
+    unattended.reconfigure(organization=unattended.settings["organization"] | {"time_zone": "Asia/Tokyo"})
+    found = exports.documents_at(unattended.site.records, [1])
+
+    spreadsheet.write_xlsx(exports.for_a_workbook(found, load_config(unattended.root)), file := BytesIO())
+
+    cells = dict(zip(*load_workbook(file).active.values, strict=True))
+    assert [*cells.values()][:3] == ["A-1", "210", "ABCD Freight"]
+    ahead = cells["received_at (Asia/Tokyo)"] - received.received_at.replace(tzinfo=None)
+    assert round(ahead.total_seconds()) == 9 * 3600
 
 
 def test_any_text_is_text_in_a_workbook_and_no_amount_is_rounded():
