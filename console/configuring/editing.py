@@ -8,7 +8,7 @@ from typing import Any
 
 from console.configuring import as2_keys
 from console.configuring.changes import Change
-from console.configuring.fields import Answers, Field, MistakeError, Reading, Secret
+from console.configuring.fields import Answers, Field, MistakeError, Reading, Secret, is_document_type
 from console.configuring.forms import KEY, Form
 from console.configuring.tree import Keys, put_at, value_at
 from crossdock.config.endpoint import SHAPING, Endpoint
@@ -152,10 +152,6 @@ def beside_fields(error: CrossdockError, fields: Iterable[Field]) -> dict[str, s
     path = re.sub(r"\[\d+\]", "", place.path)
     names = [field.name for field in fields if re.search(rf"\.{re.escape(field.name)}(\.|$)", path)]
     return {max(names, key=len): problem} if names else {"": f"{problem} ({place.path})"}
-
-
-def is_document_type(text: str) -> bool:
-    return bool(re.fullmatch(r"\*|[\w.:-]+", text))
 
 
 def _stays(field: Secret, answers: Answers, written: Any) -> bool:

@@ -124,7 +124,7 @@ class Url(Field):
         if ELLIPSIS in text:
             raise ValueError(f"write the whole address: the part shown as {ELLIPSIS} may be a secret, and is not kept")
         if not re.match(r"https?://[^/\s]\S*$", text, re.IGNORECASE):
-            raise ValueError("write a whole address, such as https://edi.example.com/in")
+            raise ValueError("write a whole address that starts with https:// or http://")
         return text
 
 
@@ -146,6 +146,19 @@ class Lines(Field):
         had = {self._line(one): one for one in listed(reading.written)}
         lines = reading.answers.lines(self.name)
         return [had.get(line) or self._value(_printable(line), reading) for line in lines] or None
+
+
+class DocumentTypes(Lines):
+    """They may share a line, with commas between them."""
+
+    def read(self, reading: Reading) -> Any:
+        parts = map(str.strip, re.split(r"[,;\n]", reading.answers.text(self.name)))
+        return [self._value(part, reading) for part in dict.fromkeys(parts) if part] or None
+
+    def _value(self, text: str, reading: Reading) -> str:
+        if not is_document_type(text):
+            raise ValueError(f"{text[:40]} is not the name of a type")
+        return text
 
 
 class Urls(Lines, Url):
@@ -310,6 +323,10 @@ class Authority(Stored):
         except ssl.SSLError, ValueError:
             raise ValueError("it holds no certificate as PEM") from None
         return reading.change.add_file(f"{reading.owner}-ca", ".pem", content)
+
+
+def is_document_type(text: str) -> bool:
+    return bool(re.fullmatch(r"\*|[\w.:-]+", text))
 
 
 def _printable(text: str) -> str:

@@ -6,7 +6,7 @@ from itertools import islice
 
 from console.configuring import editing, forms
 from console.configuring.changes import Change
-from console.configuring.fields import Answers, Choice, Field, Lines, MistakeError
+from console.configuring.fields import Answers, Choice, DocumentTypes, Field, MistakeError
 from console.configuring.forms import KEY, Form
 from console.configuring.tree import listed
 from console.new_partner import is_acknowledged
@@ -65,7 +65,7 @@ def form(settings: Settings) -> Form:
             *over("sftp", "inbound.sftp.", forms.USERNAME, forms.PASSWORD, forms.PUBLIC_KEYS),
             *over("webhook", "inbound.webhook.", forms.WEBHOOK_SECRETS),
             *over("carried", "", Choice("carrier", "Whose connection", options=partners, required=True)),
-            Lines("documents", "Types of document", f"One on each line. {forms.DOCUMENT_HINT}", required=True),
+            DocumentTypes("documents", "Types of document", f"One on each line. {forms.DOCUMENT_HINT}", required=True),
             *forms.actions(settings),
             replace(forms.ACKNOWLEDGE, when=("connection", _WITH_A_WAY_BACK)),
             Field("renamed_from", "Its earlier short name", "Only if it was a partner here before.", is_rare=True),
@@ -84,8 +84,6 @@ def add(change: Change, asked: Form, answers: Answers) -> None:
         key = editing.new_name(change, ("partners",), answers)
     except MistakeError as error:
         key, problems = "partner", error.problems
-    if not all(map(editing.is_document_type, answers.lines("documents"))):
-        problems["documents"] = "write each type on a line of its own"
     try:
         partner = editing.filled(change, asked.fields, {}, answers, key)
     except MistakeError as error:

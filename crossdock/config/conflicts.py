@@ -30,9 +30,9 @@ def _of_sign_ins(config: Config) -> Iterator[Conflict]:
     owners: dict[tuple[str, str], str] = {}
     for key, partner in config.partners.items():
         sftp, as2 = partner.inbound.sftp, partner.inbound.as2
-        for transport, name in (("sftp", sftp and sftp.username), ("as2", as2 and as2.id)):
+        for transport, setting, name in (("sftp", "username", sftp and sftp.username), ("as2", "id", as2 and as2.id)):
             if isinstance(name, str) and (owner := owners.setdefault((transport, name), key)) != key:
-                yield ("partners", key, "inbound", transport), f"{owner} goes by {name!r} too"
+                yield ("partners", key, "inbound", transport, setting), f"the partner {owner} goes by {name!r} too"
 
 
 def _of_groups(config: Config) -> Iterator[Conflict]:

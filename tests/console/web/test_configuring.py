@@ -167,11 +167,22 @@ async def test_a_download_has_no_value_of_a_header(admin):
 
 
 async def test_a_partner_that_posts_to_our_webhook_is_added_with_the_usual_answers(admin):
-    answers = {"name": "W", "short_name": "wxyz", "connection": "webhook", "on_approve": "audit"}
+    answers = {
+        "name": "W",
+        "short_name": "wxyz",
+        "connection": "webhook",
+        "on_approve": "audit",
+        "documents": "210, 214",
+    }
+    taken = {"connection": "sftp", "inbound.sftp.username": "abcd", "inbound.sftp.password": "a-long-password"}
+    assert "inbound.sftp.username" in await admin.refused("/configuration/partners", answers | taken)
 
     await admin.save("/configuration/partners", answers | {"inbound.webhook.secrets": "whsec_bmV3LW9uZQ=="})
 
-    assert [route.acknowledge for route in admin.config.partners["wxyz"].routes] == [False]
+    assert [(one.document, one.acknowledge) for one in admin.config.partners["wxyz"].routes] == [
+        ("210", False),
+        ("214", False),
+    ]
 
 
 async def test_a_change_keeps_the_comments_and_is_on_the_record(admin):
