@@ -98,6 +98,11 @@ def _commands(context: Context, text: str) -> Markup:
     return Markup().join(Markup("<code>%s</code>") % part if index % 2 else part for index, part in parts)
 
 
+def _numbered(text: str, numbers: dict[str, str | None]) -> str:
+    """A note names other documents by their ids, and a clerk knows them by their numbers."""
+    return re.sub(r"[\w-]+", lambda word: (numbers.get(word[0]) or "")[:40] or word[0], text)
+
+
 def _amount(value: str | Decimal | None) -> str:
     if isinstance(value, str) and not AMOUNT.fullmatch(value):
         return value
@@ -146,6 +151,7 @@ _TEMPLATES.filters.update(
     time=_time,
     counted=_counted,
     lasting=_lasting,
+    numbered=_numbered,
     words=lambda name: spaced(name).capitalize(),
     indented=_indented,
     number="{:,}".format,

@@ -3,9 +3,9 @@ from decimal import Decimal
 from html import unescape
 
 from console.web.pages import review
-from crossdock.records import briefs
+from crossdock.records import accounts, briefs
 from crossdock.simulation.documents import freight_invoice, interchange
-from tests.console.web.visiting import invoices
+from tests.console.web.visiting import invoices, password_hash
 from tests.harness import partner
 
 
@@ -57,3 +57,14 @@ async def test_a_brief_adds_up_only_what_is_alike_and_few(unattended, monkeypatc
     found = await unattended.site.records.read(briefs.of_deliveries, [*ids, "another"])
 
     assert [(one.count, one.total) for one in found.values()] == [(2, Decimal("2490.00")), (2, None), (4, None)]
+
+
+async def test_a_hold_that_a_setting_clears_leads_an_admin_to_its_form(console, site):
+    site.reconfigure(partners={"abcd": partner(), "wxyz": partner("02/WXYZ")})
+    await console.records.write(accounts.add, "root", "admin", password_hash(), "test")
+    await site.deliver(interchange([freight_invoice("A")], sender="02/WXYZ"))
+    await site.deliver(interchange([freight_invoice("B")], receiver="ZZ/OTHER", control=2))
+    held = {one["cause"]: one["id"] for one in (await console.api.get("/api/search"))["items"]}
+
+    for cause, form in (("sender_not_allowed", "partners/abcd/details"), ("wrong_receiver", "organization")):
+        assert f'"/configuration/{form}"' in await console.session("root").get(f"/documents/{held[cause]}")

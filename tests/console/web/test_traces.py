@@ -1,6 +1,9 @@
+import re
+
 from playwright.async_api import expect
 
 from crossdock.simulation.documents import freight_invoice, interchange, shipment_status
+from tests.bills.billing import bill
 from tests.console.web.test_browser import sign_in
 from tests.console.web.visiting import MARKUP
 from tests.harness import ROUTE_210, partner
@@ -26,6 +29,15 @@ async def test_the_api_gives_a_trace_and_searches_what_was_sent(site, console):
     assert [one["type"] for one in trace["documents"]] == ["204", "214", "210"]
     assert [one["id"] for one in sent["items"]] == [trace["documents"][0]["id"]]
     assert await console.api.get("/api/traces?number=LD%2F77&partner=other") == []
+
+
+async def test_a_trace_names_the_bill_that_a_re_bill_repeats_by_its_number(site, console):
+    for control, amount in ((1, 10), (2, 20)):
+        await site.deliver(interchange([bill("INV-7", "L7", LHS=amount)], control=control))
+
+    page = await console.session("auditor").get("/traces?number=L7")
+
+    assert set(re.findall(r"re-bill of ([\w-]+)", page)) == {"INV-7"}
 
 
 async def test_a_search_and_a_document_each_lead_to_the_trace(page, site, console):
