@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, FromClause, Select, Table, case, exists, func, null, or_, select, true
+from sqlalchemy import ColumnElement, FromClause, Select, Table, case, exists, func, literal, null, or_, select, true
 
 from crossdock.records import schema
 from crossdock.records.schema import act_lines, deliveries, documents, outbound, quarantine, releases, sends
@@ -167,7 +167,9 @@ def _of_received(reach: Reach) -> dict[Table, Rule]:
                 "filename": _unless(is_anothers, deliveries.c.filename, null()),
                 "error": _text_unless(~reach.has_connection_alone(deliveries.c.partner), deliveries.c.error),
                 "documents": _unless(
-                    is_anothers & deliveries.c.documents.is_not(None), deliveries.c.documents, counted
+                    deliveries.c.documents.is_not(None) & reach.shares_delivery(deliveries),
+                    deliveries.c.documents,
+                    counted,
                 ),
             },
         ),
@@ -221,9 +223,12 @@ def _of_operations(reach: Reach) -> dict[Table, Rule]:
     about = func.coalesce(events.c.document, events.c.delivery)
     its_lines = (line.c.act == acts.c.id) & reach.has_record(line.c.target)
     is_own = reach.is_user(events.c.actor)
+    # An actor's name is not enough: it may be that of a shell's user, or of an admin who has since been removed.
+    names_user = literal(" ").concat(events.c.detail).contains(f" {reach.user} ", autoescape=True)
+    on_own_account = (events.c.action == "account") & names_user
     return {
         events: Rule(
-            case((about.is_(None), is_own), else_=reach.has_record(about)),
+            case((about.is_(None), is_own & on_own_account), else_=reach.has_record(about)),
             {
                 "detail": _text_unless(reach.has_shared_record(about), events.c.detail),
                 "note": _unless(~is_own & reach.has_shared_record(about), events.c.note, null()),
