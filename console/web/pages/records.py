@@ -17,7 +17,18 @@ from console.web.queries import One
 from console.web.rendering import render, url
 from console.web.summary import summarise
 from crossdock.lifecycle.waits import REMEDIES, Wait
-from crossdock.records import acts, deliveries, documents, failures, outbound, quarantine, releases, sends, waiting
+from crossdock.records import (
+    acts,
+    deliveries,
+    documents,
+    failures,
+    limited_acts,
+    outbound,
+    quarantine,
+    releases,
+    sends,
+    waiting,
+)
 from crossdock.records.documents import Filter
 from crossdock.syntax.envelope import Received
 from crossdock.syntax.reader import read
@@ -47,6 +58,7 @@ async def document(call: Call) -> web.Response:
     acted = await _acted(call, asked)
     requests = await call.records.read(approvals.waiting, row.id)
     numbers = await call.records.read(documents.numbers_of_rivals, [row])
+    is_shared = await call.records.read(limited_acts.is_shared, row.id)
 
     def lay_out() -> web.Response:
         spec = call.settings.specs.get(row.spec or "")
@@ -65,6 +77,7 @@ async def document(call: Call) -> web.Response:
             is_batched=any(len(batch) > 1 for batch in batches.values()),
             acted=acted,
             approvals=requests,
+            is_shared=is_shared,
             title=spec.file.title if spec else None,
             asked=asked,
             view=view,
