@@ -50,7 +50,11 @@ def _add(change: Change, partner: str | None, found: Sequence[Key | Certificate]
         raise CrossdockError("first set up AS2 for this partner" if partner else "first give our own AS2 id")
     name = change.add_file(partner or "as2", ".crt" if partner else ".pem", certificates.as_pem(found))
     for keys in settings:
-        change.put(keys, [*listed(change.at(keys)), name])
+        # A partner's last file stays named once it is emptied, until this takes its place.
+        kept = [
+            one for one in listed(change.at(keys)) if not partner or (change.root / Path(one).expanduser()).exists()
+        ]
+        change.put(keys, [*kept, name])
     change.summary = _summary(partner, found, "added")
 
 

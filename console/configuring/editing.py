@@ -72,14 +72,19 @@ def answers_for(fields: Iterable[Field], section: dict[str, Any]) -> dict[str, s
     return {field.name: text for field, text in shown if (field.widget, text) != ("flag", "false")}
 
 
+def changed_in(fields: Iterable[Field], section: dict[str, Any], answers: Answers) -> list[Field]:
+    """Those that apply, and whose answers differ from what was shown."""
+    return [one for one in fields if one.applies(answers) and one.is_changed(answers, value_at(section, one.keys))]
+
+
 def filled(
     change: Change, fields: Iterable[Field], section: dict[str, Any], answers: Answers, owner: str
 ) -> dict[str, Any]:
     """Only the settings whose answers differ from what was shown are written."""
     result, problems, fields = deepcopy(section), dict[str, str](), [*fields]
     at_first = Answers(answers_for(fields, section), {})
-    changed = {field.name for field in fields if field.is_changed(answers, value_at(section, field.keys))}
-    is_readdressed = any(field.is_address and field.name in changed and field.applies(answers) for field in fields)
+    changed = {field.name: field for field in changed_in(fields, section, answers)}
+    is_readdressed = any(field.is_address for field in changed.values())
     for field in fields:
         written = value_at(section, field.keys)
         try:

@@ -23,6 +23,7 @@ from crossdock.config.values import Section
 from crossdock.credentials import certificates, ssh_keys
 from crossdock.errors import CrossdockError
 from crossdock.files.site_folder import CONFIG_FILE
+from crossdock.syntax.tables import currencies
 
 DISPATCHED = "dispatched"
 MOST_CHARACTERS = 20_000
@@ -114,6 +115,13 @@ class Number(Field):
         if not re.fullmatch(r"[0-9]{1,9}", text):
             raise ValueError("write a whole number")
         return int(text)
+
+
+class Currency(Field):
+    def _value(self, text: str, reading: Reading) -> str:
+        if text.upper() not in currencies.CODES:
+            raise ValueError(f"{text[:40]} is no currency's code: write one such as USD, CAD or EUR")
+        return text.upper()
 
 
 class Url(Field):

@@ -9,6 +9,7 @@ from console.configuring.fields import (
     Certificate,
     Choice,
     Choices,
+    Currency,
     Field,
     Flag,
     Folder,
@@ -57,7 +58,7 @@ IDS = Ids(
     "Interchange ids",
     "One on each line, as qualifier/id, such as 02/WXYZ. They are ISA05 and ISA06, or UNB02, of what it sends.",
 )
-CURRENCY = Field("currency", "Currency", "Three letters, such as USD, for its invoices that state none.", of=Partner)
+CURRENCY = Currency("currency", "Currency", "Three letters, such as USD, for its invoices that state none.")
 AS2_ID = Field("id", "Its AS2 id", "As in the AS2-From header of its messages. Letter case counts.", required=True)
 AS2_URL = Url("url", "Its AS2 address", "Where it takes our messages.", required=True, is_address=True)
 CERTIFICATE = Certificate(

@@ -61,7 +61,8 @@ def described(before: Any, after: Any, place: str = "") -> Iterator[str]:
         for name in before | after:
             yield from described(before.get(name), after.get(name), f"{place}.{name}".lstrip("."))
     else:
-        yield f"{place}: {_brief(after)}" + ("" if before is None else f", was {_brief(before)}")
+        was = "changed after the host" if _brief(before) == _brief(after) else f"was {_brief(before)}"
+        yield f"{place}: {_brief(after)}" + ("" if before is None else f", {was}")
 
 
 def _brief(value: Any) -> str:

@@ -37,7 +37,7 @@ def of_partner(settings: Settings, key: str, part: str, name: str | None) -> Sub
 
     match part, name:
         case "details", None:
-            removal = f"Remove {called}? Its records stay, and what it sends from now on is refused."
+            removal = f"Remove {called}? Its records stay, its settings go, and what it sends is refused."
             return subject(f"Partner {key}", (), {"": forms.details(settings, key)}, removal)
         case "as2" | "sftp" | "webhook", None:
             removal = f"Remove this connection? What {called} sends over it will be refused."

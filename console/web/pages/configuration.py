@@ -1,6 +1,7 @@
 """The pages on which an admin changes our organization, the destinations, and each part of a partner."""
 
 import asyncio
+from dataclasses import replace
 from typing import Any
 
 from aiohttp import web
@@ -19,6 +20,7 @@ from console.web.forms import Showing
 from console.web.rendering import render, url
 from crossdock.config.values import Section
 from crossdock.errors import CrossdockError
+from crossdock.records import traffic
 from crossdock.records.schema import now
 
 HOME = "/configuration"
@@ -47,10 +49,14 @@ async def change_section(call: Call) -> web.Response:
     _ = call.admin
     showing = await forms.submitted(call)
     answers, verb = showing.answers, showing.answers.text("do")
-    if verb == "test":
-        return await section(call)
     opened, subject = await _opened(call)
     kind = _kind(subject, opened, answers.text("type"))
+    if verb == "test":
+        is_filled_in = bool(answers.text("version")) and kind != SCRIPT  # the button is on other pages too
+        if is_filled_in and editing.changed_in(subject.fields(kind), subject.section(opened, kind), answers):
+            showing.problems = {"": "the test tries the saved settings, so save your changes first"}
+            return _page(call, opened, subject, kind, showing, None)
+        return await section(call)
 
     def edit(change: Change) -> None:
         if not subject.is_unnamed:
@@ -91,7 +97,13 @@ async def _opened(call: Call) -> tuple[Change, Subject]:
         subject = subjects.destination(settings, parts.get("name"))
     else:
         subject = subjects.organization()
-    return change, found(subject, "form for", call.request.path)
+    subject = found(subject, "form for", call.request.path)
+    if subject.keys == ("partners", subject.partner):
+        by_cause = await call.records.read(traffic.held_by_cause)
+        if held := sum(counts.get(subject.partner, 0) for counts in by_cause.values()):
+            warning = f"What is held of its documents ({held:,}) can then be rejected, and no longer approved."
+            subject = replace(subject, removal=f"{subject.removal} {warning}")
+    return change, subject
 
 
 def _kind(subject: Subject, change: Change, asked: str | None) -> str:

@@ -72,6 +72,7 @@ async def settings(call: Call) -> web.Response:
         certificates=[one for one in overview.certificates_of(config, now()) if one.partner == key],
         address=address_of,
         acknowledgements=ACKNOWLEDGEMENTS,
+        types={name.rpartition("/")[2] for name in call.settings.specs.names},
         can_write=changes.can_write(call.site.root),
     )
 

@@ -251,7 +251,7 @@ async def test_two_consoles_both_save_their_changes_to_different_sections(unatte
 
 
 async def test_a_mistake_is_shown_beside_its_field_with_the_input_kept(admin):
-    answers = {"name": "W", "short_name": "wxyz", "currency": "dollars", "inbound.as2.id": "WXYZ"}
+    answers = {"name": "W", "short_name": "wxyz", "currency": "UDS", "inbound.as2.id": "WXYZ"}
     answers |= {"outbound.url": "https://wxyz.example/as2", "on_approve": "audit"}
     form = await admin.open("/configuration/partners")
 
@@ -277,6 +277,10 @@ async def test_routes_are_added_ahead_of_the_catch_all_and_moved_and_removed(adm
     assert "never applies" in await admin.client.get(ABCD)
     await admin.save(f"{ABCD}/routes/3", {"do": "remove"})
     assert routes() == [("214", ("erp", "audit")), ("*", ())]
+
+    assert "no spec has" not in await admin.client.get(ABCD)
+    await admin.save(f"{ABCD}/routes", {"document": "21O", "action": "erp"})
+    assert "no spec has" in await admin.client.get(ABCD)
 
     assert "document" in await admin.refused(f"{ABCD}/routes", {"document": "214", "action": "erp"})
     assert "on_approve" in await admin.refused(f"{ABCD}/routes", {"document": "850"})
@@ -411,6 +415,9 @@ async def test_keys_and_certificates_are_renewed(admin):
     await admin.save(page, {"do": "remove", "fingerprint": first.fingerprint})
     installed = certificates.inventory(admin.config)
     assert [one.fingerprint for one in installed if one.partner] == [second.fingerprint]
+    await admin.save(page, {"do": "remove", "fingerprint": second.fingerprint})
+    await admin.save(page, {"file": first.der})
+    assert [one.fingerprint for one in certificates.inventory(admin.config) if one.partner] == [first.fingerprint]
 
 
 async def test_a_connection_is_tested_from_its_page(admin):
@@ -420,6 +427,8 @@ async def test_a_connection_is_tested_from_its_page(admin):
     async with loopback_server(fail) as url:
         await admin.save(ERP, {"url": url, "auth.type": ""})
         assert "takes connections" in (await admin.send(await admin.open(ERP), {"do": "test"})).words
+        edited = await admin.send(await admin.open(ERP), {"do": "test", "url": f"{url}/typed"})
+        assert ("save your changes first" in problems(edited)[""], "/typed" in edited.words) == (True, True)
     assert "The test failed" in (await admin.send(await admin.open(ERP), {"do": "test"})).words
 
 

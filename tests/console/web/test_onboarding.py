@@ -56,7 +56,7 @@ async def test_an_admin_takes_an_as2_partner_from_quarantine_to_a_dispatched_inv
 
         await eventually(lambda: carrier.received and site.audit.documents())
         await press(page, "Test the connection")
-        await expect(page.get_by_role("status")).to_contain_text("The test passed")
+        await expect(page.get_by_role("status")).to_contain_text("It can be reached")
     assert [document["number"] for document in site.audit.documents()] == ["W-1"]
     assert b"AK9*A" in carrier.received[0].payload
     assert {line[0] for line in ndiff(before.splitlines(), file.read_text().splitlines())} == {" ", "+"}

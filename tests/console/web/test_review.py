@@ -64,7 +64,9 @@ async def test_a_hold_that_a_setting_clears_leads_an_admin_to_its_form(console, 
     await console.records.write(accounts.add, "root", "admin", password_hash(), "test")
     await site.deliver(interchange([freight_invoice("A")], sender="02/WXYZ"))
     await site.deliver(interchange([freight_invoice("B")], receiver="ZZ/OTHER", control=2))
+    await site.deliver(interchange([["B10*P1*L1*ABCD"]], kind="214", control=3))
     held = {one["cause"]: one["id"] for one in (await console.api.get("/api/search"))["items"]}
 
+    assert "held of its documents (" in await console.session("root").get("/configuration/partners/abcd/details")
     for cause, form in (("sender_not_allowed", "partners/abcd/details"), ("wrong_receiver", "organization")):
         assert f'"/configuration/{form}"' in await console.session("root").get(f"/documents/{held[cause]}")
