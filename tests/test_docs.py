@@ -41,7 +41,7 @@ def test_a_transform_shapes_a_freight_invoice(source):
     [document] = next(read(interchange([freight_invoice("INV-1")]))).documents
     mapped = assess(Plan(spec=Catalog().get("x12/210")), document).mapped
 
-    given = running.to_json({"number": mapped.number, "data": decode(mapped.data)})
+    given = running.to_json({"number": mapped.number, "net_change": mapped.total, "data": decode(mapped.data)})
 
     [answer] = running.run_all(Transform("example", source, LOOKUPS).program, [given], running.Budget(2))
 

@@ -61,7 +61,7 @@ CAUSES = {
     Cause.NOT_CONFORMANT: "not conformant",
     Cause.MAPPING_FAILED: "mapping failed",
     Cause.UNKNOWN_CODE: "a lookup table lacks a row",
-    Cause.TRANSFORM_FAILED: "a destination's transform failed",
+    Cause.TRANSFORM_FAILED: "it cannot be put in a destination's shape",
     Cause.SENT_AGAIN: "sent again with other content",
     Cause.SUSPECTED_DUPLICATE: "looks like an earlier bill",
     Cause.ADJUSTS_EARLIER: "adjusts another bill",
@@ -95,6 +95,7 @@ class Action(Struct, frozen=True):
     turnaround_after: tuple[str, ...] | None = None  # None: every destination
     dispatches_adjustments: bool = False  # its destinations read `effect` and `net_change`
     dispatches_unbalanced: bool = False
+    sends_original_alone: bool = False  # some destination of it gets no JSON
     is_history: bool = False  # another system has paid it
     match: Policy | None = None
     limits: Mapping[str, Decimal] = {}  # for a bill, by currency: above its limit it takes two people
@@ -153,7 +154,7 @@ def plan(config: Config, specs: Catalog, connection: str | None, document: Docum
     return Plan(
         partner=None if isinstance(partner, Hold) else partner,
         hold=hold,
-        action=_action(route, known, interchange.test, limits) if route and known else None,
+        action=_action(config, route, known, interchange.test, limits) if route and known else None,
         spec=spec,
         circumstances=replace(usual, currency=known.currency, tuning=known.tuning) if known else usual,
         check_conformance=bool(route and route.check_conformance),
@@ -197,12 +198,14 @@ def _our_specs(specs: Catalog, partner: Partner, against: str) -> tuple[Spec, ..
     return tuple(filter(None, (specs.get(name_for(kind)) for kind in OURS[against])))
 
 
-def _action(route: Route, partner: Partner, test: bool, limits: Mapping[str, Decimal]) -> Action:
+def _action(config: Config, route: Route, partner: Partner, test: bool, limits: Mapping[str, Decimal]) -> Action:
     destinations = route.test_action if test else route.action
     on_approve = () if test else route.on_approve
+    names = destinations or on_approve or ()
     return Action(
         review=destinations is None,
-        destinations=destinations or on_approve or (),
+        destinations=names,
+        sends_original_alone=any(config.destinations[name].content == "original" for name in names),
         acknowledge=route.acknowledge,
         acknowledge_duplicates=partner.acknowledge_duplicates,
         turnaround=route.turnaround,

@@ -14,7 +14,7 @@ from crossdock.bills.tuning import Tuning
 from crossdock.config.forwarding import ToPartner
 from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
-from crossdock.intake.shaping import Origin, Shaper, input_for
+from crossdock.intake.shaping import Input, Origin, Shaper, input_for
 from crossdock.lifecycle import transitions
 from crossdock.lifecycle.ledger import Ledger
 from crossdock.lifecycle.states import State, Status
@@ -57,21 +57,22 @@ class Previewer:
         if state.status is not Status.ACCEPTED:
             state = replace(state, status=Status.APPROVED, cause=None, note=None)
         given = input_for(Origin(name, "preview", file, datetime.now(UTC)), assessment, state)
-        return Preview(assessment, json.decode(given), self._part(assessment, given), self._caveat(plan, change.state))
+        part = self._shaper.hidden_in_original([self._name], assessment, state) or self._part(assessment, given)
+        return Preview(assessment, json.decode(given.document), part, self._caveat(plan, change.state))
 
-    def _part(self, assessment: Assessment, document: bytes) -> formats.Part | Hold:
+    def _part(self, assessment: Assessment, given: Input) -> formats.Part | Hold:
         if assessment.mapped.data is None:
             faults = errors(assessment.mapped.issues)
             return Hold(Cause.MAPPING_FAILED, f"mapping failed: {summary(faults)}" if faults else "it is not mapped")
         if hold := hold_for_codes(assessment):
             return hold
         if self.destination.transform:
-            [packed] = self._shaper.parts(self._name, [document])
+            [packed] = self._shaper.parts(self._name, [given])
             part = packed if isinstance(packed, Hold) else msgpack.decode(packed, type=formats.Part)
             if isinstance(self.destination, ToPartner) and isinstance(part, formats.Part):
                 return replace(part, content=forwarding.as_edi(Settings(*self._settings), part.content))
             return part
-        return formats.as_json(json.decode(document), alone=True)
+        return formats.as_json(json.decode(given.document), alone=True)
 
     def _caveat(self, plan: Plan, state: State) -> str | None:
         if state.status is Status.DUPLICATE:

@@ -4,6 +4,9 @@ This is done with the verdict, so a document that cannot be shaped for one desti
 transform runs in the verdict's transaction, where it would hold up every other delivery. Parts are made beforehand, for
 the state that each document is expected to have. Where one turns out to have another, the transaction is given up, that
 part is made, and the batch is decided again.
+
+A correction or cancellation lists its charges in full. So a bill whose `net_change` is not its total goes to no
+destination in a body that would pass for a new bill's.
 """
 
 import asyncio
@@ -12,6 +15,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import datetime
+from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
 
@@ -21,6 +25,7 @@ from msgspec.structs import replace
 from crossdock.assessment.plan import Cause, Hold
 from crossdock.assessment.reports import recorded
 from crossdock.assessment.stages import Assessment
+from crossdock.bills.facts import Purpose
 from crossdock.config.forwarding import ToPartner
 from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
@@ -41,6 +46,14 @@ class Origin(NamedTuple):
     delivery: str
     file: str | None
     received_at: datetime
+
+
+class Input(NamedTuple):
+    """What a transform is given."""
+
+    document: bytes  # as `documents --json` gives it once it is released
+    as_new: bytes | None = None  # only if its `net_change` is not its total: the same, as if it were a new bill
+    difference: str = ""
 
 
 class UnshapedError(Exception):
@@ -69,6 +82,8 @@ class Shaper:
 
         A part that has not been made is noted as wanted, so `require_all` must follow.
         """
+        if hold := self.hidden_in_original((one.destination for one in change.releases), assessment, change.state):
+            return hold
         if not any(release.destination in self._destinations for release in change.releases):
             return change
         key, releases, holds = (origin.id, change.state), [], []
@@ -83,6 +98,16 @@ class Shaper:
         if holds:
             return Hold(holds[0].cause, "; and ".join(hold.note for hold in holds))
         return replace(change, releases=tuple(releases))
+
+    def hidden_in_original(self, names: Iterable[str], assessment: Assessment, state: State) -> Hold | None:
+        """The partner's own document will do only where its codes say that it corrects or cancels another."""
+        name = next((name for name in names if self._config.destinations[name].content == "original"), None)
+        if not (name and (bill := assessment.mapped.bill) and (difference := _difference(assessment, state))):
+            return None
+        if bill.purpose in (Purpose.REPLACES, Purpose.CANCELS) and state.adjusts:
+            return None
+        note = f"{difference}, and {name} gets only the original, which does not say so"
+        return Hold(Cause.TRANSFORM_FAILED, f"{note}: give it `content: both`, or reject the bill and post it by hand")
 
     def require_all(self) -> None:
         if self._wanted:
@@ -102,7 +127,7 @@ class Shaper:
             with suppress(UnshapedError):
                 return await transaction()
 
-    def parts(self, name: str, documents: Iterable[bytes]) -> list[bytes | Hold]:
+    def parts(self, name: str, documents: Iterable[Input]) -> list[bytes | Hold]:
         """Each is a `formats.Part`, packed."""
         inputs, destination = list(documents), self._destinations[name]
         try:
@@ -120,8 +145,19 @@ class Shaper:
             header_row=destination.header_row,
         )
         encode = layout.as_it_is if isinstance(destination, ToPartner) else layout.packed
-        answers = running.run_all(transform.program, inputs, self._budgets[name], encode)
-        return [self._part(name, *pair) for pair in zip(inputs, answers, strict=True)]
+        texts = [one.document for one in inputs] + [one.as_new for one in inputs if one.as_new]
+        answers = running.run_all(transform.program, texts, self._budgets[name], encode)
+        as_new, reads_it = iter(answers[len(inputs) :]), not transform.fields_read.isdisjoint(("net_change", "effect"))
+        parts: list[bytes | Hold] = []
+        for one, answer in zip(inputs, answers, strict=False):
+            is_alike = one.as_new and next(as_new) == answer
+            # Two results can also differ by the clock alone. A transform such as `$` passes a field on unnamed.
+            if one.as_new and isinstance(answer, bytes) and (is_alike or not (reads_it or b"net_change" in answer)):
+                note = f"{one.difference}, and the transform for {name} does not show that: have it post `net_change`"
+                parts.append(Hold(Cause.TRANSFORM_FAILED, note))
+            else:
+                parts.append(self._part(name, one.document, answer))
+        return parts
 
     def _part(self, name: str, document: bytes, answer: running.Answer) -> bytes | Hold:
         if isinstance(answer, TransformError):
@@ -150,8 +186,14 @@ def _hold(name: str, error: CrossdockError) -> Hold:
     return Hold(Cause.TRANSFORM_FAILED, f"the transform for {name} failed: {error}")
 
 
-def input_for(origin: Origin, assessment: Assessment, state: State) -> bytes:
-    """A transform's input: the document as `documents --json` gives it once it is released."""
+def _difference(assessment: Assessment, state: State) -> str | None:
+    total = assessment.mapped.total
+    if total and state.net_change and Decimal(state.net_change) != Decimal(total):
+        return f"its total is {total}, but it changes what is owed by {state.net_change}"
+    return None
+
+
+def input_for(origin: Origin, assessment: Assessment, state: State) -> Input:
     report = recorded(
         origin.file,
         assessment,
@@ -170,4 +212,7 @@ def input_for(origin: Origin, assessment: Assessment, state: State) -> bytes:
         effect=state.effect,
         net_change=state.net_change,
     )
-    return json.encode(report)
+    if difference := _difference(assessment, state):
+        as_new = replace(report, effect="new", net_change=assessment.mapped.total)
+        return Input(json.encode(report), json.encode(as_new), difference)
+    return Input(json.encode(report))

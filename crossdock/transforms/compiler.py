@@ -65,6 +65,10 @@ def unknown_names(parts: list[Any], ours: Collection[str]) -> Iterator[tuple[str
             yield part.name, f": did you mean ${similar[0]}?" if similar else ""
 
 
+def fields_read(parts: list[Any]) -> set[str]:
+    return {part.name for part in parts if isinstance(part, nodes.FieldRef)}
+
+
 def fields_needed(parts: list[Any]) -> set[str]:
     """The names that it reads from its input, but for those that it tests for and so can do without."""
     own, optional = {"match", "index", "groups"}, list[Any]()  # which $match gives
@@ -77,7 +81,7 @@ def fields_needed(parts: list[Any]) -> set[str]:
             case nodes.FunctionCall("exists", [tested]) | nodes.ConditionalExpr(nodes.FieldRef() as tested):
                 optional.append(tested)
     own |= {one.name for one in _below(optional) if isinstance(one, nodes.FieldRef)}
-    return {part.name for part in parts if isinstance(part, nodes.FieldRef)} - own
+    return fields_read(parts) - own
 
 
 def literal_arguments(parts: list[Any], function: str) -> Iterator[list[str | Mapping[str, None] | None]]:

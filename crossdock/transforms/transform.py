@@ -31,6 +31,7 @@ class Transform:
             parts = compiler.parts_of(source)
             self._check_names(parts)
             self.columns, self.fields_needed = columns_of(parts), compiler.fields_needed(parts)
+            self.fields_read = compiler.fields_read(parts)
             self._expression = compiler.compiled(source, self._functions())
         except JsonataError as error:
             position, problem = getattr(error, "position", 0), _POSITION.sub("", error.message)
