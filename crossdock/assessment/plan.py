@@ -146,6 +146,8 @@ def plan(config: Config, specs: Catalog, connection: str | None, document: Docum
     hold = partner if isinstance(partner, Hold) else _obstacle(partner, route, name, spec, document)
     spec = spec if spec and spec.fits(document) else None
     spec = spec.with_formats(known.date_format, known.decimal_mark) if spec and known else spec
+    if known and route and spec and spec.file.shape and (match := known.match_for_bills(route)) is not route.match:
+        route = route.model_copy(update={"match": match})
     usual = Circumstances((interchange.receiver or config.organization.ids[0]).id, nesting=config.limits.nesting)
     limits = config.approvals.above
     if limits and not ((spec and spec.file.shape) or specs.is_bill(document.standard, document.type)):

@@ -14,9 +14,10 @@ from crossdock.bills.tuning import MONTHS, Tuning
 from crossdock.config.alerts import MailAddresses
 from crossdock.config.envelope import Envelope, Id
 from crossdock.config.expectations import Expectations
-from crossdock.config.matching import Matching
+from crossdock.config.matching import Match, Matching
 from crossdock.config.transports import Inbound, Outbound
 from crossdock.config.values import Duration, Name, OneOrMore, Section
+from crossdock.matching.policy import Against
 from crossdock.syntax.date_forms import date_pattern
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS, Document
 
@@ -83,7 +84,9 @@ class Route(Section):
     test_action: Action = None
     adjustments: Literal["review", "dispatch"] = "review"
     unbalanced: Literal["review", "dispatch"] = "review"
-    match: Matching | None = None
+    match: Annotated[
+        Matching | None, BeforeValidator(_never, json_schema_input_type=Literal["never"] | Against | Match | None)
+    ] = None
     acknowledge: bool = False
     check_conformance: bool = True
     turnaround: str | None = None
@@ -143,3 +146,9 @@ class Partner(Section):
 
     def route_for(self, document: Document) -> Route | None:
         return next((route for route in self.routes if route.fits(document)), None)
+
+    def match_for_bills(self, route: Route) -> Match | None:
+        """A route that says nothing takes the partner's first `match`, so that no bill avoids it by its format."""
+        if "match" in route.model_fields_set:
+            return route.match
+        return next((other.match for other in self.routes if other.match), None)

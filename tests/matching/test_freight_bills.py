@@ -302,3 +302,16 @@ async def test_an_earlier_format_has_no_match(site, tmp_path):
     await site.site.settings()
     with pytest.raises(CrossdockError, match="has no `match`"):
         backup.back_up(site.site, tmp_path / "backup", records_format=6)
+
+
+@pytest.mark.parametrize(("setting", "cause"), [({}, "not_ordered"), ({"match": "never"}, None)])
+async def test_a_bill_in_another_format_is_matched_too_unless_its_route_says_never(site, setting, cause):
+    routes = [{"document": "Invoice", "action": "audit"} | setting, {"document": "210", "match": "tender"}]
+    site.reconfigure(partners={"abcd": partner(routes=routes)})
+    await tender(site, "77")
+
+    tendered, other = await site.deliver(
+        b"Invoice Number,Invoice Date,Shipment Id,Total\nA,2026-09-14,77,1000.00\nB,2026-09-14,99,500.00\n"
+    )
+
+    assert (tendered.cause, other.cause) == (None, cause)
