@@ -13,7 +13,7 @@ from crossdock.mapping.arithmetic.entries import money, negated
 from crossdock.mapping.arithmetic.figures import NONE, Figures
 from crossdock.mapping.arithmetic.foot import Foot
 from crossdock.mapping.arithmetic.terms import ADDED, CENT, WITHIN, added, number_in
-from crossdock.mapping.arithmetic.usual_reading import Terms
+from crossdock.mapping.arithmetic.usual_reading import MANY_TIMES, Terms
 from crossdock.mapping.fields import Data, MappingError
 from crossdock.mapping.line_amounts import priced
 from crossdock.syntax.issues import Fault, quoted
@@ -56,6 +56,7 @@ def complete(
     with localcontext(_EXACT):
         terms, foot = Terms(invoice, figures, currencies), Foot(invoice, figures, currencies)
         target, imbalance = _settle(invoice, terms, foot, conventions, is_credit) if foot.totals else (None, None)
+        imbalance = _inflated_line(terms, imbalance) if terms.inflated_lines else imbalance
         uncounted = entries.enter(invoice, terms, conventions.blanks)
         if target:
             _enter_foot(invoice, foot, target)
@@ -157,6 +158,21 @@ def _settle(
     named = "lines, charges and taxes" + (", less what is prepaid," if usual.prepaid else "")
     says = f"the total is {money(usual.due)}, but the {named} come to {money(parts)}"
     return usual, Imbalance(says, asks_for_less=usual.due < parts)
+
+
+def _inflated_line(terms: Terms, other: Imbalance | None) -> Imbalance | None:
+    """One that no price basis, unit or charge could explain."""
+    if other and not other.asks_for_less:
+        return other
+    for line in terms.inflated_lines:
+        item, price = line.item, priced(line.item)
+        if not price or item.get("role") or number_in(item, "pricePer") not in (None, 1):
+            continue
+        stated, charges = Decimal(item["amount"]), sum(abs(term.value) for term in line.charges)
+        if len(line.charges) == len(item.get("charges") or ()) and abs(stated) - charges >= MANY_TIMES * abs(price):
+            product = f"{item['quantity']} at {item['unitPrice']} is {money(price.quantize(CENT))}"
+            return Imbalance(f"a line's amount is {money(stated)}, but {product}")
+    return other
 
 
 def _beyond_gross(invoice: Data, terms: Terms, target: Target) -> Imbalance | None:

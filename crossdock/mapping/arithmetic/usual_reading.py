@@ -23,6 +23,8 @@ from crossdock.mapping.arithmetic.terms import (
 )
 from crossdock.mapping.fields import Data
 
+MANY_TIMES = 10  # as a misplaced decimal point gives, and no rounding does
+
 _NONE: list[Term] = []
 
 
@@ -32,6 +34,7 @@ class Terms:
         self.is_complete = True  # every part is known
         self.has_unsure_signs = self._has_roles = self._lacks_lines = False
         self.taxed_lines: list[Line] = []
+        self.inflated_lines: list[Line] = []  # each states many times what its quantity and price come to
         self.other_currency = currencies.of_the_figures()  # of a part that cannot be added to the rest
         self.signs_shown: set[bool] = set()  # by lines that add up: whether a negative allowance is a discount
         self.lines = [self._line(line) for line in invoice.get("lines") or ()]
@@ -85,6 +88,8 @@ class Terms:
         elif item.get("unitPrice") or ("pricePer" in item and number_in(item, "quantity")):
             self._lacks_lines |= not item.get("role")
         line = Line(item, own, _NONE, _NONE, price, bool(stated))
+        if stated and price and own and abs(own.value) >= MANY_TIMES * abs(price):
+            self.inflated_lines.append(line)
         if item.get("charges"):
             basis = price if price is not None or not own else own.value
             line.charges = self._charges(item, basis, item.get("quantity"), line.is_stated)

@@ -278,3 +278,20 @@ def test_a_json_bill_may_give_its_tax_as_one_number_and_leave_its_payments_out(m
         json.dumps({"invoiceNumber": "1", "invoiceDate": "2026-03-01", "lines": [{"amount": 100}]} | more)
     )
     assert (found.messages, found.data["prepaid"], amounts(found.data["taxes"])) == ([], prepaid, taxes)
+
+
+@pytest.mark.parametrize(
+    ("amount", "rest", "is_held"),
+    [
+        (1250, "PRI+AAA:12.50", True),
+        (1240, "PRI+AAA:12.50", False),
+        (1250, "PRI+AAA:0", False),
+        (1250, "PRI+AAA:12.50:::10", False),
+        (1250, "PRI+AAA:12.50:::1:KGM", False),
+        (1250, "PRI+AAB:12.50~ALC+C~MOA+8:1125", False),
+    ],
+)
+def test_a_line_of_ten_times_its_price_is_held_unless_something_could_explain_it(amount, rest, is_held):
+    found = edifact(f"LIN+1~QTY+47:10:PCE~MOA+203:{amount}~{rest}~UNS+S~MOA+77:{amount}")
+
+    assert found.mapped.imbalance == ("a line's amount is 1250.00, but 10 at 12.50 is 125.00" if is_held else None)
