@@ -173,6 +173,8 @@ def _label(
     name = placeholders.safe_name(delivery.filename or delivery.id)
     if not _is_whole(delivery, rows):
         name += rows[0].id.removeprefix(delivery.id).replace("-", ".", 1)
+    if endpoint.transform:  # its body has no key by which to know a file that is written again
+        name += f"-{key}"
     path, content_type, headers = f"{name}.{form}", CONTENT_TYPES[form], {}
     folder, templates = getattr(endpoint, "path", None), getattr(endpoint, "headers", {})
     values = _values(key, delivery, rows, config) if folder or templates or endpoint.filename else {}

@@ -192,3 +192,10 @@ async def test_a_mistake_in_an_edit_is_reported_and_not_applied(desk):
     [document] = await site.deliver(interchange([bill("A1")]))
     assert site.site.problem == "transforms/tms.jsonata, line 2: nothing defines $tabel: did you mean $table?"
     assert document.status == "accepted"
+
+
+async def test_a_shaped_file_has_its_sends_key_in_its_name(desk):
+    site = desk()
+    await site.deliver(interchange([bill("A1")]))
+    [send] = [send for send, _, _ in await site.attempt_sends() if send.endpoint == "tms"]
+    assert send.path.endswith(f"-{send.id}.csv")
