@@ -1,6 +1,7 @@
 """Mistakes that span several settings, each of which is sound alone."""
 
 from collections.abc import Iterator
+from ipaddress import ip_address
 
 from crossdock.config.partners import ACCEPT, REVIEW, Partner
 from crossdock.config.site import Config
@@ -15,6 +16,7 @@ _TO_A_PARTNER = ": to send to that partner, add a destination of `type: partner`
 def conflicts(config: Config) -> Iterator[Conflict]:
     for action in {REVIEW, ACCEPT} & config.destinations.keys():
         yield ("destinations", action), f"`{action}` is an action, and cannot name a destination"
+    yield from _of_our_temporal(config)
     yield from _of_sign_ins(config)
     yield from _of_groups(config)
     yield from _of_outboxes(config)
@@ -23,6 +25,21 @@ def conflicts(config: Config) -> Iterator[Conflict]:
         for check in (_of_identity, _of_as2, _of_routes):
             for keys, problem in check(config, key, partner):
                 yield ("partners", key, *keys), problem
+
+
+def _of_our_temporal(config: Config) -> Iterator[Conflict]:
+    """The server that `crossdock up` starts takes a signal from anyone who can reach it."""
+    for name in () if config.temporal.address else ("temporal", "temporal_ui"):
+        if not _is_loopback(getattr(config.listen, name).host):
+            risk = "Temporal has no sign-in, so anyone who could reach this address could approve a bill"
+            yield ("listen", name), f"{risk}: use 127.0.0.1, and an SSH tunnel from another machine"
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
 
 
 def _of_sign_ins(config: Config) -> Iterator[Conflict]:

@@ -50,3 +50,15 @@ def test_a_usual_mistake_is_answered_with_what_to_write(tmp_path, old, new, line
         parse_config(EXAMPLE.replace(old, new, 1).encode(), tmp_path)
 
     assert advice in str(raised.value)
+
+
+@pytest.mark.parametrize("name", ["temporal", "temporal_ui"])
+def test_our_own_temporal_listens_only_on_loopback(name, tmp_path):
+    def load(host, more=""):
+        return parse_config(f"{EXAMPLE}listen: {{{name}: '{host}:7000'}}\n{more}".encode(), tmp_path)
+
+    for host in ("0.0.0.0", "192.0.2.7", "[::]", "edi.example.com"):
+        with pytest.raises(CrossdockError, match="could approve a bill"):
+            load(host)
+    assert all(map(load, ("localhost", "127.0.0.2", "[::1]")))
+    assert load("edi.example.com", "temporal: {address: 'edi.example.com:7233'}")
