@@ -7,7 +7,9 @@ from console.views.matches import Compared, Counted, MatchReport
 def show_match(match: MatchReport | None, name: str) -> None:
     if match is None:
         return
-    output.say("", f"Beside our {match.against}, before tax and as things stand now: {match.finding or 'it matches'}")
+    is_priced = all(account.agreed for account in match.accounts)
+    finding = match.finding or ("it matches" if is_priced else "no amount was agreed, so its amount is not checked")
+    output.say("", f"Beside our {match.against}, before tax and as things stand now: {finding}")
     for account in match.accounts:
         output.say("")
         rows = [*_agreed(account), *_billed(account, name)]

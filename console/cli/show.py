@@ -105,6 +105,8 @@ def _show_document(site: Site, row: documents.Stored, form: Form) -> None:
     show_match(report.match, row.id)
     if row.status == "review" and row.cause in ADVICE:
         output.say("", f"To do: {ADVICE[row.cause]}")
+    if report.choices and row.status == "review":
+        output.say(f"  `crossdock reject {row.id}` leaves what is owed as it is")
     for choice in report.choices:
         command = f"crossdock {choice.act} {row.id}{' --force' if choice.force else ''}"
         output.say(f"  `{command}` changes what is owed by {choice.net_change}")

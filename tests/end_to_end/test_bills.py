@@ -61,6 +61,7 @@ async def test_replace_by_command_and_by_signal(site):
 
     shown = await site.command("show", second.id)
     assert f"`crossdock replace {second.id} --force` changes what is owed by 100.00".encode() in shown.stdout
+    assert f"`crossdock reject {second.id}` leaves".encode() in shown.stdout
     assert (await site.command("replace", second.id)).returncode == 1
     assert (await site.command("replace", second.id, "--force")).returncode == 0
     review = site.temporal.get_workflow_handle(f"review/{fourth.delivery}")
