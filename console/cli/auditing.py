@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 from msgspec.structs import astuple
 
 from console.cli import output, progress
+from console.cli.folders import files_within
 from console.cli.reading import examiner_at, read_file
 from crossdock.assessment.batches import MOST_CHARACTERS, batched
 from crossdock.assessment.plan import Plan, with_plans
@@ -64,19 +65,13 @@ def _files_in(paths: list[Path]) -> dict[str, int]:
     """Each once, with its size. Of a folder, all that are not hidden, at any depth."""
     found: dict[object, tuple[str, int]] = {}
     for path in paths:
-        for file in _within(str(path)) if path.is_dir() else [str(path)]:
+        for file in files_within(str(path)) if path.is_dir() else [str(path)]:
             try:
                 status = os.stat(file)  # noqa: PTH116 (a Path for each of 100,000 files takes seconds)
                 found.setdefault((status.st_dev, status.st_ino), (file, status.st_size or MOST_CHARACTERS))
             except OSError:  # standard input, or else it is reported when it is read
                 found[file] = file, MOST_CHARACTERS
     return dict(found.values())
-
-
-def _within(folder: str) -> Iterator[str]:
-    for parent, folders, files in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        yield from (f"{parent}{os.sep}{name}".removeprefix("./") for name in sorted(files) if not name.startswith("."))
 
 
 def _jobs(files: dict[str, int], site: Path, partner: str | None) -> Iterator[Callable[[], list[OldBill | LeftOut]]]:

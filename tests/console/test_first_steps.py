@@ -42,9 +42,11 @@ async def test_every_command_of_getting_started_works_in_order(tmp_path):
 
 
 async def test_history_is_recorded_with_nothing_sent_and_catches_the_bill_when_it_comes(site, tmp_path):
-    (tmp_path / "paid.edi").write_bytes(interchange([freight_invoice("INV-1")], wants_ta1=True))
+    (tmp_path / "archive/2026").mkdir(parents=True)
+    (tmp_path / "archive/.DS_Store").write_bytes(b"no bill")
+    (tmp_path / "archive/2026/paid.edi").write_bytes(interchange([freight_invoice("INV-1")], wants_ta1=True))
 
-    [loaded] = json_lines(await site.command("submit", "--record-only", tmp_path / "paid.edi", "--json"))
+    [loaded] = json_lines(await site.command("submit", "--record-only", tmp_path / "archive", "--json"))
     [paid] = await site.documents(delivery=loaded["id"])
     await site.command("replay", paid.id, "--redispatch")
 

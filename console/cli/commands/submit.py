@@ -8,6 +8,7 @@ lazy import logging
 import typer
 
 from console.cli import output, progress
+from console.cli.folders import files_within
 from console.cli.options import HERE, AsJson, SiteFolder, opened, require_partner
 lazy from console.submitting import UnknownSenderError, hand_in, settled
 lazy from console.views.dossiers import delivery_report
@@ -23,7 +24,7 @@ app = typer.Typer()
 
 @app.command(rich_help_panel="Operate", epilog="Example: crossdock submit invoices.edi --partner abcd")
 def submit(
-    files: Annotated[list[Path], typer.Argument(exists=True, dir_okay=False, help="The files.")],
+    files: Annotated[list[Path], typer.Argument(exists=True, help="Files or folders.")],
     partner: Annotated[str | None, typer.Option(help="Whose file it is.", show_default="its sender")] = None,
     wait: Annotated[bool, typer.Option(help="Wait for the verdicts.")] = True,
     record_only: Annotated[
@@ -34,6 +35,9 @@ def submit(
 ) -> None:
     """Hand files to the running site, as if the partner had sent them."""
     logs.configure(level=logging.CRITICAL)
+    files = [Path(file) for path in files for file in (files_within(str(path)) if path.is_dir() else [str(path)])]
+    if not files:
+        raise typer.BadParameter("there is no file in that folder")
     with opened(site) as running:
         taken = asyncio.run(_submit(running, files, partner, wait, record_only))
         clean = len(taken) == len(files)
