@@ -99,6 +99,12 @@ class Bill(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
         """Every number by which it may mean another bill."""
         return {name for name in (self.number, self.stem, *self.originals) if name}
 
+    @property
+    def revises(self) -> str | None:
+        """The number of the bill that it re-issues, if its own number says so and nothing else does."""
+        is_revised = self.stem and self.purpose is Purpose.NEW and numbers.says_revised(self.number or "", self.stem)
+        return self.stem if is_revised else None
+
 
 def bill_of(data: Data, said: Said, tuning: Tuning, *, key_has_shipment: bool) -> Bill:
     """Of an object in the invoice shape. A site's spec may leave out whatever that does not require."""

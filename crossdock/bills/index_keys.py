@@ -45,6 +45,9 @@ def keys_of(bill: Bill) -> Keys:
         sought += [f"T-{shipment} {total}" for shipment in bill.shipments] or [f"S {number}"]
     if number and bill.purpose not in NOT_PAYABLE:
         filed.append(f"N{form}{number}")
+    if revised := bill.revises:
+        filed.append(f"N{form}{revised}")
+        sought += (f"N-{revised}",) if shipments else (f"N-{revised}", f"N+{revised}")
     if bill.purpose is not Purpose.NEW:
         filed += [f"A {name}" for name in names]
         sought += [f"{kind}{name}" for kind in ("A ", "N+", "N-") for name in names]

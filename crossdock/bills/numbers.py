@@ -14,6 +14,7 @@ _PLACEHOLDER = re.compile(
 )
 # 1001A, 1001-REV2 and 1001/2. Digits that follow with nothing between make another number.
 _SUFFIXED = re.compile(r"(.*\d)[\W_]*[A-Z]{1,12}(?:[\W_]*[A-Z]{1,12})??[\W_]*\d{0,2}|(.*[^\W_])[\W_]+\d{1,3}")
+_REVISED = re.compile(r"(?:REV(?:ISED|ISION)?|CORR?(?:ECTED|ECTION)?|REBILL(?:ED)?|REISSUED?|AMENDED)\d{0,2}")
 _LETTERS_AFTER_DIGIT = re.compile(r"\d[A-Z]+$")
 
 
@@ -54,3 +55,8 @@ def without_suffix(text: str) -> str | None:
 def ends_in_letters(number: str) -> bool:
     """As 1001A does, where 2026-1 could be the first of a series."""
     return bool(_LETTERS_AFTER_DIGIT.search(number))
+
+
+def says_revised(number: str, stem: str) -> bool:
+    """As 1001REV does, where 1001A could be a further bill."""
+    return bool(_REVISED.fullmatch(number.removeprefix(stem)))

@@ -66,6 +66,18 @@ def reissued_number(pair: Pair) -> bool:
     return bool(new.stem) and new.stem == earlier.stem and numbers.ends_in_letters(str(new.number))
 
 
+def revised_number(pair: Pair) -> bool:
+    """Either is the other with a suffix such as REV, or both are revisions of one bill."""
+    new, earlier = pair.new, pair.earlier
+    if not (new.revises or earlier.revises) or new.purpose is not Purpose.NEW:
+        return False
+    return (new.revises or new.number) == (earlier.revises or earlier.number)
+
+
+def both_name_shipments(pair: Pair) -> bool:
+    return bool(pair.new.shipments and pair.earlier.shipments)
+
+
 def different_pros(pair: Pair) -> bool:
     """`different_shipments`, but not where each is numbered by its PRO, and one is the other with a suffix."""
     new, earlier = pair.new, pair.earlier
@@ -125,6 +137,9 @@ RULES = (
         "the same total, and a number that re-issues the other",
         (same_total, reissued_number),
         unless=different_pros,
+    ),
+    Rule(
+        "revision", SUSPECTED, "the same number, but marked as revised", (revised_number,), unless=both_name_shipments
     ),
     Rule(
         "goods",

@@ -230,3 +230,21 @@ async def test_a_date_that_is_only_text_does_not_set_bills_apart(office):
     found = await office.receive(bill(ZZ="14092026"), bill(ZZ="15092026"))
 
     assert found[1].cause == "sent_again"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "rule"),
+    [
+        (("1001", ""), ("1001-REV", ""), "revision"),
+        (("1001", "L1"), ("ABCD 01001 corr2", ""), "revision"),
+        (("1001-REV", ""), ("1001", "L1"), "revision"),
+        (("1001-REV1", ""), ("1001-REV2", ""), "revision"),
+        (("1001", ""), ("1001-A", ""), None),
+        (("1001", ""), ("1002-REV", ""), None),
+        (("1001", "L1"), ("1001-REV", "L2"), None),
+    ],
+)
+async def test_a_number_that_says_it_is_revised_is_held_whatever_its_total(office, first, second, rule):
+    await office.receive(bill(*first))
+
+    assert (await office.receive(bill(*second, LHS=1050))).rule == rule
