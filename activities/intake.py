@@ -16,7 +16,7 @@ from activities.workspace import Cores, Workspace
 from crossdock.assessment.batches import SMALL_BYTES
 from crossdock.assessment.stages import Assessment, check_document, map_document
 from crossdock.errors import CrossdockError
-from crossdock.intake import recording
+from crossdock.intake import recording, unread_bills
 from crossdock.intake.event import IntakeEvent
 from crossdock.intake.shaping import Shaper
 from crossdock.raw.folder import RawFolder
@@ -170,6 +170,7 @@ def _record_the_rest(
     delivery, errors = workspace.delivery, workspace.errors
     superseded = recording.record(connection, delivery, job, last, shaper)
     envelopes.keep(connection, delivery.id, workspace.asking)
+    unread_bills.mark(connection, delivery.id, workspace.members)
     more = f"; and {len(errors) - MOST_ERRORS_NAMED} more" if len(errors) > MOST_ERRORS_NAMED else ""
     error = "; ".join(errors[:MOST_ERRORS_NAMED]) + more
     counts = documents.count_by_status(connection, delivery.id)

@@ -23,6 +23,13 @@ def keep(connection: Connection, delivery: str, found: Sequence[StoredMember]) -
     insert_all(connection, members, list(map(asdict, found)))
 
 
+def note(connection: Connection, delivery: str, numbers: Sequence[int], error: str) -> None:
+    if numbers:
+        connection.execute(
+            members.update().where(members.c.delivery == delivery, members.c.number.in_(numbers)).values(error=error)
+        )
+
+
 def of_delivery(connection: Connection, delivery: str) -> list[StoredMember]:
     rows = connection.execute(select(members).where(members.c.delivery == delivery).order_by(members.c.number))
     return [StoredMember(**row._mapping) for row in rows]
