@@ -351,6 +351,13 @@ def _require_for_chain(rivals: Rivals, action: Action, authority: Authority) -> 
         raise _takes_force(
             f"{gone} has been released, and a destination that does not read `net_change` would pay both"
         )
+    cancels = rivals.bill and not rivals.bill.is_settled and rules.EFFECTS[rivals.bill.purpose] == "cancels"
+    if cancels and action.destinations and not action.dispatches_adjustments:
+        risk = "it is a cancellation, and a destination that posts totals would pay it"
+        if action.sends_original_alone:
+            raise _takes_force(risk)
+        if not (authority.named and authority.alone):
+            raise RefusedError(f"{risk}: approve it by itself, or by its id with `force`")
 
 
 def _takes_force(obstacle: str, in_bulk: bool = False) -> RefusedError:
