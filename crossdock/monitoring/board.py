@@ -17,7 +17,15 @@ LEASE = timedelta(minutes=5)
 REMIND_AFTER = timedelta(days=1)
 ENDS = (Kind.RECOVERED, Kind.GIVEN_UP)  # of an outage
 # These are told once, since no act would end them.
-_NEWS = (Kind.REJECTED, Kind.ACCEPTED_WITH_ERRORS, Kind.OVERDUE, Kind.UNMATCHED, Kind.QUARANTINE, *ENDS)
+_NEWS = (
+    Kind.REJECTED,
+    Kind.ACCEPTED_WITH_ERRORS,
+    Kind.OVERDUE,
+    Kind.UNMATCHED,
+    Kind.UNREAD_BILL,
+    Kind.QUARANTINE,
+    *ENDS,
+)
 
 _CHANGE = alerts.update().where(alerts.c.key == bindparam("alert"))
 

@@ -16,7 +16,7 @@ from crossdock.records import approvals, backlogs, expectations, labels, outboxe
 from crossdock.records.backlogs import Backlog, Blocker
 from crossdock.records.outbound import UNCOLLECTED
 from crossdock.records.recipients import Recipient
-from crossdock.records.schema import deliveries, documents, envelopes, outbound, partner_ids, quarantine, sends
+from crossdock.records.schema import deliveries, documents, envelopes, members, outbound, partner_ids, quarantine, sends
 from crossdock.records.sends import FAILED, Purpose
 from crossdock.records.stalls import stalled_drivers
 from crossdock.records.waiting import BLOCKED_REPLY, HELD, OWED_ACKNOWLEDGEMENT, OWED_REPLY, OWED_TA1, UNREADABLE
@@ -41,6 +41,7 @@ class Kind(StrEnum):
     STUCK = "delivery stuck"
     STOPPED = "work stopped"
     UNREADABLE = "delivery failed"
+    UNREAD_BILL = "attachment may be a bill"
     DISPATCH_FAILED = "dispatch failed"
     SEND_FAILED = "send to partner failed"
     SEND_DELAYED = "send to partner delayed"
@@ -223,6 +224,19 @@ def _deliveries(connection: Connection, config: Config, moment: datetime) -> Ite
         yield Alert(Kind.STUCK, partner_of(subject), subject, f"no progress for {config.alerts.stuck_after}: {advice}")
 
 
+def _unread_bills(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
+    query = (
+        select(members.c.delivery, deliveries.c.partner, func.count(), func.min(members.c.name))
+        .join_from(deliveries, members, members.c.delivery == deliveries.c.id)
+        .where(deliveries.c.received_at > moment - NEWS_FOR, members.c.kind == "attachment", members.c.error != "")
+        .group_by(members.c.delivery, deliveries.c.partner)
+    )
+    for delivery, partner, count, name in connection.execute(query):
+        named = quoted(name) + (f" and {count - 1:,} more" if count > 1 else "")
+        text = f"not read, and named after no document that came with it: {named}; a bill in it has not been paid"
+        yield Alert(Kind.UNREAD_BILL, partner, delivery, text)
+
+
 def _verdicts(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
     columns = outbound.c["id", "partner", "type", "interchange_control", "verdict", "verdict_reason"]
     recent = select(*columns).where(
@@ -340,6 +354,7 @@ def last_heard(connection: Connection, partner: str) -> datetime | None:
 _CONDITIONS: tuple[Callable[[Connection, Config, datetime], Iterator[Alert]], ...] = (
     _paused,
     _deliveries,
+    _unread_bills,
     _recipients,
     _held,
     _approvals,
