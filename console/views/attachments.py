@@ -10,15 +10,13 @@ from sqlalchemy import Connection
 
 from crossdock.containers.detection import PDF
 from crossdock.containers.media_types import BOOKKEEPING
+from crossdock.containers.names import SHORTEST_NUMBER, label, mentions, stem
 from crossdock.records import deliveries, documents, members
 from crossdock.records.deliveries import Delivery
 from crossdock.records.members import StoredMember
 from crossdock.syntax.embedded import embedded_in
 from crossdock.syntax.envelope import Document
 from crossdock.syntax.members import POSITIONS_IN_A_MEMBER
-
-SHORTEST_NUMBER = 3  # a shorter one could be a page's
-MOST_WORDS = 6  # in a number
 
 # A download ends as its kind does, whatever its sender called it. A kind that a browser would run ends in `.txt`.
 _ENDINGS = {
@@ -113,7 +111,7 @@ def _beside(connection: Connection, delivery: str, member: int, number: str) -> 
     own_folders, own_labels = _folders(names.get(member, "")), _labels(names.get(member, ""), number)
     for one in attachments:
         nearest = next((folder for folder in [one.name, *_folders(one.name)] if folder in labels), "")
-        named = _mentions(one.name) & labels[nearest] if nearest != one.name else set()
+        named = mentions(one.name) & labels[nearest] if nearest != one.name else set()
         if nearest in own_folders and (not named or max(named, key=len) in own_labels):
             yield one
 
@@ -127,18 +125,4 @@ def _folders(name: str) -> list[str]:
 def _labels(name: str, number: str) -> set[str]:
     """A document goes by its number, by its file's name, and by the name of the PDF that it is embedded in."""
     files = [step for step in name.split("/")[-2:] if "." in step]
-    return {"".join(_words(text)) for text in (*map(_stem, files), number * (len(number) >= SHORTEST_NUMBER))} - {""}
-
-
-def _mentions(name: str) -> set[str]:
-    words = _words(_stem(name.rpartition("/")[2]))
-    runs = (words[start : start + count + 1] for start in range(len(words)) for count in range(MOST_WORDS))
-    return {text for text in map("".join, runs) if len(text) >= SHORTEST_NUMBER} | {"".join(words)}
-
-
-def _stem(file: str) -> str:
-    return re.sub(r"(?:\.[A-Za-z]\w{0,6}){1,2}$", "", file)
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", text.casefold())
+    return {label(text) for text in (*map(stem, files), number * (len(number) >= SHORTEST_NUMBER))} - {""}

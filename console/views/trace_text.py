@@ -41,7 +41,9 @@ def _named(number: TracedNumber) -> str:
 def _headline(one: Traced) -> str:
     way = f"{'sent to' if one.direction == 'sent' else 'received from'} {one.partner or 'an unknown sender'}"
     said = ", ".join(([] if one.kind in _ORDINARY else [str(one.kind)]) + one.says)
-    states = [] if one.status in ("accepted", "sent") else [one.status + (f": {one.note}" if one.note else "")]
+    note = one.note or one.status
+    state = note if note.startswith(one.status) else f"{one.status}: {note}"
+    states = [] if one.status in ("accepted", "sent") else [state]
     if one.dispatch in ("pending", "failed"):
         states.append(f"dispatch {one.dispatch}")
     if one.direction == "sent" and one.acknowledgement not in (None, "accepted"):
