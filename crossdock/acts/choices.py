@@ -30,7 +30,9 @@ def for_bill(connection: Connection, row: Stored, assessment: Assessment) -> lis
     for verb in ("approve", "replace"):
         for force in (False, True):
             with suppress(RefusedError):
-                change = transition(verb, Authority(force=force, named=True), record, before, assessment, ledger)
+                change = transition(
+                    verb, Authority(force=force, named=True, alone=True), record, before, assessment, ledger
+                )
                 outcome = change.state.effect, change.state.net_change
                 if change.done:
                     found.setdefault(outcome, Choice(verb, force, *outcome))

@@ -1,5 +1,7 @@
 """A cancellation carries its original's total, so it goes only to a system that is known to tell them apart."""
 
+from console.views.dossiers import of_document
+from crossdock.records import documents
 from tests.bills.billing import bill
 
 
@@ -11,6 +13,10 @@ async def test_cancellations_are_approved_one_at_a_time_or_by_force(office):
         line = await office.site.act("approve", one, other, **request)
         assert (line.done, "approve it by itself" in line.outcome) == (False, True)
 
+    site = office.site.site
+    [row] = await site.records.read(documents.by_ids, [one.id])
+    dossier = await site.records.read(of_document, row, site.loaded)
+    assert [(choice.act, choice.force) for choice in dossier.choices] == [("approve", False)]
     assert (await office.act("approve", one))[1].net_change == "-1000.00"
 
 
