@@ -171,6 +171,8 @@ def _put_route(change: Change, keys: Keys, place: int, route: dict[str, Any]) ->
     match = route.get("match")
     if match and "against" not in match:
         del route["match"]
+    elif match and match["against"] == "never":
+        route["match"] = "never"
     elif match and len(match) == 1 and isinstance(value_at(routes, (place, "match")), str):
         route["match"] = match["against"]  # as short as it was written
     if place < len(routes):

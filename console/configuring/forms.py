@@ -274,7 +274,12 @@ def actions(settings: Settings) -> tuple[Choices, Choices]:
 def route(settings: Settings) -> Form:
     action, on_approve = actions(settings)
     specs = {"": "The usual one for the type"} | _named(*settings.specs.names)
-    matches = {"": "Nothing", "tender": "Our load tenders", "order": "Our purchase orders"}
+    matches = {
+        "": "As its other routes say",
+        "tender": "Our load tenders",
+        "order": "Our purchase orders",
+        "never": "Nothing",
+    }
     return Form(
         "Route",
         "What is done with one type of document from this partner. The first route that fits applies.",

@@ -151,6 +151,9 @@ async def test_a_form_changes_only_what_was_changed_in_it_however_the_file_is_wr
     await admin.save(f"{ABCD}/routes/2", {"match.against": ""})
     first, second = admin.config.partners["abcd"].routes
     assert (first.match.against, first.match.tolerance, second.match) == ("tender", ("5.00",), None)
+    for answers in ({"match.against": "never"}, {}):
+        await admin.save(f"{ABCD}/routes/1", answers)
+        assert b"match: never" in admin.file.read_bytes()
     await admin.save(f"{ERP}?type=folder", {"path": "dispatched/erp"})
     assert [(one.type, one.concurrency) for one in admin.config.destinations.values()] == [
         ("folder", 1),
