@@ -79,6 +79,8 @@ def parse(line):
         if re.fullmatch(r"(\w+/)?[\w*][\w-]*\.\w+", word):
             Path(word).parent.mkdir(exist_ok=True)
             Path(word).touch()
+        elif word == "archive":
+            Path(word).mkdir(exist_ok=True)
     command, names = get_command(application()), []
     while hasattr(command, "commands") and words and not words[0].startswith("-"):
         names.append(words.pop(0))

@@ -56,7 +56,8 @@ def complete(
     with localcontext(_EXACT):
         terms, foot = Terms(invoice, figures, currencies), Foot(invoice, figures, currencies)
         target, imbalance = _settle(invoice, terms, foot, conventions, is_credit) if foot.totals else (None, None)
-        imbalance = _inflated_line(terms, imbalance) if terms.inflated_lines else imbalance
+        if terms.inflated_lines and not as_written:  # what we write has the sending guide's stricter rule
+            imbalance = _inflated_line(terms, imbalance)
         uncounted = entries.enter(invoice, terms, conventions.blanks)
         if target:
             _enter_foot(invoice, foot, target)

@@ -5,7 +5,7 @@ import os
 import signal
 from contextlib import contextmanager
 from io import BytesIO
-from unittest.mock import Mock
+from unittest.mock import AsyncMock, Mock
 
 import paramiko
 import pytest
@@ -193,6 +193,7 @@ async def test_while_temporal_is_down_an_upload_is_refused_as_it_opens(site, key
 
 
 async def test_an_outage_that_begins_during_an_upload_fails_it_in_every_client(site, key, monkeypatch):
+    monkeypatch.setattr(site.gateway, "is_ready", AsyncMock(return_value=True))  # as it was when the file was opened
     monkeypatch.setattr(site.site.raw, "put", Mock(side_effect=OSError("the store is down")))
 
     assert (await run_sftp(site, key, "put invoice.edi /inbound/"))[0] != 0

@@ -65,7 +65,8 @@ async def test_groups_give_the_role_and_the_partners_at_each_sign_in(door, provi
 
     first = await door.sign_in("1")
     assert first.headers["Location"] == "/review"
-    assert await door.visitor(first) == accounts.Visitor("clerk@example.com", "operator", None, frozenset({"abcd"}))
+    clerk = accounts.Visitor("clerk@example.com", "operator", None, frozenset({"abcd"}), site_has_admin=False)
+    assert await door.visitor(first) == clerk
 
     provider.knows({"1": {"preferred_username": "renamed", "groups": ["edi-admins"]}})
     assert (await door.sign_in("1", following="//elsewhere.example")).headers["Location"] == "/"

@@ -59,7 +59,7 @@ async def test_an_outboxs_file_is_shown_as_its_edi(page, site):
     await page.get_by_label("Show").select_option(label="The EDI from tenders")
     await page.get_by_label("Try a file").set_input_files({"name": "a.csv", "mimeType": "text/csv", "buffer": table})
 
-    await expect(page.get_by_label("Spec name")).to_have_value("x12/204")
+    await expect(page.get_by_role("combobox", name="Spec name", exact=True)).to_have_value("x12/204")
     await expect(page.get_by_label("Result")).to_contain_text("B2**ABCD**L1")
     await expect(page.get_by_label("Result")).to_contain_text("lookups/carriers.csv has no row for name 'Other'")
     assert await site.mailbox() == []
