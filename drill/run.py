@@ -121,13 +121,15 @@ async def _rounds(
 async def _settle(evidence: Evidence, sending: list[asyncio.Task[None]], patience: float) -> None:
     """A slow machine is no fault, so patience runs from the last new thing that anybody saw."""
     seen, since = 0, time.monotonic()
-    while (not all(task.done() for task in sending) or check(evidence)) and time.monotonic() < since + patience:
+    while time.monotonic() < since + patience:
         await asyncio.sleep(1)
         # Repeats count for nothing, or a site that only repeated itself would be waited for without end.
         count = len(evidence.receipted) + len({call.body for call in evidence.calls}) + len(set(evidence.answers))
         count += len(set(evidence.tenders)) + len(set(evidence.replies))
         if count > seen:
             seen, since = count, time.monotonic()
+        elif all(task.done() for task in sending) and not check(evidence):  # only at a lull, since it is slow
+            return
 
 
 async def _restart(victim: Victim, delay: float) -> None:
