@@ -159,6 +159,8 @@ class _Finder:
         first, partner = entries.c[order[0]], self._ranges.get("partner")
         served = {first.name, "partner"} if first.name == "at" and partner and partner.least != NONE else {first.name}
         within = [one for name, ends in self._ranges.items() if name in served for one in ends.on(entries.c[name])]
+        if self._search.direction == "received":  # our own numbers may all sort together, ahead of any of these
+            within.append(_unindexed(entries.c.place) > 0)
         if last and last[0] is None:
             within += [first.is_(None), self._beyond(entries.c[order[1:]], last[1:])]
         else:
