@@ -112,6 +112,9 @@ def _places(connection: Connection, search: Search, after: int | None, limit: in
     finder = _Finder(connection, search, after)
     if limit and len(nearest := finder.among_nearest(limit)) == limit:
         return nearest
+    # A type may have no such value, as a 214 has no amount. Those come last, and their index has them in order.
+    if limit and search.type and len(blank := finder.among_nearest(limit, blank=True)) == limit:
+        return [*finder.among_all(limit, but_blank=True), *blank][:limit]
     return finder.among_all(limit)
 
 
@@ -128,12 +131,12 @@ class _Finder:
             if not self._last:
                 raise CrossdockError(f"{after} is not the place of any document")
 
-    def among_nearest(self, limit: int) -> Sequence[int]:
-        nearest = self._nearest(NEAREST)
+    def among_nearest(self, limit: int, *, blank: bool = False) -> Sequence[int]:
+        nearest = self._nearest(NEAREST, blank=blank)
         query = select(nearest.c.place).where(*self._conditions(nearest), *self._in_state(nearest))
         return self._connection.scalars(query.order_by(*self._directed(nearest.c[self._order])).limit(limit)).all()
 
-    def among_all(self, limit: int | None) -> Sequence[int]:
+    def among_all(self, limit: int | None, *, but_blank: bool = False) -> Sequence[int]:
         narrowing, few = self._by_text() or self._by_range(), None
         if self._states and not narrowing and (few := self._few_in_state()) is not None:
             narrowing = [among(entries.c.place, "few")]
@@ -143,6 +146,8 @@ class _Finder:
             narrowing = period.on(entries.c.at) if period else [entries.c.at > -LARGEST]
             order = self._directed(entries.c[self._order]) if self._search.sort == "time" else order
         query = select(*entries.c[self._order]).where(*narrowing, *self._past_last(), *self._conditions(entries))
+        if but_blank:
+            query = query.where(_unindexed(entries.c[self._order[0]]).is_not(None))
         query = query.order_by(*order)
         if self._states and few is None:
             # Many may be in this state, so it is tested on the first in order before it is tested on them all.
@@ -153,8 +158,8 @@ class _Finder:
             query = query.where(*self._in_state(entries))
         return self._connection.scalars(query.with_only_columns(entries.c.place).limit(limit), {"few": few}).all()
 
-    def _nearest(self, count: int) -> FromClause:
-        """The next entries by the order's index, within the ranges that the index serves too."""
+    def _nearest(self, count: int, *, blank: bool = False) -> FromClause:
+        """The next entries by the order's index, within the ranges that it serves too. `blank` ones have no value."""
         order, last = self._order, self._last
         first, partner = entries.c[order[0]], self._ranges.get("partner")
         served = {first.name, "partner"} if first.name == "at" and partner and partner.least != NONE else {first.name}
@@ -163,6 +168,8 @@ class _Finder:
             within.append(_unindexed(entries.c.place) > 0)
         if last and last[0] is None:
             within += [first.is_(None), self._beyond(entries.c[order[1:]], last[1:])]
+        elif blank:
+            within.append(first.is_(None))
         else:
             within += [first.is_not(None), *([self._beyond(entries.c[order], last)] if last else ())]
         return select(entries).where(*within).order_by(*self._directed(entries.c[order])).limit(count).subquery()
