@@ -197,6 +197,11 @@ async def test_every_way_of_finding_a_page_gives_each_match_once_and_in_order(un
 
         assert paged == expected, (typed, sort, order)
 
+    monkeypatch.setattr(search, "NEAREST", 4000)
+    statuses = sorted((one for one in everything if one.type == "214"), key=lambda one: one.place, reverse=True)
+    assert len(statuses) == 3
+    assert find(type="214", sort="amount", limit=2) == statuses[:2]
+
 
 def test_an_edifact_message_has_the_references_of_its_rff_segments():
     text = "UNH+1'RFF+ON:45-1:7'RFF+AAK'RFF+CN:P2'".translate(str.maketrans("'+:", SEGMENT + ELEMENT + COMPONENT))
