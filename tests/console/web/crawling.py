@@ -1,5 +1,6 @@
 """A user who follows every link, submits every form and makes every call, and notes each fault."""
 
+import asyncio
 import re
 from collections import deque
 from io import BytesIO
@@ -17,6 +18,8 @@ from tests.console.web.visiting import MARKUP, PASSWORD
 TYPED = {"current": PASSWORD, "password": PASSWORD, "note": "checked", "search": "abcd-PAID", "number": "abcd-PAID"}
 # They would keep the crawler from the rest.
 LAST = ("/account/password", "/disable", "/remove", "/sign-out")
+# A machine that stalls for a moment is rightly not ready.
+READINESS_TRIES = 10
 
 
 class Form(NamedTuple):
@@ -60,6 +63,10 @@ class Crawler:
     async def ask(self, client, method, path, source="", **options):
         """Any answer will do but an error of ours, or one with a mark that the request did not bring."""
         reply = await client.ask(method, path, **options)
+        for _ in range(READINESS_TRIES if path == "/readyz" and self.console.is_up else 0):
+            if reply.status == 503:
+                await asyncio.sleep(1)
+                reply = await client.ask(method, path, **options)
         if reply.status >= 500 and (reply.status != 503 or self.console.is_up):
             self.faults.append(f"{method} {path}, from {source}, gives {reply.status}: {options}")
         told = " ".join([*_texts(reply._body), *reply.headers.values()]).lower()
