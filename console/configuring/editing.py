@@ -12,13 +12,14 @@ from console.configuring.fields import Answers, Field, MistakeError, Reading, Se
 from console.configuring.forms import KEY, Form
 from console.configuring.tree import Keys, put_at, value_at
 from crossdock.config.endpoint import SHAPING, Endpoint
+from crossdock.config.values import NAME_PATTERN
 from crossdock.errors import CrossdockError
 from crossdock.files.yaml_file import PlacedError
 
 SCRIPT = "script"
 
 _OF_EVERY_TYPE = {"every", "timeout", "attempts", "retry_every", "concurrency"}
-_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
+_NAME = re.compile(NAME_PATTERN)
 # The loader speaks to somebody who has the file open.
 _REWORDED = {
     r"this needs an `outbound`.*": "first set up how we send to this partner",

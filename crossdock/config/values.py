@@ -84,7 +84,8 @@ def _written_like(examples: str) -> WithJsonSchema:
     return WithJsonSchema({"type": "string", "description": f"Such as {examples}."})
 
 
-Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$")]
+NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$"
+Name = Annotated[str, StringConstraints(pattern=NAME_PATTERN)]
 HostPort = Annotated[Address, BeforeValidator(_address), _written_like("127.0.0.1:4080")]
 Duration = Annotated[
     timedelta,

@@ -1,32 +1,29 @@
 """What was stored before there were search entries gets them when the site is first opened."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 import structlog
 from msgspec.json import decode
 from msgspec.structs import replace
-from sqlalchemy import Connection, Index, MetaData, select
+from sqlalchemy import Connection, select
 
 from crossdock.bills.facts import Bill, date_of_day
 from crossdock.config.site import Config
 from crossdock.mapping.catalog import Catalog
 from crossdock.mapping.spec import Spec
 from crossdock.records import documents, schema, search_entries, ties
-from crossdock.records.bulk import among
 from crossdock.records.database import in_batches
 from crossdock.records.documents import Stored, search_form
 from crossdock.records.search_entries import Entry
 from crossdock.records.sends import Purpose
 from crossdock.records.ties import SENT_PREFIX, NumberedOutgoing
+from crossdock.site.earlier_identifiers import identifiers_of, indexed_by_document
 from crossdock.site.read_back import first_document, mapped_again, spec_of_received, spec_of_sent
 from crossdock.ties import Numbers, Particulars
 
 log = structlog.get_logger()
 
 AT_A_TIME = 1000
-
-_IDENTIFIERS = select(schema.identifiers).where(among(schema.identifiers.c.document, "ids"))
 
 
 def adopt(connection: Connection, config: Config, specs: Catalog) -> None:
@@ -39,26 +36,22 @@ def adopt(connection: Connection, config: Config, specs: Catalog) -> None:
     names = connection.scalars(theirs).all()
     if len(names) > AT_A_TIME:
         log.info("indexing the stored documents for search, which is done once", documents=len(names))
-    by_document = Index("identifiers_while_indexing", schema.identifiers.to_metadata(MetaData()).c.document)
-    by_document.create(connection)
-    for some in in_batches(names, AT_A_TIME):
-        rows, known = documents.by_ids(connection, some), _identifiers(connection, some)
-        used = {key: spec_of_received(specs, *key) for key in {(row.spec, row.standard, row.type) for row in rows}}
-        entries = {row.id: _of_received(row, used[row.spec, row.standard, row.type], known[row.id]) for row in rows}
-        search_entries.add(connection, schema.documents, entries)
-    for some in in_batches(connection.scalars(ours).all(), AT_A_TIME):
-        written, known = ties.sent_by_ids(connection, some), _identifiers(connection, some)
-        entries = {one.id: _of_sent(one, spec_of_sent(config, specs, one), known[one.id]) for one in written}
-        search_entries.add(connection, schema.outbound, entries)
-    by_document.drop(connection)
+    with indexed_by_document(connection):
+        for some in in_batches(names, AT_A_TIME):
+            rows, known = documents.by_ids(connection, some), _identifiers(connection, some)
+            used = {key: spec_of_received(specs, *key) for key in {(row.spec, row.standard, row.type) for row in rows}}
+            entries = {row.id: _of_received(row, used[row.spec, row.standard, row.type], known[row.id]) for row in rows}
+            search_entries.add(connection, schema.documents, entries)
+        for some in in_batches(connection.scalars(ours).all(), AT_A_TIME):
+            written, known = ties.sent_by_ids(connection, some), _identifiers(connection, some)
+            entries = {one.id: _of_sent(one, spec_of_sent(config, specs, one), known[one.id]) for one in written}
+            search_entries.add(connection, schema.outbound, entries)
     connection.execute(schema.unindexed.delete())
 
 
 def _identifiers(connection: Connection, ids: Sequence[str]) -> dict[str, list[str]]:
-    """What each has been found by so far. Of a pruned document, nothing else is left."""
-    found: defaultdict[str, list[str]] = defaultdict(list)
-    for value, name in connection.execute(_IDENTIFIERS, {"ids": ids}):
-        found[name].append(value)
+    """With the numbers of their ties."""
+    found = identifiers_of(connection, ids)
     for name, its_ties in ties.of(connection, ids).items():
         found[name] += [search_form(tie.text) for tie in its_ties if tie.text]
     return found

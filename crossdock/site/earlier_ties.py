@@ -1,22 +1,22 @@
 """What was stored before there were ties gets them when the site is first opened, so that it is traced too."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 import structlog
 from msgspec.json import decode
-from sqlalchemy import Connection, Index, MetaData, select
+from sqlalchemy import Connection, select
 
 from crossdock.bills.facts import Bill
 from crossdock.config.site import Config
 from crossdock.mapping.catalog import Catalog
 from crossdock.mapping.spec import Circumstances, Spec
 from crossdock.records import documents, outbound, schema, ties
-from crossdock.records.bulk import among, insert_all, update_all
+from crossdock.records.bulk import insert_all, update_all
 from crossdock.records.database import in_batches
 from crossdock.records.documents import Stored, search_form
 from crossdock.records.outbound import TURNAROUND_SUFFIX, Outgoing
 from crossdock.records.sends import Purpose
+from crossdock.site.earlier_identifiers import identifiers_of, indexed_by_document
 from crossdock.site.read_back import mapped_again, spec_of_received, spec_of_sent
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS
 from crossdock.ties import Numbers
@@ -24,8 +24,6 @@ from crossdock.ties import Numbers
 log = structlog.get_logger()
 
 AT_A_TIME = 1000
-
-_IDENTIFIERS = select(schema.identifiers).where(among(schema.identifiers.c.document, "ids"))
 
 
 def adopt(connection: Connection, config: Config, specs: Catalog) -> None:
@@ -37,11 +35,9 @@ def adopt(connection: Connection, config: Config, specs: Catalog) -> None:
     names = connection.scalars(select(received.id).where(*untied).order_by(received.serial)).all()
     if len(names) > AT_A_TIME:
         log.info("tying the stored documents to their orders and loads, which is done once", documents=len(names))
-    by_document = Index("identifiers_while_tying", schema.identifiers.to_metadata(MetaData()).c.document)
-    by_document.create(connection)
-    for some in in_batches(names, AT_A_TIME):
-        _tie_received(connection, documents.by_ids(connection, some), specs)
-    by_document.drop(connection)
+    with indexed_by_document(connection):
+        for some in in_batches(names, AT_A_TIME):
+            _tie_received(connection, documents.by_ids(connection, some), specs)
 
     ours = sent.serial <= through.get("outbound", 0), sent.purpose != Purpose.ACKNOWLEDGEMENT
     for some in in_batches(connection.scalars(select(sent.id).where(*ours)).all(), AT_A_TIME):
@@ -51,14 +47,12 @@ def adopt(connection: Connection, config: Config, specs: Catalog) -> None:
 
 
 def _tie_received(connection: Connection, rows: Sequence[Stored], specs: Catalog) -> None:
-    identifiers: defaultdict[str, set[str]] = defaultdict(set)
-    for value, name in connection.execute(_IDENTIFIERS, {"ids": [row.id for row in rows if not row.text]}):
-        identifiers[name].add(value)
+    identifiers = identifiers_of(connection, [row.id for row in rows if not row.text])
     used = {names: spec_of_received(specs, *names) for names in {(row.spec, row.standard, row.type) for row in rows}}
     subjects, tied = [], []
     for row in rows:
         if spec := used[row.spec, row.standard, row.type]:
-            numbers = _of_received(row, spec, identifiers[row.id])
+            numbers = _of_received(row, spec, set(identifiers[row.id]))
             subjects.append({"id": row.id, "subject": numbers.subject})
             tied += ties.rows_for(row.id, row.partner, row.test, numbers.ties)
     update_all(connection, schema.documents, subjects, "id")
