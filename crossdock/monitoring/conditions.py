@@ -18,7 +18,6 @@ from crossdock.records.outbound import UNCOLLECTED
 from crossdock.records.recipients import Recipient
 from crossdock.records.schema import deliveries, documents, envelopes, members, outbound, partner_ids, quarantine, sends
 from crossdock.records.sends import FAILED, Purpose
-from crossdock.records.stalls import stalled_drivers
 from crossdock.records.waiting import BLOCKED_REPLY, HELD, OWED_ACKNOWLEDGEMENT, OWED_REPLY, OWED_TA1, UNREADABLE
 from crossdock.sending.reconciling import UNMATCHED
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS
@@ -219,7 +218,7 @@ def _deliveries(connection: Connection, config: Config, moment: datetime) -> Ite
     stopped = {stoppage.subject: stoppage for stoppage in stalls.stopped(connection)}
     for subject, stoppage in stopped.items():
         yield Alert(Kind.STOPPED, partner_of(subject), subject, f"{stoppage.reason}; then `crossdock retry` resumes it")
-    for subject in set(stalled_drivers(connection, moment - config.alerts.stuck_after).values()) - stopped.keys():
+    for subject in stalls.stalled_subjects(connection, moment - config.alerts.stuck_after) - stopped.keys():
         advice = "after an outage it goes on by itself, and if its workflow was ended, `crossdock retry` resumes it"
         yield Alert(Kind.STUCK, partner_of(subject), subject, f"no progress for {config.alerts.stuck_after}: {advice}")
 

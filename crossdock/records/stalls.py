@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, Executable, bindparam, exists, func, select, union
 
-from crossdock.records import events
+from crossdock.records import events, intents, shared_drivers
 from crossdock.records.bulk import among, insert_all
 from crossdock.records.database import equalities
 from crossdock.records.deliveries import NOT_DONE, find
@@ -44,10 +44,16 @@ _IN_DELIVERY = _Queries(
 
 
 def stalled_drivers(connection: Connection, since: datetime, subject: str | None = None) -> dict[str, str]:
-    """Each with its subject. An unfinished delivery is judged by its own progress, and any other by its sends."""
-    queries = _IN_DELIVERY if subject and find(connection, subject) else _EVERYWHERE
-    given = {"since": since, "of": subject}
-    found = {driver: workflow_ids.subject_of(driver) for driver in connection.scalars(queries.not_sending, given)}
+    """Each with its subject, or with one of them if it is shared.
+
+    An unfinished delivery is judged by its own progress, and any other driver by its sends.
+    """
+    own = subject if subject and find(connection, subject) else None
+    queries, given = _IN_DELIVERY if own else _EVERYWHERE, {"since": since, "of": subject}
+    found = {
+        driver: own if own and workflow_ids.is_shared(driver) else shared_drivers.subjects_of(connection, driver)[0]
+        for driver in connection.scalars(queries.not_sending, given).all()
+    }
     for driver, delivery, has_stalled in connection.execute(queries.unfinished, given):
         found.pop(driver, None)
         if has_stalled:
@@ -55,6 +61,12 @@ def stalled_drivers(connection: Connection, since: datetime, subject: str | None
     found = {driver: its for driver, its in found.items() if subject in (None, its)}
     parked = set(connection.scalars(_PARKED, {"since": since, "ids": list(found)}) if found else ())
     return {driver: its for driver, its in found.items() if driver not in parked}
+
+
+def stalled_subjects(connection: Connection, since: datetime) -> set[str]:
+    stalled = stalled_drivers(connection, since)
+    shared = filter(workflow_ids.is_shared, stalled)
+    return set(stalled.values()).union(*(shared_drivers.subjects_of(connection, driver) for driver in shared))
 
 
 class Stoppage(NamedTuple):
@@ -92,15 +104,30 @@ def left_to_a_person(connection: Connection, drivers: Collection[str]) -> set[st
 
 def owes_work(connection: Connection, driver: str) -> bool:
     """Whether it should be running."""
+    if workflow_ids.is_shared(driver):
+        return bool(shared_drivers.unfinished(connection, driver))
     owing = stalled_drivers(connection, _END_OF_TIME, workflow_ids.subject_of(driver))
     return driver in owing and not left_to_a_person(connection, [driver])
 
 
-def stop_once(connection: Connection, driver: str, reason: str) -> bool:
-    """Not for a reason that is on record already: a `retry` has then cleared it, and is about to start a new run."""
-    its = event_rows.c.delivery == workflow_ids.subject_of(driver)
-    is_known = connection.scalar(select(exists().where(its, event_rows.c.detail == reason)))
-    return not is_known and owes_work(connection, driver) and bool(stop(connection, driver, reason))
+def stop_once(connection: Connection, driver: str, reason: str) -> list[str]:
+    """Gives the subjects whose work has stopped.
+
+    Not for a reason that is on record already: a `retry` has then cleared it, and is about to start a new run.
+    """
+    is_shared = workflow_ids.is_shared(driver)
+    subjects = shared_drivers.unfinished(connection, driver) if is_shared else [workflow_ids.subject_of(driver)]
+    is_known = select(exists().where(among(event_rows.c.delivery, "ids"), event_rows.c.detail == reason))
+    if connection.scalar(is_known, {"ids": subjects}) or not owes_work(connection, driver):
+        return []
+    return [stop(connection, one, reason) for one in (hand_over(connection, driver) if is_shared else [driver])]
+
+
+def hand_over(connection: Connection, driver: str) -> list[str]:
+    """A shared driver cannot go on. Gives the drivers that now have its work, one for each delivery."""
+    heirs = shared_drivers.hand_over(connection, driver)
+    intents.pass_on_loss(connection, driver, heirs)
+    return heirs
 
 
 def has_stopped_since(connection: Connection, driver: str, moment: datetime) -> bool:

@@ -33,12 +33,26 @@ def send_workflow(subject: str, occasion: str) -> str:
     return f"send/{subject}.{occasion}"
 
 
+def shared_send_workflow(partner: str, act: str) -> str:
+    """For the sends that an act leaves in many of a partner's deliveries."""
+    return f"send/{partner}/{act}"
+
+
 def is_send_workflow(workflow_id: str) -> bool:
     return workflow_id.startswith("send/")
 
 
+def is_shared(workflow_id: str) -> bool:
+    return is_send_workflow(workflow_id) and workflow_id.count("/") > 1
+
+
+def occasion_of(send_workflow_id: str) -> str:
+    """For the sends of an act, its id."""
+    return send_workflow_id.rpartition("/" if is_shared(send_workflow_id) else ".")[2]
+
+
 def subject_of(workflow_id: str) -> str:
-    """The delivery, or the document of our own, that a workflow is about."""
+    """The delivery, or the document of our own, that a workflow is about. A shared one has many: ask the records."""
     kind, _, rest = workflow_id.partition("/")
     return rest.partition(".")[0] if kind in ("review", "send") else delivery_id(workflow_id)
 
@@ -59,6 +73,6 @@ def log_context(workflow_id: str) -> dict[str, str]:
     kind, partner, key = [*workflow_id.split("/", 2), "", ""][:3]
     if kind == "act":
         return {"workflow_id": workflow_id}
-    if kind == "poll":
+    if kind == "poll" or is_shared(workflow_id):
         return {"workflow_id": workflow_id, "partner": partner.partition(":")[0]}
     return {"workflow_id": workflow_id, "delivery": subject_of(workflow_id)} | ({"partner": partner} if key else {})
