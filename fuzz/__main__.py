@@ -1,18 +1,17 @@
-"""`python -m fuzz x12|edifact|mime|cms CORPUS [libFuzzer's options]`, with atheris installed."""
+"""`python -m fuzz TARGET CORPUS [libFuzzer's options]`. It needs g++ and Debian's libclang-rt-dev."""
 
 import sys
 from pathlib import Path
 
-import atheris
-
-with atheris.instrument_imports(include=["crossdock"]):
-    from fuzz.targets import TARGETS
+import crossdock
+from fuzz import libfuzzer
+from fuzz.targets import TARGETS
 
 program, name, corpus, *options = sys.argv
 target, seeds = TARGETS[name]
 Path(corpus).mkdir(parents=True, exist_ok=True)
 for number, seed in enumerate(seeds()):
     Path(corpus, f"seed-{number}").write_bytes(seed)
-# Long inputs gather many features, and would otherwise be the ones that are mutated most.
-atheris.Setup([program, corpus, "-entropic_scale_per_exec_time=1", *options], target)
-atheris.Fuzz()
+# Slow inputs, such as PDFs, would otherwise take most of the time.
+usual = ["-entropic_scale_per_exec_time=1", "-timeout=20"]
+libfuzzer.run(target, Path(crossdock.__file__).parent, [program, corpus, *usual, *options])
