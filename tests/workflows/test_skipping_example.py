@@ -1,4 +1,4 @@
-"""The example of docs/architecture.md, run."""
+"""The example of docs/contributing.md, run."""
 
 from datetime import timedelta
 from pathlib import Path
@@ -22,6 +22,6 @@ async def test_a_second_attempt_follows_in_five_minutes(start_skipping_site, ski
 
 
 def test_the_page_shows_that_test():
-    [example] = blocks("docs/architecture.md", "python")
+    [example] = blocks("docs/contributing.md", "python")
 
     assert example in Path(__file__).read_text()
