@@ -13,13 +13,17 @@ from crossdock.records.sends import Lane, Purpose
 from crossdock.site import Site
 
 FRESH_SECONDS = 0.05
+# One activity begins no attempt after this long. Its workflow then starts another.
+BUDGET, LOCAL_BUDGET = timedelta(minutes=10), timedelta(seconds=1)
 
 
 class Outlet:
     def __init__(self, site: Site, lane: Lane) -> None:
         self._site, self._lane = site, lane
         # Due times are by Temporal's clock, as the timers that wait for them are.
-        self.started, self._clock = activity.info().started_time, time.monotonic()
+        info = activity.info()
+        self.started, self._clock = max(info.started_time, info.scheduled_time), time.monotonic()
+        self.is_local = info.is_local
         self.config, self._state = site.loaded.config, State()
         self._looked_at = float("-inf")
         self._heeded: datetime | None = None  # a `Retry-After` that may not be on the record yet
@@ -40,6 +44,10 @@ class Outlet:
     @property
     def elapsed(self) -> timedelta:
         return timedelta(seconds=time.monotonic() - self._clock)
+
+    @property
+    def is_out_of_time(self) -> bool:
+        return self.elapsed >= (LOCAL_BUDGET if self.is_local else BUDGET)
 
     @property
     def moment(self) -> datetime:

@@ -1,7 +1,8 @@
 """The steps that send to other people's servers. They have a task queue of their own."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import nullcontext
 from datetime import datetime, timedelta
 
 import structlog
@@ -36,8 +37,6 @@ from crossdock.site import Site
 
 log = structlog.get_logger()
 
-# One activity begins no attempt after this long. Its workflow then starts another.
-BUDGET = timedelta(minutes=10)
 PAGE = 100
 # Among the first this many tries of a send, one that is answered with `Retry-After` uses no attempt.
 MOST_SPARED = 100
@@ -53,59 +52,85 @@ class Parked(Struct):
     until: datetime
 
 
+# When more in a lane is due, or None once it is done.
+type Next = datetime | Parked | None
+
+
 class Sending:
     def __init__(self, site: Site, http: ClientSession) -> None:
         self._site, self._http = site, http
         self._reading_order, self._shares = ReadingOrder(site), Shares()
 
     @activity.defn(name="dispatch")
-    async def dispatch(self, lane: Lane) -> datetime | Parked | None:
-        """Pack what is released to a destination, and try what is due. Gives the time when more is due."""
-        outlet, records = Outlet(self._site, lane), self._site.records
-        await outlet.refresh()
-        while isinstance(choice := await records.read(_to_pack, lane, outlet), Unread):
+    async def dispatch(self, lane: Lane) -> Next:
+        """Pack what is released to a destination, and try what is due."""
+        return await self._send(self._pack_and_drain, lane)
+
+    @activity.defn(name="transmit")
+    async def transmit(self, lane: Lane) -> Next:
+        """Try what is due to a partner."""
+        return await self._send(
+            self._drain, replace(lane, endpoint=(await self._site.config()).current_key(lane.endpoint))
+        )
+
+    async def _send(self, work: Callable[[Lane, Outlet], Awaitable[Next]], lane: Lane) -> Next:
+        """A local activity does only what is quick. It says that the rest is due, and a regular one follows."""
+        outlet = Outlet(self._site, lane)
+        with self._shares.local_slot(lane) if outlet.is_local else nullcontext(enter_result=True) as may_send:
+            if not may_send:
+                return outlet.started
+            await outlet.refresh()
+            return await work(lane, outlet)
+
+    async def _pack_and_drain(self, lane: Lane, outlet: Outlet) -> Next:
+        records = self._site.records
+        read = records.read_inline if lane.is_short else records.read
+        while isinstance(choice := await read(_to_pack, lane, outlet), Unread):
+            if outlet.is_out_of_time:
+                return outlet.started
             if outlet.elapsed < WAIT_FOR_READING:
                 await asyncio.sleep(0.01 + outlet.elapsed.total_seconds() / 2)
             elif until := await self._reading_order.park(lane, choice, outlet):
                 return Parked(until)
         free, is_all = choice
-        for ids in in_batches(free, packing.MOST_DOCUMENTS):
+        *earlier, last = [*in_batches(free, packing.MOST_DOCUMENTS)] or [[]]
+        for ids in earlier:
             await records.write_scoped(subject_of(lane.driver), packing.pack, lane, ids, outlet.config, self._site.raw)
-        return await self._drain(lane, outlet, is_packed=is_all)
+        return await self._drain(lane, outlet, last, is_packed=is_all)
 
-    @activity.defn(name="transmit")
-    async def transmit(self, lane: Lane) -> datetime | Parked | None:
-        """Try what is due to a partner. Gives the time when more is due."""
-        lane = replace(lane, endpoint=(await self._site.config()).current_key(lane.endpoint))
-        outlet = Outlet(self._site, lane)
-        await outlet.refresh()
-        return await self._drain(lane, outlet, is_packed=True)
-
-    async def _drain(self, lane: Lane, outlet: Outlet, *, is_packed: bool) -> datetime | Parked | None:
+    async def _drain(self, lane: Lane, outlet: Outlet, to_pack: Sequence[str] = (), *, is_packed: bool = True) -> Next:
+        """`to_pack` shares a transaction with the first page. `is_packed` says that nothing else is left to pack."""
         records, scope, started = self._site.records, subject_of(lane.driver), outlet.started
+
+        def begin(connection: Connection) -> tuple[list[Send], dict[str, bytes], int]:
+            if to_pack:
+                packing.pack(connection, lane, to_pack, outlet.config, self._site.raw)
+            page, last_waiting = sends.due(connection, lane, started, PAGE, after)
+            sends.put_in_doubt(connection, page)
+            return page, sends.small_bodies(connection, page), last_waiting
 
         async def attempt(send: Send, body: bytes | None) -> Attempt | None:
             async with self._shares.turn(lane, outlet.endpoint.concurrency if outlet.endpoint else 1):
                 await outlet.refresh()
-                if outlet.elapsed >= BUDGET or not outlet.is_open:
+                if outlet.is_out_of_time or not outlet.is_open:
                     return None
-                made = await self._attempt(send, body, outlet)
+                with self._shares.timing(lane):
+                    made = await self._attempt(send, body, outlet)
                 outlet.heed(made.retry_after)
                 return made
 
         after, has_tried = 0, False
         with self._shares.admitted(lane):
-            if activity.info().attempt > 1:  # the last worker may have died in the middle of an attempt
-                await records.write_scoped(scope, sends.put_in_doubt, lane.driver)
             while outlet.is_open:
-                if outlet.elapsed >= BUDGET:
+                if outlet.is_out_of_time:
                     return started
-                page, bodies, after = await records.read_inline(_due, lane, started, after)
-                tried = list(filter(None, await asyncio.gather(*(attempt(send, bodies.get(send.id)) for send in page))))
+                page, bodies, after = await records.write_scoped(scope, begin)
+                to_pack = ()
                 if not page:
                     break
+                tried = list(filter(None, await asyncio.gather(*(attempt(send, bodies.get(send.id)) for send in page))))
                 has_tried = True
-                due, freed = await records.write_scoped(scope, _record, lane, tried, started, is_packed)
+                due, freed = await records.write_scoped(scope, _record, lane, page, tried, started, is_packed)
                 await self._wake_others(lane, tried, freed, itself=bool(after) or not is_packed)
                 if is_packed and (due is None or due > started):
                     return due
@@ -185,14 +210,11 @@ def _to_pack(connection: Connection, lane: Lane, outlet: Outlet) -> tuple[Sequen
     return free, len(free) == len(waiting)
 
 
-def _due(connection: Connection, lane: Lane, moment: datetime, after: int) -> tuple[list[Send], dict[str, bytes], int]:
-    page, after = sends.due(connection, lane, moment, PAGE, after)
-    return page, sends.small_bodies(connection, page), after
-
-
 def _record(
-    connection: Connection, lane: Lane, tried: list[Attempt], started: datetime, is_packed: bool
+    connection: Connection, lane: Lane, page: list[Send], tried: list[Attempt], started: datetime, is_packed: bool
 ) -> tuple[datetime | None, Freed]:
+    may_have_arrived = {attempt.send.id for attempt in tried if not attempt.refused}
+    sends.lift_doubt(connection, [send for send in page if send.id not in may_have_arrived])
     freed = outcomes.record_attempts(connection, tried) if tried else []
     for delivery in {attempt.send.delivery for attempt in tried if attempt.send.delivery}:
         deliveries.note_progress(connection, delivery)
@@ -202,7 +224,7 @@ def _record(
     return due, freed
 
 
-def _park(connection: Connection, lane: Lane, outlet: Outlet, is_packed: bool) -> datetime | Parked | None:
+def _park(connection: Connection, lane: Lane, outlet: Outlet, is_packed: bool) -> Next:
     """Nothing in the lane can be tried now."""
     due = sends.next_due(connection, lane, outlet.started)
     if is_packed and (due is None or (outlet.is_open and due > outlet.started)):

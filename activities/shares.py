@@ -13,12 +13,26 @@ from crossdock.runtime.workflow_ids import partner_of
 MOST_LANES = 50
 # Up to here there is still room for one lane of each partner that has none.
 MOST_LANES_OF_ALL = 100
+# A local activity saves a round trip through Temporal, but holds one of the worker's workflow slots while it waits.
+QUICK_CALL_SECONDS, MOST_LOCAL_LANES = 0.5, 20
 
 
 class Shares:
     def __init__(self) -> None:
         self._lanes: Counter[tuple[object, ...]] = Counter()
         self._slots: dict[tuple[object, ...], asyncio.Semaphore] = {}
+        self._quick: set[tuple[object, ...]] = set()  # the endpoints whose last call was
+        self._local_lanes = 0
+
+    @contextmanager
+    def local_slot(self, lane: Lane) -> Iterator[bool]:
+        """Whether the lane may be sent from a local activity."""
+        is_given = _sharers(lane)[0] in self._quick and self._local_lanes < MOST_LOCAL_LANES
+        self._local_lanes += is_given
+        try:
+            yield is_given
+        finally:
+            self._local_lanes -= is_given
 
     @contextmanager
     def admitted(self, lane: Lane) -> Iterator[None]:
@@ -39,6 +53,18 @@ class Shares:
         )
         async with partner, everyone:
             yield
+
+    @contextmanager
+    def timing(self, lane: Lane) -> Iterator[None]:
+        """Around a call. The endpoint is slow as soon as the call is, and not only once it has ended."""
+        place, _ = _sharers(lane)
+        overdue = (loop := asyncio.get_running_loop()).call_later(QUICK_CALL_SECONDS, self._quick.discard, place)
+        try:
+            yield
+        finally:
+            overdue.cancel()
+            if loop.time() < overdue.when():
+                self._quick.add(place)
 
 
 def _sharers(lane: Lane) -> tuple[tuple[object, ...], tuple[object, ...]]:

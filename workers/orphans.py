@@ -8,7 +8,7 @@ from temporalio.client import Client, WorkflowExecutionStatus
 
 from activities.starting import open_review, start_act, start_driver
 from crossdock.lifecycle.waits import VERBS
-from crossdock.records import acts, deliveries, sends
+from crossdock.records import acts, deliveries
 from crossdock.records.schema import now
 from crossdock.records.stalls import left_to_a_person, stalled_drivers
 from crossdock.runtime.workflow_ids import is_send_workflow, send_workflow
@@ -59,8 +59,6 @@ class Orphans:
                 self._escalated.add(driver)
 
     async def _start(self, driver: str) -> None:
-        """Temporal may have lost an earlier run, with its file, in the middle of an attempt."""
-        await self._site.records.write(sends.put_in_doubt, driver)
         await start_driver(self._temporal, self._site, driver)
         log.warning("started work that had no workflow", workflow_id=driver)
 

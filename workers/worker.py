@@ -54,21 +54,21 @@ async def working(site: Site, temporal: Client) -> AsyncIterator[None]:
         with closing(Cores()) as cores:
             steps = Intake(site, cores)
             review = Review(site, searchable=await search_attributes.register(temporal))
+            sending = Sending(site, http)
             intake = new_worker(
                 temporal,
                 task_queue=INTAKE_QUEUE,
                 workflows=WORKFLOWS,
-                activities=_activities(steps, Answers(site), review, Acts(site, steps, review, cores)),
+                activities=_activities(steps, Answers(site), review, Acts(site, steps, review, cores), sending),
                 max_concurrent_activities=8,
                 # A new workflow that finds a free slot skips the queue. With many slots, a backlog makes each time out.
                 max_concurrent_workflow_tasks=32,
-                # They share an interpreter, in `crossdock up` with the edge too, whose receipts should come first.
-                max_concurrent_local_activities=6,
+                max_concurrent_local_activities=100,
             )
             sends = new_worker(
                 temporal,
                 task_queue=SENDS_QUEUE,
-                activities=_activities(Sending(site, http)),
+                activities=_activities(sending),
                 max_concurrent_activities=2000,
             )
             sweeper = Sweeper(site, temporal, http)

@@ -25,7 +25,7 @@ class Lanes:
         self._to_destinations: list[asyncio.Task[bool]] = []
         self._to_partner: list[asyncio.Task[bool]] = []
         self._unawaited: list[asyncio.Task[bool]] = []
-        self._turnarounds: dict[Lane, asyncio.Task[bool]] = {}  # the latest in each lane
+        self._turnarounds: dict[str, asyncio.Task[bool]] = {}  # the latest to each partner
         self._has_parked = False
         self._wakings = 0
         workflow.set_signal_handler(LOOK, self._wake)
@@ -53,7 +53,8 @@ class Lanes:
 
     def _send_turnarounds(self, lanes: Iterable[Lane]) -> None:
         for lane in lanes:
-            self._turnarounds[lane] = asyncio.create_task(self._drain_after(self._turnarounds.get(lane), lane))
+            earlier = self._turnarounds.get(lane.endpoint)
+            self._turnarounds[lane.endpoint] = asyncio.create_task(self._drain_after(earlier, lane))
 
     async def _drain_after(self, earlier: asyncio.Task[bool] | None, lane: Lane) -> bool:
         """No two activities work on one lane at once."""
@@ -65,9 +66,11 @@ class Lanes:
     async def _drain(self, lane: Lane) -> bool:
         """Until each send has succeeded or run out of attempts."""
         step = Sending.dispatch if lane.purpose == Purpose.DISPATCH else Sending.transmit
+        is_local = lane.is_short
         while True:
             wakings = self._wakings
-            due = await run_activity(step, lane, SENDS_QUEUE)
+            due = await (run_local if is_local else run_activity)(step, lane, SENDS_QUEUE)
+            is_local = False
             self._has_parked |= isinstance(due, Parked)
             if self._has_parked:
                 await self._go_on_with_the_rest(lane)

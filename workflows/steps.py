@@ -12,6 +12,7 @@ type Step[A, R] = Callable[[Any, A], Awaitable[R]]
 
 WITHOUT_END = RetryPolicy(maximum_interval=timedelta(seconds=10))
 ONCE = RetryPolicy(maximum_attempts=1)
+LONGEST = timedelta(hours=2)  # a send has a time limit of its own, and is never cut short
 HEARTBEAT = timedelta(seconds=10)
 
 
@@ -19,17 +20,20 @@ class Runner(Protocol):
     async def __call__[A, R](self, step: Step[A, R], argument: A) -> R: ...
 
 
-async def run_local[A, R](step: Step[A, R], argument: A) -> R:
-    """A local activity: it shows in the history by name, and costs the server next to nothing."""
+async def run_local[A, R](step: Step[A, R], argument: A, task_queue: str | None = None) -> R:
+    """A local activity: it shows in the history by name, and costs the server next to nothing.
+
+    If it fails, it is tried again as a regular one, on that queue.
+    """
     try:
         return await workflow.execute_local_activity_method(
-            step, argument, start_to_close_timeout=timedelta(minutes=1), retry_policy=ONCE
+            step, argument, start_to_close_timeout=LONGEST if task_queue else timedelta(minutes=1), retry_policy=ONCE
         )
     except FailureError as error:
         if is_cancelled_exception(error):
             raise
     # Each local retry would add to the history, until a long outage took it past Temporal's limit.
-    return await run_activity(step, argument)
+    return await run_activity(step, argument, task_queue)
 
 
 async def run_activity[A, R](step: Step[A, R], argument: A, task_queue: str | None = None) -> R:
@@ -38,7 +42,7 @@ async def run_activity[A, R](step: Step[A, R], argument: A, task_queue: str | No
         step,
         argument,
         task_queue=task_queue,
-        start_to_close_timeout=timedelta(hours=2),
+        start_to_close_timeout=LONGEST,
         heartbeat_timeout=HEARTBEAT,
         retry_policy=WITHOUT_END,
     )

@@ -9,7 +9,7 @@ from crossdock.config.approvals import Approvals
 from crossdock.config.site import Config
 from crossdock.lifecycle.second_person import OVERRIDE
 from crossdock.lifecycle.states import RefusedError
-from crossdock.records import deliveries, sends, stalls
+from crossdock.records import deliveries, stalls
 from crossdock.records.acts import Act, Line
 from crossdock.records.schema import now
 
@@ -59,10 +59,7 @@ def drivers_to_resume(connection: Connection, subject: str) -> list[str]:
     stopped = [stoppage.driver for stoppage in stalls.stopped(connection, subject)]
     for driver in stopped:
         stalls.clear(connection, driver, status="received")
-    drivers = list(dict.fromkeys([*stopped, *stalls.stalled_drivers(connection, now(), subject)]))
-    for driver in drivers:
-        sends.put_in_doubt(connection, driver)
-    return drivers
+    return list(dict.fromkeys([*stopped, *stalls.stalled_drivers(connection, now(), subject)]))
 
 
 def after_resuming(connection: Connection, line: Line, drivers: list[str], started: list[str]) -> None:

@@ -12,8 +12,7 @@ from crossdock.records.documents import Stored
 from crossdock.records.places import SEND_WAITS
 from crossdock.records.schema import Moment, documents, now, outbound, places, releases, sends
 
-# Nothing is written when an attempt begins. So one may be under way for any send whose time and turn have come, or
-# whose time comes before the act is committed.
+# An attempt may begin, before the act is committed, for any send whose turn has come and whose time is near.
 _SOON = timedelta(seconds=10)
 _IS_DUE = sends.c.due_at.is_(None) | (sends.c.due_at <= bindparam("soon", type_=Moment))
 _MAY_BE_UNDER_WAY = (sends.c.state == "pending") & _IS_DUE & ~SEND_WAITS

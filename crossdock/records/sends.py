@@ -1,6 +1,6 @@
 """A send is a row that fixes its endpoint, body and key. Its attempts are counted here."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from enum import StrEnum
@@ -21,7 +21,6 @@ from sqlalchemy import (
     or_,
     select,
     tuple_,
-    union,
     union_all,
 )
 
@@ -34,6 +33,7 @@ from crossdock.records.schema import attempts, documents, envelopes, now, outbou
 
 # In a memo, the `intent` of a call that must not be made twice.
 BEGUN, DONE = "begun", "done"
+SHORT_LANE = 20  # sends, or documents that are yet to be packed
 
 # Spelt out, not bound, so that the database can see that its partial index applies.
 UNSENT = sends.c.state != literal_column("'sent'")
@@ -60,6 +60,7 @@ class Lane(Struct, frozen=True, omit_defaults=True):
     purpose: str
     endpoint: str
     awaited: bool = True  # False: the turnarounds of its documents do not wait for it
+    is_short: bool = False  # a quick endpoint takes all of it in a moment
 
 
 class Send(Struct, kw_only=True):
@@ -105,12 +106,17 @@ _DUE = _DUE.add_columns(places.SEND_WAITS.label("waits")).where(sends.c.serial >
 _DUE = _DUE.order_by(sends.c.serial).limit(bindparam("most"))
 _NEXT_TIMED = select(func.min(sends.c.due_at)).where(_IN_LANE, sends.c.due_at > bindparam("moment"))
 _NEXT = select(sends.c.due_at).where(_IN_LANE).order_by(sends.c.due_at.nulls_first()).limit(1)
-_LANES = union(
-    select(sends.c.purpose, sends.c.endpoint, cast(null(), Boolean)).where(PENDING, sends.c.driver == bindparam("by")),
-    select(literal_column("'dispatch'"), releases.c.destination, releases.c.awaited).where(
-        releases.c.send.is_(None), releases.c.driver == bindparam("by")
-    ),
+_LANES = union_all(
+    select(*sends.c["purpose", "endpoint"], cast(null(), Boolean), func.count())
+    .where(PENDING, sends.c.driver == bindparam("by"))
+    .group_by(*sends.c["purpose", "endpoint"]),
+    select(literal_column("'dispatch'"), *releases.c["destination", "awaited"], func.count())
+    .where(releases.c.send.is_(None), releases.c.driver == bindparam("by"))
+    .group_by(*releases.c["destination", "awaited"]),
 )
+_DOUBT = sends.update().where(among(sends.c.id, "ids")).values(in_doubt=True)
+# Not if another attempt has been recorded since, by a worker that took this one's lane over.
+_NO_DOUBT = _DOUBT.where(sends.c.attempts == bindparam("so_far")).values(in_doubt=False)
 _BY_IDS = select(sends).where(among(sends.c.id, "ids")).order_by(sends.c.serial)
 _BODY = select(send_bodies.c.body).where(send_bodies.c.send == bindparam("send"))
 _SMALL_BODIES = select(send_bodies).where(among(send_bodies.c.send, "ids"), func.length(send_bodies.c.body) < 50_000)
@@ -159,9 +165,11 @@ def add(connection: Connection, new: Sequence[tuple[Send, bytes]]) -> None:
 def lanes(connection: Connection, driver: str) -> list[Lane]:
     """Where a workflow still has something to send."""
     found: defaultdict[tuple[str, str], set[bool]] = defaultdict(set)
-    for purpose, endpoint, awaited in connection.execute(_LANES, {"by": driver}):
+    lengths: Counter[tuple[str, str]] = Counter()
+    for purpose, endpoint, awaited, length in connection.execute(_LANES, {"by": driver}):
         found[purpose, endpoint].update(() if awaited is None else [awaited])
-    return [Lane(driver, *lane, awaited=found[lane] != {False}) for lane in sorted(found)]
+        lengths[purpose, endpoint] += length
+    return [Lane(driver, *lane, found[lane] != {False}, lengths[lane] <= SHORT_LANE) for lane in sorted(found)]
 
 
 def pending_drivers(connection: Connection, written: Sequence[str]) -> list[str]:
@@ -233,9 +241,17 @@ def add_attempts(connection: Connection, tried: Sequence[Attempt]) -> None:
     insert_all(connection, attempts, rows)
 
 
-def put_in_doubt(connection: Connection, driver: str) -> None:
-    """Its workflow may have ended in the middle of an attempt."""
-    connection.execute(sends.update().where(PENDING, sends.c.driver == driver).values(in_doubt=True))
+def put_in_doubt(connection: Connection, page: Sequence[Send]) -> None:
+    """Before they are tried, since a worker that dies in the middle of an attempt can write nothing."""
+    if ids := [send.id for send in page if not send.in_doubt]:
+        connection.execute(_DOUBT, {"ids": ids})
+
+
+def lift_doubt(connection: Connection, not_taken: Sequence[Send]) -> None:
+    """For sends that were refused or not tried after all, as they were before `put_in_doubt`."""
+    for so_far in {send.attempts for send in not_taken}:
+        ids = [send.id for send in not_taken if send.attempts == so_far and not send.in_doubt]
+        connection.execute(_NO_DOUBT, {"ids": ids, "so_far": so_far})
 
 
 def refresh(connection: Connection, changed: Sequence[Send]) -> None:

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 from msgspec import msgpack
 from msgspec.json import encode
-from msgspec.structs import replace
 from sqlalchemy import Connection, bindparam, select
 
 from crossdock.config import placeholders
@@ -81,7 +80,7 @@ def pack_bundles(
     carried: dict[str, list[Stored]] = {}
     for frame, together in _by_frame(connection, lane, bundles, parts):
         delivery = delivery_of(together[0].delivery)
-        key = sha256(encode([replace(lane, awaited=True), together[0].id])).hexdigest()[:32]
+        key = sha256(encode([Lane(lane.driver, lane.purpose, lane.endpoint), together[0].id])).hexdigest()[:32]
         label = _label(key, delivery, together, endpoint, config, frame.format if frame else "json")
         send = Send(
             id=key,

@@ -48,7 +48,7 @@ sends = Table(
     needed("allowed_attempts", Integer),
     Column("due_at", Moment),  # null: at once
     Column("last_error", Text),
-    needed("in_doubt", Boolean, server_default="0"),  # some attempt was not plainly refused
+    needed("in_doubt", Boolean, server_default="0"),  # some attempt has begun, and was not plainly refused
     needed("queued_at", Moment),
     partial_index("sends_not_sent", "driver", "purpose", "endpoint", where="state <> 'sent'"),
 )
