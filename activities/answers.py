@@ -37,7 +37,8 @@ class Answers:
         *earlier, last = [*in_batches(units, AT_A_TIME)] or [[]]
         for some in earlier:
             await records.write_scoped(circle, acknowledging.answer, delivery, some, config, job)
-        return await records.write_scoped(circle, _answer_the_rest, delivery, last, config, job)
+        write = records.write_inline if is_small else records.write_scoped
+        return await write(circle, _answer_the_rest, delivery, last, config, job)
 
     @activity.defn(name="turnaround")
     async def turnaround(self, job: Job) -> list[Lane]:

@@ -108,7 +108,8 @@ class Intake:
             writing = shaper.commit(partial(records.write_scoped, circle, _record_some, workspace, job, batch, shaper))
             more, (batch, shaper) = await asyncio.gather(writing, prepare(index))
             superseded |= more
-        last = partial(records.write_scoped, circle, _record_the_rest, workspace, job, batch, shaper)
+        write = records.write_inline if workspace.is_small else records.write_scoped
+        last = partial(write, circle, _record_the_rest, workspace, job, batch, shaper)
         counts, more = await shaper.commit(last)
         self._workspaces.pop(job.delivery, None)
         await wake_those_behind(self._site, job.delivery)
@@ -128,7 +129,7 @@ class Intake:
 
     @activity.defn(name="finish")
     async def finish(self, delivery: str) -> Finished:
-        return await self._site.records.write_scoped(delivery, _finish, delivery)
+        return await self._site.records.write_inline(delivery, _finish, delivery)
 
     async def _workspace(self, delivery: str) -> Workspace:
         workspace = self._workspaces.get(delivery)

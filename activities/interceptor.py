@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
+from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
@@ -22,6 +24,7 @@ from crossdock.site.identities import RenamedError
 log = structlog.get_logger()
 
 BEAT = timedelta(seconds=2)
+GRACE = timedelta(seconds=5)  # for the steps that are under way when a worker is told to stop
 LONGEST_WAIT_SECONDS = 30
 OUTAGES = (OSError, DBAPIError, RPCError, BrokenExecutor, RenamedError)
 MOST_UNEXPECTED_FAILURES = 8  # which take most of a minute
@@ -59,6 +62,24 @@ def not_yet(reason: str, kind: str) -> ApplicationError:
     """Nothing is wrong. The step waits in Temporal, a second longer each time, so a short hold-up ends soon."""
     wait = timedelta(seconds=min(activity.info().attempt, LONGEST_WAIT_SECONDS))
     return ApplicationError(reason, type=kind, next_retry_delay=wait, category=ApplicationErrorCategory.BENIGN)
+
+
+@contextmanager
+def ending_at_shutdown() -> Iterator[None]:
+    """The SDK cancels only regular activities, so a local one that waits for a server would keep a worker alive."""
+
+    async def cancel_in_time(step: asyncio.Task[Any] | None) -> None:
+        await activity.wait_for_worker_shutdown()
+        await asyncio.sleep(GRACE.total_seconds())
+        if step:
+            step.cancel()
+
+    watch = activity.info().is_local and asyncio.create_task(cancel_in_time(asyncio.current_task()))
+    try:
+        yield
+    finally:
+        if watch:
+            watch.cancel()
 
 
 def _reported(error: Exception, info: activity.Info) -> ApplicationError:

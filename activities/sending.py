@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import nullcontext
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import structlog
 from aiohttp import ClientSession
@@ -15,6 +15,7 @@ from temporalio import activity
 from temporalio.service import RPCError
 
 from activities.forwarding import forward
+from activities.interceptor import ending_at_shutdown
 from activities.outlet import Outlet
 from activities.reading_order import ReadingOrder
 from activities.shares import Shares
@@ -54,6 +55,7 @@ class Parked(Struct):
 
 # When more in a lane is due, or None once it is done.
 type Next = datetime | Parked | None
+AT_ONCE = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 class Sending:
@@ -78,16 +80,17 @@ class Sending:
         outlet = Outlet(self._site, lane)
         with self._shares.local_slot(lane) if outlet.is_local else nullcontext(enter_result=True) as may_send:
             if not may_send:
-                return outlet.started
+                return AT_ONCE
             await outlet.refresh()
-            return await work(lane, outlet)
+            with ending_at_shutdown():
+                return await work(lane, outlet)
 
     async def _pack_and_drain(self, lane: Lane, outlet: Outlet) -> Next:
         records = self._site.records
         read = records.read_inline if lane.is_short else records.read
         while isinstance(choice := await read(_to_pack, lane, outlet), Unread):
             if outlet.is_out_of_time:
-                return outlet.started
+                return AT_ONCE
             if outlet.elapsed < WAIT_FOR_READING:
                 await asyncio.sleep(0.01 + outlet.elapsed.total_seconds() / 2)
             elif until := await self._reading_order.park(lane, choice, outlet):
@@ -101,6 +104,7 @@ class Sending:
     async def _drain(self, lane: Lane, outlet: Outlet, to_pack: Sequence[str] = (), *, is_packed: bool = True) -> Next:
         """`to_pack` shares a transaction with the first page. `is_packed` says that nothing else is left to pack."""
         records, scope, started = self._site.records, subject_of(lane.driver), outlet.started
+        write = records.write_inline if lane.is_short else records.write_scoped
 
         def begin(connection: Connection) -> tuple[list[Send], dict[str, bytes], int]:
             if to_pack:
@@ -123,14 +127,14 @@ class Sending:
         with self._shares.admitted(lane):
             while outlet.is_open:
                 if outlet.is_out_of_time:
-                    return started
-                page, bodies, after = await records.write_scoped(scope, begin)
+                    return AT_ONCE
+                page, bodies, after = await write(scope, begin)
                 to_pack = ()
                 if not page:
                     break
                 tried = list(filter(None, await asyncio.gather(*(attempt(send, bodies.get(send.id)) for send in page))))
                 has_tried = True
-                due, freed = await records.write_scoped(scope, _record, lane, page, tried, started, is_packed)
+                due, freed = await write(scope, _record, lane, page, tried, started, is_packed)
                 await self._wake_others(lane, tried, freed, itself=bool(after) or not is_packed)
                 if is_packed and (due is None or due > started):
                     return due

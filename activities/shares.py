@@ -21,13 +21,13 @@ class Shares:
     def __init__(self) -> None:
         self._lanes: Counter[tuple[object, ...]] = Counter()
         self._slots: dict[tuple[object, ...], asyncio.Semaphore] = {}
-        self._quick: set[tuple[object, ...]] = set()  # the endpoints whose last call was
+        self._slow: set[tuple[object, ...]] = set()  # endpoints, by their last call
         self._local_lanes = 0
 
     @contextmanager
     def local_slot(self, lane: Lane) -> Iterator[bool]:
         """Whether the lane may be sent from a local activity."""
-        is_given = _sharers(lane)[0] in self._quick and self._local_lanes < MOST_LOCAL_LANES
+        is_given = _sharers(lane)[0] not in self._slow and self._local_lanes < MOST_LOCAL_LANES
         self._local_lanes += is_given
         try:
             yield is_given
@@ -58,13 +58,13 @@ class Shares:
     def timing(self, lane: Lane) -> Iterator[None]:
         """Around a call. The endpoint is slow as soon as the call is, and not only once it has ended."""
         place, _ = _sharers(lane)
-        overdue = (loop := asyncio.get_running_loop()).call_later(QUICK_CALL_SECONDS, self._quick.discard, place)
+        overdue = (loop := asyncio.get_running_loop()).call_later(QUICK_CALL_SECONDS, self._slow.add, place)
         try:
             yield
         finally:
             overdue.cancel()
             if loop.time() < overdue.when():
-                self._quick.add(place)
+                self._slow.discard(place)
 
 
 def _sharers(lane: Lane) -> tuple[tuple[object, ...], tuple[object, ...]]:

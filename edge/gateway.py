@@ -80,7 +80,7 @@ class Gateway:
         with structlog.contextvars.bound_contextvars(**workflow_ids.log_context(workflow_id)), _outages(self._probe):
             is_new = await asyncio.to_thread(self._store, arrival)
             row = _row(arrival, workflow_id)
-            delivery = await self.site.records.write_scoped(row.id, _admit, row, arrival.message)
+            delivery = await self.site.records.write_inline(row.id, _admit, row, arrival.message)
             if not is_new and not delivery.finished:  # until the row referred to them, they could be pruned
                 await asyncio.to_thread(self._store, arrival)
             if delivery.sha256 != arrival.payload.sha256:

@@ -137,8 +137,12 @@ class Running(Inspected):
         return WebhookCarrier(self.http, f"{self.url}/webhooks/{key}", secret)
 
     async def post(self, data, key="abcd"):
-        """Posts a new event, and gives the delivery's id."""
-        reply = await self.carrier(key).post(f"event-{next(self._events)}", data)
+        """Posts a new event, and gives the delivery's id. Like a partner, it tries again when it is told to."""
+        event = f"event-{next(self._events)}"
+        for _ in range(3):  # a stalled machine can keep Temporal from answering in time
+            reply = await self.carrier(key).post(event, data)
+            if reply.status != 503:
+                break
         assert reply.status == 202, reply
         return reply.body["delivery"]
 

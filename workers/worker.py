@@ -4,7 +4,6 @@ import asyncio
 import inspect
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing, suppress
-from datetime import timedelta
 from functools import partial
 from typing import Any
 
@@ -14,7 +13,7 @@ from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 from activities.acts import Acts
 from activities.answers import Answers
 from activities.intake import Intake
-from activities.interceptor import BEAT, ActivityInterceptor
+from activities.interceptor import BEAT, GRACE, ActivityInterceptor
 from activities.review import Review
 from activities.sending import Sending
 from activities.workspace import Cores
@@ -39,10 +38,13 @@ new_worker = partial(
     # The sandbox would import every module anew for each workflow. Import rules keep them pure.
     workflow_runner=UnsandboxedWorkflowRunner(),
     interceptors=[ActivityInterceptor()],
+    # Workflow code then runs on the event loop. A thread for each of its few lines costs more than they do, and on a
+    # busy machine the SDK would take the wait for that thread for a deadlock.
+    debug_mode=True,
     build_id="crossdock",  # or the SDK would hash every module before it starts
     # Left to itself, the SDK holds a heartbeat back until four fifths of its time limit have gone.
     max_heartbeat_throttle_interval=BEAT,
-    graceful_shutdown_timeout=timedelta(seconds=5),
+    graceful_shutdown_timeout=GRACE,
 )
 
 

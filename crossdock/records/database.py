@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from copy import copy
 from functools import partial
 from typing import Any, Concatenate
@@ -12,6 +13,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from crossdock.records import migrations
 from crossdock.records.engines import Engines
+from crossdock.records.group_commit import GroupCommit, NotWrittenError
 from crossdock.records.reach import connections
 from crossdock.records.reach.rules import Reach
 
@@ -30,6 +32,7 @@ class Database:
         self._reach: Reach | None = None
         self._writing = ThreadPoolExecutor(engines.writers_at_once, "records-write")
         self._reading = ThreadPoolExecutor(READERS, "records-read")
+        self._group = engines.inline_writer and GroupCommit(engines.inline_writer)
         if not self.read_now(migrations.is_current):
             self.write_now(migrations.upgrade)
 
@@ -56,6 +59,13 @@ class Database:
         """For work that reads and changes only what belongs to one thing. Others may be written beside it."""
         return await asyncio.wrap_future(self._writing.submit(partial(self._write, scope, work, *args, **kwargs)))
 
+    async def write_inline[**P, T](self, scope: str, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """`write_scoped`, of a few rows. The work may be run twice, of which only the second is committed."""
+        if self._group and not self._reach:
+            with suppress(NotWrittenError):
+                return await self._group.write(lambda connection: work(connection, *args, **kwargs))
+        return await self.write_scoped(scope, work, *args, **kwargs)
+
     async def read[**P, T](self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         return await asyncio.wrap_future(self._reading.submit(partial(self.read_now, work, *args, **kwargs)))
 
@@ -66,6 +76,8 @@ class Database:
         return await self.read(work, *args, **kwargs)
 
     def close(self) -> None:
+        if self._group:
+            self._group.close()
         for threads, engine in ((self._writing, self._engines.writer), (self._reading, self._engines.reader)):
             threads.shutdown()
             engine.dispose()

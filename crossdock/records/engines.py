@@ -42,13 +42,22 @@ class Engines(NamedTuple):
     writers_at_once: int
     # Keeps out every other writer or, given a scope, those with the same scope or with none.
     lock: Callable[[Connection, str | None], object]
+    inline_writer: Engine | None = None  # for the event loop: it fails where `writer` would wait for a lock
 
 
 def sqlite(path: Path) -> Engines:
     """It has one writer at a time, who takes the lock on beginning. Any write empties the readers' caches."""
-    writer = _sqlite(path, "BEGIN IMMEDIATE", 32_000)
-    _keep_writers_from_checkpoints(writer, path.parent)
-    return Engines(writer, _sqlite(path, "BEGIN", 2_000), 1, lambda *_: None)
+
+    def writer(wait_seconds: int) -> Engine:
+        engine = _sqlite(path, "BEGIN IMMEDIATE", 32_000, wait_seconds)
+        _keep_writers_from_checkpoints(engine, path.parent, wait_seconds)
+        return engine
+
+    inline = writer(0)
+    # Its savepoints would each open a file, for a few pages.
+    event.listen(inline, "connect", lambda connection, _: connection.execute("PRAGMA temp_store=MEMORY"))
+    reader = _sqlite(path, "BEGIN", 2_000, SQLITE_WAIT_SECONDS)
+    return Engines(writer(SQLITE_WAIT_SECONDS), reader, 1, lambda *_: None, inline)
 
 
 def postgres(settings: Postgres) -> Engines:
@@ -137,9 +146,9 @@ def _is_read_only(connection: Any) -> bool:
     return bool(connection.run("SHOW transaction_read_only")[0][0] == "on")
 
 
-def _sqlite(path: Path, begin: str, cache_kilobytes: int) -> Engine:
+def _sqlite(path: Path, begin: str, cache_kilobytes: int, wait_seconds: int) -> Engine:
     url = URL.create("sqlite", database=str(path))
-    engine = create_engine(url, connect_args={"timeout": SQLITE_WAIT_SECONDS, "isolation_level": None}, **_OPTIONS)
+    engine = create_engine(url, connect_args={"timeout": wait_seconds, "isolation_level": None}, **_OPTIONS)
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:
@@ -157,7 +166,7 @@ def _sqlite(path: Path, begin: str, cache_kilobytes: int) -> Engine:
     return engine
 
 
-def _keep_writers_from_checkpoints(writer: Engine, folder: Path) -> None:
+def _keep_writers_from_checkpoints(writer: Engine, folder: Path, wait_seconds: int) -> None:
     """SQLite before 3.51.3 can lose commits if one connection writes while another begins a checkpoint.
 
     A checkpoint runs inside a commit, once SQLite has let go of its own lock. So writers hold a second lock until
@@ -168,12 +177,12 @@ def _keep_writers_from_checkpoints(writer: Engine, folder: Path) -> None:
     def lock(_connection: object, record: ConnectionPoolEntry, _proxy: object) -> None:
         assert record.record_info is not None
         descriptor = record.record_info["lock"] = os.open(folder, os.O_RDONLY)
-        deadline = time.monotonic() + SQLITE_WAIT_SECONDS
+        deadline = time.monotonic() + wait_seconds
         while True:
             try:
                 return fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
-                if time.monotonic() > deadline:
+                if time.monotonic() >= deadline:
                     raise OperationalError(None, None, TimeoutError("database is locked")) from None
                 time.sleep(0.005)
 
