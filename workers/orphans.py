@@ -11,7 +11,7 @@ from crossdock.lifecycle.waits import VERBS
 from crossdock.records import acts, deliveries
 from crossdock.records.schema import now
 from crossdock.records.stalls import left_to_a_person, stalled_drivers
-from crossdock.runtime.workflow_ids import is_send_workflow, send_workflow
+from crossdock.runtime.workflow_ids import is_send_workflow, occasion_of
 from crossdock.site import Site
 from workers.terminations import Terminations, latest_run
 
@@ -65,10 +65,10 @@ class Orphans:
 
 def _waiting_senders(connection: Connection, since: datetime) -> set[str]:
     """An act that is under way may still add to its sends, and starts them itself when it ends."""
-    under_way = acts.unfinished(connection, now())
+    under_way = {act.id for act in acts.unfinished(connection, now())}
     waiting = {
         driver
-        for driver, subject in stalled_drivers(connection, since).items()
-        if is_send_workflow(driver) and all(driver != send_workflow(subject, act.id) for act in under_way)
+        for driver in stalled_drivers(connection, since)
+        if is_send_workflow(driver) and occasion_of(driver) not in under_way
     }
     return waiting - left_to_a_person(connection, waiting)

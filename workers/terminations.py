@@ -10,7 +10,6 @@ from temporalio.service import RPCError, RPCStatusCode
 
 from activities.starting import open_review
 from crossdock.records import stalls
-from crossdock.runtime.workflow_ids import subject_of
 from crossdock.site import Site
 
 ASK_TEMPORAL = timedelta(seconds=10)
@@ -23,7 +22,7 @@ ENDINGS = {
     WorkflowExecutionStatus.TIMED_OUT: "timed out",
 }
 _ENDED = (
-    "WorkflowType IN ('DeliveryWorkflow', 'SendWorkflow') "
+    "WorkflowType IN ('DeliveryWorkflow', 'SendWorkflow', 'SharedSendWorkflow') "
     "AND ExecutionStatus IN ('Terminated', 'Canceled', 'Failed', 'TimedOut')"
 )
 
@@ -54,8 +53,8 @@ class Terminations:
             return None
         if run.status in ENDINGS and not await self._has_reported_itself(run):
             reason = f"its workflow {ENDINGS[run.status]} in Temporal (run {run.run_id})"
-            if await self._site.records.write(stalls.stop_once, driver, reason):
-                await open_review(self._temporal, subject_of(driver))
+            for subject in await self._site.records.write(stalls.stop_once, driver, reason):
+                await open_review(self._temporal, subject)
         return run.status
 
     async def _has_reported_itself(self, run: WorkflowExecutionDescription) -> bool:
