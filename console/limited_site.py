@@ -73,7 +73,7 @@ class _LimitedRaw(RawStore):
     def put(self, payload: Payload) -> bool:
         raise OutOfReachError("a user who is limited to some partners cannot store a file")
 
-    def delete(self, sha256: str) -> None:
+    def delete(self, *hashes: str) -> None:
         raise OutOfReachError("a user who is limited to some partners cannot delete a file")
 
 

@@ -24,11 +24,10 @@ from crossdock.config.values import Secret, Section
 from crossdock.credentials import certificates, ssh_keys
 from crossdock.errors import CrossdockError
 from crossdock.files.payload import Payload
-from crossdock.files.site_folder import DATA, RAW
+from crossdock.files.site_folder import DATA
 from crossdock.mapping.catalog import Catalog
 from crossdock.monitoring.stores import low_disks, write_a_row
-from crossdock.raw.bucket import RawBucket
-from crossdock.raw.folder import RawFolder
+from crossdock.raw.opening import raw_store
 from crossdock.records import pause
 from crossdock.records.schema import deliveries, now
 from crossdock.runtime.workflow_ids import INTAKE_QUEUE, SENDS_QUEUE
@@ -176,12 +175,13 @@ def _clock(connection: Connection) -> Finding:
 def _raw_store(root: Path, config: Config) -> str:
     if not config.stores.raw:
         (root / DATA).mkdir(mode=0o700, exist_ok=True)
-    store = RawBucket(config.stores.raw) if config.stores.raw else RawFolder(root / DATA / RAW)
-    with Payload.of(token_bytes(64)) as probe:
-        store.put(probe)
-    if not store.is_intact(probe.sha256):
-        raise CrossdockError("it gave back other bytes than it was given")
-    store.delete(probe.sha256)
+    with closing(raw_store(root, config.stores)) as store:
+        for size in store.probe_sizes:
+            with Payload.of(token_bytes(size)) as probe:
+                store.put(probe)
+            if not store.is_intact(probe.sha256):
+                raise CrossdockError("it gave back other bytes than it was given")
+            store.delete(probe.sha256)
     return "a probe was written, read and removed"
 
 

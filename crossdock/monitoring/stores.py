@@ -18,7 +18,6 @@ from crossdock.monitoring.conditions import Alert, Kind
 from crossdock.records.schema import alerts, now
 from crossdock.site import Site
 
-PROBE_BYTES = 4096
 PATIENCE_SECONDS = 15
 # Anyone can ask whether an edge is ready, and must not be able to keep its disk busy.
 TRUSTED_SECONDS = 2
@@ -60,10 +59,11 @@ class WriteProbe:
         return None
 
     def _write_bytes(self) -> None:
-        with Payload.of(token_bytes(PROBE_BYTES)) as probe:
-            self._site.raw.put(probe)
-        with suppress(OSError):  # a delivery needs no more than that
-            self._site.raw.delete(probe.sha256)
+        for size in self._site.raw.probe_sizes:
+            with Payload.of(token_bytes(size)) as probe:
+                self._site.raw.put(probe)
+            with suppress(OSError):  # a delivery needs no more than that
+                self._site.raw.delete(probe.sha256)
 
 
 def write_a_row(connection: Connection) -> None:

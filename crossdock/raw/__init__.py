@@ -10,6 +10,8 @@ from crossdock.files.payload import Payload
 
 
 class RawStore(ABC):
+    probe_sizes: tuple[int, ...] = (4096,)  # payloads of these sizes try every way in which it writes
+
     @abstractmethod
     def put(self, payload: Payload) -> bool:
         """The bytes are durable when this returns. False if they were there already."""
@@ -18,7 +20,10 @@ class RawStore(ABC):
     def open(self, sha256: str) -> IO[bytes]: ...
 
     @abstractmethod
-    def delete(self, sha256: str) -> None: ...
+    def delete(self, *hashes: str) -> None: ...
+
+    def close(self) -> None:  # noqa: B027 (most stores keep nothing open)
+        pass
 
     def read(self, sha256: str) -> bytes:
         with self.open(sha256) as file:

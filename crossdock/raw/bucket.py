@@ -99,9 +99,10 @@ class RawBucket(RawStore):
         copy.seek(0)
         return copy
 
-    def delete(self, sha256: str) -> None:
+    def delete(self, *hashes: str) -> None:
         with self._as_os_errors():
-            self._client.remove_object(bucket_name=self._bucket, object_name=sha256)
+            for sha256 in hashes:
+                self._client.remove_object(bucket_name=self._bucket, object_name=sha256)
 
     def _has(self, sha256: str) -> bool:
         with suppress(FileNotFoundError), self._as_os_errors():

@@ -22,8 +22,9 @@ class RawFolder(RawStore):
     def open(self, sha256: str) -> IO[bytes]:
         return self._path(sha256).open("rb")
 
-    def delete(self, sha256: str) -> None:
-        self._path(sha256).unlink(missing_ok=True)
+    def delete(self, *hashes: str) -> None:
+        for sha256 in hashes:
+            self._path(sha256).unlink(missing_ok=True)
 
     def _path(self, sha256: str) -> Path:
         return self._root / sha256[:2] / sha256

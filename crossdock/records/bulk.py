@@ -33,8 +33,9 @@ from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 from sqlalchemy.types import TypeEngine
 
+from crossdock.files.compression import compress
 from crossdock.records.database import in_batches
-from crossdock.records.schema.columns import Moment
+from crossdock.records.schema.columns import Compressed, Moment
 
 # All have the same columns.
 Rows = Sequence[dict[str, Any]]
@@ -82,6 +83,8 @@ def _run(connection: Connection, build: Build, table: Table, rows: Rows, by: tup
     if not rows:
         return
     names, dialect = tuple(rows[0]), connection.dialect
+    if compressed := [name for name in names if isinstance(table.c[name].type, Compressed)]:
+        rows = [row | {name: row[name] and compress(row[name]) for name in compressed} for row in rows]
     if dialect.name == "postgresql":
         connection.execute(_for_postgresql(build, table, names, by), {"rows": rows})
         return
@@ -108,7 +111,7 @@ def _for_sqlite(build: Build, table: Table, names: tuple[str, ...], by: tuple[st
 @cache
 def _for_postgresql(build: Build, table: Table, names: tuple[str, ...], by: tuple[str, ...]) -> UpdateBase:
     """The rows travel as one JSON value, in which bytes are in base64 and a moment has its zone."""
-    carried_as: dict[type, TypeEngine[Any]] = {LargeBinary: Text(), Moment: DateTime(timezone=True)}
+    carried_as: dict[type, TypeEngine[Any]] = {LargeBinary: Text(), Compressed: Text(), Moment: DateTime(timezone=True)}
     fields = [column(one.name, carried_as.get(type(one.type), one.type)) for one in table.c[names]]
     rows = func.json_to_recordset(cast(bindparam("rows", type_=_Json), JSON)).table_valued(*fields)
     found = rows.render_derived(with_types=True).c
@@ -118,7 +121,7 @@ def _for_postgresql(build: Build, table: Table, names: tuple[str, ...], by: tupl
 
 def _restored(target: Column[Any], field: ColumnElement[Any]) -> ColumnElement[Any]:
     match target.type:
-        case LargeBinary():
+        case LargeBinary() | Compressed():
             return func.decode(field, "base64")
         case Moment():
             return func.timezone("UTC", field)

@@ -119,7 +119,7 @@ _DOUBT = sends.update().where(among(sends.c.id, "ids")).values(in_doubt=True)
 _NO_DOUBT = _DOUBT.where(sends.c.attempts == bindparam("so_far")).values(in_doubt=False)
 _BY_IDS = select(sends).where(among(sends.c.id, "ids")).order_by(sends.c.serial)
 _BODY = select(send_bodies.c.body).where(send_bodies.c.send == bindparam("send"))
-_SMALL_BODIES = select(send_bodies).where(among(send_bodies.c.send, "ids"), func.length(send_bodies.c.body) < 50_000)
+_SMALL_BODIES = select(send_bodies).where(among(send_bodies.c.send, "ids"), func.length(send_bodies.c.body) < 8_000)
 _MOVES = {
     event: sends.update()
     .where(among(sends.c.id, "ids"), or_(*(sends.c.state == state for state in event.applies_in)))

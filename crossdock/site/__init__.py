@@ -13,21 +13,19 @@ from sqlalchemy.exc import DBAPIError
 
 from crossdock.assessment.plan import Plan, plan, recording_only
 from crossdock.assessment.reading import read_options
-from crossdock.config.cluster import Bucket
 from crossdock.config.loading import load_config, parse_config
 from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
-from crossdock.files.site_folder import CONFIG_FILE, DATA, RAW, RECORDS, SPECS
+from crossdock.files.site_folder import CONFIG_FILE, DATA, RECORDS, SPECS
 from crossdock.mapping.catalog import Catalog
 from crossdock.raw import RawStore
-from crossdock.raw.folder import RawFolder
+from crossdock.raw.opening import raw_store
 from crossdock.records import engines, expectations
 from crossdock.records.database import Database
 from crossdock.records.deliveries import Delivery
 from crossdock.site import earlier_bills, earlier_entries, earlier_ties, identities, last_good, spec_history
 from crossdock.syntax.envelope import Document, ReadOptions
 from crossdock.transforms.catalog import Transforms
-lazy from crossdock.raw.bucket import RawBucket
 
 log = structlog.get_logger()
 
@@ -135,6 +133,7 @@ class Site:
 
     def close(self) -> None:
         self.records.close()
+        self.raw.close()
 
     async def _reload(self) -> None:
         stamp = self._files()
@@ -174,7 +173,7 @@ class Site:
         stores = settings.config.stores
         if not (stores.records and stores.raw):
             self.data.mkdir(mode=0o700, exist_ok=True)
-        self.raw = _bucket(stores.raw) if stores.raw else RawFolder(self.data / RAW)
+        self.raw = raw_store(self.root, stores)
         with _opening_records():
             self.records = Database(
                 engines.postgres(stores.records) if stores.records else engines.sqlite(self.data / RECORDS)
@@ -214,7 +213,3 @@ def _adopt(connection: Connection, settings: Settings) -> None:
     earlier_bills.adopt(connection, settings.config, settings.specs)
     earlier_ties.adopt(connection, settings.config, settings.specs)
     earlier_entries.adopt(connection, settings.config, settings.specs)
-
-
-def _bucket(settings: Bucket) -> RawStore:
-    return RawBucket(settings)

@@ -1,6 +1,7 @@
 """A site copied to a folder while it runs, and a site made from such a folder.
 
 A backup has the form of an embedded site whichever stores it came from, so it also moves a site between them.
+Each of its payloads is a file of its own, which every release can read.
 """
 
 import os
@@ -93,8 +94,7 @@ def _copy_stores(site: Site, data: Path, progress: Progress) -> tuple[datetime, 
             break
         missing |= needed - copied
         (data / RECORDS).unlink()
-    for sha256 in copied - needed - optional:
-        raw.delete(sha256)
+    raw.delete(*copied - needed - optional)
     return moment, needed - copied
 
 

@@ -89,5 +89,4 @@ def prune(connection: Connection, moment: datetime, among: Sequence[str], actor:
 def delete_unneeded(connection: Connection, hashes: Sequence[str], raw: RawStore) -> None:
     """In a write transaction, so that no delivery with the same bytes is admitted between the look and the deed."""
     for some in in_batches(hashes, DOCUMENTS_IN_A_TURN):
-        for sha256 in set(some) - raw_references(connection, some):
-            raw.delete(sha256)
+        raw.delete(*set(some) - raw_references(connection, some))

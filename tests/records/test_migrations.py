@@ -1,9 +1,12 @@
 import pytest
 from alembic import command
-from sqlalchemy import text
+from sqlalchemy import LargeBinary, select, text, type_coerce
 
 from crossdock.errors import CrossdockError
-from crossdock.records.migrations import alembic_config, is_current
+from crossdock.files.compression import MAGIC
+from crossdock.records.migrations import alembic_config, downgrade, is_current, upgrade
+from crossdock.records.schema import contents, envelopes, send_bodies
+from crossdock.simulation.documents import freight_invoice, interchange
 from crossdock.site import Site
 
 pytestmark = pytest.mark.both_stores
@@ -22,3 +25,21 @@ def test_records_from_a_newer_version_are_refused(unattended):
 
     with pytest.raises(CrossdockError, match="newer Crossdock"):
         Site(unattended.root)
+
+
+async def test_an_earlier_format_has_nothing_compressed_and_reads_the_same_when_it_is_upgraded(unattended):
+    await unattended.deliver(interchange([freight_invoice(f"N{number}") for number in range(120)]))
+    await unattended.attempt_sends()
+    records, columns = unattended.site.records, (*contents.c["text", "data"], envelopes.c.headers, send_bodies.c.body)
+
+    def values(connection, *, as_stored):
+        wanted = [type_coerce(column, LargeBinary) for column in columns] if as_stored else columns
+        return sorted(value for one in wanted for value in connection.scalars(select(one)))
+
+    before = records.read_now(values, as_stored=False)
+    assert {value[:4] for value in records.read_now(values, as_stored=True)} == {MAGIC}
+
+    records.write_now(downgrade, "0017")
+    assert records.read_now(values, as_stored=True) == before
+    records.write_now(upgrade)
+    assert records.read_now(values, as_stored=False) == before

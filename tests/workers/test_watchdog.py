@@ -1,5 +1,6 @@
 """On a small disk of its own, which is filled or made read-only."""
 
+import sqlite3
 import subprocess
 from contextlib import closing, suppress
 from datetime import timedelta
@@ -8,6 +9,7 @@ import pytest
 from aiohttp import ClientSession
 
 from crossdock.monitoring import stores
+from crossdock.raw.pack import PACK
 from crossdock.records.schema import now
 from crossdock.runtime import logs
 from crossdock.simulation.audit import audit_system
@@ -72,7 +74,9 @@ async def test_people_are_told_before_the_disk_is_full_when_it_is_and_when_it_ha
     (site.site.data / "filler").unlink()
     assert (await told(site), await gateway.is_ready()) == (["stores working again"], True)
     assert await told(site, timedelta(days=3)) == []
-    assert not [path for path in (site.site.data / "raw").rglob("*") if path.is_file()]
+    assert not list((site.site.data / "raw").glob("*/*"))
+    with closing(sqlite3.connect(site.site.data / "raw" / PACK)) as pack:
+        assert not pack.execute("SELECT * FROM payloads").fetchall()
 
 
 async def test_an_edge_whose_raw_folder_is_read_only_is_not_ready(site, temporal):

@@ -12,7 +12,7 @@ from sqlalchemy import (
     Text,
 )
 
-from crossdock.records.schema.columns import Moment, key, metadata, needed, partial_index, serial
+from crossdock.records.schema.columns import Compressed, Moment, key, metadata, needed, partial_index, serial
 
 deliveries = Table(
     "deliveries",
@@ -62,7 +62,7 @@ envelopes = Table(
     key("delivery"),
     key("interchange", Integer),
     key("group", Integer),
-    needed("headers", LargeBinary),
+    needed("headers", Compressed),
     Column("answered_by", Text),
     Column("partner", Text),  # who is owed this TA1, since a replay found the sender
     partial_index("ta1s_owed", "delivery", where="partner IS NOT NULL"),
@@ -141,8 +141,8 @@ contents = Table(
     "contents",
     metadata,
     key("document"),
-    needed("text", LargeBinary),
-    Column("data", LargeBinary),
+    needed("text", Compressed),
+    Column("data", Compressed),
     Column("issues", LargeBinary),
     Column("bill", LargeBinary),  # what it is compared with other bills by, which pruning leaves
 )

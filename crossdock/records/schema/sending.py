@@ -12,7 +12,7 @@ from sqlalchemy import (
     Text,
 )
 
-from crossdock.records.schema.columns import Moment, key, metadata, needed, partial_index, serial
+from crossdock.records.schema.columns import Compressed, Moment, key, metadata, needed, partial_index, serial
 
 # A document released to a destination. The workflow named as its `driver` packs it into a send.
 releases = Table(
@@ -39,7 +39,7 @@ sends = Table(
     needed("driver"),
     needed("purpose"),
     needed("endpoint"),  # a destination for a dispatch, and otherwise a partner
-    Column("outbound", Text, index=True),
+    Column("outbound", Text),
     needed("content_type"),
     needed("path"),
     needed("memo", JSON),  # what an attempt must find again after a crash
@@ -50,10 +50,11 @@ sends = Table(
     Column("last_error", Text),
     needed("in_doubt", Boolean, server_default="0"),  # some attempt has begun, and was not plainly refused
     needed("queued_at", Moment),
+    partial_index("sends_by_outbound", "outbound", where="outbound IS NOT NULL"),
     partial_index("sends_not_sent", "driver", "purpose", "endpoint", where="state <> 'sent'"),
 )
 
-send_bodies = Table("send_bodies", metadata, key("send"), needed("body", LargeBinary))
+send_bodies = Table("send_bodies", metadata, key("send"), needed("body", Compressed))
 
 attempts = Table(
     "attempts", metadata, serial(), needed("send", index=True), needed("at", Moment), Column("error", Text)
@@ -102,7 +103,7 @@ outbound = Table(
     Index("outbound_listed", "partner", "serial"),
     Index(None, "partner", "group_control"),
     partial_index("outbound_by_time", "partner", "created_at", "type", where="purpose <> 'acknowledgement'"),
-    Index(None, "verdict", "verdict_at"),
+    partial_index("outbound_by_verdict_verdict_at", "verdict", "verdict_at", where="verdict IS NOT NULL"),
     partial_index("outbound_uncollected", "mailbox", "filename", where="mailbox IS NOT NULL AND collected_at IS NULL"),
 )
 

@@ -1,0 +1,30 @@
+"""Zstandard for small values, which are too short to repeat themselves.
+
+The dictionary holds what they have in common: the keys of the usual shapes, of an envelope and of a dispatch.
+Stored values cannot be read without it, so it must never change.
+"""
+
+from compression import zstd
+from pathlib import Path
+
+DICTIONARY = Path(__file__).with_name("compression.dictionary")
+# Every frame begins so. No UTF-8 does, nor any envelope, so what was stored before there was compression is told apart.
+MAGIC = b"\x28\xb5\x2f\xfd"
+SHORTEST, LONGEST_SMALL = 64, 100_000
+
+_DICTIONARY = zstd.ZstdDict(DICTIONARY.read_bytes(), is_raw=True).as_digested_dict
+# Making a compressor takes as long as using it. This one has a lock, so a large value gets its own.
+_SHARED = zstd.ZstdCompressor(zstd_dict=_DICTIONARY)
+
+
+def compress(value: bytes) -> bytes:
+    if len(value) < SHORTEST and not value.startswith(MAGIC):
+        return value
+    if len(value) > LONGEST_SMALL:
+        return zstd.compress(value, level=1)
+    return _SHARED.compress(value, _SHARED.FLUSH_FRAME)
+
+
+def decompress(stored: bytes) -> bytes:
+    """A value that is not compressed is given as it is."""
+    return zstd.decompress(stored, _DICTIONARY) if stored.startswith(MAGIC) else stored
