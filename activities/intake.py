@@ -50,6 +50,7 @@ class Intake:
     @activity.defn(name="persist")
     async def persist(self, event: IntakeEvent) -> None:
         """Prove that the delivery is durably ours, row and bytes, before anything is built on it."""
+        await self._site.bursts.give_way(event.partner)
         delivery = await self._site.records.read_inline(deliveries.find, event.delivery)
         if delivery is None:
             raise CrossdockError(f"these records have no delivery {event.delivery}: does the worker serve this site?")

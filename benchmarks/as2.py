@@ -62,7 +62,7 @@ async def against_peers(parent: Path) -> AsyncIterator[Row]:
                 await site.drained()
                 assert site.count("documents WHERE status = 'accepted'") == numbers[-1]
     (rate, latency), (peer, peer_latency) = median_low(own), median_low(peers)
-    yield Row("AS2 receipts", "a second", rate, "django-pyas2", peer, 1.5, f"{latency}; against {peer_latency}")
+    yield Row("AS2 receipts", "a second", rate, "django-pyas2", peer, 2, f"{latency}; against {peer_latency}")
 
     wire = [bytes(message) for message, _ in prepared[:MESSAGES]]
     for number, data in enumerate(wire):

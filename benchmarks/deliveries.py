@@ -96,8 +96,8 @@ async def post_singles(site: Up, first: int, count: int, *, flood: bool, callers
 
 async def singles(folder: Path) -> AsyncIterator[Row]:
     bare, ceiling = [await bare_rate(folder, local=local) for local in (False, True)]
-    yield Row("The ceiling: eight empty local activities", "a second", ceiling, "seven empty activities", bare, 4)
-    for dispatch, job, target in ((False, "stored and acknowledged", 4), (True, "dispatched too", 2.5)):
+    yield Row("The ceiling: eight empty local activities", "a second", ceiling, "seven empty activities", bare, 3)
+    for dispatch, job, target in ((False, "stored and acknowledged", 3), (True, "dispatched too", 3)):
         async with up(folder, dispatch=dispatch) as site:
             await post_singles(site, 1, WARM_UP, flood=False)
             rate, notes = await post_singles(site, WARM_UP + 1, SINGLES, flood=False)

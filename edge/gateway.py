@@ -72,8 +72,9 @@ class Gateway:
 
         A repeat gives the first delivery, with its `receipt` and with `repeats` counted up.
         """
-        async with self._turn(self._partners[arrival.partner]):
-            return await self._emit(arrival)
+        with self.site.bursts.receipting(arrival.partner):
+            async with self._turn(self._partners[arrival.partner]):
+                return await self._emit(arrival)
 
     async def _emit(self, arrival: Arrival) -> Delivery:
         workflow_id = workflow_ids.delivery_workflow(arrival.transport, arrival.partner, arrival.key)

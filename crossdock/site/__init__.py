@@ -23,6 +23,7 @@ from crossdock.raw.opening import raw_store
 from crossdock.records import engines, expectations
 from crossdock.records.database import Database
 from crossdock.records.deliveries import Delivery
+from crossdock.runtime.bursts import Bursts
 from crossdock.site import earlier_bills, earlier_entries, earlier_ties, identities, last_good, spec_history
 from crossdock.syntax.envelope import Document, ReadOptions
 from crossdock.transforms.catalog import Transforms
@@ -93,6 +94,7 @@ class Site:
         self.data = self.root / DATA
         self.problem: str | None = None  # with the files as they stand, which are then not in force
         self.warnings: list[str] = []  # of the stores and disks, from a worker in this process
+        self.bursts = Bursts()
         self._stamp, self._looked_at = self._files(), time.monotonic()
         self._reloading, self._is_serving = asyncio.Lock(), False
         match last_good.is_current(self.root) if or_last_good else None:
