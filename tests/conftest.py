@@ -50,6 +50,7 @@ def _warm_process():
         engine = create_engine(url, execution_options={"compiled_cache": compiled}, **options)
         if engine.name == "sqlite":
             engine.dialect = dialects.setdefault(engine.name, engine.dialect)
+            engine.dialect.default_schema_name = "main"  # the engine that it came from may never connect
         return engine
 
     gc.freeze()
