@@ -19,7 +19,7 @@ from crossdock.clients.sftp import explained, opened
 from crossdock.config.outboxes import AnyOutbox, SftpOutbox
 from crossdock.errors import CrossdockError
 from crossdock.files.payload import Payload
-from edge.polls.sftp import list_files, name_as_text
+from edge.polls.sftp import is_file, name_as_text
 from edge.polls.sftp_server import SftpServer
 
 
@@ -142,9 +142,10 @@ class RemoteFolder:
         self._one_at_a_time = asyncio.Lock()
 
     async def files(self, folder: bytes) -> dict[bytes, Version]:
+        """A link is passed over, as in a local folder. It may hang, and may lead elsewhere once it is moved."""
         async with self._doing("list", folder) as (sftp, path):
-            found = await list_files(sftp, path)
-        return {name: Version(attrs.size, attrs.mtime or 0) for name, attrs in found.items()}
+            found = {entry.filename: entry.attrs async for entry in sftp.scandir(path)}
+        return {name: Version(attrs.size, attrs.mtime or 0) for name, attrs in found.items() if is_file(name, attrs)}
 
     async def folders(self, folder: bytes) -> list[bytes]:
         async with self._doing("list", folder) as (sftp, path):

@@ -58,22 +58,10 @@ async def _listing(server: SftpServer, settings: SftpPoll, visit: Visit) -> dict
         with visit.one_item(name_as_text(name)), explained(settings, "follow it"), suppress(SFTPNoSuchFile):
             async with server.answering(min(STAT_SECONDS, server.patience)) as sftp:
                 entries[name] = await sftp.stat(posixpath.join(folder, name))
-    return {name: attrs for name, attrs in entries.items() if _is_file(name, attrs)}
+    return {name: attrs for name, attrs in entries.items() if is_file(name, attrs)}
 
 
-async def list_files(sftp: SFTPClient, folder: bytes) -> dict[bytes, SFTPAttrs]:
-    found = {}
-    async for entry in sftp.scandir(folder):
-        name, attrs = entry.filename, entry.attrs
-        if stat.S_ISLNK(attrs.permissions or 0):
-            with suppress(SFTPNoSuchFile):
-                attrs = await sftp.stat(posixpath.join(folder, name))
-        if _is_file(name, attrs):
-            found[name] = attrs
-    return found
-
-
-def _is_file(name: bytes, attrs: SFTPAttrs) -> bool:
+def is_file(name: bytes, attrs: SFTPAttrs) -> bool:
     return stat.S_IFMT(attrs.permissions or 0) in (0, stat.S_IFREG) and b"/" not in name
 
 

@@ -106,3 +106,16 @@ async def test_a_file_that_hangs_in_an_outbox_holds_up_no_other(unattended, tmp_
         run = await box.run()
 
     assert (run.error.partition(":")[0], await box.loads()) == ("bad.json", ["b", "c"])
+
+
+async def test_a_link_that_hangs_in_an_outbox_is_passed_over(unattended, tmp_path):
+    box = Box(unattended)
+    box.folder = tmp_path / "remote"
+    async with odd_server(box.folder, troubled("stat", hang)) as account:
+        box.configure(**account, path=".", timeout="8s")
+        box.drop("b.json", tender("b"))
+        (box.folder / "bad.json").symlink_to("b.json")
+
+        run = await box.run()
+
+    assert (run.error, await box.loads(), (box.folder / "bad.json").is_symlink()) == (None, ["b"], True)
