@@ -10,8 +10,8 @@ from activities.starting import open_review, start_act, start_driver
 from crossdock.lifecycle.waits import VERBS
 from crossdock.records import acts, deliveries
 from crossdock.records.schema import now
-from crossdock.records.stalls import left_to_a_person, stalled_drivers
-from crossdock.runtime.workflow_ids import is_send_workflow, occasion_of
+from crossdock.records.stalls import left_to_a_person, stalled_drivers, stalled_senders
+from crossdock.runtime.workflow_ids import occasion_of
 from crossdock.site import Site
 from workers.terminations import Terminations, latest_run
 
@@ -42,9 +42,9 @@ class Orphans:
                 await self._start(driver)
             self._started.add(driver)
 
-    async def start_stalled(self, since: datetime) -> None:
-        """Where a workflow failed, was terminated or runs without progress, a person decides."""
-        stalled = await self._site.records.read(stalled_drivers, since)
+    async def start_stalled(self, since: datetime) -> dict[str, str]:
+        """Gives those that stay stalled. Where a workflow was ended or runs without progress, a person decides."""
+        stalled, has_started = await self._site.records.read(stalled_drivers, since), False
         self._escalated &= stalled.keys()
         left = await self._site.records.read(left_to_a_person, stalled)
         for driver, subject in stalled.items():
@@ -54,9 +54,11 @@ class Orphans:
             ):
                 await self._start(driver)
                 await self._site.records.write(deliveries.note_progress, subject)
+                has_started = True
             elif driver not in self._escalated:
                 await open_review(self._temporal, subject)
                 self._escalated.add(driver)
+        return await self._site.records.read(stalled_drivers, since) if has_started else stalled
 
     async def _start(self, driver: str) -> None:
         await start_driver(self._temporal, self._site, driver)
@@ -66,9 +68,5 @@ class Orphans:
 def _waiting_senders(connection: Connection, since: datetime) -> set[str]:
     """An act that is under way may still add to its sends, and starts them itself when it ends."""
     under_way = {act.id for act in acts.unfinished(connection, now())}
-    waiting = {
-        driver
-        for driver in stalled_drivers(connection, since)
-        if is_send_workflow(driver) and occasion_of(driver) not in under_way
-    }
+    waiting = {driver for driver in stalled_senders(connection, since) if occasion_of(driver) not in under_way}
     return waiting - left_to_a_person(connection, waiting)

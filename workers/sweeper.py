@@ -59,17 +59,18 @@ class Sweeper:
     async def sweep(self, moment: datetime) -> None:
         config, records = await self._site.config(), self._site.records
         await self.record_terminations()
+        stalled = None
         try:
             await self._orphans.start_acts(moment, config.alerts.stuck_after)
             if woken := await records.read(parking.ready, now()):  # whose signal may have been lost in a crash
                 await nudge_all(self._temporal, woken)
                 await records.write(parking.expect_progress, woken, moment)
-            await self._orphans.start_stalled(moment - config.alerts.stuck_after)
+            stalled = await self._orphans.start_stalled(moment - config.alerts.stuck_after)
             await self._orphans.start_sends(moment)
         except RPCError as error:
             log.error("Temporal cannot be asked about stalled work", error=str(error))
         await records.write(reconciling.mark_overdue, moment)
-        current = await records.read(conditions.current, config, moment)
+        current = await records.read(conditions.current, config, moment, stalled)
         if self._site.problem:
             current.append(Alert(Kind.CONFIGURATION, None, None, self._site.problem, self._site.problem))
         await records.write(board.post, current, moment)

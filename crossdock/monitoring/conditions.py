@@ -92,8 +92,14 @@ class Alert(Struct, frozen=True):
         return f"{self.kind.name}/{self.partner}/{self.subject}/{self.occasion}"
 
 
-def current(connection: Connection, config: Config, moment: datetime) -> list[Alert]:
-    return [alert for condition in _CONDITIONS for alert in condition(connection, config, moment)]
+def current(
+    connection: Connection, config: Config, moment: datetime, stalled: dict[str, str] | None = None
+) -> list[Alert]:
+    """A caller that has just read the stalled drivers may give them."""
+    if stalled is None:
+        stalled = stalls.stalled_drivers(connection, moment - config.alerts.stuck_after)
+    others = (alert for condition in _CONDITIONS for alert in condition(connection, config, moment))
+    return [*_paused(connection), *_deliveries(connection, config, stalled), *others]
 
 
 def by_record(connection: Connection, alerts: list[Alert]) -> list[Alert]:
@@ -103,7 +109,7 @@ def by_record(connection: Connection, alerts: list[Alert]) -> list[Alert]:
     return [*_failed_sends(connection), *others] if len(others) < len(alerts) else others
 
 
-def _paused(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
+def _paused(connection: Connection) -> Iterator[Alert]:
     if reason := pause.reason(connection):
         yield Alert(Kind.PAUSED, None, None, f"{reason}; `crossdock resume` lets them go on")
 
@@ -208,7 +214,7 @@ def _trouble(
     return "; ".join(parts) + (f"; `crossdock retry --to {name}` tries all that failed" if backlog.failed else "")
 
 
-def _deliveries(connection: Connection, config: Config, moment: datetime) -> Iterator[Alert]:
+def _deliveries(connection: Connection, config: Config, stalled: dict[str, str]) -> Iterator[Alert]:
     for name, partner, error in connection.execute(select(*deliveries.c["id", "partner", "error"]).where(UNREADABLE)):
         yield Alert(Kind.UNREADABLE, partner, name, error)
 
@@ -218,7 +224,7 @@ def _deliveries(connection: Connection, config: Config, moment: datetime) -> Ite
     stopped = {stoppage.subject: stoppage for stoppage in stalls.stopped(connection)}
     for subject, stoppage in stopped.items():
         yield Alert(Kind.STOPPED, partner_of(subject), subject, f"{stoppage.reason}; then `crossdock retry` resumes it")
-    for subject in stalls.stalled_subjects(connection, moment - config.alerts.stuck_after) - stopped.keys():
+    for subject in stalls.stalled_subjects(connection, stalled) - stopped.keys():
         advice = "after an outage it goes on by itself, and if its workflow was ended, `crossdock retry` resumes it"
         yield Alert(Kind.STUCK, partner_of(subject), subject, f"no progress for {config.alerts.stuck_after}: {advice}")
 
@@ -351,8 +357,6 @@ def last_heard(connection: Connection, partner: str) -> datetime | None:
 
 
 _CONDITIONS: tuple[Callable[[Connection, Config, datetime], Iterator[Alert]], ...] = (
-    _paused,
-    _deliveries,
     _unread_bills,
     _recipients,
     _held,

@@ -59,12 +59,21 @@ def stalled_drivers(connection: Connection, since: datetime, subject: str | None
         if has_stalled:
             found[driver] = delivery
     found = {driver: its for driver, its in found.items() if subject in (None, its)}
-    parked = set(connection.scalars(_PARKED, {"since": since, "ids": list(found)}) if found else ())
+    parked = _parked(connection, since, found)
     return {driver: its for driver, its in found.items() if driver not in parked}
 
 
-def stalled_subjects(connection: Connection, since: datetime) -> set[str]:
-    stalled = stalled_drivers(connection, since)
+def stalled_senders(connection: Connection, since: datetime) -> set[str]:
+    """The stalled drivers that only send. To find them takes no look at a backlog of deliveries."""
+    found = set(filter(workflow_ids.is_send_workflow, connection.scalars(_EVERYWHERE.not_sending, {"since": since})))
+    return found - _parked(connection, since, found)
+
+
+def _parked(connection: Connection, since: datetime, drivers: Collection[str]) -> set[str]:
+    return set(connection.scalars(_PARKED, {"since": since, "ids": list(drivers)}) if drivers else ())
+
+
+def stalled_subjects(connection: Connection, stalled: dict[str, str]) -> set[str]:
     shared = filter(workflow_ids.is_shared, stalled)
     return set(stalled.values()).union(*(shared_drivers.subjects_of(connection, driver) for driver in shared))
 

@@ -2,14 +2,15 @@
 
 import asyncio
 from datetime import timedelta
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 from console import operating
-from crossdock.records import sends
+from crossdock.records import sends, stalls
 from crossdock.records.schema import now
 from crossdock.simulation.documents import freight_invoice, interchange
 from tests.harness import eventually, partner
 from tests.sending.documents import invoice, send
+from workers import orphans
 from workers.orphans import STARTS_WITHIN
 from workers.sweeper import Sweeper
 from workers.terminations import latest_run
@@ -51,3 +52,13 @@ async def test_a_send_whose_workflow_was_lost_in_the_middle_of_an_attempt_is_in_
     doubts = [one.in_doubt for one in await pending(site)]
     over.set()
     assert doubts == [True]
+
+
+async def test_a_sweep_with_nothing_to_start_looks_for_stalled_work_once(unattended, temporal, monkeypatch):
+    looks = Mock(wraps=stalls.stalled_drivers)
+    for module in (stalls, orphans):
+        monkeypatch.setattr(module, "stalled_drivers", looks)
+
+    await Sweeper(unattended.site, temporal, None).sweep(now())
+
+    assert looks.call_count == 1
