@@ -19,12 +19,11 @@ from sqlalchemy import Connection
 
 from console.configuring.masking import LEFT_OUT, described, masked
 from console.configuring.tree import Keys, put_at, value_at
-from console.doctor.checks import sections_of
 from console.workbench.spec_editing import ChangedError
 from crossdock.config.loading import parse_config
 from crossdock.config.scripts import Program
 from crossdock.config.site import Config
-from crossdock.config.values import Secret
+from crossdock.config.values import Secret, sections_of
 from crossdock.credentials import certificates
 from crossdock.errors import CrossdockError
 from crossdock.files import durable, yaml_edit, yaml_file

@@ -17,10 +17,11 @@ from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
 from temporalio.service import RPCError
 
 from console.doctor import connections
+from crossdock.config.cleartext import ADVICE, credentials_in_the_clear
 from crossdock.config.cluster import Bucket
 from crossdock.config.sftp import HostedSftp
 from crossdock.config.site import Config
-from crossdock.config.values import Secret, Section
+from crossdock.config.values import Secret, Section, sections_of
 from crossdock.credentials import certificates, ssh_keys
 from crossdock.errors import CrossdockError
 from crossdock.files.payload import Payload
@@ -78,23 +79,13 @@ async def tried(subject: str, probe: Awaitable[str], advice: str) -> Finding:
         return Finding(subject, "failed", str(error) or f"no answer within {PATIENCE_SECONDS} s", advice)
 
 
-def sections_of(place: str, value: object) -> Iterator[tuple[str, Section]]:
-    """Every section of the configuration, with the keys that lead to it."""
-    inside: dict[object, object] = {}
-    if isinstance(value, Section):
-        yield place, value
-        inside = {name: getattr(value, name) for name in type(value).model_fields}
-    elif isinstance(value, dict | tuple):
-        inside = value if isinstance(value, dict) else dict(enumerate(value))
-    for key, item in inside.items():
-        yield from sections_of(f"{place}.{key}".lstrip("."), item)
-
-
 def _configuration(config: Config, specs: Catalog) -> Iterator[Finding]:
     yield Finding("configuration", "ok", f"partners: {len(config.partners)}, destinations: {len(config.destinations)}")
     if not (config.alerts.email or config.alerts.webhook):
         detail = "they go only to the log and the console"
         yield Finding("alerts", "warning", detail, "set `alerts.email` or `alerts.webhook`, so that somebody is told")
+    for place, problem in credentials_in_the_clear(config):
+        yield Finding(place, "warning", problem, ADVICE)
     for key, partner in config.partners.items():
         if partner.approver and not config.alerts.email:
             yield Finding(f"partners.{key}.approver", "warning", "no mail can be sent to it", "set `alerts.email`")

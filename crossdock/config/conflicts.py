@@ -1,10 +1,10 @@
 """Mistakes that span several settings, each of which is sound alone."""
 
 from collections.abc import Iterator
-from ipaddress import ip_address
 
 from crossdock.config.partners import ACCEPT, REVIEW, Partner
 from crossdock.config.site import Config
+from crossdock.config.values import is_loopback
 from crossdock.files.site_folder import CONFIG_FILE
 
 # The keys that lead to it, and what is wrong.
@@ -30,16 +30,9 @@ def conflicts(config: Config) -> Iterator[Conflict]:
 def _of_our_temporal(config: Config) -> Iterator[Conflict]:
     """The server that `crossdock up` starts takes a signal from anyone who can reach it."""
     for name in () if config.temporal.address else ("temporal", "temporal_ui"):
-        if not _is_loopback(getattr(config.listen, name).host):
+        if not is_loopback(getattr(config.listen, name).host):
             risk = "Temporal has no sign-in, so anyone who could reach this address could approve a bill"
             yield ("listen", name), f"{risk}: use 127.0.0.1, and an SSH tunnel from another machine"
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host.strip("[]")).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
 
 
 def _of_sign_ins(config: Config) -> Iterator[Conflict]:

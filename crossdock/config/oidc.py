@@ -1,26 +1,18 @@
 """Sign-in to the console through an OpenID Connect provider."""
 
-from ipaddress import ip_address
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from yarl import URL
 
-from crossdock.config.values import Name, OneOrMore, Secret, Section, SitePath
+from crossdock.config.values import Name, OneOrMore, Secret, Section, SitePath, is_loopback
 
 
 def protected_url(written: str) -> str:
     url = URL(written)
-    if not url.host or not (url.scheme == "https" or (url.scheme == "http" and _is_loopback(url.host))):
+    if not url.host or not (url.scheme == "https" or (url.scheme == "http" and is_loopback(url.host))):
         raise ValueError("write an https:// address: plain HTTP is only for loopback")
     return written
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _origin(written: str) -> str:

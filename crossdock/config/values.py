@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import timedelta
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
@@ -101,6 +102,25 @@ Size = Annotated[
 ]
 SitePath = Annotated[Path, AfterValidator(_in_site)]
 OneOrMore = _OneOrMore(_listed)
+
+
+def sections_of(place: str, value: object) -> Iterator[tuple[str, Section]]:
+    """Every section of the configuration, with the keys that lead to it."""
+    inside: dict[object, object] = {}
+    if isinstance(value, Section):
+        yield place, value
+        inside = {name: getattr(value, name) for name in type(value).model_fields}
+    elif isinstance(value, dict | tuple):
+        inside = value if isinstance(value, dict) else dict(enumerate(value))
+    for key, item in inside.items():
+        yield from sections_of(f"{place}.{key}".lstrip("."), item)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
 
 
 class SecretError(CrossdockError):

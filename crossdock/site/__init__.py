@@ -13,6 +13,7 @@ from sqlalchemy.exc import DBAPIError
 
 from crossdock.assessment.plan import Plan, plan, recording_only
 from crossdock.assessment.reading import read_options
+from crossdock.config.cleartext import ADVICE, credentials_in_the_clear
 from crossdock.config.loading import load_config, parse_config
 from crossdock.config.site import Config
 from crossdock.errors import CrossdockError
@@ -114,6 +115,7 @@ class Site:
             raise CrossdockError(self.problem)
         self.loaded.checked()
         self._is_serving = True
+        _warn_of_cleartext(self.loaded.config)
         self._keep_as_last_good()
 
     async def settings(self) -> Settings:
@@ -151,6 +153,7 @@ class Site:
         else:
             self.loaded, self.problem = settings, None
             log.info("configuration reloaded")
+            _warn_of_cleartext(settings.config)
             for name in READ_AT_START:
                 if getattr(settings.config, name) != getattr(self._at_start, name):
                     log.warning("this part of the edit takes a restart", section=name)
@@ -206,6 +209,11 @@ def _opening_records() -> Iterator[None]:
         yield
     except (DBAPIError, OSError) as error:
         raise RecordsError(f"the records cannot be opened: {getattr(error, 'orig', error)}") from None
+
+
+def _warn_of_cleartext(config: Config) -> None:
+    for place, problem in credentials_in_the_clear(config):
+        log.warning("credentials are sent unencrypted", place=place, problem=f"{problem}: {ADVICE}")
 
 
 def _adopt(connection: Connection, settings: Settings) -> None:

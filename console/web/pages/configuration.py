@@ -12,13 +12,13 @@ from console.configuring.editing import SCRIPT, Subject
 from console.configuring.masking import shown_url
 from console.configuring.tree import value_at
 from console.doctor import connections
-from console.doctor.checks import Finding, sections_of, tried
+from console.doctor.checks import Finding, tried
 from console.views import overview
 from console.web import forms
 from console.web.calls import Call, found, handler
 from console.web.forms import Showing
 from console.web.rendering import render, url
-from crossdock.config.values import Section
+from crossdock.config.values import Section, sections_of
 from crossdock.errors import CrossdockError
 from crossdock.records import traffic
 from crossdock.records.schema import now
