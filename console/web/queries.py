@@ -247,13 +247,15 @@ def _as_shown(call: Call, refused: Quarantined) -> Quarantined:
 
 
 class Events(Asked, frozen=True, kw_only=True):
+    actor: str | None = None
+    action: str | None = None
     after: Serial | None = None
     limit: Limit = 50
 
 
 async def list_events(call: Call, asked: Events) -> Page[latest.Numbered]:
     """Who did what, when and why."""
-    rows = await call.records.read(latest.events, asked.after, asked.limit + 1)
+    rows = await call.records.read(latest.events, asked.after, asked.limit + 1, actor=asked.actor, action=asked.action)
     return page_of(rows, asked.limit, "serial", lambda event: event)
 
 

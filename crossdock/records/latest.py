@@ -3,7 +3,7 @@
 from typing import Any
 
 from msgspec import convert
-from sqlalchemy import Column, ColumnElement, Connection, Table, select
+from sqlalchemy import Column, ColumnElement, Connection, Table, func, select
 
 from crossdock.errors import CrossdockError
 from crossdock.records import schema, ties
@@ -68,8 +68,17 @@ def quarantine(
     return _page(connection, Quarantined, [table.c.received_at, table.c.id], which, after, limit)
 
 
-def events(connection: Connection, after: int | None, limit: int) -> list[Numbered]:
-    found = _page(connection, Numbered, [schema.events.c.serial], [], after, limit)
+def events(
+    connection: Connection, after: int | None, limit: int, *, actor: str | None = None, action: str | None = None
+) -> list[Numbered]:
+    """An actor's events include those such as `ann (token erp)`."""
+    table, which = schema.events, list[ColumnElement[bool]]()
+    if actor := (actor or "").strip():
+        who = func.lower(table.c.actor)
+        which.append((who == func.lower(actor)) | who.startswith(f"{actor.lower()} (", autoescape=True))
+    if action := (action or "").strip().lower():
+        which.append(table.c.action == action)
+    found = _page(connection, Numbered, [table.c.serial], which, after, limit)
     asked = schema.acts.c.id.in_({event.command for event in found if event.command})
     stored = set(connection.scalars(select(schema.acts.c.id).where(asked)))
     for event in found:

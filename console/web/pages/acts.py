@@ -17,6 +17,7 @@ from console.web.rendering import render, url
 from crossdock.acts.requests import ActRequest, new_id
 from crossdock.errors import CrossdockError
 from crossdock.lifecycle.states import Status
+from crossdock.lifecycle.waits import VERBS
 from crossdock.records import documents, labels
 
 LINES_SHOWN = 500
@@ -54,9 +55,10 @@ async def result(call: Call) -> web.Response:
 
 
 async def activity(call: Call) -> web.Response:
-    page = await queries.list_events(call, call.asked(queries.Events))
+    asked = call.asked(queries.Events)
+    page = await queries.list_events(call, asked)
     known = await call.records.read(labels.of, [event.document or event.delivery for event in page.items])
-    return render(call, "activity", page=page, labels=known)
+    return render(call, "activity", asked=asked, page=page, labels=known, verbs=VERBS)
 
 
 async def _begin(call: Call, request: ActRequest) -> asyncio.Task[None]:

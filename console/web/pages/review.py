@@ -4,7 +4,7 @@ from typing import Annotated, Any, NamedTuple
 
 from aiohttp import web
 from msgspec import Meta
-from sqlalchemy import Connection, or_
+from sqlalchemy import Connection, or_, select
 
 from console.views import approvals
 from console.web import queries, selections
@@ -14,6 +14,7 @@ from crossdock.assessment.plan import CAUSES
 from crossdock.lifecycle.waits import REMEDIES, Wait
 from crossdock.monitoring.conditions import WAITS, Alert, Kind, by_record
 from crossdock.records import briefs, deliveries, documents, labels, schema, waiting
+from crossdock.records.bulk import among
 from crossdock.records.documents import Filter
 
 ROWS_SHOWN = 10
@@ -53,7 +54,10 @@ class Group(NamedTuple):
 async def queue(call: Call) -> web.Response:
     asked = call.asked(Paged)
     alerts = await call.records.read(by_record, await queries.list_alerts(call, queries.Asked()))
-    held = [] if asked.group else await call.records.read(_held)
+    requests = [] if asked.group else await call.records.read(approvals.waiting)
+    awaited = [line.id for request in requests for line in request.lines]
+    groups = [] if asked.group else await call.records.read(_held, awaited)
+    held = [group for group in groups if group["count"]]
     others = []
     for kind, wait in WAITS.items():
         its = [alert for alert in alerts if alert.kind is kind]
@@ -64,8 +68,9 @@ async def queue(call: Call) -> web.Response:
         call,
         "review",
         asked=asked,
-        approvals=[] if asked.group else await call.records.read(approvals.waiting),
+        approvals=requests,
         held=held,
+        held_in_all=sum(group["in_all"] for group in groups),
         numbers=numbers,
         others=others,
         remedies=REMEDIES[Wait.HELD],
@@ -73,18 +78,27 @@ async def queue(call: Call) -> web.Response:
     )
 
 
-def _held(connection: Connection) -> list[dict[str, Any]]:
-    """In one transaction, so that each group's count, rows and selection agree."""
+def _held(connection: Connection, awaited: list[str]) -> list[dict[str, Any]]:
+    """In one transaction, so that each group's count, rows and selection agree.
+
+    What is `awaited` from a second person is listed with its request, and not here.
+    """
+    query = select(*schema.documents.c["serial", "cause"]).where(among(schema.documents.c.id, "ids"), waiting.HELD)
+    elsewhere = connection.execute(query, {"ids": awaited}).all()
     groups: list[dict[str, Any]] = []
     for group in queries.held_groups(connection):
-        which = Filter(cause=group.cause)
-        offered = documents.revisions(connection, which, selections.MOST_CHOSEN) if group.count > ROWS_SHOWN else []
+        which, left_out = Filter(cause=group.cause), {serial for serial, cause in elsewhere if cause == group.cause}
+        count, most = group.count - len(left_out), selections.MOST_CHOSEN
+        rows = documents.brief_page(connection, which, limit=ROWS_SHOWN + len(left_out))
+        oldest = documents.revisions(connection, which, most + len(left_out)) if count > ROWS_SHOWN else []
+        offered = [(serial, revision) for serial, revision in oldest if serial not in left_out][:most]
         groups.append(
             {
                 "cause": group.cause,
                 "meaning": CAUSES[group.cause],
-                "count": group.count,
-                "rows": documents.brief_page(connection, which, limit=ROWS_SHOWN),
+                "count": count,
+                "in_all": group.count,
+                "rows": [row for row in rows if row.serial not in left_out][:ROWS_SHOWN],
                 "offered": len(offered),
                 "selection": selections.written(offered),
             }

@@ -46,6 +46,9 @@ async def user(call: Call) -> web.Response:
 async def add(call: Call) -> web.Response:
     actor, asked, password = call.admin, await _asked(call), passwords.generated()
     name, password_hash = asked.name.lower(), await sign_in.hashed(call.request, password)
+    if (there := await call.records.read(accounts.get, name)) and not (there.issuer or there.signed_in_at):
+        remedy = "if you added this user and did not copy the password, open the user and reset it"
+        raise CrossdockError(f"the name {name!r} is taken: {remedy}")
     await call.records.write(
         accounts.add,
         name,

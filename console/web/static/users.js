@@ -8,3 +8,6 @@ addEventListener("submit", (event) => {
 });
 addEventListener("input", () => (sent = null));
 addEventListener("pageshow", () => (sent = null));
+
+const shown = document.querySelector("[data-reload]");
+if (shown) history.replaceState(null, "", shown.dataset.reload);

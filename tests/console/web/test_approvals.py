@@ -57,3 +57,18 @@ async def test_a_forced_repeat_of_ours_is_confirmed_in_review(console, site):
 
     assert ("Our 810 INV-1" in reason, "analyst (token tests) asked to send it" in reason) == (True, True)
     assert "analyst (token tests) asked for it" in await bo.get(done.headers["Location"])
+
+
+async def test_a_bill_that_waits_for_a_second_person_is_listed_once(console, site):
+    async def shown():
+        page = html.fromstring(await console.session("analyst").get("/review"))
+        counts = [*page.xpath("//h1/small/text()"), *page.xpath("//h2/span/text()"), *page.xpath("//@data-count")]
+        return page.xpath(f"count(//input[@name='id'][contains(@value, '{last.id}')])"), counts
+
+    site.reconfigure(approvals={"above": {"USD": "5000"}}, partners={"abcd": partner(currency="USD")})
+    *_, last = await site.deliver(interchange([freight_invoice(f"INV-{n}", cents=700_000 + n) for n in range(12)]))
+    assert await shown() == (1, ["12 documents held", "12", "12"])
+
+    await console.api.post("/api/review/approve", ids=[last.id])
+
+    assert await shown() == (1, ["12 documents held", "1", "11", "11"])

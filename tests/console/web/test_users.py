@@ -4,6 +4,7 @@ from functools import partial
 
 import pytest
 from lxml import html
+from playwright.async_api import expect
 
 from console.web.pages import users
 from crossdock.errors import CrossdockError
@@ -206,3 +207,19 @@ def test_an_earlier_format_gives_nobody_more_than_they_had(unattended):
         return connection.exec_driver_sql("SELECT name, role FROM users").all(), holders
 
     assert unattended.site.records.write_now(go_back) == ([("chief", "operator")], ["chief"])
+
+
+async def test_a_reload_after_a_password_is_shown_changes_nothing_and_says_what_to_do(console, admin, page):
+    name, _, secret = admin.headers["Cookie"].partition("=")
+    await page.context.add_cookies([{"name": name, "value": secret, "url": console.url}])
+    await page.goto("/users")
+    await page.locator("[name=name]").fill("clerk")
+    await page.get_by_role("button", name="Add, and show a password").click()
+    password = await page.locator(".secret").inner_text()
+    await page.wait_for_url("**/users/clerk?shown=password")
+
+    await page.reload()
+
+    await expect(page.get_by_role("status")).to_contain_text("If you did not copy it, choose “Reset the password”")
+    assert "open the user and reset it" in (await submit(admin, "/users", name="clerk", reach="all")).words
+    assert (await console.sign_in("clerk", password)).status == 303
