@@ -4,23 +4,24 @@ import asyncio
 from collections.abc import Callable
 
 from msgspec import Struct
+from msgspec.structs import replace
+from sqlalchemy import Connection
 from temporalio import activity
 
 from activities.intake import Intake
 from activities.review import Review
-from activities.starting import nudge_review, start_driver, wake_lanes
+from activities.starting import start_driver, wake_lanes
 from activities.workspace import Cores
 from crossdock.acts import opening
 from crossdock.acts.handler import ActHandler, tally
 from crossdock.acts.signals import Command, Tally
 from crossdock.errors import CrossdockError
-from crossdock.records import acts, deliveries, sends
+from crossdock.records import acts, deliveries, sends, shared_drivers
 from crossdock.records.database import in_batches
 from crossdock.records.deliveries import Job
-from crossdock.runtime import workflow_ids
 from crossdock.site import Site
 
-SUBJECTS_AT_ONCE = 8
+AT_ONCE = 8
 
 
 class Abandonment(Struct):
@@ -62,20 +63,23 @@ class Acts:
     async def _finish(self, act: str, others: set[str], in_review_of: str | None = None) -> Tally:
         """A subject's sends start only now, so that none is added to a workflow that is just ending."""
         records = self._site.records
-        subjects = await records.read(acts.subjects_of, act)
-        for some in in_batches([*subjects, *others.difference(subjects)], SUBJECTS_AT_ONCE):
-            await asyncio.gather(*(self._follow_up(subject, act, subject == in_review_of) for subject in some))
+        subjects, drivers = await records.read(_to_follow_up, act)
+        for some in in_batches(drivers, AT_ONCE):
+            await asyncio.gather(*map(self._worker.start, some))
+        untold = len(subjects) > shared_drivers.FEW_SUBJECTS and not in_review_of
+        # A review looks again after each signal, and one that is about to close would keep its own activity waiting.
+        to_tell = (others.difference(subjects) if untold else others.union(subjects)) - {in_review_of}
+        for some in in_batches(sorted(to_tell), AT_ONCE):
+            await asyncio.gather(*map(self._review.tell, some))
         await wake_lanes(activity.client(), self._site)  # what was given up may have held others back
         await records.write(acts.finish, act)
-        return await records.read(tally, act)
+        return replace(await records.read(tally, act), untold=untold)
 
-    async def _follow_up(self, subject: str, act: str, is_in_its_review: bool) -> None:
-        driver = workflow_ids.send_workflow(subject, act)
-        if await self._site.records.read_inline(sends.lanes, driver):
-            await start_driver(activity.client(), self._site, driver)
-        # A review looks again after each signal, and one that is about to close would keep its own activity waiting.
-        if not (is_in_its_review or await self._review.escalate(subject)):
-            await nudge_review(activity.client(), subject)
+
+def _to_follow_up(connection: Connection, act: str) -> tuple[list[str], list[str]]:
+    """Its subjects, and those of its drivers that have something to send."""
+    subjects, drivers = acts.subjects_of(connection, act), shared_drivers.of_act(connection, act)
+    return subjects, [driver for driver in dict.fromkeys(map(drivers.of, subjects)) if sends.lanes(connection, driver)]
 
 
 class _Worker:

@@ -13,6 +13,8 @@ from crossdock.records import deliveries, documents, envelopes, sends
 from crossdock.records.database import in_batches
 from crossdock.records.deliveries import Delivery, Job
 from crossdock.records.sends import Lane, Purpose
+from crossdock.runtime.workflow_ids import is_shared
+from crossdock.sending import after_shared_sends
 from crossdock.site import Site
 from crossdock.syntax.envelope import Group
 
@@ -44,7 +46,7 @@ class Answers:
     async def turnaround(self, job: Job) -> list[Lane]:
         """Answer the documents that have reached their destinations, where their routes say to."""
         records = self._site.records
-        due, lanes = await records.read_inline(_replies, job)
+        due, lanes = await (records.read if is_shared(job.driver) else records.read_inline)(_replies, job)
         for ids in in_batches(due, AT_A_TIME):
             settings, rows = await self._site.settings(), await records.read(documents.by_ids, ids)
             drafted = await asyncio.to_thread(turnarounds.drafts, rows, settings)
@@ -63,4 +65,6 @@ def _answer_the_rest(
 def _replies(connection: Connection, job: Job) -> tuple[list[str], list[Lane]]:
     """Those that are due to be written, and the lanes of those that have been."""
     lanes = [lane for lane in sends.lanes(connection, job.driver) if lane.purpose == Purpose.TURNAROUND]
+    if is_shared(job.driver):
+        return after_shared_sends.replies_due(connection, job.driver), lanes
     return turnarounds.due(connection, job.delivery), lanes

@@ -10,7 +10,6 @@ from activities.starting import nudge_all, start_once
 from crossdock.config.site import Config
 from crossdock.records import deliveries, parking, unread
 from crossdock.records.sends import Lane
-from crossdock.runtime.workflow_ids import subject_of
 from crossdock.sending import turns
 from crossdock.sending.turns import Unread
 from crossdock.site import Site
@@ -25,14 +24,14 @@ class ReadingOrder:
     async def park(self, lane: Lane, earlier: Unread, outlet: Outlet) -> datetime | None:
         """Gives when it must wake. None if the delivery has just been read, and its signal may have missed."""
         records, until = self._site.records, outlet.moment + earlier.patience
-        await self._start_those_ahead(lane, outlet.config)
-        await records.write_scoped(subject_of(lane.driver), parking.park, lane, until, earlier.delivery)
+        await self._start_those_ahead(earlier.ahead_of, outlet.config)
+        await records.write_scoped(lane.scope, parking.park, lane, until, earlier.delivery)
         return until if await records.read_inline(unread.includes, earlier.delivery) else None
 
-    async def _start_those_ahead(self, lane: Lane, config: Config) -> None:
+    async def _start_those_ahead(self, delivery: str, config: Config) -> None:
         """An edge may have stored one and then died, or found Temporal down. Its sender may not try again for hours."""
         records = self._site.records
-        ahead = await records.read(turns.lately_unread, subject_of(lane.driver), config)
+        ahead = await records.read(turns.lately_unread, delivery, config)
         ours = [name for name in ahead if name not in self._started]
         # No other lane waits for this one. Each would heartbeat meanwhile, and hundreds of them slow Temporal down.
         self._started.update(dict.fromkeys(ours, True))

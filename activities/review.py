@@ -4,7 +4,7 @@ from msgspec import Struct
 from temporalio import activity
 
 from activities.reading_order import wake_those_behind
-from activities.starting import open_review
+from activities.starting import nudge_review, open_review
 from crossdock.records import stalls, waiting
 from crossdock.records.waiting import Waiting
 from crossdock.site import Site
@@ -31,6 +31,11 @@ class Review:
         if waits:
             await open_review(activity.client(), subject)
         return bool(waits)
+
+    async def tell(self, subject: str) -> None:
+        """Something has been done there, so its review may be over, or be needed."""
+        if not await self.escalate(subject):
+            await nudge_review(activity.client(), subject)
 
     @activity.defn(name="look")
     async def look(self, subject: str) -> ReviewState:

@@ -26,14 +26,12 @@ from crossdock.config.forwarding import ToPartner
 from crossdock.endpoints.transmission import FinalSendError, SendError, Transmission, UnconfirmedError
 from crossdock.errors import CrossdockError
 from crossdock.records import deliveries, parking, places, sends
-from crossdock.records.database import in_batches
 from crossdock.records.places import Freed
 from crossdock.records.recipients import Recipient
 from crossdock.records.schema import now
 from crossdock.records.sends import Attempt, Lane, Purpose, Send
-from crossdock.runtime.workflow_ids import subject_of
 from crossdock.sending import outcomes, packing, turns
-from crossdock.sending.turns import Unread
+from crossdock.sending.turns import Files, Unread
 from crossdock.site import Site
 
 log = structlog.get_logger()
@@ -96,14 +94,14 @@ class Sending:
             elif until := await self._reading_order.park(lane, choice, outlet):
                 return Parked(until)
         free, is_all = choice
-        *earlier, last = [*in_batches(free, packing.MOST_DOCUMENTS)] or [[]]
+        *earlier, last = packing.batches(free)
         for ids in earlier:
-            await records.write_scoped(subject_of(lane.driver), packing.pack, lane, ids, outlet.config, self._site.raw)
+            await records.write_scoped(lane.scope, packing.pack, lane, ids, outlet.config, self._site.raw)
         return await self._drain(lane, outlet, last, is_packed=is_all)
 
     async def _drain(self, lane: Lane, outlet: Outlet, to_pack: Sequence[str] = (), *, is_packed: bool = True) -> Next:
         """`to_pack` shares a transaction with the first page. `is_packed` says that nothing else is left to pack."""
-        records, scope, started = self._site.records, subject_of(lane.driver), outlet.started
+        records, scope, started = self._site.records, lane.scope, outlet.started
         write = records.write_inline if lane.is_short else records.write_scoped
 
         def begin(connection: Connection) -> tuple[list[Send], dict[str, bytes], int]:
@@ -152,6 +150,7 @@ class Sending:
             await nudge_all(activity.client(), drivers if itself else drivers - {lane.driver})
         if lane.purpose == Purpose.DISPATCH and any(one.error and not one.send.attempts for one in tried):
             await wake_lanes(activity.client(), self._site, lane.endpoint)  # files that have waited whole for it
+            await nudge_all(activity.client(), [lane.driver] if itself else [])
 
     async def _attempt(self, send: Send, body: bytes | None, outlet: Outlet) -> Attempt:
         config, endpoint, started, elapsed = outlet.config, outlet.endpoint, outlet.started, outlet.elapsed
@@ -202,16 +201,16 @@ async def _deliver(endpoint: Endpoint, transmission: Transmission) -> None:
         raise SendError(f"{type(error).__name__}: the log has more") from None
 
 
-def _to_pack(connection: Connection, lane: Lane, outlet: Outlet) -> tuple[Sequence[str], bool] | Unread:
+def _to_pack(connection: Connection, lane: Lane, outlet: Outlet) -> tuple[Files, bool] | Unread:
     """Those that can be packed now and whether that is all, or else the delivery that must be read first."""
     waiting = packing.waiting(connection, lane)
     if not (waiting and outlet.is_open):
-        return [], not waiting
+        return {}, not waiting
     if earlier := turns.awaited_reading(connection, lane, waiting, outlet.config):
         return earlier
-    is_batch = len(waiting) > 1 and outlet.endpoint and outlet.endpoint.per == "file"
+    is_batch = outlet.endpoint and outlet.endpoint.per == "file"
     free = turns.free_to_share_a_send(connection, lane, waiting) if is_batch else waiting
-    return free, len(free) == len(waiting)
+    return free, free == waiting
 
 
 def _record(

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, contextmanager
 
 from activities.interceptor import not_yet
 from crossdock.records.sends import Lane, Purpose
-from crossdock.runtime.workflow_ids import partner_of
+from crossdock.runtime.workflow_ids import is_shared, occasion_of, partner_of
 
 # Lanes past this many wait in Temporal, so that a dead endpoint cannot take all of a worker's slots.
 MOST_LANES = 50
@@ -68,6 +68,10 @@ class Shares:
 
 
 def _sharers(lane: Lane) -> tuple[tuple[object, ...], tuple[object, ...]]:
-    """All at the lane's endpoint, and those of its partner. A destination and a partner may have the same name."""
+    """All at the lane's endpoint, and those of its partner. A destination and a partner may have the same name.
+
+    An act on many deliveries counts as one partner, so that neither new traffic nor another act waits for its pages.
+    """
     place = (lane.purpose == Purpose.DISPATCH, lane.endpoint)
-    return place, (*place, partner_of(lane.driver))
+    whose = ("act", occasion_of(lane.driver)) if is_shared(lane.driver) else partner_of(lane.driver)
+    return place, (*place, whose)

@@ -103,7 +103,11 @@ async def start_driver(temporal: Client, site: Site, driver: str) -> bool:
     with suppress(WorkflowAlreadyStartedError):
         if workflow_ids.is_send_workflow(driver):
             await temporal.start_workflow(
-                "SendWorkflow", id=driver, task_queue=INTAKE_QUEUE, request_eager_start=True, rpc_timeout=START_TIMEOUT
+                "SharedSendWorkflow" if workflow_ids.is_shared(driver) else "SendWorkflow",
+                id=driver,
+                task_queue=INTAKE_QUEUE,
+                request_eager_start=True,
+                rpc_timeout=START_TIMEOUT,
             )
         else:
             delivery = await site.records.read(deliveries.get, workflow_ids.delivery_id(driver))

@@ -256,7 +256,8 @@ class Unattended(Inspected):
         unpacked = select(releases.c.driver, releases.c.destination).where(releases.c.send.is_(None)).distinct()
         for driver, destination in await records.read(lambda connection: connection.execute(unpacked).all()):
             lane = sends.Lane(driver, "dispatch", destination)
-            await records.write(packing.pack, lane, await records.read(packing.waiting, lane), config, self.site.raw)
+            for ids in packing.batches(await records.read(packing.waiting, lane)):
+                await records.write(packing.pack, lane, ids, config, self.site.raw)
         for send in await records.read(sends.where, sends.PENDING):
             body = await records.read(sends.body_of, send.id)
             carried = (

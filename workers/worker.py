@@ -16,6 +16,7 @@ from activities.intake import Intake
 from activities.interceptor import BEAT, GRACE, ActivityInterceptor
 from activities.review import Review
 from activities.sending import Sending
+from activities.shared_sends import SharedSends
 from activities.workspace import Cores
 from crossdock.clients.http import session
 from crossdock.runtime.workflow_ids import INTAKE_QUEUE, SENDS_QUEUE
@@ -28,9 +29,10 @@ from workflows.act import ActWorkflow
 from workflows.delivery import DeliveryWorkflow
 from workflows.review import ReviewWorkflow
 from workflows.send import SendWorkflow
+from workflows.shared_send import SharedSendWorkflow
 
 LAST_LOOK_SECONDS = 2
-WORKFLOWS = [ActWorkflow, DeliveryWorkflow, ReviewWorkflow, SendWorkflow]
+WORKFLOWS = [ActWorkflow, DeliveryWorkflow, ReviewWorkflow, SendWorkflow, SharedSendWorkflow]
 
 # For every worker of ours.
 new_worker = partial(
@@ -70,7 +72,7 @@ async def working(site: Site, temporal: Client) -> AsyncIterator[None]:
             sends = new_worker(
                 temporal,
                 task_queue=SENDS_QUEUE,
-                activities=_activities(sending),
+                activities=_activities(sending, SharedSends(site, review)),
                 max_concurrent_activities=2000,
             )
             sweeper = Sweeper(site, temporal, http)

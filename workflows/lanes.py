@@ -8,7 +8,7 @@ from temporalio import workflow
 
 from activities.answers import Answers
 from activities.review import Review
-from activities.sending import Parked, Sending
+from activities.sending import Next, Parked, Sending
 from activities.starting import LOOK
 from crossdock.records.deliveries import Job
 from crossdock.records.sends import Lane, Purpose
@@ -26,8 +26,8 @@ class Lanes:
         self._to_partner: list[asyncio.Task[bool]] = []
         self._unawaited: list[asyncio.Task[bool]] = []
         self._turnarounds: dict[str, asyncio.Task[bool]] = {}  # the latest to each partner
-        self._has_parked = False
-        self._wakings = 0
+        self._is_held_up = False
+        self._signals = self._turnarounds_added = 0
         workflow.set_signal_handler(LOOK, self._wake)
 
     async def dispatch(self, owed: list[Lane]) -> None:
@@ -40,7 +40,7 @@ class Lanes:
     async def turn_around(self) -> None:
         replies = await self._step(Answers.turnaround, self._job)
         if self._to_destinations and (replies or self._to_partner):
-            await run_local(Review.escalate, self._job.delivery)  # those may take a day, and a failure should not wait
+            await self._escalate()  # those may take a day, and a failure should not wait
         self._send_turnarounds(replies)
 
     async def see_through(self) -> bool:
@@ -59,7 +59,7 @@ class Lanes:
     async def _drain_after(self, earlier: asyncio.Task[bool] | None, lane: Lane) -> bool:
         """No two activities work on one lane at once."""
         if earlier and not earlier.done():
-            self._wake()
+            self._turnarounds_added += 1
             await earlier
         return await self._drain(lane)
 
@@ -68,25 +68,31 @@ class Lanes:
         step = Sending.dispatch if lane.purpose == Purpose.DISPATCH else Sending.transmit
         is_local = lane.is_short
         while True:
-            wakings = self._wakings
+            wakings = self._wakings(lane)
             due = await (run_local if is_local else run_activity)(step, lane, SENDS_QUEUE)
             is_local = False
-            self._has_parked |= isinstance(due, Parked)
-            if self._has_parked:
+            self._is_held_up |= self._holds_up(due)
+            if self._is_held_up:
                 await self._go_on_with_the_rest(lane)
             if due is None or workflow.info().is_continue_as_new_suggested():
                 return due is None
             await self._wait(due, wakings, lane)
 
+    def _holds_up(self, due: Next) -> bool:
+        return isinstance(due, Parked)
+
+    async def _escalate(self) -> None:
+        await run_local(Review.escalate, self._job.delivery)
+
     async def _go_on_with_the_rest(self, lane: Lane) -> None:
         """A parked lane may wait for days. Other documents' turnarounds, and word of a failure, should not."""
         if lane.purpose == Purpose.DISPATCH and lane.awaited:
             self._send_turnarounds(await self._step(Answers.turnaround, self._job))
-        await run_local(Review.escalate, self._job.delivery)
+        await self._escalate()
 
     async def _drain_and_tell(self, lane: Lane) -> bool:
         is_drained = await self._drain(lane)
-        await run_local(Review.escalate, self._job.delivery)
+        await self._escalate()
         return is_drained
 
     async def _wait(self, due: datetime | Parked, wakings: int, lane: Lane) -> None:
@@ -94,13 +100,17 @@ class Lanes:
         span = (due.until if isinstance(due, Parked) else due) - workflow.now()
 
         def is_over() -> bool:
-            return self._wakings != wakings or (is_parked and workflow.info().is_continue_as_new_suggested())
+            return self._wakings(lane) != wakings or (is_parked and workflow.info().is_continue_as_new_suggested())
 
         if span > timedelta(0):
             await wait_until(
                 is_over, span, f"{'waiting to send to' if is_parked else 'next attempt at'} {lane.endpoint}"
             )
 
+    def _wakings(self, lane: Lane) -> int:
+        """Turnarounds wake only their own lanes. A dispatch that they woke would add them again, without end."""
+        return self._signals + (self._turnarounds_added if lane.purpose == Purpose.TURNAROUND else 0)
+
     def _wake(self, *_: object) -> None:
         """A send's turn has come, a pause has ended, or an asynchronous MDN has confirmed a send."""
-        self._wakings += 1
+        self._signals += 1

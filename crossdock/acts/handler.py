@@ -22,11 +22,11 @@ from crossdock.errors import CrossdockError
 from crossdock.intake import turnarounds
 from crossdock.intake.shaping import Shaper
 from crossdock.lifecycle.waits import VERBS
-from crossdock.records import acts, deliveries, documents
+from crossdock.records import acts, deliveries, documents, shared_drivers
 from crossdock.records.acts import Act, Line, Progress
 from crossdock.records.database import in_batches
 from crossdock.records.deliveries import Job
-from crossdock.runtime import workflow_ids
+from crossdock.records.shared_drivers import Drivers
 from crossdock.site import Settings, Site
 from crossdock.syntax.envelope import Document
 
@@ -50,6 +50,7 @@ class ActHandler:
     def __init__(self, site: Site, settings: Settings, act: Act, worker: Worker) -> None:
         self._site, self._records, self._settings = site, site.records, settings
         self._act, self._worker, self._policy = act, worker, settings.config.approvals
+        self._drivers = Drivers(act.id, {})
         self.superseded_in: set[str] = set()  # deliveries whose reviews may now be over
 
     async def run(self) -> None:
@@ -61,10 +62,12 @@ class ActHandler:
             for some in _in_batches_by(lambda line: line.send or line.target, lines):
                 await self._commit(some, partial(approving.decline, act=self._act))
             return
+        self._drivers = await self._records.read(shared_drivers.of_act, self._act.id)
+        work = partial(
+            on_sends.decide, act=self._act, drivers=self._drivers, settings=self._settings, raw=self._site.raw
+        )
         for some in _in_batches_by(attrgetter("send"), [line for line in lines if line.send]):
-            await self._commit(
-                some, partial(on_sends.decide, act=self._act, settings=self._settings, raw=self._site.raw)
-            )
+            await self._commit(some, work)
         lines = [line for line in lines if not line.send]
         if verb == "answer":
             await self._answer(lines)
@@ -101,7 +104,14 @@ class ActHandler:
         assessed = await self._assess(batches[0]) if batches else {}
         for lines, following in zip_longest(batches, batches[1:], fillvalue=()):
             shaper = Shaper(*self._settings)
-            work = partial(on_documents.decide, act=self._act, assessments=assessed, shaper=shaper, policy=self._policy)
+            work = partial(
+                on_documents.decide,
+                act=self._act,
+                drivers=self._drivers,
+                assessments=assessed,
+                shaper=shaper,
+                policy=self._policy,
+            )
             writing = asyncio.create_task(shaper.commit(partial(self._commit, lines, work)))
             try:
                 assessed = await self._assess(following)
@@ -170,7 +180,7 @@ class ActHandler:
             on_answers.list_ta1s(connection, subject, self._settings.config)
 
     def _job(self, subject: str) -> Job:
-        return Job(subject, workflow_ids.send_workflow(subject, self._act.id), by_operator=True)
+        return Job(subject, self._drivers.of(subject), by_operator=True)
 
 
 def tally(connection: Connection, act: str) -> Tally:

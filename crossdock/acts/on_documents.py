@@ -47,8 +47,8 @@ from crossdock.records.acts import Act, Line
 from crossdock.records.changes import ActedOn
 from crossdock.records.documents import Stored, group_from
 from crossdock.records.envelopes import INTERCHANGE
+from crossdock.records.shared_drivers import Drivers
 from crossdock.records.totals import AMOUNT
-from crossdock.runtime import workflow_ids
 from crossdock.syntax.envelope import ACKNOWLEDGEMENTS
 from crossdock.syntax.issues import errors
 
@@ -58,6 +58,7 @@ PRUNED = "the content of its delivery has been pruned"
 def decide(
     connection: Connection,
     act: Act,
+    drivers: Drivers,
     lines: Sequence[Line],
     assessments: Mapping[str, Assessment],
     shaper: Shaper,
@@ -110,7 +111,7 @@ def decide(
         else:
             rivals.ledger.enter(row.id, row.delivery, assessment, change, before)
             line.end(change.done, change.summary, change.detail).override = change.override
-            acted_on.append(ActedOn(row, assessment, change, workflow_ids.send_workflow(row.delivery, act.id)))
+            acted_on.append(ActedOn(row, assessment, change, drivers.of(row.delivery)))
 
     shaper.require_all()
     for line in lines:  # one that was still held at its turn may have given way to a later one

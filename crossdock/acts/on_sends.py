@@ -15,7 +15,7 @@ from crossdock.records import changes, documents, places, releases, sends
 from crossdock.records.acts import Act, Line, Progress
 from crossdock.records.schema import now
 from crossdock.records.sends import Lane, Purpose, Send
-from crossdock.runtime import workflow_ids
+from crossdock.records.shared_drivers import Drivers
 from crossdock.sending import originating, packing, turns
 from crossdock.site import Settings
 
@@ -27,7 +27,9 @@ _SINCE = {
 }
 
 
-def decide(connection: Connection, act: Act, lines: Sequence[Line], settings: Settings, raw: RawStore) -> None:
+def decide(
+    connection: Connection, act: Act, drivers: Drivers, lines: Sequence[Line], settings: Settings, raw: RawStore
+) -> None:
     """Gives each line its result, or leaves that to its send. All the lines of one send come together."""
     by_send: dict[str, list[Line]] = {}
     for line in lines:
@@ -47,10 +49,11 @@ def decide(connection: Connection, act: Act, lines: Sequence[Line], settings: Se
                 why = _why_two(connection, act, list(carried[name]), settings.config.approvals)
                 if why and not second.has_approved(together, why, *_would(act, send, together)):
                     continue
+                driver = drivers.of(together[0].subject)
                 if act.verb == "retry":
-                    _retry(connection, act, send, together)
+                    _retry(connection, driver, send, together)
                 else:
-                    _split(connection, act, send, together, settings.config, raw)
+                    _split(connection, driver, send, together, settings.config, raw)
         except RefusedError as refusal:
             for line in together:
                 line.end(False, str(refusal))
@@ -100,7 +103,7 @@ def _require_own_number(connection: Connection, act: Act, send: Send, settings: 
         raise RefusedError(f"{problem}: to deliver it all the same, use force")
 
 
-def _retry(connection: Connection, act: Act, send: Send, lines: list[Line]) -> None:
+def _retry(connection: Connection, driver: str, send: Send, lines: list[Line]) -> None:
     sends.move(
         connection,
         transitions.SendEvent.RETRIED,
@@ -108,7 +111,7 @@ def _retry(connection: Connection, act: Act, send: Send, lines: list[Line]) -> N
         allowed_attempts=send.attempts + 1,
         due_at=None,
         queued_at=now(),
-        driver=workflow_ids.send_workflow(lines[0].subject, act.id),
+        driver=driver,
         # A person has decided, so an intent that was never resolved no longer holds it back.
         memo={name: value for name, value in send.memo.items() if name != "intent"},
     )
@@ -116,9 +119,9 @@ def _retry(connection: Connection, act: Act, send: Send, lines: list[Line]) -> N
         line.state, line.summary = Progress.SENDING, f"the {send.purpose} to {send.endpoint} is being tried once more"
 
 
-def _split(connection: Connection, act: Act, send: Send, lines: list[Line], config: Config, raw: RawStore) -> None:
+def _split(connection: Connection, driver: str, send: Send, lines: list[Line], config: Config, raw: RawStore) -> None:
     """Each part is tried once, so that the result says at once which documents the destination refuses."""
-    lane = Lane(workflow_ids.send_workflow(lines[0].subject, act.id), send.purpose, send.endpoint)
+    lane = Lane(driver, send.purpose, send.endpoint)
     names = [line.target for line in lines]
     releases.move_out(connection, send.id, names, lane.driver)
     apart = {line.target for line in lines if line.named} or set(names)

@@ -40,3 +40,4 @@ class Tally(Struct):
     reasons: list[str] = []
     sending: int = 0
     act: str = ""  # its id
+    untold: bool = False  # its subjects are many, and their reviews have yet to hear of it

@@ -59,7 +59,7 @@ class Database:
         """For work that reads and changes only what belongs to one thing. Others may be written beside it."""
         return await asyncio.wrap_future(self._writing.submit(partial(self._write, scope, work, *args, **kwargs)))
 
-    async def write_inline[**P, T](self, scope: str, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    async def write_inline[**P, T](self, scope: str | None, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """`write_scoped`, of a few rows. The work may be run twice, of which only the second is committed."""
         if self._group and not self._reach:
             with suppress(NotWrittenError):

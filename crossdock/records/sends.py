@@ -30,6 +30,7 @@ from crossdock.records import pause, places
 from crossdock.records.bulk import among, insert_all
 from crossdock.records.outbound import start_waiting
 from crossdock.records.schema import attempts, documents, envelopes, now, outbound, releases, send_bodies, sends
+from crossdock.runtime.workflow_ids import is_shared, subject_of
 
 # In a memo, the `intent` of a call that must not be made twice.
 BEGUN, DONE = "begun", "done"
@@ -61,6 +62,11 @@ class Lane(Struct, frozen=True, omit_defaults=True):
     endpoint: str
     awaited: bool = True  # False: the turnarounds of its documents do not wait for it
     is_short: bool = False  # a quick endpoint takes all of it in a moment
+
+    @property
+    def scope(self) -> str | None:
+        """Of its writes. Those of a shared driver are about many deliveries, so none may run beside them."""
+        return None if is_shared(self.driver) else subject_of(self.driver)
 
 
 class Send(Struct, kw_only=True):

@@ -6,6 +6,7 @@ error, hands its rows over to a driver for each delivery, so that work stops and
 
 from collections import Counter
 
+from msgspec import Struct
 from sqlalchemy import Connection, bindparam, exists, select, union
 
 from crossdock.lifecycle.states import Reply
@@ -45,19 +46,21 @@ _HAND_OVER = [
 ]
 
 
-class Drivers:
+class Drivers(Struct, frozen=True):
     """Names the workflow that sends what an act leaves for each of its subjects."""
 
-    def __init__(self, connection: Connection, act: str) -> None:
-        self._act = act
-        self._partners: dict[str, str] = dict(connection.execute(_PARTNERS, {"act": act}).all())
-        self._deliveries = Counter(self._partners.values())
+    act: str
+    shared: dict[str, str]  # by delivery
 
     def of(self, subject: str) -> str:
-        partner = self._partners.get(subject)
-        if partner and self._deliveries[partner] > FEW_SUBJECTS:
-            return workflow_ids.shared_send_workflow(partner, self._act)
-        return workflow_ids.send_workflow(subject, self._act)
+        return self.shared.get(subject) or workflow_ids.send_workflow(subject, self.act)
+
+
+def of_act(connection: Connection, act: str) -> Drivers:
+    rows = connection.execute(_PARTNERS, {"act": act}).all()
+    many = {partner for partner, count in Counter(row.partner for row in rows).items() if count > FEW_SUBJECTS}
+    shared = {name: workflow_ids.shared_send_workflow(partner, act) for name, partner in rows if partner in many}
+    return Drivers(act, shared)
 
 
 def subjects_of(connection: Connection, driver: str) -> list[str]:
@@ -82,6 +85,6 @@ def hand_over(connection: Connection, driver: str) -> list[str]:
     return list(heirs.values())
 
 
-def bound(driver: str) -> dict[str, str]:
+def bound(driver: str) -> dict[str, object]:
     """The parameters of `ITS_SENDS`."""
     return {"by": driver, "act": workflow_ids.occasion_of(driver)}

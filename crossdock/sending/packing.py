@@ -19,6 +19,7 @@ from crossdock.config.site import Config
 from crossdock.raw import RawStore
 from crossdock.records import deliveries, places, sends
 from crossdock.records.bulk import among, update_all
+from crossdock.records.database import in_batches
 from crossdock.records.deliveries import Delivery
 from crossdock.records.documents import REPORTED, Stored, document_of, group_from, report_of
 from crossdock.records.schema import contents, documents, releases
@@ -33,7 +34,7 @@ DELIVERY_FIELDS = ("id", "workflow_id", "transport", "partner", "filename", "sha
 
 _OURS = (releases.c.driver == bindparam("by")) & (releases.c.destination == bindparam("to"))
 _WAITING = (
-    select(releases.c.document)
+    select(releases.c.document, documents.c.delivery)
     .join_from(releases, documents, documents.c.id == releases.c.document)
     .where(releases.c.send.is_(None), _OURS)
     .order_by(documents.c.serial)
@@ -51,8 +52,21 @@ class _Label(NamedTuple):
     headers: dict[str, str]
 
 
-def waiting(connection: Connection, lane: Lane) -> list[str]:
-    return list(connection.scalars(_WAITING, {"by": lane.driver, "to": lane.endpoint}))
+def waiting(connection: Connection, lane: Lane) -> turns.Files:
+    files: dict[str, list[str]] = {}
+    for name, delivery in connection.execute(_WAITING, {"by": lane.driver, "to": lane.endpoint}):
+        files.setdefault(delivery, []).append(name)
+    return files
+
+
+def batches(files: turns.Files) -> list[list[str]]:
+    """Each is for one call of `pack`. Only a file that is too long for one is cut."""
+    made: list[list[str]] = [[]]
+    for part in (part for ids in files.values() for part in in_batches(ids, MOST_DOCUMENTS)):
+        if len(made[-1]) + len(part) > MOST_DOCUMENTS:
+            made.append([])
+        made[-1] += part
+    return made
 
 
 def pack(connection: Connection, lane: Lane, ids: Sequence[str], config: Config, raw: RawStore) -> None:
@@ -60,9 +74,13 @@ def pack(connection: Connection, lane: Lane, ids: Sequence[str], config: Config,
     found = connection.execute(_RELEASES, {"ids": ids})
     unpacked = [document for document, *rest in found if rest == [lane.driver, lane.endpoint, None]]
     endpoint = _endpoint(config, lane)
-    runs = groupby(to_pack(connection, unpacked), lambda row: row.delivery)
-    bundles = [bundle for _, run in runs for bundle in _bundles(list(run), endpoint)]
-    pack_bundles(connection, lane, bundles, config, raw, endpoint.attempts or DEFAULT_ATTEMPTS)
+    files: dict[str, list[Stored]] = {}
+    for row in to_pack(connection, unpacked):
+        files.setdefault(row.delivery, []).append(row)
+    # Ranks hold within one file. They do not matter to a file of one document, so those are packed together.
+    for _, run in groupby(files.values(), lambda rows: len(rows) == 1 or rows[0].delivery):
+        bundles = [bundle for rows in run for bundle in _bundles(rows, endpoint)]
+        pack_bundles(connection, lane, bundles, config, raw, endpoint.attempts or DEFAULT_ATTEMPTS)
 
 
 def to_pack(connection: Connection, ids: Sequence[str]) -> Sequence[Stored]:

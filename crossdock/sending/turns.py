@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
+from itertools import chain
 from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, exists, select
@@ -11,8 +12,9 @@ from crossdock.records import deliveries, places, unread
 from crossdock.records.documents import Stored
 from crossdock.records.schema import now, sends
 from crossdock.records.sends import UNSENT, Lane, Purpose
-from crossdock.runtime.workflow_ids import is_send_workflow, subject_of
+from crossdock.runtime.workflow_ids import is_send_workflow
 
+type Files = Mapping[str, Sequence[str]]  # documents, by delivery
 type Subjects = Mapping[str, Sequence[str]]  # by document
 
 _EVER = datetime(1970, 1, 1, tzinfo=UTC)
@@ -32,22 +34,22 @@ class Unread(NamedTuple):
 
     delivery: str
     patience: timedelta  # what is left of it
+    ahead_of: str
 
 
-def awaited_reading(connection: Connection, lane: Lane, ids: Sequence[str], config: Config) -> Unread | None:
-    """The last one that came before the lane's own, since it is likely to be read last.
+def awaited_reading(connection: Connection, lane: Lane, files: Files, config: Config) -> Unread | None:
+    """The last one that came before the lane's newest, since it is likely to be read last.
 
     One that is stuck has its alert, and is waited for only as long as it takes to be called stuck.
     """
-    own = deliveries.find(connection, subject_of(lane.driver))
-    if own is None:
-        return None
+    *_, newest = deliveries.in_order_of_receipt(connection, files) if len(files) > 1 else files
+    own = deliveries.get(connection, newest)
     stuck_since = now() - config.alerts.stuck_after
     since = _EVER if own.progressed_at > stuck_since else stuck_since
     earlier = unread.latest_before(connection, own, config.circle(own.partner), since)
-    if not (earlier and places.subjects(connection, ids, lane.endpoint, lane.driver)):
+    if not (earlier and places.subjects(connection, _all_in(files), lane.endpoint, lane.driver)):
         return None
-    return Unread(earlier.id, max(earlier.progressed_at, own.progressed_at) - stuck_since)
+    return Unread(earlier.id, max(earlier.progressed_at, own.progressed_at) - stuck_since, own.id)
 
 
 def lately_unread(connection: Connection, delivery: str, config: Config) -> list[str]:
@@ -56,15 +58,19 @@ def lately_unread(connection: Connection, delivery: str, config: Config) -> list
     return unread.all_before(connection, own, config.circle(own.partner), now() - config.alerts.stuck_after)
 
 
-def free_to_share_a_send(connection: Connection, lane: Lane, ids: Sequence[str]) -> Sequence[str]:
+def free_to_share_a_send(connection: Connection, lane: Lane, files: Files) -> Files:
     """A file waits whole for sends that are under way. Behind one that is failing, its other subjects go ahead."""
-    behind = places.behind_earlier_deliveries(connection, ids, lane.endpoint, lane.driver)
-    if not behind:
-        return ids
+    ids = _all_in({name: its for name, its in files.items() if len(its) > 1})
+    if not (ids and (behind := places.behind_earlier_deliveries(connection, ids, lane.endpoint, lane.driver))):
+        return files
     if not connection.scalar(_IS_FAILING, {"to": lane.endpoint}):
-        return []
+        return {name: its for name, its in files.items() if behind.isdisjoint(its)}
     behind = with_followers(ids, behind, places.subjects(connection, ids, lane.endpoint, lane.driver))
-    return [name for name in ids if name not in behind]
+    return {name: [one for one in its if one not in behind] for name, its in files.items()}
+
+
+def _all_in(files: Files) -> list[str]:
+    return [*chain.from_iterable(files.values())]
 
 
 def ranks_to_follow(connection: Connection, lane: Lane, rows: Sequence[Stored]) -> dict[str, int]:

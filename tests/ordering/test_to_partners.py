@@ -1,5 +1,6 @@
 """Our own documents on one subject reach a partner in the order in which they were written."""
 
+import asyncio
 import re
 
 import pytest
@@ -132,3 +133,26 @@ async def test_turnarounds_keep_their_order_and_do_not_wait_for_another_order(st
 
     await eventually(lambda: len(taken(site, "BAK")) == 3)
     assert taken(site, r"CTT\*(\d)") == ["3", "1", "2"]
+
+
+async def test_a_parked_dispatch_sleeps_while_a_turnaround_waits_for_its_next_attempt(start_site):
+    routes = [{"document": "850", "action": "audit", "turnaround": "855"}]
+    site = await start_site(
+        partners=lambda url: {"abcd": partner(routes=routes, outbound={"type": "webhook", "url": f"{url}/answers"})},
+        destinations=lambda url: {"audit": {"type": "webhook", "url": url, "attempts": 1}},
+    )
+    site.audit.statuses["/"] = 503
+    await site.deliver(interchange([purchase_order("PO-1")], kind="850"))
+    site.audit.statuses = {"/answers": 503}
+    await site.post(interchange([purchase_order("PO-1", purpose="05"), purchase_order("PO-2")], kind="850", control=2))
+    await eventually(lambda: any(call.path == "/answers" for call in site.audit.calls))
+    workflow = site.temporal.get_workflow_handle("webhook/abcd/event-2")
+
+    await workflow.signal("look")
+
+    async def is_at_rest():
+        before = (await workflow.describe()).history_length
+        await asyncio.sleep(1)
+        return (await workflow.describe()).history_length == before
+
+    await eventually(is_at_rest, 10)

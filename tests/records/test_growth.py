@@ -34,7 +34,7 @@ def counting():
 
 async def pack(site, delivery):
     records, lane = site.site.records, sends.Lane(delivery, "dispatch", "audit")
-    ids = await records.read(packing.waiting, lane)
+    [ids] = (await records.read(packing.waiting, lane)).values()
     await records.write(packing.pack, lane, ids, site.site.loaded.config, site.site.raw)
 
 

@@ -121,6 +121,25 @@ async def of_reviews(site):
     yield "review-that-looks-again", review.id
 
 
+async def of_an_act_on_many(site):
+    async def approved(act):
+        orders = (interchange([purchase_order(f"{act}-{n}")], kind="850") for n in (1, 2))
+        await site.operate("approve", *[(await site.deliver(order))[0].id for order in orders], id=act)
+        await workflow(site, f"send/abcd/{act}").result()
+        return await workflow(site, f"send/abcd/{act}").describe()
+
+    configure(site)
+    site.audit.statuses["/"] = 500
+    with patch("crossdock.records.shared_drivers.FEW_SUBJECTS", 1):
+        yield "shared-send", (await approved("many")).id
+        await workflow(site, "act/many").result()
+        yield "act-on-many", "act/many"
+        with patch("crossdock.sending.packing.pack", side_effect=CrossdockError("it failed")):
+            last = await approved("failing")
+        yield "shared-send-failed", last.id, last.raw_info.first_run_id
+        yield "shared-send-handed-over", last.id, last.run_id
+
+
 async def of_polls(site):
     configure(site, polls={"nightly": {"type": "script", "command": ["false"], "every": "1s"}})
     async with polling(site.gateway):
@@ -173,7 +192,7 @@ def anonymous(value):
 
 
 async def main(wanted):
-    for play in (of_deliveries, of_reviews, of_polls):
+    for play in (of_deliveries, of_reviews, of_an_act_on_many, of_polls):
         await record(play, wanted)
     short = patch.dict(TUNING, {"limit.historyCount.suggestContinueAsNew": 30})
     with short, patch("workers.search_attributes.register", return_value=False):
