@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from crossdock.files.yaml_file import Place, PlacedError
 from crossdock.mapping.definition import Field, Source
-from crossdock.mapping.scope import Cell, Needs, PathError, Scope, Select
+from crossdock.mapping.generated import Code, RowCode
+from crossdock.mapping.scope import Candidates, Cell, Needs, PathError, Scope, Select
 from crossdock.mapping.values import FIELD_TYPES, Convert, MisreadError
 from crossdock.syntax.envelope import COMPONENT
 from crossdock.syntax.issues import Fault, quoted
@@ -24,69 +25,169 @@ class MappingError(Exception):
         self.fault = fault
 
 
+class _Column(NamedTuple):
+    name: str  # of its field
+    cell: Cell
+    convert: Convert | None
+
+
 class _Lookup(NamedTuple):
-    """The values that lie in one segment: for each its field's name, its column, and how it is read."""
+    """The values that lie in one segment."""
 
     needs: Needs
-    select: Select
-    columns: list[tuple[str, int, Callable[[str], str], Convert | None]]
+    columns: list[_Column]
 
 
-class _Nested(NamedTuple):
-    """An object, or a list of objects or values."""
+class _Inner(NamedTuple):
+    """One path to the objects within a field. With no `select`, the object is read from the same node."""
 
     needs: Needs
-    name: str
-    read: Read
-    is_list: bool
+    select: Select | None
+    reader: _ObjectReader
 
 
 def compile_object(fields: tuple[Field, ...], scope: Scope, prefix: str = "") -> Callable[[Any], Data]:
-    """Values that lie in the same segment are fetched together, and segments that are absent cost nothing."""
-    lookups = _lookups([field for field in fields if field.is_value], scope, prefix)
-    nested = [_nested(field, scope, prefix + field.name) for field in fields if not field.is_value]
-    blank = {field.name: None if field.sources else _default(field) for field in fields}
-    defaults = [(field.name, _default(field)) for field in fields if field.default is not None and field.sources]
-    required = [field for field in fields if field.required]
-    keys_of = scope.keys
+    reader = _ObjectReader(fields, scope, prefix)
+    return lambda node: reader.read(node)
 
-    @lru_cache(maxsize=256)
-    def steps_for(*keys: str) -> tuple[list[Any], list[tuple[str, Read]], list[str]]:
-        def applies(needs: Needs) -> bool:
-            return needs is None or not needs.isdisjoint(keys)
 
-        present = [(one.select, one.columns) for one in lookups if applies(one.needs)]
-        inner = [(one.name, one.read) for one in nested if applies(one.needs)]
-        return present, inner, [one.name for one in nested if one.is_list and not applies(one.needs)]
+class _ObjectReader:
+    """Its paths are checked at once. Its function is generated on first use, since most objects are rare."""
 
-    def read(node: Any) -> Data:
-        data = blank.copy()
-        present, inner, empty = steps_for(*keys_of(node))
-        for select, columns in present:
-            row = None
-            for name, column, pick, convert in columns:
-                if data[name] is not None:  # an earlier path has given it
-                    continue
-                if row is None:
-                    if not (rows := select(node)):
-                        break
-                    row = rows[0]
-                    width = len(row)
-                if column < width and (text := row[column]):
-                    data[name] = convert(text) if convert else pick(text) or None
-        for name, read_nested in inner:
-            data[name] = read_nested(node)
-        for name in empty:
-            data[name] = []
-        for name, default in defaults:
-            if data[name] is None:
-                data[name] = default
-        for field in required:
-            if not (value := data[field.name]) and value != 0:
-                raise _lacking(field, prefix)
-        return data
+    def __init__(self, fields: tuple[Field, ...], scope: Scope, prefix: str) -> None:
+        self._fields, self._scope, self._prefix = fields, scope, prefix
+        self._values = _lookups([field for field in fields if field.is_value], scope, prefix)
+        self._gathered: dict[str, list[_Lookup]] = {}
+        self._inner: dict[str, list[_Inner]] = {}
+        for field in fields:
+            if field.fields is not None:
+                self._inner[field.name] = _inner(field, field.fields, scope, prefix)
+            elif not field.is_value:
+                self._gathered[field.name] = _gathered(field, scope, prefix)
+        self._blank = {field.name: None if field.sources else _default(field) for field in fields}
+        self._defaults = {one.name: _default(one) for one in fields if one.default is not None and one.sources}
 
-    return read
+    @cached_property
+    def read(self) -> Callable[[Any], Data]:
+        code = _ReaderCode(self._blank)
+        for lookup in self._values:
+            code.read_values(lookup)
+        for field in self._fields:
+            if field.name in self._gathered:
+                code.gather(field, self._gathered[field.name])
+            elif field.name in self._inner:
+                code.read_objects(field, self._inner[field.name])
+        for name, default in self._defaults.items():
+            code.fill(name, default)
+        for field in self._fields:
+            if field.required:
+                code.require(field.name, partial(_lacking, field, self._prefix))
+        return code.finished(self._scope, f"fields {self._prefix}")
+
+
+class _ReaderCode(Code):
+    """The function from a `node` to its `data`. Segments that are absent cost next to nothing."""
+
+    def __init__(self, blank: Data) -> None:
+        super().__init__("node")
+        self._needs: list[frozenset[str]] = []
+        self._candidates: dict[str, str] = {}  # the variable that holds each path's rows, once they are found
+        self._read: set[str] = set()  # the fields to which an earlier path may have given a value
+        self.add(f"data = {self.name_for(blank)}.copy()")
+
+    def read_values(self, lookup: _Lookup) -> None:
+        names = [column.name for column in lookup.columns]
+        is_wanted = " or ".join(map(self._is_empty, names)) if self._read.issuperset(names) else ""
+        with self._rows(lookup, is_wanted):
+            self.add("row = rows[0]")
+            row = RowCode(self)
+            for column in lookup.columns:
+                value = self._value(row, column)
+                with self.provided(self._is_empty(column.name) if column.name in self._read else ""):
+                    self.add(f"{self._field(column.name)} = {value}")
+                self._read.add(column.name)
+
+    def gather(self, field: Field, lookups: list[_Lookup]) -> None:
+        self.add("values = []")
+        for lookup in lookups:
+            with self._rows(lookup), self.block("for row in rows"):
+                row = RowCode(self)
+                for column in lookup.columns:
+                    with self.provided(f"(value := {self._value(row, column)}) is not None", "value != ''"):
+                        self.add("values.append(value)")
+        target = self._field(field.name)
+        self.add(f"{target} = values" if field.take == "all" else f"if values: {target} = ' '.join(map(str, values))")
+
+    def read_objects(self, field: Field, paths: list[_Inner]) -> None:
+        target = self._field(field.name)
+        if field.each:
+            self.add(f"{target} = items = []")
+        for rank, (needs, select, reader) in enumerate(paths):
+            read = f"{self.name_for(reader)}.read"
+            found = f"found := {self.name_for(select)}(node)" if select else ""
+            with self.provided(self._may_have(needs), "not items" if rank and field.fallback else "", found):
+                if field.each:
+                    self.add(f"for inner in found: items.append({read}(inner))")
+                else:
+                    self.add(f"{target} = {read}({'found[0]' if select else 'node'})")
+
+    def fill(self, name: str, default: object) -> None:
+        with self.provided(self._is_empty(name)):
+            self.add(f"{self._field(name)} = {self.name_for(default)}")
+
+    def require(self, name: str, error: Callable[[], MappingError]) -> None:
+        with self.provided(f"not {self._field(name)}", f"{self._field(name)} != 0"):
+            self.add(f"raise {self.name_for(error)}()")
+
+    def finished(self, scope: Scope, title: str) -> Callable[[Any], Data]:
+        every = self._needs
+
+        @lru_cache(maxsize=256)
+        def needs_met(*keys: str) -> list[bool]:
+            return [not needs.isdisjoint(keys) for needs in every]
+
+        if every:
+            self.begin_with(f"met = {self.name_for(needs_met)}(*{self.name_for(scope.keys)}(node))")
+        if self._candidates:
+            self.begin_with(" = ".join([*self._candidates.values(), "None"]))
+        self.add("return data")
+        return self.compiled(title)
+
+    @contextmanager
+    def _rows(self, lookup: _Lookup, is_wanted: str = "") -> Iterator[None]:
+        """A block that runs if the lookup finds any `rows`. Paths that differ only in a qualifier share the search."""
+        cell = lookup.columns[0].cell
+        among = cell.among or Candidates(cell.rows, cell.select)
+        narrowed = f"rows := {self.name_for(cell.narrow)}(rows)" if cell.narrow else ""
+        if among.key:
+            key = self.name_for(among.key)
+            with self.provided(f"{key} in node", is_wanted, f"rows := node[{key}]", narrowed):
+                yield
+            return
+        rows = self._candidates.setdefault(among.name, f"candidates{len(self._candidates)}")
+        with self.provided(self._may_have(lookup.needs), is_wanted):
+            self.add(f"if {rows} is None: {rows} = {self.name_for(among.select)}(node) or ()")
+            with self.provided(f"rows := {rows}", narrowed):
+                yield
+
+    def _value(self, row: RowCode, column: _Column) -> str:
+        _, cell, convert = column
+        if not convert and cell.component is not None:
+            return f"{row.text(cell.column, cell.component)} or None"
+        value = f"{self.name_for(convert)}(text)" if convert else f"({self.name_for(cell.pick)}(text) or None)"
+        return f"{value} if width > {cell.column} and (text := row[{cell.column}]) else None"
+
+    def _may_have(self, needs: Needs) -> str:
+        if needs is None:
+            return ""
+        self._needs.append(needs)
+        return f"met[{len(self._needs) - 1}]"
+
+    def _field(self, name: str) -> str:
+        return f"data[{self.name_for(name)}]"
+
+    def _is_empty(self, name: str) -> str:
+        return f"{self._field(name)} is None"
 
 
 @lru_cache(maxsize=4096)
@@ -115,23 +216,33 @@ def _lookups(fields: list[Field], scope: Scope, prefix: str) -> list[_Lookup]:
     """Each field's first path comes before any field's second, and so on."""
     by_segment: dict[tuple[int, str], _Lookup] = {}
     for field in fields:
-        with placed(field.place):
-            for rank, source in enumerate(field.sources):
-                cell = scope.cell(source.path)
-                lookup = by_segment.setdefault((rank, cell.rows), _Lookup(scope.needs(source.path), cell.select, []))
-                lookup.columns.append(
-                    (field.name, cell.column, cell.pick, conversion(source, cell, prefix + field.name))
-                )
+        for rank, (needs, column) in enumerate(_columns(field, scope, prefix)):
+            by_segment.setdefault((rank, column.cell.rows), _Lookup(needs, [])).columns.append(column)
     return [by_segment[key] for key in sorted(by_segment)]
 
 
-def _nested(field: Field, scope: Scope, label: str) -> _Nested:
+def _gathered(field: Field, scope: Scope, prefix: str) -> list[_Lookup]:
+    """Every value that the paths find. Those of one segment stay together, as the lines of an address do."""
+    by_segment: dict[str, _Lookup] = {}
+    for needs, column in _columns(field, scope, prefix):
+        by_segment.setdefault(column.cell.rows, _Lookup(needs, [])).columns.append(column)
+    return list(by_segment.values())
+
+
+def _columns(field: Field, scope: Scope, prefix: str) -> Iterator[tuple[Needs, _Column]]:
     with placed(field.place):
-        if field.fields is None:
-            read = _compile_gathered(field, scope, label)
-        else:
-            read = _compile_nested(field, field.fields, scope, label)
-        return _Nested(needs_of(field, scope), field.name, read, field.is_list)
+        for source in field.sources:
+            cell = scope.cell(source.path)
+            yield scope.needs(source.path), _Column(field.name, cell, conversion(source, cell, prefix + field.name))
+
+
+def _inner(field: Field, fields: tuple[Field, ...], scope: Scope, prefix: str) -> list[_Inner]:
+    label, found = f"{prefix}{field.name}.", []
+    with placed(field.place):
+        for path in field.each or ([] if field.within is None else [field.within]):
+            select, inner = scope.enter(path)
+            found.append(_Inner(scope.needs(path), select, _ObjectReader(fields, inner, label)))
+        return found or [_Inner(None, None, _ObjectReader(fields, scope, label))]
 
 
 def needs_of(field: Field, scope: Scope) -> Needs:
@@ -144,49 +255,6 @@ def needs_of(field: Field, scope: Scope) -> Needs:
 def _lacking(field: Field, prefix: str) -> MappingError:
     message = f"{prefix}{field.name} is required, and there is no {' or '.join(field.paths)}"
     return MappingError(Fault.FIELD_MISSING, message)
-
-
-def _compile_nested(field: Field, fields: tuple[Field, ...], scope: Scope, label: str) -> Read:
-    if field.each:
-        lists = [(select, compile_object(fields, inner, label + ".")) for select, inner in map(scope.enter, field.each)]
-        return partial(_read_each, lists, field.fallback)
-    if field.within is None:
-        return compile_object(fields, scope, label + ".")
-    select, inner = scope.enter(field.within)
-    read = compile_object(fields, inner, label + ".")
-    return lambda node: read(found[0]) if (found := select(node)) else None
-
-
-def _read_each(lists: list[tuple[Select, Read]], fallback: bool, node: Any) -> list[Data]:
-    items: list[Data] = []
-    for select, read in lists:
-        if found := select(node):
-            items += map(read, found)
-        if fallback and items:
-            break
-    return items
-
-
-def _compile_gathered(field: Field, scope: Scope, label: str) -> Read:
-    """Every value that the paths find. Those of one segment stay together, as the lines of an address do."""
-    by_segment: dict[str, tuple[Select, list[tuple[int, Convert]]]] = {}
-    for source in field.sources:
-        cell = scope.cell(source.path)
-        by_segment.setdefault(cell.rows, (cell.select, []))[1].append(
-            (cell.column, conversion(source, cell, label) or cell.pick)
-        )
-    lookups = list(by_segment.values())
-
-    def gather(node: Any) -> list[Any]:
-        return [
-            value
-            for select, columns in lookups
-            for row in select(node) or ()
-            for column, convert in columns
-            if column < len(row) and row[column] and (value := convert(row[column])) not in (None, "")
-        ]
-
-    return gather if field.take == "all" else lambda node: " ".join(map(str, gather(node))) or None
 
 
 def conversion(source: Source, cell: Cell, label: str) -> Convert | None:

@@ -70,11 +70,9 @@ class Doubt(NamedTuple):
     stray: bool = False
 
 
-class Move(NamedTuple):
-    depth: int
-    opens: str | None
-    slot: Slot
-    doubts: tuple[Doubt, ...]
+# The depth of the node that a segment goes in, the key of the loop that it opens there, the slot that it leaves
+# the document at, and what may be wrong. A plain tuple, since Python unpacks a named one much more slowly.
+type Move = tuple[int, str | None, Slot, tuple[Doubt, ...]]
 
 
 class Deviation(NamedTuple):
@@ -119,11 +117,14 @@ class Layout:
             depth, opens, slot, doubts = slot.moves.get(tag) or self._plan(slot, tag)
             if doubts:
                 doubted += [(doubt, open_nodes[doubt.slot.depth], tag, position) for doubt in doubts]
+            node = open_nodes[depth]
             if opens:
-                open_nodes[depth + 1] = node = {tag: [row]}
-                open_nodes[depth].setdefault(opens, []).append(node)
+                open_nodes[depth + 1] = inner = {tag: [row]}
+                node.setdefault(opens, []).append(inner)
+            elif tag in node:
+                node[tag].append(row)
             else:
-                open_nodes[depth].setdefault(tag, []).append(row)
+                node[tag] = [row]
         doubted += [(doubt, open_nodes[doubt.slot.depth], "", len(rows) + 2) for doubt in slot.ending]
         return root, _confirm(doubted) if doubted else []
 
@@ -131,7 +132,7 @@ class Layout:
         """The place of each segment. One that is out of place has that of the segment before it."""
         slot = self.root
         for row in rows:
-            slot = (slot.moves.get(row[0]) or self._plan(slot, row[0])).slot
+            _, _, slot, _ = slot.moves.get(row[0]) or self._plan(slot, row[0])
             yield slot
 
     def _plan(self, start: Slot, tag: str) -> Move:
@@ -152,7 +153,7 @@ class Layout:
         elif nearest.children is None and nearest.parent is not next(_loops(start)):
             # One segment of an outer loop does not end this one: the rest of a line still belongs to the line.
             faults = (Fault.SEGMENT_OUT_OF_ORDER, Fault.SEGMENT_REPEATED)[: 1 + nearest.once]
-            move = Move(nearest.depth, None, start, tuple(Doubt(fault, nearest) for fault in faults))
+            move: Move = (nearest.depth, None, start, tuple(Doubt(fault, nearest) for fault in faults))
             return start.moves.setdefault(tag, move)
         else:
             # Going back within an open loop is likelier than leaping over a mandatory segment.
@@ -161,13 +162,13 @@ class Layout:
             doubts.append(Doubt(Fault.SEGMENT_OUT_OF_ORDER, slot))
         if again and slot.once:
             doubts.append(Doubt(Fault.SEGMENT_REPEATED, slot))
-        move = start.moves[tag] = Move(slot.depth, None if slot.children is None else slot.key, slot, tuple(doubts))
+        move = start.moves[tag] = (slot.depth, None if slot.children is None else slot.key, slot, tuple(doubts))
         return move
 
 
 def _stay(slot: Slot, fault: Fault) -> Move:
     """A segment with no place stays in the open loop, where a site's spec can still map it."""
-    return Move(slot.depth + (slot.children is not None), None, slot, (Doubt(fault, slot, stray=True),))
+    return (slot.depth + (slot.children is not None), None, slot, (Doubt(fault, slot, stray=True),))
 
 
 def _passed_over(slots: Iterable[Slot], start: Slot) -> list[Doubt]:

@@ -14,6 +14,14 @@ class PathError(Exception):
     """A path that cannot be followed. The compiler adds where it was written."""
 
 
+class Candidates(NamedTuple):
+    """The rows that a path reaches before its last conditions choose among them."""
+
+    name: str  # equal for paths that reach the same
+    select: Select
+    key: str | None = None  # where `select` only looks this up in the node
+
+
 class Cell(NamedTuple):
     """Where a value lies: at `column` in the rows that `select` finds.
 
@@ -26,6 +34,10 @@ class Cell(NamedTuple):
     column: int
     pick: Callable[[str], str]
     convert: Convert | None = None
+    # A segment's cell also says what `select` and `pick` consist of, so that generated code can share their parts.
+    among: Candidates | None = None
+    narrow: Callable[[Any], Sequence[Any]] | None = None
+    component: int | None = None  # 0: the whole element
 
 
 class Scope(Protocol):

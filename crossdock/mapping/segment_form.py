@@ -1,6 +1,6 @@
 """X12 and EDIFACT as a spec sees them: a tree of segments, for its map to read and its guide to check."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from crossdock.files.yaml_file import PlacedError, Table
 from crossdock.mapping import hierarchy
@@ -16,7 +16,7 @@ from crossdock.syntax.interchanges import DIALECTS
 from crossdock.syntax.issues import Fault, Issue
 
 
-class Outline(NamedTuple):
+class Outline(Struct, frozen=True):
     rows: list[Row]
     tree: Node
     deviations: list[Deviation]
@@ -60,8 +60,9 @@ class SegmentForm:
     def root(self, outline: Outline) -> Node:
         for row, problem in outline.misplaced_levels:
             raise MappingError(Fault.INVALID_CODE, f"{row[0]} {element(row, 1)[:20]} {problem}")
-        for deviation in filter(self.loses_a_line, outline.deviations):
-            raise MappingError(deviation.fault, self.lost_line(deviation).message)
+        for deviation in outline.deviations:
+            if self.loses_a_line(deviation):
+                raise MappingError(deviation.fault, self.lost_line(deviation).message)
         return outline.tree
 
     def loses_a_line(self, deviation: Deviation) -> bool:

@@ -11,7 +11,7 @@ HL(has=LIN|SN1)       a loop that holds one of these segments
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ _STEP = re.compile(_TAG + _WHERE)
 _VALUE = re.compile(_TAG + r"(?P<index>\d\d)(?:\.(?P<part>[1-9]\d?))?" + _WHERE)
 _CONDITION = re.compile(r"(\d\d)(?:\.([1-9]\d?))?(!?)=(.*)")
 
-Narrow = Callable[[list[Row]], list[Row]]
+Narrow = Callable[[Sequence[Row]], list[Row]]
 
 
 class Condition(NamedTuple):

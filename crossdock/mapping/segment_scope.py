@@ -9,7 +9,7 @@ from typing import Any
 from crossdock.mapping.dictionary import Dictionary, Element
 from crossdock.mapping.hierarchy import ancestors_key
 from crossdock.mapping.layout import Node, Row, Slot, loop_key
-from crossdock.mapping.scope import Cell, Needs, PathError, Scope, Select
+from crossdock.mapping.scope import Candidates, Cell, Needs, PathError, Scope, Select
 from crossdock.mapping.segment_paths import Narrow, Step, first_step, meeting, parse
 from crossdock.syntax.envelope import BLANKS, element, picking
 
@@ -37,20 +37,22 @@ class SegmentScope(Scope):
 
     def cell(self, path: str) -> Cell:
         *leading, last = steps = parse(path, to_value=True)
-        select = self._rows(last)
-        if leading:
-            nodes, scope = self._follow(leading)
-            select = _chain(nodes, scope._rows(last))
-        rows = repr([step.rows for step in steps])
+        nodes, scope = self._follow(leading) if leading else (None, self)
+        reach, key = scope._rows(last)
+        name = repr([*(step.rows for step in leading), last.tag, last.upwards])
+        among = Candidates(name, _chain(nodes, reach)) if nodes else Candidates(name, reach, key)
+        narrow = _narrowing(last)
+        select = (lambda node: narrow(among.select(node) or ())) if narrow else among.select
         segment, known = self.dictionary.get(last.tag), self.element(last)
-        convert = known.read if known else None
+        rows, convert = repr([step.rows for step in steps]), known.read if known else None
         if known and known.type == "dtm":
-            return Cell(rows, select, last.element, str, convert)
+            return Cell(rows, select, last.element, str, convert, among, narrow)
         if not self.composites_everywhere and not (segment and last.element in segment.composites):
             if last.component:
                 raise PathError(f"{last.tag}{last.element:02} is no composite: declare its parts under `segments`")
-            return Cell(rows, select, last.element, _trimmed, convert)
-        return Cell(rows, select, last.element, picking(last.component or 1), convert)
+            return Cell(rows, select, last.element, _trimmed, convert, among, narrow, 0)
+        component = last.component or 1
+        return Cell(rows, select, last.element, picking(component), convert, among, narrow, component)
 
     def element(self, step: Step) -> Element | None:
         """What the dictionary says of the value that a step ends at."""
@@ -89,12 +91,14 @@ class SegmentScope(Scope):
         alone = not step.upwards and not (loops and any(loop.tag == tag for loop in self.loops))
         narrow, wanted = _narrowing(step), {*step.having, *map(loop_key, step.having)}
 
-        def select(node: Node) -> list[Node]:
+        def select_all(node: Node) -> list[Node]:
             found: list[Node] = node.get(key, [])
-            if alone and tag in node:
-                if narrow and not (found or wanted):
-                    return [{tag: [row]} for row in narrow(node[tag])]
-                found = found + [{tag: [row]} for row in node[tag]]
+            return found + [{tag: [row]} for row in node[tag]] if alone and tag in node else found
+
+        def select(node: Node) -> list[Node]:
+            if narrow and alone and not wanted and key not in node:
+                return [{tag: [row]} for row in narrow(node.get(tag, ()))]
+            found = select_all(node)
             if wanted:
                 found = [inner for inner in found if not wanted.isdisjoint(inner)]
             if narrow is None:
@@ -103,13 +107,13 @@ class SegmentScope(Scope):
                 return [{**inner, tag: [row]} for inner in found for row in narrow(inner[tag])]
             return [inner for inner in found if narrow(inner[tag])]
 
-        return select, scope
+        return select if narrow or wanted else select_all, scope
 
-    def _rows(self, step: Step) -> Select:
-        own = any(loop.tag == step.tag for loop in self.loops) and not step.upwards
-        tag, narrow = step.tag, _narrowing(step)
+    def _rows(self, step: Step) -> tuple[Select, str | None]:
+        """All the segments with the step's tag, and their key if they are simply listed in the node."""
+        tag, own = step.tag, any(loop.tag == step.tag for loop in self.loops) and not step.upwards
         if not self._inner_loops(tag) or own:
-            return (lambda node: narrow(node.get(tag, []))) if narrow else methodcaller("get", tag)
+            return methodcaller("get", tag), tag
         key = ancestors_key(tag) if step.upwards else loop_key(tag)
 
         def select(node: Node) -> list[Row]:
@@ -119,9 +123,9 @@ class SegmentScope(Scope):
                 rows += inner[tag]
             if tag in node and not step.upwards:
                 rows += node[tag]
-            return narrow(rows) if narrow else rows
+            return rows
 
-        return select
+        return select, None
 
 
 def _chain(first: Select, then: Select) -> Select:

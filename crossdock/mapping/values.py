@@ -26,9 +26,14 @@ FLAGS = ("credit", "debit")
 _remembered = lru_cache(maxsize=4096)
 
 
+def _is_plain_whole(text: str) -> bool:
+    """The usual number, which these tests recognise more quickly than a pattern does."""
+    return text.isdigit() and text.isascii() and text[0] != "0" and len(text) <= 40
+
+
 @_remembered
 def decimal(text: str) -> str:
-    if _PLAIN.fullmatch(text):
+    if _is_plain_whole(text) or _PLAIN.fullmatch(text):
         return text
     if not _DECIMAL.fullmatch(text):
         raise MisreadError(Fault.INVALID_NUMBER, "is not a number")
@@ -50,13 +55,14 @@ def comma_or_point(text: str) -> str:
 
 @_remembered
 def implied(places: int, text: str) -> str:
+    if len(text) > places and _is_plain_whole(text):
+        return f"{text[:-places]}.{text[-places:]}"
     if not _WHOLE.fullmatch(text):
         ambiguous = f"has a decimal point, though {places} decimal places are implied: it could mean two amounts"
         raise MisreadError(Fault.INVALID_NUMBER, ambiguous if _DECIMAL.fullmatch(text) else "is not a number")
     return f"{Decimal(f'{text}E-{places}'):f}"
 
 
-@_remembered
 def amount(text: str) -> str:
     """Money: at least two decimal places, and more only where they count."""
     if _MONEY.fullmatch(text):

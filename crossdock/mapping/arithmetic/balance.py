@@ -5,7 +5,8 @@ from decimal import Decimal
 from functools import reduce
 from itertools import chain, combinations, islice
 from operator import or_
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from crossdock.mapping.arithmetic.readings import Reading, other_readings
 from crossdock.mapping.arithmetic.terms import ADDED, CENT, ZERO, Term
@@ -17,7 +18,7 @@ _NO_CENTS = frozenset(("CLP", "HUF", "IDR", "ISK", "JPY", "KRW", "PYG", "TWD", "
 _SMALLEST_COIN = dict.fromkeys(("CZK", "DKK", "INR", "NOK", "SEK"), Decimal(1)) | {"CHF": Decimal("0.05")}
 
 
-class Target(NamedTuple):
+class Target(Struct, frozen=True):
     """One way to read the foot of an invoice."""
 
     due: Decimal

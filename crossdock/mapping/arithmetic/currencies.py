@@ -62,8 +62,10 @@ class Currencies:
 
     def of_the_figures(self) -> str | None:
         """The currency that the figures give for some parts, if it is not the invoice's."""
-        stated = (self._figures.currency, *self._figures.part_currencies)
-        return next((one for one in stated if one and one.upper() != self.currency), None)
+        for one in (self._figures.currency, *self._figures.part_currencies):
+            if one and one.upper() != self.currency:
+                return one
+        return None
 
     def own(self, amounts: Sequence[Data]) -> list[Data]:
         return [one for one in amounts if one.get("amount") and not self.foreign(one)]

@@ -59,6 +59,8 @@ class Foot:
 def _stated(value: str, again: list[Data], currencies: Currencies) -> list[Decimal]:
     """Where it is stated once at most, the field decides, since a site may have given it a path of its own."""
     codes = [one.get("code") for one in again if one["amount"] == value] if len(again) > 1 else []
-    own = currencies.own(again) if codes else []
+    if not codes:
+        return [Decimal(value)]
+    own = currencies.own(again)
     alike = [one for one in own if one.get("code") == codes[0]] or own[:1]
     return list(dict.fromkeys(Decimal(one["amount"]) for one in alike)) or [Decimal(value)]

@@ -9,19 +9,19 @@ from crossdock.files.yaml_file import Table
 from crossdock.mapping.definition import SpecFile
 from crossdock.mapping.dictionary import Dictionary, Element
 from crossdock.mapping.fields import MappingError, placed
+from crossdock.mapping.generated import Code, RowCode
 from crossdock.mapping.layout import Deviation, Row
 from crossdock.mapping.scope import Cell
 from crossdock.mapping.segment_form import Outline, SegmentForm
 from crossdock.mapping.segment_paths import Step, parse
 from crossdock.mapping.tree_form import TreeForm, last_name
 from crossdock.mapping.values import MisreadError
-from crossdock.syntax.envelope import BLANKS, COMPONENT, picking
+from crossdock.syntax.envelope import COMPONENT
 from crossdock.syntax.envelope import element as element_at
 from crossdock.syntax.interchanges import DIALECTS
 from crossdock.syntax.issues import Fault, Issue, Severity, quoted
 
 NEEDS = " needs "
-_NO_LIMIT = 1 << 30
 _DEVIATIONS = {
     Fault.SEGMENT_MISSING: "the mandatory segment {} is missing",
     Fault.SEGMENT_REPEATED: "{} may occur only once, and only the first is read",
@@ -29,8 +29,7 @@ _DEVIATIONS = {
     Fault.SEGMENT_OUT_OF_ORDER: "{} is out of its usual order",
 }
 
-# An element's index, how its component is picked if it is one, its greatest length, and the rest of it.
-ElementCheck = tuple[int, Callable[[str], str] | None, int, Element]
+SegmentCheck = Callable[[Row, int, list[Issue]], None]  # adds the findings about the segment at this position
 
 
 class Requirement(NamedTuple):
@@ -80,40 +79,50 @@ class SegmentConformance:
 
 
 class ElementRules:
-    """The dictionary, arranged for going through a document quickly."""
+    """The dictionary, as a function for each tag that is met."""
 
     def __init__(self, dictionary: Dictionary) -> None:
         self._dictionary = dictionary
-        self._by_tag: dict[str, list[ElementCheck]] = {}
+        self._by_tag: dict[str, SegmentCheck] = {}
 
-    def check(self, rows: list[Row]) -> Iterator[Issue]:
+    def check(self, rows: list[Row]) -> list[Issue]:
+        issues: list[Issue] = []
+        by_tag = self._by_tag
         for position, row in enumerate(rows, 2):
-            width = len(row)
-            for index, pick, longest, element in self._by_tag.get(row[0]) or self._rules(row[0]):
-                text = "" if index >= width else pick(row[index]) if pick else row[index].strip(BLANKS)
-                if not text:
-                    if element.required:
-                        yield _missing(element, position)
-                    continue
-                if element.convert:
-                    try:
-                        element.convert(text)
-                    except MisreadError as error:
-                        yield _misread(error, element, position, text)
-                elif len(text) > longest:
-                    reason = f"is longer than {longest} characters"
-                    yield _issue("warning", Fault.ELEMENT_TOO_LONG, element, position, text, reason)
+            if check := by_tag.get(row[0]) or self._compile(row[0]):
+                check(row, position, issues)
+        return issues
 
-    def _rules(self, tag: str) -> list[ElementCheck]:
+    def _compile(self, tag: str) -> SegmentCheck | None:
         segment = self._dictionary.get(tag)
         if segment is None:
-            return []
-        rules = [
-            (each.index, picking(each.component) if each.component else None, each.longest or _NO_LIMIT, each)
-            for each in segment.elements.values()
-            if each.required or each.convert or each.longest
-        ]
-        return self._by_tag.setdefault(tag, rules)
+            return None
+        code = Code("row, position, issues")
+        row = RowCode(code)
+        for element in segment.elements.values():
+            _write_check(code, row, element)
+        return self._by_tag.setdefault(tag, code.compiled(f"elements of {tag!r}"))
+
+
+def _write_check(code: Code, row: RowCode, element: Element) -> None:
+    index, longest, about = element.index, element.longest, f"{code.name_for(element)}, position"
+    too_long = f"issues.append({code.name_for(_too_long)}({about}, text))"
+    if not (element.required or element.convert):
+        # Most elements have only a greatest length, and are too short to need taking apart.
+        if longest:
+            with code.provided(f"width > {index}", f"len(row[{index}]) > {longest}"):
+                code.add(f"text = {RowCode(code).text(index, element.component or 0)}")
+                code.add(f"if len(text) > {longest}: {too_long}")
+        return
+    code.add(f"text = {row.text(index, element.component or 0)}")
+    if element.required:
+        code.add(f"if not text: issues.append({code.name_for(_missing)}({about}))")
+    if element.convert:
+        code.add(f"try: text and {code.name_for(element.convert)}(text)")
+        with code.block(f"except {code.name_for(MisreadError)} as error"):
+            code.add(f"issues.append({code.name_for(_misread)}(error, {about}, text))")
+    elif longest:
+        code.add(f"if len(text) > {longest}: {too_long}")
 
 
 def deviation_issue(deviation: Deviation, dictionary: Dictionary) -> Issue:
@@ -128,6 +137,11 @@ def _missing(element: Element, position: int) -> Issue:
     return Issue(
         "error", "conformance", Fault.ELEMENT_MISSING, message, element.tag, position, element.index, element.component
     )
+
+
+def _too_long(element: Element, position: int, text: str) -> Issue:
+    reason = f"is longer than {element.longest} characters"
+    return _issue("warning", Fault.ELEMENT_TOO_LONG, element, position, text, reason)
 
 
 def _misread(error: MisreadError, element: Element, position: int, text: str) -> Issue:
