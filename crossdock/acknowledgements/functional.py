@@ -78,10 +78,12 @@ def functional(judged: JudgedGroup, form: str) -> OutboundDocument | None:
     form = form if modern else "997"
     guide = HIPAA_999 if form == "999" and group.version.startswith(FIRST_WITH_999 + "X") else ""
     body = [segment("AK1", group.type, group.control, group.version if modern else "")]
+    prefix = "IK" if form == "999" else "AK"
+    acceptance = [segment(prefix + "5", "A")]
     for document in judged.documents:
         if document.named:
             body.append(segment("AK2", document.type, document.control, document.version if modern else ""))
-            body += _verdict(document, "IK" if form == "999" else "AK", addressing)
+            body += acceptance if document.accepted else _rejection(document, prefix, addressing)
     body.append(_totals(judged))
     addressing = replace(addressing, release=guide or addressing.release)
     return OutboundDocument(addressing=addressing, type=form, group_type=GROUP_TYPE, version=guide, body=body)
@@ -95,10 +97,7 @@ def _totals(judged: JudgedGroup) -> str:
     return segment("AK9", status, stated[1] if stated else received, received, accepted, *reasons)
 
 
-def _verdict(document: Judged, prefix: str, to: Addressing) -> Iterator[str]:
-    if document.accepted:
-        yield segment(prefix + "5", "A")
-        return
+def _rejection(document: Judged, prefix: str, to: Addressing) -> Iterator[str]:
     own = IMPLEMENTATION_CODES if prefix == "IK" else {}
     for issues in document.faulty_segments():
         first = issues[0]

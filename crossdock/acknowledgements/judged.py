@@ -11,7 +11,7 @@ from crossdock.syntax.issues import Fault, Issue, errors
 MOST_ELEMENTS = 99  # that either standard reports of one segment
 
 
-class Judged(Struct):
+class Judged(Struct, gc=False):
     type: str
     control: str
     version: str

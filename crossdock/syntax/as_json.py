@@ -12,8 +12,9 @@ from crossdock.syntax.envelope import COMPONENT, ELEMENT, REPETITION, SEGMENT, X
 lazy from crossdock.syntax.tables.text import cells_in
 lazy from crossdock.syntax.xml_documents import nested, tree_of
 
-_SEGMENT, _ELEMENT = SEGMENT.encode(), ELEMENT.encode()
-_AS_IT_IS = bytes(range(ord(" "), 256)).translate(None, b'"\\') + _SEGMENT + _ELEMENT
+_SEGMENT, _ELEMENT, _COMPONENT = SEGMENT.encode(), ELEMENT.encode(), COMPONENT.encode()
+_AS_IT_IS = bytes(range(ord(" "), 256)).translate(None, b'"\\') + _SEGMENT + _ELEMENT + _COMPONENT
+_OTHERS_AS_NUL = bytes(byte if byte in _AS_IT_IS else 0 for byte in range(256))
 
 
 def content_of(document: Document) -> dict[str, Any]:
@@ -31,13 +32,21 @@ def content_of(document: Document) -> dict[str, Any]:
 
 def _segments(text: str) -> Raw | list[list[Any]]:
     """Where each element stands in JSON as it is, the separators need only be spelt as JSON's."""
-    data = text.encode()
-    if not data.translate(None, _AS_IT_IS):
-        return Raw(b'[["%s"]]' % data.replace(_ELEMENT, b'","').replace(_SEGMENT, b'"],["'))
-    return [
-        _elements(segment.split(ELEMENT)) if COMPONENT in segment or REPETITION in segment else segment.split(ELEMENT)
-        for segment in text.split(SEGMENT)
-    ]
+    data = text.encode().translate(_OTHERS_AS_NUL)
+    if 0 in data:
+        return [
+            _elements(one.split(ELEMENT)) if COMPONENT in one or REPETITION in one else one.split(ELEMENT)
+            for one in text.split(SEGMENT)
+        ]
+    spelt = b'[["%s"]]' % data.replace(_ELEMENT, b'","').replace(_SEGMENT, b'"],["')
+    return Raw(_with_composites(spelt) if COMPONENT in text else spelt)
+
+
+def _with_composites(spelt: bytes) -> bytes:
+    """A list opens at the last quote before a component separator, and closes at the first quote after one."""
+    first, *between, last = spelt.split(_COMPONENT)
+    inner = [b'["'.join(piece.replace(b'"', b'"]', 1).rsplit(b'"', 1)) for piece in between]
+    return b'","'.join([b'["'.join(first.rsplit(b'"', 1)), *inner, last.replace(b'"', b'"]', 1)])
 
 
 def _elements(elements: list[str]) -> list[Any]:

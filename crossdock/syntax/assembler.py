@@ -56,9 +56,9 @@ class Assembler:
     def feed(self, piece: bytes) -> None:
         content, *rest = self._envelope_segments.split(piece)
         self._content(content)
-        steps, charset = self._steps, self._interchange.charset
+        steps, is_ascii = self._steps, piece.isascii()
         for raw, content in zip(rest[::2], rest[1::2], strict=True):
-            segment = charsets.decode(raw, charset)[0].split(ELEMENT)
+            segment = (raw.decode() if is_ascii else charsets.text_of(raw, self._interchange)).split(ELEMENT)
             steps[segment[0]](segment, raw)
             if content:
                 self._content(content)
@@ -172,7 +172,8 @@ class Assembler:
             # No acknowledgement can name this document, so it can only be rejected with its whole group.
             fault, lacks = (Fault.CONTROL_MISSING, "control number") if kind else (Fault.TYPE_MISSING, "type")
             self._fault_group(Issue("error", "group", fault, f"there is a {opening} with no {lacks}", opening))
-        self._documents.append(Document(self._current_group(), kind, control, version, self._text(data), issues))
+        group = self._group or self._current_group()
+        self._documents.append(Document(group, kind, control, version, self._text(data), issues))
         self._group_size += 1
 
     def _lone_document(self, segment: list[str], raw: bytes) -> None:

@@ -44,7 +44,8 @@ class Canonicaliser:
             parts[1::2] = [part.translate(AS_DATA) for part in parts[1::2]]
             text = b"".join(parts)
         else:
-            text = data.translate(self._table, self._breaks)
+            # It is much quicker with nothing to delete.
+            text = data.translate(self._table, bytes(byte for byte in self._breaks if byte in data))
         for sign, ours in self._long_signs:
             text = text.replace(sign, ours)
         if _UNTIDY.search(text):

@@ -95,7 +95,7 @@ class Group(Struct, kw_only=True):
     issues: list[Issue] = []
 
 
-class Document(Struct):
+class Document(Struct, gc=False):
     """A transaction set or message. `text` runs from its header to its trailer."""
 
     group: Group

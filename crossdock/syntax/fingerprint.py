@@ -18,8 +18,12 @@ lazy from crossdock.syntax.xml_documents import canonical_form
 _SILENT = re.compile(
     f"(?<={SEGMENT})[ {ELEMENT}{COMPONENT}]+|(?<=[{ELEMENT}{REPETITION}])[ {COMPONENT}]+|(?<={COMPONENT}) +"
 )
-_TELLTALES = (" " + ELEMENT, " " + COMPONENT, ELEMENT + SEGMENT, COMPONENT + SEGMENT, COMPONENT + ELEMENT)
-_TELLTALES_OF_REPEATS = (" " + REPETITION, COMPONENT + REPETITION)
+# Each pair of characters that shows such a run, by the one of them that a document most often lacks.
+_TELLTALES = {
+    ELEMENT: (" " + ELEMENT, ELEMENT + SEGMENT),
+    COMPONENT: (" " + COMPONENT, COMPONENT + SEGMENT, COMPONENT + ELEMENT),
+    REPETITION: (" " + REPETITION, COMPONENT + REPETITION),
+}
 _LONG = 10_000_000  # it may hold an attachment, which should not be copied with its neighbours
 
 
@@ -54,6 +58,7 @@ def _content(document: Document) -> str:
     last = body.rfind(SEGMENT, 0, -1) + 1
     if body.startswith(dialect.document_tags[1] + ELEMENT, last):
         body = body[:last]
-    if any(map(body.__contains__, _TELLTALES + _TELLTALES_OF_REPEATS if REPETITION in body else _TELLTALES)):
-        return _SILENT.sub("", body[::-1])[::-1]
+    for sign, telltales in _TELLTALES.items():
+        if sign in body and any(map(body.__contains__, telltales)):
+            return _SILENT.sub("", body[::-1])[::-1]
     return body
