@@ -1,4 +1,4 @@
-"""The offline commands, timed whole, with their start-up."""
+"""The offline commands, timed whole, with their start-up. BerryWave is timed without its own, once it is warm."""
 
 import json
 import os
@@ -14,6 +14,7 @@ from benchmarks.environments import SCRIPTS, python_with
 from benchmarks.results import Row
 
 INVOICES, FOR_BOTS, RUNS = 50_000, 10_000, 3
+WARM_UPS = 3
 CROSSDOCK = (sys.executable, "-m", "console")
 
 
@@ -25,30 +26,37 @@ def timed(command: Sequence[object], output: Path, env: dict[str, str] | None = 
     return median(float(seconds) for seconds, _ in runs), max(int(peak) for _, peak in runs)
 
 
+def warm_seconds(command: Sequence[object], java: Path) -> float:
+    """The median of BerryWave's last runs in one process, as a service would have it."""
+    environment = os.environ | {"JAVA_HOME": str(java)}
+    printed = subprocess.check_output([*map(str, command), str(WARM_UPS + RUNS)], env=environment)
+    return median(map(float, printed.split()[-RUNS:]))
+
+
 def against_berrywave(folder: Path, java: Path) -> Iterator[Row]:
-    (folder / "x12.edi").write_bytes(inputs.x12(INVOICES))
-    (folder / "edifact.edi").write_bytes(inputs.edifact(INVOICES))
+    for name, make in (("x12.edi", inputs.x12), ("edifact.edi", inputs.edifact)):
+        (folder / name).write_bytes(make(INVOICES))
+        (folder / f"one-{name}").write_bytes(make(1))
     berrywave = (python_with(environments.BERRYWAVE), "-I", SCRIPTS / "run_berrywave.py")
     jobs = (
-        ("X12 to JSON (`parse`)", "x12.edi", ["parse"], b'"F0'),
-        ("EDIFACT to JSON (`parse`)", "edifact.edi", ["parse"], b'"E0'),
-        ("A 997 on the envelope (`ack --no-conformance`)", "x12.edi", ["ack", "--no-conformance"], b"AK5*A"),
+        ("X12 to JSON (`parse`)", "x12.edi", ["parse"], b'"F0', 5),
+        ("EDIFACT to JSON (`parse`)", "edifact.edi", ["parse"], b'"E0', 3),
+        ("A 997 on the envelope (`ack --no-conformance`)", "x12.edi", ["ack", "--no-conformance"], b"AK5*A", 2.5),
     )
-    for job, name, arguments, once_for_each in jobs:
+    for job, name, arguments, once_for_each, target in jobs:
         source, ours, theirs = folder / name, folder / "ours.out", folder / "theirs.out"
+        start_up, _ = timed([*CROSSDOCK, *arguments, folder / f"one-{name}"], ours)
         seconds, peak = timed([*CROSSDOCK, *arguments, source], ours)
-        peer, peer_peak = timed([*berrywave, arguments[0], source, theirs], folder / "log", {"JAVA_HOME": str(java)})
+        peer = [*berrywave, arguments[0], source, theirs]
+        cold, peer_peak = timed([*peer, 1], folder / "log", {"JAVA_HOME": str(java)})
+        warm = warm_seconds(peer, java)
         assert ours.read_bytes().count(once_for_each) == theirs.read_bytes().count(once_for_each) == INVOICES
         megabytes = source.stat().st_size / 1e6
-        yield Row(
-            job,
-            "MB/s",
-            megabytes / seconds,
-            "BerryWave",
-            megabytes / peer,
-            2,
-            f"peak {peak} MB, against {peer_peak} MB",
+        notes = (
+            f"{warm / (seconds - start_up):.1f}x without our start-up of {start_up:.2f} s; "
+            f"{cold / seconds:.1f}x against a cold JVM; peak {peak} MB, against {peer_peak} MB"
         )
+        yield Row(job, "MB/s", megabytes / seconds, "BerryWave, warm", megabytes / warm, target, notes)
 
 
 @cache
@@ -69,4 +77,4 @@ def against_bots(folder: Path) -> Iterator[Row]:
         f"F{n + 1:08}" for n in range(FOR_BOTS)
     ]
     job = "Parse, conformance and mapping (`check`)"
-    yield Row(job, "documents/s", FOR_BOTS / seconds, "Bots, parsing alone", peer, 5, f"peak {peak} MB")
+    yield Row(job, "documents/s", FOR_BOTS / seconds, "Bots, parsing alone", peer, 10, f"peak {peak} MB")
