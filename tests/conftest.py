@@ -1,6 +1,7 @@
 import gc
 import os
 import shutil
+import sqlite3
 import sys
 from contextlib import AsyncExitStack
 from pathlib import Path
@@ -51,6 +52,7 @@ def _warm_process():
         if engine.name == "sqlite":
             engine.dialect = dialects.setdefault(engine.name, engine.dialect)
             engine.dialect.default_schema_name = "main"  # the engine that it came from may never connect
+            engine.dialect.server_version_info = sqlite3.sqlite_version_info
         return engine
 
     gc.freeze()

@@ -23,7 +23,6 @@ PACK = "small.db"
 LARGEST_PACKED = 16_000
 
 _SET_UP = """
-PRAGMA page_size=8192;
 PRAGMA auto_vacuum=FULL;  -- pruning gives the room back, as it does for a file
 PRAGMA secure_delete=ON;
 PRAGMA journal_mode=WAL;

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 from zlib import crc32
 
-from sqlalchemy import Connection, bindparam, exists, func, select
+from sqlalchemy import Connection, Text, bindparam, exists, func, literal_column, select
 
 from crossdock.bills.facts import Bill, Purpose
 from crossdock.bills.index_keys import MOST_UNDER_A_KEY, keys_of
@@ -32,8 +32,9 @@ _FIRST = (
     .correlate(_SOUGHT)
     .subquery()
 )
+_SPACE = literal_column("' '", Text)  # a bound one would be written into the statement anew for each call
 _CANDIDATES = (
-    select(select(func.aggregate_strings(_FIRST.c.document, " ")).scalar_subquery())
+    select(select(func.aggregate_strings(_FIRST.c.document, _SPACE)).scalar_subquery())  # type: ignore[arg-type]
     .select_from(_SOUGHT)
     .where(exists().where(*_UNDER_IT))
 )

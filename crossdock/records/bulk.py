@@ -1,7 +1,7 @@
 """Many rows or keys in one statement, since SQLAlchemy and the drivers are slow over each row of an `executemany`."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import sqlalchemy
@@ -43,6 +43,7 @@ Rows = Sequence[dict[str, Any]]
 Build = Callable[[Table, FromClause, tuple[str, ...]], UpdateBase]
 
 ROWS_IN_A_STATEMENT = 100  # on SQLite, which parses each length anew
+MANY_ROWS = 20
 
 
 def insert_all(connection: Connection, table: Table, rows: Rows, *, unless_there: bool = False) -> None:
@@ -83,20 +84,36 @@ def _run(connection: Connection, build: Build, table: Table, rows: Rows, by: tup
     if not rows:
         return
     names, dialect = tuple(rows[0]), connection.dialect
-    if compressed := [name for name in names if isinstance(table.c[name].type, Compressed)]:
-        rows = [row | {name: row[name] and compress(row[name]) for name in compressed} for row in rows]
+    converters = _converters(table, names, dialect, is_many=len(rows) > MANY_ROWS)
     if dialect.name == "postgresql":
+        if converters:
+            rows = [row | {name: convert(row[name]) for name, convert in converters.items()} for row in rows]
         connection.execute(_for_postgresql(build, table, names, by), {"rows": rows})
         return
     statement, width = _for_sqlite(build, table, names, by, dialect), len(names)
     values = [row[name] for row in rows for name in names]
-    for index, name in enumerate(names):
-        kind = table.c[name].type
-        if isinstance(kind, Moment | JSON) and (convert := kind.dialect_impl(dialect).bind_processor(dialect)):
-            values[index::width] = map(cache(convert) if isinstance(kind, Moment) else convert, values[index::width])
+    for name, convert in converters.items():
+        its = slice(names.index(name), None, width)
+        values[its] = map(convert, values[its])
     marks = f"({','.join('?' * width)})"
     for some in in_batches(tuple(values), ROWS_IN_A_STATEMENT * width):
         connection.exec_driver_sql(statement.format(rows=",".join([marks] * (len(some) // width))), some)
+
+
+@cache
+def _converters(
+    table: Table, names: tuple[str, ...], dialect: Dialect, *, is_many: bool
+) -> dict[str, Callable[[Any], object]]:
+    """By column, where a value does not travel as it is."""
+    found: dict[str, Callable[[Any], object]] = {}
+    for one in table.c[names]:
+        if isinstance(one.type, Compressed):
+            found[one.name] = lambda value: value and compress(value, quickly=is_many)
+        elif isinstance(one.type, Moment | JSON) and dialect.name == "sqlite":
+            convert = one.type.dialect_impl(dialect).bind_processor(dialect)
+            assert convert
+            found[one.name] = lru_cache(maxsize=1)(convert) if isinstance(one.type, Moment) else convert
+    return found
 
 
 @cache

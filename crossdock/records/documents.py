@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Raw, Struct
 from msgspec.json import Decoder
 from msgspec.structs import replace
-from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, func, literal_column, or_, select
 
 from crossdock.assessment.reports import NO_DATA, Recorded
 from crossdock.errors import CrossdockError
@@ -37,6 +37,8 @@ IN_ENVELOPE = (
     & (envelopes.c.interchange == documents.c.interchange)
     & (envelopes.c.group == documents.c.group)
 )
+# Spelt out, not bound, so that the database can see that its partial index applies.
+_NOT_ACCEPTED = documents.c.status != literal_column("'accepted'")
 _PLAIN = tuple(name for name in Recorded.__struct_fields__ if name in documents.c)
 REPORTED = (
     select(deliveries.c.filename, envelopes.c.headers, contents.c.issues, contents.c.data, *documents.c[_PLAIN])
@@ -116,6 +118,8 @@ def listed(connection: Connection, which: Filter, after: int | None, limit: int,
     if which.partner and (few or which.type or which.status or which.dispatch or which.acknowledgement):
         steered.append(documents.c.partner.concat("") == which.partner)
         which = replace(which, partner=None)
+    if which.status and which.status != Status.ACCEPTED and not few:
+        steered.append(_NOT_ACCEPTED)
     query = select(serial).where(*which.conditions(), *steered)
     order: list[Any] = list(_BY_RECEIPT) if few else [moment, serial]
     return paged(query, order, last, limit, backwards)

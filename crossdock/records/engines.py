@@ -151,9 +151,10 @@ def _sqlite(path: Path, begin: str, cache_kilobytes: int, wait_seconds: int) -> 
     engine = create_engine(url, connect_args={"timeout": wait_seconds, "isolation_level": None}, **_OPTIONS)
 
     @event.listens_for(engine, "connect")
-    def configure(connection: Any, _: object) -> None:
+    def configure(connection: Any, record: ConnectionPoolEntry) -> None:
+        record.info["begin"] = begin
         for pragma in (
-            "page_size=8192",  # of a new file. A bill and its JSON would leave half of a smaller page empty
+            "page_size=4096",  # of a new file. A single invoice changes some 70 pages, each of which is written whole
             "journal_mode=WAL",
             "synchronous=FULL",
             "fullfsync=ON",
@@ -162,8 +163,13 @@ def _sqlite(path: Path, begin: str, cache_kilobytes: int, wait_seconds: int) -> 
         ):
             connection.execute(f"PRAGMA {pragma}")
 
-    event.listen(engine, "begin", lambda connection: connection.connection.driver_connection.execute(begin))
+    # Not by the event `begin`: an engine with any listener looks for them all around every statement.
+    engine.dialect.do_begin = _begin  # type: ignore[method-assign]
     return engine
+
+
+def _begin(dbapi_connection: Any) -> None:
+    dbapi_connection.driver_connection.execute(dbapi_connection.info["begin"])
 
 
 def _keep_writers_from_checkpoints(writer: Engine, folder: Path, wait_seconds: int) -> None:

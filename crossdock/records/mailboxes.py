@@ -2,9 +2,10 @@
 
 from datetime import datetime
 
-from msgspec import Struct, convert
-from sqlalchemy import Connection, bindparam, func, select
+from msgspec import Struct
+from sqlalchemy import Connection, LargeBinary, bindparam, func, select
 
+from crossdock.files.compression import HEADER_BYTES, size_of
 from crossdock.records.outbound import UNCOLLECTED
 from crossdock.records.schema import outbound
 
@@ -18,18 +19,23 @@ class MailboxFile(Struct):
 
 _LETTERS = select(
     outbound.c.id,
-    outbound.c.filename.label("name"),
-    func.length(outbound.c.data).label("size"),
-    outbound.c.created_at.label("written_at"),
+    outbound.c.filename,
+    func.substr(outbound.c.data, 1, HEADER_BYTES, type_=LargeBinary),
+    func.length(outbound.c.data),
+    outbound.c.created_at,
 ).where(UNCOLLECTED, outbound.c.mailbox == bindparam("whose"))
 _IN_ORDER = _LETTERS.order_by(outbound.c.serial)
 _NAMED = _IN_ORDER.where(outbound.c.filename == bindparam("name"))
 
 
 def listed(connection: Connection, partner: str) -> list[MailboxFile]:
-    return convert(connection.execute(_IN_ORDER, {"whose": partner}).all(), list[MailboxFile], from_attributes=True)
+    return [_file(*row) for row in connection.execute(_IN_ORDER, {"whose": partner})]
 
 
 def find(connection: Connection, partner: str, name: str) -> MailboxFile | None:
     row = connection.execute(_NAMED, {"whose": partner, "name": name}).first()
-    return convert(row, MailboxFile, from_attributes=True) if row else None
+    return _file(*row) if row else None
+
+
+def _file(document: str, name: str, header: bytes | None, stored_size: int, written_at: datetime) -> MailboxFile:
+    return MailboxFile(document, name, size_of(header or b"", stored_size), written_at)

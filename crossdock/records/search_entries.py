@@ -12,7 +12,7 @@ from sqlalchemy import Connection, Table, select
 from crossdock.bills.numbers import LONGEST, plain, without_leading_zeros
 from crossdock.records.bulk import among, insert_all
 from crossdock.records.outbound import Outgoing
-from crossdock.records.schema import outbound, search_entries
+from crossdock.records.schema import documents, outbound, search_entries
 from crossdock.records.totals import AMOUNT
 from crossdock.syntax.envelope import SEGMENT
 from crossdock.syntax.outgoing import OutboundDocument
@@ -31,6 +31,8 @@ _MICROSECOND = timedelta(microseconds=1)
 _PUNCTUATION = re.compile(r"[^\w\0]|_")
 _PADDED = re.compile(r"( [^\d ]*+)0+(\d\S*)")  # as `without_leading_zeros` reads one
 _DIGITS = re.compile(r"0*([0-9]+)")
+_SERIALS = {one: select(*one.c["id", "serial"]).where(among(one.c.id, "ids")) for one in (documents, outbound)}
+_REMOVE = search_entries.delete().where(among(search_entries.c.place, "places"))
 
 
 def of_received(row: Any, numbers: Numbers, text: str, controls: Iterable[str]) -> Entry:
@@ -58,12 +60,11 @@ def add(connection: Connection, records: Table, entries: dict[str, Entry], *, re
     if not entries:
         return
     sign = -1 if records is outbound else 1
-    serials = select(records.c.id, records.c.serial).where(among(records.c.id, "ids"))
+    serials = connection.execute(_SERIALS[records], {"ids": list(entries)}).all()
     # SQLite's trigram index is quickest to write in ascending order.
-    placed = sorted((sign * serial, name) for name, serial in connection.execute(serials, {"ids": list(entries)}))
+    placed = sorted((sign * serial, name) for name, serial in serials)
     if replacing:
-        stale = search_entries.delete().where(among(search_entries.c.place, "places"))
-        connection.execute(stale, {"places": [place for place, _ in placed]})
+        connection.execute(_REMOVE, {"places": [place for place, _ in placed]})
     insert_all(connection, search_entries, [entries[name] | {"place": place} for place, name in placed])
 
 

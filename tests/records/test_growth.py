@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import Engine, event
 
-from crossdock.records import mailboxes, sends, waiting
+from crossdock.records import documents, mailboxes, sends, waiting
 from crossdock.sending import packing
 from crossdock.simulation.documents import freight_invoice, interchange
 from tests.bills.billing import bill
@@ -53,6 +53,7 @@ async def costs(site, name):
     await cost("pack", pack(site, sent.delivery))
     await cost("finish", records.read(waiting.anything_in, sent.delivery))
     await cost("collect", records.read(mailboxes.find, "abcd", "abcd-997-000000001.edi"))
+    await cost("list", records.read(documents.serials, documents.Filter(status="duplicate")))
     for act in ("replay", "approve", "reject"):
         [held] = await site.deliver(interchange([freight_invoice(f"{name}-{act}")], test=True))
         await cost("look", records.read(waiting.look, held.delivery, timedelta(minutes=15)))

@@ -124,6 +124,11 @@ documents = Table(
     Index(None, "partner", "received_at"),
     # The order of every list, with all that a list is filtered by, so that a filter which matches little reads no rows.
     Index("documents_listed", "received_at", "serial", "partner", "type", "status", "dispatch", "acknowledgement"),
+    partial_index(
+        "documents_not_accepted",
+        *("status", "received_at", "serial", "partner", "type", "dispatch", "acknowledgement"),
+        where="status <> 'accepted'",
+    ),
     partial_index("duplicates_by_original", "duplicate_of", where="duplicate_of IS NOT NULL"),
     partial_index("held_by_delivery", "delivery", "cause", "partner", where="status = 'review'"),
     partial_index("replies_waiting", "delivery", where="reply IN ('due', 'owed')"),

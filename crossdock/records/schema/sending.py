@@ -77,7 +77,7 @@ outbound = Table(
     needed("group_type"),
     Column("request", Text),  # a hash of the JSON that it was written from, where a user gave that
     needed("filename"),
-    needed("data", LargeBinary),
+    needed("data", Compressed),
     needed("state"),  # pending, sent or failed
     needed("created_at", Moment),
     Column("mailbox", Text),  # the partner whose /outbound it lies in

@@ -1,4 +1,4 @@
-"""Contents, envelopes and bodies may be compressed from here on, and small raw payloads may be packed.
+"""Documents, envelopes and bodies may be compressed from here on, and small raw payloads may be packed.
 
 What is stored stays as it is. Two indexes no longer have an entry for every acknowledgement and every dispatch.
 """
@@ -15,6 +15,7 @@ _COMPRESSED = (
     ("contents", "text", ["document"]),
     ("contents", "data", ["document"]),
     ("envelopes", "headers", ["delivery", "interchange", "group"]),
+    ("outbound", "data", ["serial"]),
     ("send_bodies", "body", ["send"]),
 )
 _INDEXES = (
