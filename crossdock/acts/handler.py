@@ -27,6 +27,7 @@ from crossdock.records.acts import Act, Line, Progress
 from crossdock.records.database import in_batches
 from crossdock.records.deliveries import Job
 from crossdock.records.shared_drivers import Drivers
+from crossdock.runtime.workflow_ids import is_shared
 from crossdock.site import Settings, Site
 from crossdock.syntax.envelope import Document
 
@@ -172,8 +173,10 @@ class ActHandler:
         await self._worker.require_readable(subject)
         drivers = await self._records.write(on_deliveries.drivers_to_resume, subject)
         ours = self._job(subject).driver
-        started = [driver for driver in drivers if driver != ours and await self._worker.start(driver)]
-        return partial(on_deliveries.after_resuming, drivers=[one for one in drivers if one != ours], started=started)
+        drivers = [driver for driver in drivers if driver != ours]
+        # To start a shared driver that somebody has just ended would resume the other deliveries too.
+        started = [driver for driver in drivers if not is_shared(driver) and await self._worker.start(driver)]
+        return partial(on_deliveries.after_resuming, drivers=drivers, started=started)
 
     def _list_ta1s(self, connection: Connection) -> None:
         for subject in acts.subjects_of(connection, self._act.id):

@@ -12,6 +12,7 @@ from crossdock.lifecycle.states import RefusedError
 from crossdock.records import deliveries, stalls
 from crossdock.records.acts import Act, Line
 from crossdock.records.schema import now
+from crossdock.runtime.workflow_ids import is_shared
 
 
 def dismiss(connection: Connection, line: Line, act: Act, policy: Approvals) -> None:
@@ -66,6 +67,9 @@ def after_resuming(connection: Connection, line: Line, drivers: list[str], start
     if started:
         deliveries.note_progress(connection, line.subject)
         line.end(True, "its work is resumed")
+    elif shared := next(filter(is_shared, drivers), None):
+        advice = "If that has been ended, `retry` resumes this delivery once it is shown as stopped"
+        line.end(False, f"its sends go with other deliveries' in the workflow {shared}. {advice}")
     elif drivers:
         line.end(False, "its workflow is still running, and goes on by itself: its history says what it waits for")
     else:

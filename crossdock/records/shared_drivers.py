@@ -85,6 +85,13 @@ def hand_over(connection: Connection, driver: str) -> list[str]:
     return list(heirs.values())
 
 
+def hand_over_all(connection: Connection) -> None:
+    """For format 1, which would make a shared driver's sends, but write none of the turnarounds that follow them."""
+    owing = union(select(sends.c.driver).where(PENDING), select(releases.c.driver).where(releases.c.send.is_(None)))
+    for driver in filter(workflow_ids.is_shared, connection.scalars(owing).all()):
+        hand_over(connection, driver)
+
+
 def bound(driver: str) -> dict[str, object]:
     """The parameters of `ITS_SENDS`."""
     return {"by": driver, "act": workflow_ids.occasion_of(driver)}
