@@ -14,7 +14,7 @@ from benchmarks.environments import SCRIPTS, python_with
 from benchmarks.results import Row
 
 INVOICES, FOR_BOTS, RUNS = 50_000, 10_000, 3
-WARM_UPS = 3
+WARM_UPS = 5
 CROSSDOCK = (sys.executable, "-m", "console")
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, lru_cache, partial
+from sys import intern
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -64,7 +65,8 @@ class _ObjectReader:
                 self._inner[field.name] = _inner(field, field.fields, scope, prefix)
             elif not field.is_value:
                 self._gathered[field.name] = _gathered(field, scope, prefix)
-        self._blank = {field.name: None if field.sources else _default(field) for field in fields}
+        # Interned, as the names in code are, so that a look-up need not compare their text.
+        self._blank = {intern(field.name): None if field.sources else _default(field) for field in fields}
         self._defaults = {one.name: _default(one) for one in fields if one.default is not None and one.sources}
 
     @cached_property

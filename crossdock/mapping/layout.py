@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from sys import intern
 from typing import Any, NamedTuple
 
 from crossdock.files.yaml_file import Place, PlacedError
@@ -23,7 +24,7 @@ _TOKEN = re.compile(r"(\(?)([A-Z][A-Z0-9]{1,2})([!?+]?)(\)*)")
 
 
 def loop_key(tag: str) -> str:
-    return tag + ELEMENT  # which no tag can hold
+    return intern(tag + ELEMENT)  # which no tag can hold
 
 
 @dataclass(eq=False)

@@ -12,8 +12,8 @@ from crossdock.syntax.envelope import COMPONENT, ELEMENT, REPETITION, SEGMENT, X
 lazy from crossdock.syntax.tables.text import cells_in
 lazy from crossdock.syntax.xml_documents import nested, tree_of
 
-_SEGMENT, _ELEMENT, _COMPONENT = SEGMENT.encode(), ELEMENT.encode(), COMPONENT.encode()
-_AS_IT_IS = bytes(range(ord(" "), 256)).translate(None, b'"\\') + _SEGMENT + _ELEMENT + _COMPONENT
+_SEGMENT, _ELEMENT = SEGMENT.encode(), ELEMENT.encode()
+_AS_IT_IS = bytes(range(ord(" "), 256)).translate(None, b'"\\') + _SEGMENT + _ELEMENT + COMPONENT.encode()
 _OTHERS_AS_NUL = bytes(byte if byte in _AS_IT_IS else 0 for byte in range(256))
 
 
@@ -39,14 +39,14 @@ def _segments(text: str) -> Raw | list[list[Any]]:
             for one in text.split(SEGMENT)
         ]
     spelt = b'[["%s"]]' % data.replace(_ELEMENT, b'","').replace(_SEGMENT, b'"],["')
-    return Raw(_with_composites(spelt) if COMPONENT in text else spelt)
+    return Raw(_with_composites(spelt.decode()) if COMPONENT in text else spelt)
 
 
-def _with_composites(spelt: bytes) -> bytes:
+def _with_composites(spelt: str) -> str:
     """A list opens at the last quote before a component separator, and closes at the first quote after one."""
-    first, *between, last = spelt.split(_COMPONENT)
-    inner = [b'["'.join(piece.replace(b'"', b'"]', 1).rsplit(b'"', 1)) for piece in between]
-    return b'","'.join([b'["'.join(first.rsplit(b'"', 1)), *inner, last.replace(b'"', b'"]', 1)])
+    first, *between, last = spelt.split(COMPONENT)
+    inner = ['["'.join(one.replace('"', '"]', 1).rsplit('"', 1)) if '"' in one else one for one in between]
+    return '","'.join(['["'.join(first.rsplit('"', 1)), *inner, last.replace('"', '"]', 1)])
 
 
 def _elements(elements: list[str]) -> list[Any]:

@@ -25,6 +25,7 @@ from crossdock.syntax.envelope_faults import check_trailer, missing
 from crossdock.syntax.issues import Fault, Issue, errors, quoted, summary
 
 _TAG = re.compile("[A-Z][A-Z0-9]{1,2}")
+_SUBSTITUTE = SUBSTITUTE.decode()
 
 
 class Assembler:
@@ -164,8 +165,9 @@ class Assembler:
             self._size.check(self._parts)
         self._parts = []
         kind, control, version = self._dialect.identify(self._header)
+        text = self._text(data)
         if trailer:
-            issues = check_trailer("document", trailer, data.count(TERMINATOR) + 1, "segment", control)
+            issues = check_trailer("document", trailer, text.count(SEGMENT) + 1, "segment", control)
         else:
             issues = [missing("document", Fault.TRAILER_MISSING, closing)]
         if not (kind and control):
@@ -173,7 +175,7 @@ class Assembler:
             fault, lacks = (Fault.CONTROL_MISSING, "control number") if kind else (Fault.TYPE_MISSING, "type")
             self._fault_group(Issue("error", "group", fault, f"there is a {opening} with no {lacks}", opening))
         group = self._group or self._current_group()
-        self._documents.append(Document(group, kind, control, version, self._text(data), issues))
+        self._documents.append(Document(group, kind, control, version, text, issues))
         self._group_size += 1
 
     def _lone_document(self, segment: list[str], raw: bytes) -> None:
@@ -237,7 +239,7 @@ class Assembler:
         text, charset = charsets.decode(data, declared)
         if charset != declared and not text.isascii() and self._dialect.standard == "edifact":
             self._warn(Fault.CHARACTER_SET, f"the UNB declares {declared}, but the text is read as {charset}")
-        if SUBSTITUTE in data:
+        if _SUBSTITUTE in text:
             self._warn(Fault.CHARACTER_SET, "the data holds control characters, which are read as U+001A")
         return text
 
