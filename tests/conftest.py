@@ -4,11 +4,15 @@ import shutil
 import sqlite3
 import sys
 from contextlib import AsyncExitStack
+from functools import cache
 from pathlib import Path
 from secrets import token_hex
 from unittest.mock import patch
 
 import pytest
+from argon2 import PasswordHasher
+from argon2.profiles import CHEAPEST
+from cryptography.hazmat.primitives import serialization
 from google.protobuf.duration_pb2 import Duration
 from hypothesis import HealthCheck, settings
 from sqlalchemy import create_engine
@@ -16,12 +20,15 @@ from temporalio.api.workflowservice.v1 import RegisterNamespaceRequest
 from temporalio.client import Client
 from temporalio.testing import WorkflowEnvironment
 
+from activities import workspace
 from crossdock.config.cluster import Postgres as PostgresSettings
 from crossdock.config.site import Config
+from crossdock.credentials import passwords
 from crossdock.files.site_folder import DATA, RECORDS
+from crossdock.mapping.catalog import Catalog
 from crossdock.records import engines
 from crossdock.records.database import Database
-from crossdock.runtime.processes import FEW_COLLECTIONS
+from crossdock.runtime.processes import FEW_COLLECTIONS, process_pool
 from crossdock.simulation import ports
 from drill.servers import Minio, Postgres, serving
 from tests.harness import Unattended, base_config, running
@@ -58,6 +65,27 @@ def _warm_process():
     gc.freeze()
     gc.set_threshold(*FEW_COLLECTIONS)  # as the command does
     with patch.object(engines, "create_engine", sharing):
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _slow_work_once():
+    """What a real site does once, or slowly on purpose, and each test's site would do again."""
+    of_site, built_in = Catalog.of_site, {}
+
+    def sharing_built_in_specs(folder):
+        catalog = of_site(folder)
+        if not catalog.own:
+            catalog._compiled = built_in
+        return catalog
+
+    with (
+        patch.object(Catalog, "of_site", sharing_built_in_specs),
+        patch.object(serialization, "load_pem_private_key", cache(serialization.load_pem_private_key)),
+        patch.object(passwords, "_HASHER", PasswordHasher.from_parameters(CHEAPEST)),
+        # tests/command.py has the product imported in that server.
+        patch.object(workspace, "process_pool", lambda _: process_pool("forkserver")),
+    ):
         yield
 
 

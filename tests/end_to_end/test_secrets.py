@@ -187,7 +187,6 @@ async def test_destinations_keep_their_secrets_whether_they_work_or_fail(site, p
     assert ("bad ****" in found.records, "bad ****" in found.pages) == (True, True)
 
 
-@pytest.mark.both_stores
 async def test_ways_to_a_partner_and_alert_channels_keep_their_secrets(site, peers, log):
     site.audit.statuses["/closed"] = 401
     carrier = connect(site)

@@ -148,7 +148,8 @@ async def test_a_bundle_has_its_acknowledgements_outlasts_a_backup_and_says_what
             site.site.raw.read(name)
 
 
-async def test_a_refused_message_and_every_mdn_stay_on_the_record(site, tmp_path):
+async def test_a_refused_message_and_every_mdn_stay_on_the_record(site, tmp_path, monkeypatch):
+    monkeypatch.setattr("console.operating.SEND_SECONDS", 0)  # the retry would wait for an MDN that comes after it
     carrier = connect(site)
     async with carrier.serving() as url:
         connect(site, outbound={"type": "as2", "url": url, "mdn_url": f"{site.url}/as2"})

@@ -56,8 +56,8 @@ class Crawler:
             if reply.status in (403, 405) or (reply.status == 404 and not has_removed):
                 self.faults.append(f"{form.page} offers a form for {form.action} that gives {reply.status}: {fields}")
             has_removed |= any(form.lateness())
-            if (await self.session.ask("GET", "/api/acts/none")).status == 401:  # the form has ended the session
-                await self._sign_in()
+            if form.action != "/act" and (await self.session.ask("GET", "/api/acts/none")).status == 401:
+                await self._sign_in()  # the form has ended the session
             await self._follow_links()
 
     async def ask(self, client, method, path, source="", **options):
@@ -98,7 +98,8 @@ class Crawler:
         if not str(url).startswith(f"{self.console.url}/"):
             return
         parts = {(url.path, *pair) for pair in url.query.items()} or {url.path}
-        if not self.is_thorough:  # a page of each sort, and not that of every record
+        # A page of each sort, and not that of every record. An export has the rows of a list that is followed too.
+        if not self.is_thorough or url.path.startswith("/api/search."):
             shape = re.sub(r"\w*\d\w*", "0", url.path)
             parts = {(shape, name) for name in url.query} or {shape}
         if parts - self._seen:

@@ -84,6 +84,7 @@ async def test_no_error_no_dead_link_and_nothing_that_a_user_may_not_see(
         crawlers = [
             Crawler(console, user, forbidden_to(user, busy_site), is_thorough=is_up and user in THOROUGH)
             for user in USERS
+            if is_up or user != "reviewer"  # who asks nothing of Temporal that the admin does not
         ]
 
         for crawler in crawlers:
