@@ -22,13 +22,12 @@ from crossdock.raw.folder import RawFolder
 PACK = "small.db"
 LARGEST_PACKED = 16_000
 
-_SET_UP = """
+_SETTINGS = "PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA secure_delete=ON;"
+# Only for a new file. It writes, and a full disk must not stop a reader.
+_SCHEMA = """
 PRAGMA auto_vacuum=FULL;  -- pruning gives the room back, as it does for a file
-PRAGMA secure_delete=ON;
 PRAGMA journal_mode=WAL;
-PRAGMA synchronous=FULL;
-PRAGMA fullfsync=ON;
-CREATE TABLE IF NOT EXISTS payloads (sha256 BLOB NOT NULL UNIQUE, data BLOB NOT NULL);
+CREATE TABLE payloads (sha256 BLOB NOT NULL UNIQUE, data BLOB NOT NULL);
 """
 _DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 
@@ -126,7 +125,9 @@ class _Connection:
                 self._path.touch()
                 durable.sync_folder(self._path.parent)
             self._open = sqlite3.connect(self._path, timeout=30, check_same_thread=False)
-            self._open.executescript(_SET_UP)
+            self._open.executescript(_SETTINGS)
+            if not self._open.execute("SELECT name FROM sqlite_schema").fetchall():
+                self._open.executescript(_SCHEMA)
             self._file = self._path.stat()
         return self._open
 

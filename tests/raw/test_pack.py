@@ -49,6 +49,16 @@ def test_a_small_file_of_an_earlier_release_is_read_and_removed_where_it_is(raw,
     assert not [path for path in root.rglob("*") if path.is_file()]
 
 
+def test_a_reader_writes_nothing(raw, root):
+    sha256, _ = put(raw, b"stored")
+    before = (root / f"{PACK}-wal").read_bytes()
+
+    with closing(RawPack(root)) as other:
+        assert other.read(sha256) == b"stored"
+
+    assert (root / f"{PACK}-wal").read_bytes() == before
+
+
 def test_what_is_deleted_gives_its_room_back(raw, root):
     hashes = [put(raw, random.Random(number).randbytes(LARGEST_PACKED))[0] for number in range(20)]
 
