@@ -22,7 +22,7 @@ from crossdock.files.payload import Payload
 from crossdock.files.site_folder import CONFIG_FILE, DATA, KEYS, LOOKUPS, RAW, RECORDS, SCHEMAS, SPECS, TRANSFORMS
 from crossdock.raw import RawStore
 from crossdock.raw.folder import RawFolder
-from crossdock.records import engines, intents, migrations, pause
+from crossdock.records import engines, intents, migrations, pause, shared_drivers
 from crossdock.records.bulk import insert_all
 from crossdock.records.database import Database, paged
 from crossdock.records.references import in_memos, raw_references
@@ -65,6 +65,7 @@ def back_up(site: Site, folder: Path, progress: Progress = _unwatched, records_f
         count = copy.read_now(_count, deliveries)
         if records_format == 1:
             copy.write_now(going_back.claim_by_current_specs, site.loaded)
+            copy.write_now(shared_drivers.hand_over_all)
         copy.write_now(migrations.downgrade, revision)
     if lost:
         (folder / LOST).write_text("".join(f"{sha256}\n" for sha256 in sorted(lost)))

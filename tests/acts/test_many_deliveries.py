@@ -1,6 +1,8 @@
 """An act on many deliveries has one driver for each partner, and keeps what a driver for each delivery would."""
 
 import asyncio
+import sqlite3
+from contextlib import closing
 from datetime import timedelta
 from unittest.mock import patch
 
@@ -10,11 +12,13 @@ from temporalio.client import WorkflowExecutionStatus
 from crossdock.endpoints import deliver
 from crossdock.endpoints.transmission import FinalSendError
 from crossdock.errors import CrossdockError
+from crossdock.files.site_folder import DATA, RECORDS
 from crossdock.monitoring.conditions import Kind
 from crossdock.records import intents, sends, shared_drivers, stalls
 from crossdock.records.schema import now
 from crossdock.sending import packing
 from crossdock.simulation.documents import freight_invoice, interchange, purchase_order
+from crossdock.upkeep.backup import back_up
 from tests.harness import eventually, partner
 from tests.ordering.test_to_destinations import CHANGE, to
 from tests.ordering.test_to_partners import pushed, taken
@@ -163,6 +167,7 @@ async def test_each_delivery_of_a_lost_driver_is_stuck_until_the_sweeper_starts_
     held = await hold(site, "INV-1", "INV-2")
     with patch("activities.acts.start_driver"):
         await site.operate("approve", *(document.id for document in held))
+    assert "in the workflow send/abcd/" in (await site.operate("retry", held[0].delivery))[0].outcome
     stuck = [alert.subject for alert in await site.alerts(timedelta(hours=1)) if alert.kind is Kind.STUCK]
     assert sorted(stuck) == sorted(document.delivery for document in held)
 
@@ -170,3 +175,15 @@ async def test_each_delivery_of_a_lost_driver_is_stuck_until_the_sweeper_starts_
 
     await asyncio.gather(*(site.becomes(document.id, dispatch="dispatched") for document in held))
     assert sorted(numbers_at(site)) == ["INV-1", "INV-2"]
+
+
+async def test_a_backup_in_format_1_has_a_driver_for_each_delivery(unattended, tmp_path):
+    unattended.reconfigure(partners={"abcd": partner(routes=HOLD)})
+    held = await hold(unattended, "INV-1", "INV-2")
+    await unattended.operate("approve", *(document.id for document in held), id="many")
+
+    back_up(unattended.site, tmp_path / "backup", records_format=1)
+
+    with closing(sqlite3.connect(tmp_path / "backup" / DATA / RECORDS)) as copy:
+        drivers = {driver for (driver,) in copy.execute("SELECT driver FROM releases")}
+    assert drivers == {f"send/{document.delivery}.many" for document in held}
