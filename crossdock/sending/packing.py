@@ -41,8 +41,9 @@ _WAITING = (
 )
 _RELEASES = select(*releases.c["document", "driver", "destination", "send"]).where(among(releases.c.document, "ids"))
 _PARTS = select(*releases.c["document", "part"]).where(among(releases.c.document, "ids"), _OURS)
-_TO_PACK = REPORTED.add_columns(contents.c.text, *documents.c["version", "serial"]).where(among(documents.c.id, "ids"))
+_TO_PACK = REPORTED.add_columns(*documents.c["version", "serial"]).where(among(documents.c.id, "ids"))
 _TO_PACK = _TO_PACK.order_by(documents.c.serial)
+_WITH_TEXT = _TO_PACK.add_columns(contents.c.text)
 _PART = msgpack.Decoder(Part)
 
 
@@ -75,7 +76,7 @@ def pack(connection: Connection, lane: Lane, ids: Sequence[str], config: Config,
     unpacked = [document for document, *rest in found if rest == [lane.driver, lane.endpoint, None]]
     endpoint = _endpoint(config, lane)
     files: dict[str, list[Stored]] = {}
-    for row in to_pack(connection, unpacked):
+    for row in to_pack(connection, unpacked, with_text=endpoint.content != "json"):
         files.setdefault(row.delivery, []).append(row)
     # Ranks hold within one file. They do not matter to a file of one document, so those are packed together.
     for _, run in groupby(files.values(), lambda rows: len(rows) == 1 or rows[0].delivery):
@@ -83,8 +84,8 @@ def pack(connection: Connection, lane: Lane, ids: Sequence[str], config: Config,
         pack_bundles(connection, lane, bundles, config, raw, endpoint.attempts or DEFAULT_ATTEMPTS)
 
 
-def to_pack(connection: Connection, ids: Sequence[str]) -> Sequence[Stored]:
-    return connection.execute(_TO_PACK, {"ids": ids}).all()
+def to_pack(connection: Connection, ids: Sequence[str], *, with_text: bool = True) -> Sequence[Stored]:
+    return connection.execute(_WITH_TEXT if with_text else _TO_PACK, {"ids": ids}).all()
 
 
 def pack_bundles(
