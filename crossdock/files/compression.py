@@ -15,11 +15,11 @@ HEADER_BYTES = 18  # at most
 
 _DICTIONARY = zstd.ZstdDict(DICTIONARY.read_bytes(), is_raw=True).as_digested_dict
 # Making a compressor takes as long as using it. These have locks, so a large value gets its own.
-_QUICK, _THOROUGH = (zstd.ZstdCompressor(level, zstd_dict=_DICTIONARY) for level in (3, 7))
+_QUICK, _THOROUGH = (zstd.ZstdCompressor(level, zstd_dict=_DICTIONARY) for level in (3, 6))
 
 
 def compress(value: bytes, *, quickly: bool = False) -> bytes:
-    """`quickly` takes a third of the time, and a tenth more room."""
+    """`quickly` takes half of the time, and a seventh more room."""
     if len(value) < SHORTEST and not value.startswith(MAGIC):
         return value
     if len(value) > LONGEST_SMALL:
