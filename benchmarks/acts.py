@@ -1,6 +1,7 @@
 """An operator's act across many deliveries, with the dispatch that follows: `python -m benchmarks.acts`.
 
-Each delivery has one invoice, came by webhook, and has its review running. The clock starts before the command does.
+Each delivery has one invoice, and has its review running. The clock starts before the command does. To set them up
+takes the worker's own steps, but not their workflows, which would take minutes and are over by the time of the act.
 """
 
 import argparse
@@ -14,22 +15,60 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import platformdirs
+from sqlalchemy import Connection
 from temporalio.client import Client
 
+from activities.answers import Answers
+from activities.intake import Intake
+from activities.starting import open_review
+from activities.workspace import Cores
 from benchmarks import inputs
 from benchmarks.stack import Up, up
-from benchmarks.wide.bench import DISPATCHED, Config, command, post, route
+from benchmarks.wide.bench import DISPATCHED, Config, command, route
+from crossdock.files.payload import Payload
+from crossdock.records import deliveries, sends
+from crossdock.records.deliveries import Delivery, Job
+from crossdock.records.schema import now
+from crossdock.records.sends import Attempt, Lane
+from crossdock.runtime import workflow_ids
+from crossdock.sending import outcomes, packing
 from crossdock.site import Site
 from workers.client import connect
 
-# A review has its state once it has run, so these leave Temporal nothing to do.
+# A review has a state once it has run, and Temporal then has nothing more to do for it.
 RESTING_REVIEWS = "WorkflowType = 'ReviewWorkflow' AND ExecutionStatus = 'Running' AND CrossdockState IS NOT NULL"
-BUSY = "ExecutionStatus = 'Running' AND WorkflowType != 'ReviewWorkflow'"
 
 
-def _one_attempt(config: Config) -> None:
-    """So that a delivery fails as soon as it can, with no timer."""
-    config["destinations"]["audit"]["attempts"] = 1
+async def _receive(site: Site, intake: Intake, number: int) -> str:
+    """An invoice that is held, or else whose dispatch fails for good. Gives its delivery."""
+    records, driver, moment = site.records, workflow_ids.delivery_workflow("webhook", "abcd", str(number)), now()
+    job = Job(workflow_ids.delivery_id(driver), driver)
+    with Payload.of(inputs.x12(1, first=number)) as payload:
+        site.raw.put(payload)
+    row = Delivery(
+        id=job.delivery,
+        workflow_id=driver,
+        transport="webhook",
+        partner="abcd",
+        key=str(number),
+        sha256=payload.sha256,
+        size=payload.size,
+        received_at=moment,
+        progressed_at=moment,
+    )
+    await records.write(deliveries.admit, row)
+    await intake.record(job)
+    await records.write(_fail, site, job, await Answers(site).acknowledge(job))
+    return job.delivery
+
+
+def _fail(connection: Connection, site: Site, job: Job, lanes: list[Lane]) -> None:
+    for lane in lanes:
+        [ids] = packing.batches(packing.waiting(connection, lane))
+        packing.pack(connection, lane, ids, site.loaded.config, site.raw)
+        page, _ = sends.due(connection, lane, now(), len(ids))
+        outcomes.record_attempts(connection, [Attempt(send, now(), "it is down", refused=True) for send in page])
+    deliveries.finish(connection, job.delivery)
 
 
 async def _until(temporal: Client, query: str, count: int) -> None:
@@ -39,15 +78,11 @@ async def _until(temporal: Client, query: str, count: int) -> None:
 
 
 async def _timed(site: Up, count: int, *act: str) -> str:
-    with closing(Site(site.root)) as opened:
-        temporal = await connect(await opened.config())
-    site.audit.statuses["/"] = 500
-    await post(site, *(inputs.x12(1, first=number + 1) for number in range(count)))
-    await site.drained()
+    with closing(Site(site.root)) as opened, closing(Cores()) as cores:
+        temporal, intake = await connect(await opened.config()), Intake(opened, cores)
+        for number in range(count):
+            await open_review(temporal, await _receive(opened, intake, number + 1))
     await _until(temporal, RESTING_REVIEWS, count)
-    await _until(temporal, BUSY, 0)
-    site.audit.statuses.clear()
-    site.audit.calls.clear()
 
     began = time.perf_counter()
     await command(site.root, *act)
@@ -63,7 +98,7 @@ async def report(folder: Path, approvals: int, retries: int) -> AsyncIterator[st
     yield "| Act | All dispatched | All reviews closed |\n|---|---|---|"
     jobs: list[tuple[int, Callable[[Config], None], str]] = [
         (approvals, partial(route, action="review", on_approve="audit"), "approve --partner abcd"),
-        (retries, _one_attempt, "retry --all"),
+        (retries, lambda _: None, "retry --all"),
     ]
     for count, adapt, act in jobs:
         if count:
