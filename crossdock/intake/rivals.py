@@ -39,7 +39,8 @@ class OpenLedger:
         own = {copy.id for copy in recorded}
         replaceable = [bill for bill in bills if not (bill.is_released or bill.id in own)]
         made += claims.on(connection, _with_those_of(replaceable, defaultdict(list)))
-        self.ledger = Ledger(made, held, bills, self._positions(assessments, made), matches)
+        history = copies.in_history(connection, held)
+        self.ledger = Ledger(made, held, bills, self._positions(assessments, made), matches, history)
 
     def save(self, act: str | None = None) -> set[str]:
         """Gives the deliveries in which a held copy has been superseded."""

@@ -30,7 +30,7 @@ class BillIndex:
         if bill.state.chain:
             self._chains[bill.state.chain][bill.id] = None
         if not (before and is_filed_alike(before, bill)):
-            keys = keys_of(bill.facts)
+            keys = keys_of(bill.facts_for_later_bills)
             self._file(bill.id, bill.scope, keys.filed)
             self._file(bill.id, (ANY_PARTNER, bill.test), keys.across_partners)
 

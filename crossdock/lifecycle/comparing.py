@@ -193,7 +193,9 @@ class Comparer:
         return other.is_released or other.serial < self._bill.serial
 
     def _pair(self, facts: Bill, other: Copy) -> Pair:
-        return Pair(facts, other.facts, self._tuning, other.partner == self._bill.partner)
+        is_later = self._bill.serial > other.serial and self._bill.delivery != other.delivery
+        earlier = other.facts_for_later_bills if is_later else other.facts
+        return Pair(facts, earlier, self._tuning, other.partner == self._bill.partner)
 
     def _posted(self, purpose: Purpose, adjusts: str | None) -> Copy:
         return replace(self._bill, state=replace(self._bill.state, purpose=purpose, adjusts=adjusts))

@@ -1,11 +1,12 @@
 """A document as the ledgers know it."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from crossdock.assessment.plan import Cause
 from crossdock.assessment.stages import Assessment
 from crossdock.bills.facts import Bill
-from crossdock.lifecycle.states import RELEASED, State, Status
+from crossdock.lifecycle.states import RELEASED, Answer, State, Status
 
 # Claims and rivals are apart for each partner, and for test traffic.
 Scope = tuple[str, bool]
@@ -43,6 +44,12 @@ class Copy(Struct, kw_only=True, gc=False):
     def facts(self) -> Bill:
         assert self.bill, "only a bill is asked"
         return self.bill
+
+    @property
+    def facts_for_later_bills(self) -> Bill:
+        """A partner that was told of a rejection may send the bill again, with its shipment named otherwise."""
+        is_overruled = self.state.answer is Answer.REJECT and self.is_released
+        return replace(self.facts, untyped=True) if is_overruled else self.facts
 
     @property
     def chain(self) -> str:

@@ -42,6 +42,7 @@ class Ledger:
         bills: Iterable[Copy] = (),
         positions: Positions | None = None,
         matches: Matches | None = None,
+        history: Collection[str] = (),
     ) -> None:
         self._before = set(claims)
         self._holders: dict[tuple[Scope, str], dict[str, int]] = {}  # each holder's rank, the lowest first
@@ -52,6 +53,7 @@ class Ledger:
         self._arrivals = count(_AFTER_EVERY_ROW)
         self._positions = positions or Positions()
         self._matches = matches
+        self._history = history  # those of the held copies' deliveries that another system has paid
         self.bills = BillLedger(bills)
         self.superseded: dict[str, Copy] = {}  # each in its new state
         for copy in held:
@@ -76,7 +78,8 @@ class Ledger:
         if rivals.same_content and not before:
             return replace(rivals, bill=Comparison(assessment.mapped.bill.purpose, NOTHING_OWED))
         serial, state = (before.serial, before.state) if before else (_AFTER_EVERY_ROW * 2, _ARRIVING)
-        bill, standing = copy_of(name, "", serial, assessment, state), self.bills.index.bills.get(name)
+        delivery = before.delivery if before else ""
+        bill, standing = copy_of(name, delivery, serial, assessment, state), self.bills.index.bills.get(name)
         holder = next((holder for holder in holders if not self._is_another_bill(bill, holder, tuning)), None)
         comparer = Comparer(self.bills.index, bill, tuning, ignored, holder)
         if standing and standing.is_released:
@@ -84,6 +87,9 @@ class Ledger:
         else:
             comparison = comparer.as_replacement() if replacing else comparer.as_it_says()
         rivals = Rivals(rivals.same_content, holder, passes_key=bool(holders) and not holder, bill=comparison)
+        action = assessment.plan.action
+        if self._history and action and not (action.is_history or bill.is_released):
+            rivals = replace(rivals, held_history=self._held_history_of(bill))
         if self._matches and not replacing:  # which asks for no more than the bill as it stands
             posted = replace(bill, state=transitions.posted(state, comparison))
             return replace(rivals, matched=self._matches.of(posted, assessment, comparison.adopts, self.bills.index))
@@ -146,6 +152,12 @@ class Ledger:
         earlier = [twin for twin in takewhile(name.__ne__, twins) if twin not in ignored]
         rivals = self._positions.rivals(assessment, earlier, is_no_duplicate=name in twins)
         return replace(rivals, shares_content=True) if name in twins else rivals
+
+    def _held_history_of(self, bill: Copy) -> str | None:
+        """The copy that it would supersede, and then be paid beside."""
+        held = (self._giving_way.get(name) for key in bill.keys for name in self._by_key.get(key, ()))
+        paid = (one for one in held if one and one.delivery in self._history)
+        return next((one.id for one in paid if _takes_place_of(bill, one, is_arriving=True)), None)
 
     def _is_another_bill(self, bill: Copy, holder: str, tuning: Tuning) -> bool:
         other = self.bills.index.bills.get(holder)

@@ -163,6 +163,7 @@ class Rivals(Struct, frozen=True):
     repeats: str | None = None  # one with its content, after which the partner said something else
     shares_content: bool = False  # with one that it is no duplicate of
     passes_key: bool = False  # its business key is held by what is plainly another bill
+    held_history: str | None = None  # a copy that another system has paid, and that is held here
     bill: Comparison | None = None
     matched: Matched | None = None  # with its tender or order, where its route asks for that
 
@@ -173,6 +174,8 @@ class Rivals(Struct, frozen=True):
     @property
     def stopped_by(self) -> tuple[str | None, str | None]:
         """The one to look at beside it if it is held, and for a bill the rule by which it would be paid twice."""
+        if self.held_history:
+            return self.held_history, None
         if not self.bill:
             return self.repeats or self.same_business_key, None
         match, concern = self.bill.look_alike, self.bill.concern
@@ -186,7 +189,7 @@ class Rivals(Struct, frozen=True):
         if self.same_content or not self.bill:
             return self.same_content or self.same_business_key
         match = self.bill.look_alike
-        return match.rival if match and match.pays_twice else None
+        return match.rival if match and match.pays_twice else self.held_history
 
 
 class Authority(Struct, frozen=True, kw_only=True):

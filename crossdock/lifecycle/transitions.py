@@ -286,7 +286,8 @@ def _decide(assessment: Assessment, rivals: Rivals, unshaped: Hold | None = None
         if bill:
             state = replace(posted(state, bill), rule=rules.SAME_CONTENT)
         return Change(state=_closed(state, Status.DUPLICATE, f"the same content as {first}"))
-    claims = claims_of(assessment) if assessment.plan.partner and assessment.sound else ()
+    # A repeat of held history claims nothing, or the history would be taken for its duplicate once it is replayed.
+    claims = claims_of(assessment) if assessment.plan.partner and assessment.sound and not rivals.held_history else ()
     if hold := hold_for(assessment, rivals) or unshaped:
         rival, rule = rivals.stopped_by
         state = State(

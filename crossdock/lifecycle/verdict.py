@@ -27,6 +27,8 @@ def hold_for(assessment: Assessment, rivals: Rivals) -> Hold | None:
     unknown_code = hold_for_codes(assessment)
     if faults := errors(([] if unknown_code else assessment.mapped.issues) + (assessment.findings or [])):
         return Hold(Cause.MAPPING_FAILED, f"mapping failed: {summary(faults)}")
+    if paid := rivals.held_history:
+        return Hold(Cause.SUSPECTED_DUPLICATE, f"it repeats {paid}, which was loaded as paid and is still held")
     of_rivals = _hold_of_bill(rivals.bill, plan.action) if rivals.bill else _hold_of_other(rivals, plan.action)
     its_own = _hold_of_amount(assessment, plan.action)
     if its_own and its_own.cause is Cause.NOT_PAYABLE and assessment.mapped.kind != "copy":

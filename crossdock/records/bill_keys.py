@@ -71,7 +71,7 @@ def save(connection: Connection, removed: Collection[Copy], added: Iterable[Copy
 def _rows(bills: Iterable[Copy]) -> list[dict[str, Any]]:
     rows = []
     for bill in bills:
-        keys, name, test = keys_of(bill.facts), bill.id, bill.test
+        keys, name, test = keys_of(bill.facts_for_later_bills), bill.id, bill.test
         precedence = (bill.facts.day or 0) + _IF_RELEASED * bill.is_released
         for partner, some in ((bill.partner, keys.filed), (ANY_PARTNER, keys.across_partners)):
             rows += [

@@ -10,8 +10,9 @@ from crossdock.bills.facts import Bill
 from crossdock.lifecycle.copies import UNMAPPED, Copy
 from crossdock.lifecycle.states import State
 from crossdock.records.bulk import among
+from crossdock.records.deliveries import HISTORY
 from crossdock.records.documents import Stored
-from crossdock.records.schema import contents, documents
+from crossdock.records.schema import contents, deliveries, documents
 from crossdock.records.waiting import HELD
 
 _BILL = Decoder(Bill)
@@ -25,11 +26,17 @@ _GIVING_WAY = _COPIES.where(
     or_(HELD & among(documents.c.fingerprint, "keys"), HELD & among(documents.c.business_key, "keys")),
     or_(~documents.c.has_claims, *(documents.c.cause == cause for cause in UNMAPPED)),
 )
+_HISTORY = select(deliveries.c.id).where(among(deliveries.c.id, "ids"), deliveries.c.transport == HISTORY)
 
 
 def giving_way(connection: Connection, keys: Collection[str]) -> list[Copy]:
     """Of any partner or none, since a document from an unknown sender has none yet."""
     return list(map(copy_of, connection.execute(_GIVING_WAY, {"keys": list(keys)}))) if keys else []
+
+
+def in_history(connection: Connection, some: Collection[Copy]) -> set[str]:
+    """Those of their deliveries that were loaded as paid."""
+    return set(connection.scalars(_HISTORY, {"ids": list({copy.delivery for copy in some})})) if some else set()
 
 
 def with_their_chains(connection: Connection, ids: Collection[str], known: Collection[Copy] = ()) -> list[Copy]:
