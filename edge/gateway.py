@@ -65,7 +65,7 @@ class Gateway:
         self._starting = asyncio.Semaphore(MOST_STARTS_AT_ONCE)
         self._partners = defaultdict[str, asyncio.Semaphore](lambda: asyncio.Semaphore(MOST_OF_A_PARTNER_AT_ONCE))
         self._last_outage = 0.0
-        self._probe = WriteProbe(site)
+        self.probe = WriteProbe(site)
 
     async def emit(self, arrival: Arrival) -> Delivery:
         """Once this returns, the delivery will be processed, and the sender may be told so.
@@ -78,7 +78,7 @@ class Gateway:
 
     async def _emit(self, arrival: Arrival) -> Delivery:
         workflow_id = workflow_ids.delivery_workflow(arrival.transport, arrival.partner, arrival.key)
-        with structlog.contextvars.bound_contextvars(**workflow_ids.log_context(workflow_id)), _outages(self._probe):
+        with structlog.contextvars.bound_contextvars(**workflow_ids.log_context(workflow_id)), _outages(self.probe):
             is_new = await asyncio.to_thread(self._store, arrival)
             row = _row(arrival, workflow_id)
             delivery = await self.site.records.write_inline(row.id, _admit, row, arrival.message)
@@ -117,7 +117,7 @@ class Gateway:
             size=payload.size,
             received_at=now(),
         )
-        with _outages(self._probe):
+        with _outages(self.probe):
             await asyncio.to_thread(self.site.raw.put, payload)
             await self.site.records.write(quarantine.add, refused)
         log.warning("quarantined", quarantine=refused.id, partner=partner, reason=reason)
@@ -134,7 +134,7 @@ class Gateway:
 
     async def is_ready(self) -> bool:
         """Whether a delivery could be taken now."""
-        if await self._probe.problem():
+        if await self.probe.problem():
             return False
         try:
             ours = DescribeNamespaceRequest(namespace=self.temporal.namespace)

@@ -17,7 +17,7 @@ from console.workbench import spec_editing
 from crossdock.assessment.plan import CAUSES, Cause
 from crossdock.assessment.reports import Recorded
 from crossdock.lifecycle.states import Status
-from crossdock.monitoring import conditions
+from crossdock.monitoring import conditions, stores
 from crossdock.records import (
     acts,
     counters,
@@ -280,7 +280,9 @@ async def get_overview(call: Call, asked: Lately) -> overview.Overview:
 
 async def list_alerts(call: Call, _: Asked) -> list[conditions.Alert]:
     """Everything that needs a person now."""
-    return await call.records.read(conditions.current, call.settings.config, now())
+    sees_all = call.visitor.partners is None
+    of_the_site = await stores.probed(call.site, call.gateway.probe) if sees_all else []
+    return [*of_the_site, *await call.records.read(conditions.current, call.settings.config, now())]
 
 
 class Held(Struct):

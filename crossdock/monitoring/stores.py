@@ -73,6 +73,12 @@ def write_a_row(connection: Connection) -> None:
     connection.execute(alerts.delete().where(alerts.c.key == key))
 
 
+async def probed(site: Site, probe: WriteProbe) -> list[Alert]:
+    """Those from outside the records, after a trial of whether the stores take writes."""
+    unwritable = [Alert(Kind.UNWRITABLE, None, None, problem)] if (problem := await probe.problem()) else []
+    return [*await asyncio.to_thread(outside_the_records, site), *unwritable]
+
+
 def outside_the_records(site: Site) -> list[Alert]:
     """What needs a person, and only this process or this machine can know."""
     unapplied = [Alert(Kind.CONFIGURATION, None, None, site.problem, site.problem)] if site.problem else []

@@ -19,9 +19,7 @@ def alerts(partner: PartnerKey = None, as_json: AsJson = False, site: SiteFolder
         current = running.records.read_now(conditions.current, running.loaded.config, now())
         if partner:
             current = running.records.read_now(conditions.by_record, current)
-        if problem := asyncio.run(stores.WriteProbe(running).problem()):
-            current.insert(0, conditions.Alert(conditions.Kind.UNWRITABLE, None, None, problem))
-        current = [*stores.outside_the_records(running), *current]
+        current = [*asyncio.run(stores.probed(running, stores.WriteProbe(running))), *current]
     names = ("kind", "partner", "subject", "text")
     rows = [[getattr(alert, name) for name in names] for alert in current if partner in (None, alert.partner)]
     if as_json:
