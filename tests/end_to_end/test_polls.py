@@ -222,6 +222,23 @@ async def test_a_plex_log_is_awaited_after_the_window_has_passed_it_and_never_dr
     assert (await poll(site)).error is None
 
 
+async def test_a_plex_log_that_reaches_its_status_late_is_taken_and_older_logs_are_not(start_site, plex):
+    site = await start_site(partners=polled(plex.settings | {"status": "Ready"}))
+    last_week = datetime.now(UTC) - timedelta(days=7)
+    late, never = plex.add(invoice(1)), plex.add(invoice(2))
+    plex.add(invoice(3), last_week, status="Ready")
+    await poll(site)
+    for log in (late, never):
+        plex.logs[log]["logDate"] = last_week.isoformat()
+    assert (await poll(site)).taken == 0
+    plex.logs[late]["status"] = "Ready"
+
+    runs = [await poll(site) for _ in range(2)]
+
+    assert [(run.taken, run.error) for run in runs] == [(1, None), (0, None)]
+    assert (await dispatched(site), plex.calls.count("get_document")) == ([1], 1)
+
+
 async def test_the_plex_window_reaches_back_over_an_outage(start_site, plex):
     site, long_ago = await start_site(partners=polled(plex.settings)), datetime.now(UTC) - timedelta(days=9)
     good = {"started_at": long_ago, "finished_at": long_ago, "taken": 0, "error": None, "log": ""}
