@@ -97,6 +97,8 @@ def filled(
                 put_at(result, field.keys, field.read(Reading(answers, written, change, owner)))
             if is_readdressed and isinstance(field, Secret) and _stays(field, answers, written):
                 raise ValueError("enter it again: a secret that is already stored is never sent to a new address")
+            if field.name == "url" and section.get("headers") and _server(written) != _server(result.get("url")):
+                raise ValueError("its `headers` may hold a key, so change its server in crossdock.yaml")
             if field.required and value_at(result, field.keys) is None and (field.name in changed or not field.default):
                 raise ValueError("choose at least one" if field.widget == "choices" else "this is needed")
         except ValueError as error:
@@ -162,6 +164,11 @@ def beside_fields(error: CrossdockError, fields: Iterable[Field]) -> dict[str, s
 
 def _stays(field: Secret, answers: Answers, written: Any) -> bool:
     return bool(field.kept(answers, written)) and not field.is_given(answers)
+
+
+def _server(url: str | None) -> str:
+    """Its scheme, host and port."""
+    return "/".join(re.split(r"[/?#]", url or "")[:3]).lower()
 
 
 def _put_route(change: Change, keys: Keys, place: int, route: dict[str, Any]) -> None:

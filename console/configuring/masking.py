@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import AnyUrl
 
+from crossdock.config.scripts import Program
 from crossdock.config.values import Secret
 from crossdock.config.webhooks import Webhook
 from crossdock.files.yaml_edit import flow
@@ -33,6 +34,8 @@ def masked(written: Any, parsed: Any, mask: Callable[[Any, str], Any] = lambda _
         parts = parsed if isinstance(parsed, dict) else getattr(parsed, "__dict__", {})
         if isinstance(parsed, Webhook):  # a key belongs in `auth`, but some services want a second one
             parts = parts | {"headers": {name: Secret(value=value) for name, value in parsed.headers.items()}}
+        if isinstance(parsed, Program) and len(parsed.command) > 1:  # an argument may be a password
+            parts = parts | {"command": Secret(value=" ".join(parsed.command))}
         return {name: masked(value, parts.get(name), mask) for name, value in written.items()}
     if isinstance(written, list) and isinstance(parsed, tuple) and len(written) == len(parsed):
         return [masked(*pair, mask) for pair in zip(written, parsed, strict=True)]

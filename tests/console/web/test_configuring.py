@@ -169,6 +169,26 @@ async def test_a_download_has_no_value_of_a_header(admin):
     assert ("X-Tenant-Key: {left_out" in reply.words, "in-a-header" in reply.words) == (True, False)
 
 
+async def test_a_download_has_no_argument_of_a_script(admin):
+    scripts = "\n  one: {type: script, command: ./a --key hush}\n  two: {type: script, command: [./b, hush]}"
+    admin.file.write_text(admin.at_first.replace("./load.sh}", "./load.sh}" + scripts))
+
+    reply = await admin.send(await admin.open(f"{ABCD}/details"), {"name": "New", "download": "1"})
+
+    assert reply.words.count("{left_out") == 4  # with the key and the address of `tms`
+    assert ("./load.sh" in reply.words, "hush" in reply.words) == (True, False)
+
+
+async def test_a_webhooks_headers_do_not_follow_it_to_another_server(admin):
+    by_hand(admin)
+
+    for url in ("https://other.example", "http://erp.example", "https://erp.example@other.example/"):
+        assert "headers may hold a key" in (await admin.refused(ERP, {"url": url}))["url"]
+    await admin.save(ERP, {"url": "https://erp.example/v2"})
+
+    assert admin.config.destinations["erp"].headers == {"X-Tenant-Key": "in-a-header"}
+
+
 async def test_a_partner_that_posts_to_our_webhook_is_added_with_the_usual_answers(admin):
     answers = {
         "name": "W",
