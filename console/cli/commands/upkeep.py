@@ -43,6 +43,7 @@ def restore(folder: Annotated[Path, typer.Argument(help="A backup.")], site: Sit
     count = backups.restore(folder, site, progress.note)
     output.say(
         f"Restored {count:,} deliveries to {site}. Sends are paused.",
+        "Bills that came after the backup are unknown here. If one is sent again, it is dispatched again.",
         "Control numbers that were used after the backup would be used again, so look at `crossdock resume`.",
     )
 
