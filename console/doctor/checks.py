@@ -9,7 +9,7 @@ from pathlib import Path
 from secrets import token_bytes
 from typing import Literal
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, select, text
 from sqlalchemy.exc import DBAPIError
 from temporalio.api.enums.v1 import TaskQueueType
 from temporalio.api.taskqueue.v1 import TaskQueue
@@ -40,6 +40,12 @@ PATIENCE_SECONDS = 15
 MOST_SKEW = timedelta(seconds=30)
 # A worker's poll lasts a minute, and Temporal goes on listing one that has gone for five.
 POLLED_WITHIN = timedelta(seconds=90)
+# Any user may read these columns, though not `sync_state`. Only logical replication is connected to a database.
+_ASYNCHRONOUS = text(
+    "SELECT current_setting('synchronous_standby_names') = '' AND EXISTS ("
+    "SELECT FROM pg_stat_replication AS sender JOIN pg_stat_activity USING (pid) "
+    "WHERE datid IS NULL AND sender.application_name NOT IN ('pg_basebackup', 'pg_receivewal'))"
+)
 
 
 @dataclass(frozen=True)
@@ -86,6 +92,9 @@ def _configuration(config: Config, specs: Catalog) -> Iterator[Finding]:
         yield Finding("alerts", "warning", detail, "set `alerts.email` or `alerts.webhook`, so that somebody is told")
     for place, problem in credentials_in_the_clear(config):
         yield Finding(place, "warning", problem, ADVICE)
+    if config.listen.console_is_exposed:
+        advice = "set `listen.console_tls`, or name a proxy with TLS in `listen.trusted_proxies`"
+        yield Finding("listen.console", "warning", "it has no TLS, and is not on loopback", advice)
     for key, partner in config.partners.items():
         if partner.approver and not config.alerts.email:
             yield Finding(f"partners.{key}.approver", "warning", "no mail can be sent to it", "set `alerts.email`")
@@ -139,16 +148,23 @@ def _records(root: Path) -> Iterator[Finding]:
     try:
         with closing(Site(root)) as site:
             paused, clock = site.records.read_now(pause.reason), site.records.read_now(_clock)
-            low = list(low_disks(site))
+            low, lagging = list(low_disks(site)), site.records.read_now(has_only_asynchronous_standbys)
             site.records.write_now(write_a_row)
     except (CrossdockError, OSError, DBAPIError) as error:
         yield Finding("records", "failed", str(error), "see to `stores.records` and its server, or to the disk's room")
         return
     yield Finding("records", "ok", "they can be written and read")
     yield from (Finding("disk", "warning", *alert.text.rsplit(": ", 1)) for alert in low)
+    if lagging:
+        detail = "commits wait for no standby, so promoting one could lose deliveries that have been receipted"
+        yield Finding("standby", "warning", detail, "name it in PostgreSQL's `synchronous_standby_names`")
     if paused:
         yield Finding("sends", "failed", f"they are paused, since {paused}", "see `crossdock resume`")
     yield clock
+
+
+def has_only_asynchronous_standbys(connection: Connection) -> bool:
+    return connection.dialect.name == "postgresql" and bool(connection.scalar(_ASYNCHRONOUS))
 
 
 def _clock(connection: Connection) -> Finding:

@@ -58,6 +58,8 @@ async def serving(gateway: Gateway) -> AsyncIterator[None]:
     app, listen = console_app(gateway), (await gateway.site.config()).listen
     if listen.console_tls:
         app[TLS] = server_context(listen.console_tls, "listen.console_tls")
+    if listen.console_is_exposed:
+        log.warning("the console has no TLS, and is not on loopback: set `listen.console_tls`, or use a proxy with TLS")
     async with listening(app, listen.console, "console"):
         yield
 

@@ -19,7 +19,7 @@ from crossdock.config.outboxes import AnyOutbox
 from crossdock.config.partners import Partner
 from crossdock.config.sftp import SignInLimits
 from crossdock.config.transports import Destination, Outbound
-from crossdock.config.values import Address, Duration, HostPort, Name, OneOrMore, Section, SitePath, Size
+from crossdock.config.values import Address, Duration, HostPort, Name, OneOrMore, Section, SitePath, Size, is_loopback
 from crossdock.syntax.envelope import Identity, ReadOptions
 
 
@@ -68,6 +68,11 @@ class Listen(Section):
     trusted_proxies: Annotated[tuple[Annotated[IPvAnyNetwork, AfterValidator(_not_everyone)], ...], OneOrMore] = ()
     temporal: HostPort = Address("127.0.0.1", 7233)
     temporal_ui: HostPort = Address("127.0.0.1", 8233)
+
+    @property
+    def console_is_exposed(self) -> bool:
+        """Whether other machines can reach it over plain HTTP, with no sign of a proxy."""
+        return not (self.console_tls or self.trusted_proxies or is_loopback(self.console.host))
 
     @property
     def console_url(self) -> str:

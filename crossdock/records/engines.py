@@ -126,8 +126,8 @@ def _postgres(settings: Postgres, isolation: str) -> Engine:
         if _is_read_only(connection):
             raise engine.dialect.loaded_dbapi.Error(f"the server at {settings.address} is a standby, or is read-only")
         connection.run("SET client_encoding = UTF8")
-        # A receipt follows a commit, which must then outlast a crash of the server.
-        if connection.run("SHOW synchronous_commit")[0][0] == "off":
+        # A receipt follows a commit, which must then outlast a crash of the server, and a failover.
+        if connection.run("SHOW synchronous_commit")[0][0] in ("off", "local", "remote_write"):
             connection.run("SET synchronous_commit = on")
         # PostgreSQL's text cannot hold a NUL, and a JSON bill's can.
         connection.register_out_adapter(str, lambda value: value.replace("\0", "\x1a"))

@@ -28,6 +28,7 @@ async def test_each_fault_is_named_with_what_to_do(tmp_path, temporal):
     certificates.save(tmp_path / "keys/abcd.crt", [key("ABCD", age=400).certificate])
     certificates.save(tmp_path / "keys/as2.pem", [key("SHIPPER", days=5)])
     closed = config["listen"]["http"]
+    config["listen"]["console"] = "0.0.0.0:4081"
     config["temporal"] = {"address": temporal.service_client.config.target_host, "namespace": temporal.namespace}
     config["stores"] = {
         "records": {"address": closed},
@@ -47,6 +48,7 @@ async def test_each_fault_is_named_with_what_to_do(tmp_path, temporal):
     faults = {subject: one["state"] for subject, one in by_subject(done).items() if one["advice"]}
     failed = ["records", "raw store", "workers", "AS2 certificates of abcd", "partners.wxyz.inbound.webhook.secrets.0"]
     assert faults == {
+        "listen.console": "warning",
         **dict.fromkeys([*failed, *(f"destinations.{name}" for name in config["destinations"])], "failed"),
         **dict.fromkeys(["AS2 keys", "alerts", "partners.abcd.routes"], "warning"),
     }

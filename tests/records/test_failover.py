@@ -9,10 +9,11 @@ import pytest
 from sqlalchemy import text
 from sqlalchemy.exc import OperationalError
 
+from console.doctor.checks import has_only_asynchronous_standbys
 from crossdock.monitoring.stores import WriteProbe
 from crossdock.records import engines, pause
 from drill.failover import postgres_pair
-from tests.harness import Unattended
+from tests.harness import Unattended, eventually
 
 
 @pytest.fixture(scope="module")
@@ -73,3 +74,31 @@ async def test_a_connection_that_is_never_answered_is_given_up(site, monkeypatch
         os.kill(frozen, signal.SIGCONT)
 
     assert await site.records.read(pause.reason) == "on a new connection"
+
+
+async def test_a_standby_that_commits_do_not_wait_for_is_noticed_by_any_user(pair, site):
+    def as_ordinary_user(connection):
+        connection.execute(text("SET LOCAL ROLE ordinary"))
+        return has_only_asynchronous_standbys(connection)
+
+    async def wait_for(names):
+        for statement in (f"ALTER SYSTEM SET synchronous_standby_names = '{names}'", "SELECT pg_reload_conf()"):
+            await asyncio.to_thread(pair.primary.sql, statement)
+
+    await asyncio.to_thread(pair.primary.sql, "CREATE ROLE ordinary")
+    assert not await site.records.read(as_ordinary_user)
+
+    await wait_for("")
+    try:
+        await eventually(lambda: site.records.read(as_ordinary_user))
+    finally:
+        await wait_for("*")
+
+
+async def test_a_commit_waits_for_the_standby_whatever_the_servers_default(pair, tmp_path):
+    records = pair.new_database()
+    await asyncio.to_thread(pair.primary.sql, f"ALTER DATABASE {records['database']} SET synchronous_commit = local")
+    made = await asyncio.to_thread(Unattended, tmp_path / "site", stores={"records": records})
+
+    with closing(made.site) as site:
+        assert await site.records.write(lambda connection: connection.scalar(text("SHOW synchronous_commit"))) == "on"

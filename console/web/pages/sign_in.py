@@ -10,6 +10,7 @@ from console.web.calls import GATEWAY, Call, handler
 from console.web.guard import COOKIE
 from console.web.rendering import render
 from crossdock.config.site import Config
+from crossdock.config.values import is_loopback
 from crossdock.credentials import passwords
 from crossdock.errors import CrossdockError
 from crossdock.records import accounts
@@ -20,6 +21,7 @@ HASHES_AT_ONCE = 2  # each takes 64 MB
 MOST_FORM_BYTES = 10_000
 
 _OUR_PATH = re.compile(r"/(?![/\\])[!-~]*")
+_PLAIN_ORIGIN = re.compile(r"http://\[?(?P<host>.+?)\]?(?::\d+)?")
 
 
 class RefusedError(CrossdockError):
@@ -37,6 +39,7 @@ async def with_password(request: web.Request) -> web.Response:
     name, password, following = (str(sent.get(field, "")) for field in ("name", "password", "next"))
     name = name.strip().lower().replace("\0", "")[:100]
     try:
+        _require_private_connection(request)
         await verify(request, name, password)
         return await signed_in(request, name, following)
     except RefusedError as error:
@@ -103,6 +106,17 @@ async def is_secure(request: web.Request) -> bool:
     if request.method == "GET" and config.oidc:
         origin = config.oidc.console_url
     return is_https(request, config.listen.trusted_proxies) or origin.startswith("https:")
+
+
+def _require_private_connection(request: web.Request) -> None:
+    """Only the browser knows whether a proxy gave it HTTPS, and it says so in `Origin`."""
+    origin = _PLAIN_ORIGIN.fullmatch(request.headers.get("Origin", ""))
+    if origin and not is_loopback(origin["host"]):
+        raise RefusedError(
+            403,
+            "this page came over plain HTTP, so others on the network could read your password and session: use "
+            "https://, once `listen.console_tls` is set or a proxy with TLS is in front",
+        )
 
 
 async def _address(request: web.Request) -> str:

@@ -129,3 +129,20 @@ async def test_users_and_tokens_are_made_at_the_command_line(console, site):
 
     await site.command("users", "remove", "bo")
     assert (await console.stranger.ask("GET", "/api/documents", headers)).status == 401
+
+
+async def test_a_browser_on_another_machine_cannot_sign_in_over_plain_http(console):
+    async def sign_in(origin):
+        form = {"name": "analyst", "password": PASSWORD}
+        reply = await console.stranger.ask("POST", "/sign-in", {"Origin": origin}, data=form)
+        return reply.status, "Set-Cookie" in reply.headers
+
+    for origin in (
+        "http://edi.example:4081",
+        "http://192.0.2.1",
+        "http://[2001:db8::1]:4081",
+        "http://localhost.example",
+    ):
+        assert await sign_in(origin) == (403, False), origin
+    for origin in ("https://edi.example", "http://localhost:4081", "http://[::1]"):
+        assert await sign_in(origin) == (303, True), origin
