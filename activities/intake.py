@@ -19,7 +19,6 @@ from crossdock.errors import CrossdockError
 from crossdock.intake import recording, unread_bills
 from crossdock.intake.event import IntakeEvent
 from crossdock.intake.shaping import Shaper
-from crossdock.raw.folder import RawFolder
 from crossdock.records import deliveries, documents, envelopes, members, waiting
 from crossdock.records.deliveries import Delivery, Job
 from crossdock.site import Site
@@ -145,7 +144,7 @@ class Intake:
 
     async def _on_raw[T](self, delivery: Delivery, work: Callable[[], T], *, is_quick: bool = True) -> T:
         """In a thread, except for a small file that has just been written to this machine's own disk."""
-        at_hand = is_quick and delivery.size <= SMALL_BYTES and isinstance(self._site.raw, RawFolder)
+        at_hand = is_quick and delivery.size <= SMALL_BYTES and self._site.raw.is_local
         try:
             return work() if at_hand else await asyncio.to_thread(work)
         except FileNotFoundError:

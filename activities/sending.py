@@ -102,7 +102,8 @@ class Sending:
     async def _drain(self, lane: Lane, outlet: Outlet, to_pack: Sequence[str] = (), *, is_packed: bool = True) -> Next:
         """`to_pack` shares a transaction with the first page. `is_packed` says that nothing else is left to pack."""
         records, scope, started = self._site.records, lane.scope, outlet.started
-        write = records.write_inline if lane.is_short else records.write_scoped
+        # Packing may read the original, and the event loop must not wait for a bucket.
+        write = records.write_inline if lane.is_short and self._site.raw.is_local else records.write_scoped
 
         def begin(connection: Connection) -> tuple[list[Send], dict[str, bytes], int]:
             if to_pack:

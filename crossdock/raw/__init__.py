@@ -10,6 +10,7 @@ from crossdock.files.payload import Payload
 
 
 class RawStore(ABC):
+    is_local = False  # if so, a small payload may be read on the event loop
     probe_sizes: tuple[int, ...] = (4096,)  # payloads of these sizes try every way in which it writes
 
     @abstractmethod

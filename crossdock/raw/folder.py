@@ -9,15 +9,22 @@ from crossdock.raw import RawStore
 
 
 class RawFolder(RawStore):
+    is_local = True
+
     def __init__(self, root: Path) -> None:
         self._root = root
 
     def put(self, payload: Payload) -> bool:
         path = self._path(payload.sha256)
-        if path.exists():
+        try:
+            is_intact = self.is_intact(payload.sha256)
+        except FileNotFoundError:
+            return durable.create(path, payload.rewound())
+        if is_intact:
             durable.sync_folder(path.parent)  # another writer may have linked it only a moment ago
-            return False
-        return durable.create(path, payload.rewound())
+        else:
+            durable.replace(path, payload.rewound().read())
+        return False
 
     def open(self, sha256: str) -> IO[bytes]:
         return self._path(sha256).open("rb")

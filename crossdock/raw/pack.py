@@ -6,9 +6,10 @@ The file is apart from the records, so that damage to either leaves the other.
 import fcntl
 import os
 import sqlite3
+import time
 from collections.abc import Iterator
 from compression.zstd import ZstdError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import BytesIO
 from pathlib import Path
 from threading import Lock
@@ -29,6 +30,8 @@ PRAGMA auto_vacuum=FULL;  -- pruning gives the room back, as it does for a file
 PRAGMA journal_mode=WAL;
 CREATE TABLE payloads (sha256 BLOB NOT NULL UNIQUE, data BLOB NOT NULL);
 """
+_ADD = "INSERT OR IGNORE INTO payloads VALUES (:sha256, :data)"
+_REPAIR = "UPDATE payloads SET data = :data WHERE sha256 = :sha256 AND data <> :data"
 _DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 
 
@@ -45,9 +48,12 @@ class RawPack(RawFolder):
     def put(self, payload: Payload) -> bool:
         if payload.size > LARGEST_PACKED or self._path(payload.sha256).exists():
             return super().put(payload)
-        row = bytes.fromhex(payload.sha256), compress(payload.rewound().read())
+        row = {"sha256": bytes.fromhex(payload.sha256), "data": compress(payload.rewound().read())}
         with self._writing() as pack:
-            return pack.execute("INSERT OR IGNORE INTO payloads VALUES (?, ?)", row).rowcount == 1
+            is_new = pack.execute(_ADD, row).rowcount == 1
+            if not is_new:
+                pack.execute(_REPAIR, row)
+            return is_new
 
     def open(self, sha256: str) -> IO[bytes]:
         try:
@@ -58,10 +64,13 @@ class RawPack(RawFolder):
             return BytesIO(data)
 
     def delete(self, *hashes: str) -> None:
-        super().delete(*hashes)
-        if (self._root / PACK).exists():
-            with self._writing() as pack:
-                pack.executemany("DELETE FROM payloads WHERE sha256 = ?", [(bytes.fromhex(one),) for one in hashes])
+        """Files go last. Once one has gone, its bytes may arrive again, be packed as new, and must then stay."""
+        try:
+            if (self._root / PACK).exists():
+                with self._writing() as pack:
+                    pack.executemany("DELETE FROM payloads WHERE sha256 = ?", [(bytes.fromhex(one),) for one in hashes])
+        finally:
+            super().delete(*hashes)
 
     def close(self) -> None:
         self._reader.close()
@@ -103,7 +112,7 @@ class _Connection:
                 yield self._open if self._open and self._is_in_place() else self._connect()
             except sqlite3.DatabaseError as error:
                 if getattr(error, "sqlite_errorname", "").startswith(_DAMAGED):
-                    advice = "move it aside, and copy the folder's files from a backup"
+                    advice = "take a backup, move this file aside, and copy in the raw files of your backups"
                     raise _DamagedError(f"{self._path} is damaged: {advice}") from None
                 raise OSError(f"{self._path}: {error}") from None
 
@@ -122,6 +131,7 @@ class _Connection:
         durable.make_folder(self._path.parent)
         with _alone(self._path.parent):
             if not self._path.exists():
+                _set_log_aside(self._path)
                 self._path.touch()
                 durable.sync_folder(self._path.parent)
             self._open = sqlite3.connect(self._path, timeout=30, check_same_thread=False)
@@ -135,6 +145,13 @@ class _Connection:
         if self._open:
             self._open.close()
         self._open = self._file = None
+
+
+def _set_log_aside(pack: Path) -> None:
+    """A moved pack leaves a log with its latest payloads. SQLite would delete that, and still trust its index."""
+    with suppress(FileNotFoundError):
+        Path(f"{pack}-wal").rename(f"{pack}-wal.{time.time_ns()}")
+    Path(f"{pack}-shm").unlink(missing_ok=True)
 
 
 @contextmanager

@@ -1,8 +1,11 @@
+import os
 import random
 import shutil
 import sqlite3
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from subprocess import PIPE, Popen
 
 import pytest
 
@@ -25,6 +28,15 @@ def raw(root):
 def put(store, data):
     with Payload.of(data) as payload:
         return payload.sha256, store.put(payload)
+
+
+def damage_file(root, sha256):
+    next(root.rglob(sha256)).write_bytes(b"damaged")
+
+
+def damage_row(root, _):
+    with closing(sqlite3.connect(root / PACK)) as pack, pack:
+        pack.execute("UPDATE payloads SET data = substr(data, 1, 9)")
 
 
 @pytest.mark.parametrize("size", [0, 1, 700, LARGEST_PACKED, LARGEST_PACKED + 1])
@@ -91,8 +103,7 @@ def test_nothing_goes_into_a_pack_that_has_been_removed(raw, root):
 
 def test_a_damaged_payload_counts_as_lost_until_its_file_is_restored(raw, root):
     sha256, _ = put(raw, b"ISA*" * 99)
-    with closing(sqlite3.connect(root / PACK)) as pack, pack:
-        pack.execute("UPDATE payloads SET data = substr(data, 1, 9)")
+    damage_row(root, sha256)
 
     with pytest.raises(FileNotFoundError):
         raw.read(sha256)
@@ -107,7 +118,63 @@ def test_a_damaged_pack_takes_nothing_and_says_what_to_do(raw, root):
 
     with pytest.raises(FileNotFoundError):
         raw.read(sha256)
-    with pytest.raises(OSError, match="is damaged: move it aside"):
+    with pytest.raises(OSError, match="is damaged: take a backup"):
         put(raw, b"new")
     (root / PACK).rename(root / "aside")
     assert raw.read(put(raw, b"new")[0]) == b"new"
+
+
+@pytest.mark.parametrize(("size", "damage"), [(700, damage_row), (LARGEST_PACKED + 1, damage_file)])
+def test_bytes_that_come_again_replace_their_damaged_copy(raw, root, size, damage):
+    sha256, _ = put(raw, b"x" * size)
+    damage(root, sha256)
+
+    assert put(raw, b"x" * size) == (sha256, False)
+    assert raw.is_intact(sha256)
+
+
+def test_bytes_that_come_again_as_their_old_file_is_pruned_are_kept(raw, root, monkeypatch):
+    """Nothing stores bytes a second time once `put` has called them new."""
+    put(raw, b"other")
+    sha256, _ = put(RawFolder(root), b"earlier")
+    delete_files = RawFolder.delete
+
+    def delete_and_receive(store, *hashes):
+        delete_files(store, *hashes)
+        assert put(raw, b"earlier") == (sha256, True)
+
+    monkeypatch.setattr(RawFolder, "delete", delete_and_receive)
+    raw.delete(sha256)
+
+    assert raw.read(sha256) == b"earlier"
+
+
+def test_a_pack_that_is_moved_aside_while_in_use_keeps_its_log_and_a_new_one_works(raw, root):
+    first, _ = put(raw, b"before")
+    hold = (
+        "import sqlite3, sys; pack = sqlite3.connect(sys.argv[1]); "
+        "print(*pack.execute('SELECT count(*) FROM payloads'), flush=True); sys.stdin.read(); pack.close()"
+    )
+    with Popen([sys.executable, "-c", hold, root / PACK], stdin=PIPE, stdout=PIPE) as other_process:
+        other_process.stdout.readline()
+        aside = root / "aside"
+        aside.mkdir()
+        (root / PACK).rename(aside / PACK)
+        second, _ = put(raw, b"after")
+
+    [log] = root.glob(f"{PACK}-wal.*")
+    log.rename(aside / f"{PACK}-wal")
+    with closing(RawPack(aside)) as old, closing(RawPack(root)) as new:
+        assert (old.read(first), new.read(second)) == (b"before", b"after")
+
+
+def test_a_damaged_page_loses_only_the_payloads_on_it(raw, root):
+    hashes = [put(raw, random.Random(number).randbytes(3000))[0] for number in range(9)]
+    raw.close()
+    with (root / PACK).open("r+b") as file:
+        file.seek(-4096, os.SEEK_END)
+        file.write(bytes(4096))
+
+    assert all(map(raw.is_intact, hashes[:-1]))
+    with pytest.raises(FileNotFoundError):
+        raw.read(hashes[-1])
