@@ -3,9 +3,11 @@
 import fcntl
 import os
 import socket
+import sqlite3
 import ssl
 import time
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -169,6 +171,8 @@ def _sqlite(path: Path, begin: str, cache_kilobytes: int, wait_seconds: int) -> 
 
 
 def _begin(dbapi_connection: Any) -> None:
+    if take_lock := dbapi_connection.info.get("take_lock"):
+        take_lock()
     dbapi_connection.driver_connection.execute(dbapi_connection.info["begin"])
 
 
@@ -179,24 +183,30 @@ def _keep_writers_from_checkpoints(writer: Engine, folder: Path, wait_seconds: i
     their commit has returned. It is on the folder, since closing the database's file would drop SQLite's locks.
     """
 
-    @event.listens_for(writer, "checkout")
-    def lock(_connection: object, record: ConnectionPoolEntry, _proxy: object) -> None:
+    # It is taken on beginning. A refusal at `checkout` would make the pool throw its connection away.
+    @event.listens_for(writer, "connect")
+    def require_lock(_connection: object, record: ConnectionPoolEntry) -> None:
         assert record.record_info is not None
-        descriptor = record.record_info["lock"] = os.open(folder, os.O_RDONLY)
-        deadline = time.monotonic() + wait_seconds
-        while True:
-            try:
-                return fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                if time.monotonic() >= deadline:
-                    raise OperationalError(None, None, TimeoutError("database is locked")) from None
-                time.sleep(0.005)
+        record.info["take_lock"] = partial(_lock, folder, wait_seconds, record.record_info)
 
     @event.listens_for(writer, "checkin")
     def unlock(_connection: object, record: ConnectionPoolEntry) -> None:
         if record.record_info and (descriptor := record.record_info.pop("lock", None)) is not None:
             fcntl.flock(descriptor, fcntl.LOCK_UN)  # a forked child may have the descriptor too
             os.close(descriptor)
+
+
+def _lock(folder: Path, wait_seconds: int, held: dict[str, int]) -> None:
+    if "lock" not in held:
+        held["lock"] = os.open(folder, os.O_RDONLY)
+    deadline = time.monotonic() + wait_seconds
+    while True:
+        try:
+            return fcntl.flock(held["lock"], fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if time.monotonic() >= deadline:
+                raise sqlite3.OperationalError("database is locked") from None
+            time.sleep(0.005)
 
 
 def _context(tls: Tls) -> ssl.SSLContext:

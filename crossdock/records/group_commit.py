@@ -5,7 +5,6 @@ sync. Here only the commit is in a thread, and the writes that come meanwhile sh
 """
 
 import asyncio
-import sqlite3
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -72,7 +71,7 @@ class GroupCommit:
         try:
             connection = self._engine.connect()
             connection.begin()
-        except OperationalError, sqlite3.OperationalError:
+        except OperationalError:
             if connection:
                 connection.close()
             raise NotWrittenError from None
@@ -83,16 +82,16 @@ def _in_savepoint(connection: Connection, write: _Write) -> object:
     driver: Any = connection.connection.driver_connection  # SQLAlchemy would compile each of these anew
     driver.execute("SAVEPOINT one")
     try:
-        return write.work(connection)
+        value = write.work(connection)
     except Exception as error:
+        value = None
         write.result.set_exception(error)
-        if not driver.in_transaction:  # as after a full disk, or a conflict under OR ROLLBACK
-            raise NotWrittenError from error
+    if not driver.in_transaction:  # as after a full disk, or a conflict under OR ROLLBACK
+        raise NotWrittenError
+    if write.result.done():
         driver.execute("ROLLBACK TO one")
-        return None
-    finally:
-        if driver.in_transaction:
-            driver.execute("RELEASE one")
+    driver.execute("RELEASE one")
+    return value
 
 
 def _commit(connection: Connection) -> None:

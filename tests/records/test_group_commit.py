@@ -1,10 +1,11 @@
 import asyncio
+import resource
 import threading
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 from sqlalchemy import event, select
-from sqlalchemy.exc import IntegrityError
+from sqlalchemy.exc import IntegrityError, OperationalError
 
 from crossdock.records import engines
 from crossdock.records.database import Database
@@ -78,3 +79,41 @@ async def test_the_event_loop_does_not_wait_for_another_writer(records):
 
     assert await asyncio.gather(long, small) == [(None, True), "a"]
     assert stored(records) == ["a"]
+
+
+async def test_a_write_that_hides_the_end_of_the_transaction_loses_none_of_the_others(records):
+    def conflict(connection, _):
+        with suppress(IntegrityError):
+            connection.execute(pauses.insert().prefix_with("OR ROLLBACK"), {"reason": None})
+
+    await asyncio.gather(records.write_inline("", add, "a"), records.write_inline("", conflict, "b"))
+
+    assert stored(records) == ["a"]
+
+
+async def test_giving_way_to_another_writer_costs_no_new_connection(records, made):
+    await records.write_inline("", add, "a")
+    connected = []
+    event.listen(made.inline_writer, "connect", lambda *_: connected.append(True))
+
+    with made.writer.begin():
+        waiting = asyncio.create_task(records.write_inline("", add, "b"))
+        await asyncio.sleep(0.01)
+    await waiting
+    await records.write_inline("", add, "c")
+
+    assert (stored(records), connected) == (["a", "b", "c"], [])
+
+
+async def test_a_commit_that_the_disk_refuses_fails_its_whole_group_and_no_later_one(records):
+    await records.write_inline("", add, "a")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
+    try:
+        refused = await asyncio.gather(*(records.write_inline("", add, name) for name in "bc"), return_exceptions=True)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    await records.write_inline("", add, "d")
+
+    assert ([*map(type, refused)], stored(records)) == ([OperationalError] * 2, ["a", "d"])
