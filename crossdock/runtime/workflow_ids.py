@@ -58,9 +58,10 @@ def subject_of(workflow_id: str) -> str:
 
 
 def partner_of(workflow_id: str) -> str | None:
-    """Whose delivery it is. None for any other workflow."""
-    transport, partner, key = [*workflow_id.split("/", 2), "", ""][:3]
-    return partner if key and transport not in ("act", "poll", "review", "send") else None
+    """Whose delivery, poll or shared sends it is. The ID of any other workflow names no partner."""
+    kind, _, rest = workflow_id.partition("/")
+    partner, separator, _ = rest.partition(":" if kind == "poll" else "/")
+    return partner if separator else None
 
 
 def delivery_id(workflow_id: str) -> str:
@@ -70,9 +71,6 @@ def delivery_id(workflow_id: str) -> str:
 
 def log_context(workflow_id: str) -> dict[str, str]:
     """What a workflow's ID says of its work."""
-    kind, partner, key = [*workflow_id.split("/", 2), "", ""][:3]
-    if kind == "act":
-        return {"workflow_id": workflow_id}
-    if kind == "poll" or is_shared(workflow_id):
-        return {"workflow_id": workflow_id, "partner": partner.partition(":")[0]}
-    return {"workflow_id": workflow_id, "delivery": subject_of(workflow_id)} | ({"partner": partner} if key else {})
+    has_subject = not (workflow_id.startswith(("act/", "poll/")) or is_shared(workflow_id))
+    known = {"delivery": subject_of(workflow_id) if has_subject else None, "partner": partner_of(workflow_id)}
+    return {"workflow_id": workflow_id} | {name: value for name, value in known.items() if value}
