@@ -1,7 +1,7 @@
 """Receipts come first. A sender times out and sends again, while what has been receipted can wait.
 
 So where the edge and the worker share a process, few of a partner's deliveries are begun while its burst is arriving.
-Other partners' deliveries are not held back, and find the worker free.
+Those that are held back take up the worker's slots, so one of them makes room for each delivery of another partner.
 """
 
 import asyncio
@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 BURST_SECONDS = 1  # a spell that lasts longer is a burst
-# Between two deliveries that are begun meanwhile. Each frees a workflow slot, which another partner may be waiting for.
+# Between two deliveries that are begun meanwhile. Each frees a slot, which an act or a retry may be waiting for.
 PACE_SECONDS = 0.2
 
 
@@ -22,7 +22,11 @@ class _Spell:
 
     began: float = field(default_factory=time.monotonic)
     waiting: int = 0
-    is_over: asyncio.Event = field(default_factory=asyncio.Event)
+    make_room: asyncio.Event = field(default_factory=asyncio.Event)
+
+    @property
+    def is_burst(self) -> bool:
+        return time.monotonic() > self.began + BURST_SECONDS
 
 
 class Bursts:
@@ -39,10 +43,14 @@ class Bursts:
         finally:
             spell.waiting -= 1
             if not spell.waiting:
-                self._spells.pop(partner).is_over.set()
+                self._spells.pop(partner).make_room.set()
+            for other in () if spell.is_burst else self._spells.values():
+                if other.is_burst:
+                    other.make_room.set()
 
     async def give_way(self, partner: str) -> None:
         async with self._turns[partner]:
-            if (spell := self._spells.get(partner)) and time.monotonic() > spell.began + BURST_SECONDS:
+            if (spell := self._spells.get(partner)) and spell.is_burst:
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(spell.is_over.wait(), PACE_SECONDS)
+                    await asyncio.wait_for(spell.make_room.wait(), PACE_SECONDS)
+                spell.make_room.clear()
