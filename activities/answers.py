@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 from temporalio import activity
 
+from activities.shares import Shares
 from crossdock.assessment.batches import MOST_DOCUMENTS, SMALL_BYTES
 from crossdock.config.site import Config
 from crossdock.intake import acknowledging, turnarounds
@@ -22,12 +23,12 @@ AT_A_TIME = 100
 
 
 class Answers:
-    def __init__(self, site: Site) -> None:
-        self._site = site
+    def __init__(self, site: Site, shares: Shares | None = None) -> None:
+        self._site, self._shares = site, shares or Shares()
 
     @activity.defn(name="owed")
     async def owed(self, job: Job) -> list[Lane]:
-        return await self._site.records.read(sends.lanes, job.driver)
+        return self._to_start(await self._site.records.read(sends.lanes, job.driver))
 
     @activity.defn(name="acknowledge")
     async def acknowledge(self, job: Job) -> list[Lane]:
@@ -40,7 +41,7 @@ class Answers:
         for some in earlier:
             await records.write_scoped(circle, acknowledging.answer, delivery, some, config, job)
         write = records.write_inline if is_small else records.write_scoped
-        return await write(circle, _answer_the_rest, delivery, last, config, job)
+        return self._to_start(await write(circle, _answer_the_rest, delivery, last, config, job))
 
     @activity.defn(name="turnaround")
     async def turnaround(self, job: Job) -> list[Lane]:
@@ -52,7 +53,10 @@ class Answers:
             drafted = await asyncio.to_thread(turnarounds.drafts, rows, settings)
             circle = settings.config.circle_of(rows[0].partner)
             await records.write_scoped(circle, turnarounds.reply_to_all, drafted, settings.config, job)
-        return (await records.read(_replies, job))[1] if due else lanes
+        return self._to_start((await records.read(_replies, job))[1] if due else lanes)
+
+    def _to_start(self, lanes: list[Lane]) -> list[Lane]:
+        return self._shares.all_short_or_none(lanes, self._site.loaded.config)
 
 
 def _answer_the_rest(

@@ -46,8 +46,12 @@ class Outlet:
         return timedelta(seconds=time.monotonic() - self._clock)
 
     @property
+    def time_left(self) -> timedelta:
+        return (LOCAL_BUDGET if self.is_local else BUDGET) - self.elapsed
+
+    @property
     def is_out_of_time(self) -> bool:
-        return self.elapsed >= (LOCAL_BUDGET if self.is_local else BUDGET)
+        return self.time_left <= timedelta(0)
 
     @property
     def moment(self) -> datetime:
@@ -65,10 +69,10 @@ class Outlet:
 
     @property
     def endpoint(self) -> Endpoint | None:
-        return _endpoint_of(self.config, self._lane)
+        return endpoint_of(self.config, self._lane)
 
 
-def _endpoint_of(config: Config, lane: Lane) -> Endpoint | None:
+def endpoint_of(config: Config, lane: Lane) -> Endpoint | None:
     if lane.purpose == Purpose.DISPATCH:
         return config.destinations.get(lane.endpoint)
     partner = config.current_key(lane.endpoint)

@@ -57,9 +57,9 @@ AT_ONCE = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 class Sending:
-    def __init__(self, site: Site, http: ClientSession) -> None:
+    def __init__(self, site: Site, http: ClientSession, shares: Shares) -> None:
         self._site, self._http = site, http
-        self._reading_order, self._shares = ReadingOrder(site), Shares()
+        self._reading_order, self._shares = ReadingOrder(site), shares
 
     @activity.defn(name="dispatch")
     async def dispatch(self, lane: Lane) -> Next:
@@ -109,18 +109,8 @@ class Sending:
             if to_pack:
                 packing.pack(connection, lane, to_pack, outlet.config, self._site.raw)
             page, last_waiting = sends.due(connection, lane, started, PAGE, after)
-            sends.put_in_doubt(connection, page)
+            sends.put_in_doubt(connection, [send.id for send in page if not send.in_doubt])
             return page, sends.small_bodies(connection, page), last_waiting
-
-        async def attempt(send: Send, body: bytes | None) -> Attempt | None:
-            async with self._shares.turn(lane, outlet.endpoint.concurrency if outlet.endpoint else 1):
-                await outlet.refresh()
-                if outlet.is_out_of_time or not outlet.is_open:
-                    return None
-                with self._shares.timing(lane):
-                    made = await self._attempt(send, body, outlet)
-                outlet.heed(made.retry_after)
-                return made
 
         after, has_tried = 0, False
         with self._shares.admitted(lane):
@@ -131,16 +121,41 @@ class Sending:
                 to_pack = ()
                 if not page:
                     break
-                tried = list(filter(None, await asyncio.gather(*(attempt(send, bodies.get(send.id)) for send in page))))
+                tried, not_tried, errors = await self._try_page(lane, outlet, page, bodies)
                 has_tried = True
-                due, freed = await write(scope, _record, lane, page, tried, started, is_packed)
+                due, freed = await write(scope, _record, lane, tried, not_tried, started, is_packed)
                 await self._wake_others(lane, tried, freed, itself=bool(after) or not is_packed)
+                if errors:
+                    raise errors[0]
                 if is_packed and (due is None or due > started):
                     return due
         left = await records.write_scoped(scope, _park, lane, outlet, is_packed)
         if not (left or has_tried):  # an asynchronous MDN has confirmed its send
             await wake_lanes(activity.client(), self._site, lane.endpoint)
         return left
+
+    async def _try_page(
+        self, lane: Lane, outlet: Outlet, page: list[Send], bodies: dict[str, bytes]
+    ) -> tuple[list[Attempt], list[Send], list[BaseException]]:
+        """An error of our own waits for the other calls to end, or the step's next run would make them again."""
+
+        async def in_its_turn(send: Send) -> Attempt | None:
+            concurrency = outlet.endpoint.concurrency if outlet.endpoint else 1
+            async with self._shares.turn(lane, concurrency, outlet.time_left) as is_given:
+                await outlet.refresh()
+                if not is_given or outlet.is_out_of_time or not outlet.is_open:
+                    return None
+                with self._shares.timing(lane):
+                    made = await self._attempt(send, bodies.get(send.id), outlet)
+                outlet.heed(made.retry_after)
+                return made
+
+        results = await asyncio.gather(*map(in_its_turn, page), return_exceptions=True)
+        return (
+            [result for result in results if isinstance(result, Attempt)],
+            [send for send, result in zip(page, results, strict=True) if result is None],
+            [result for result in results if isinstance(result, BaseException)],
+        )
 
     async def _wake_others(self, lane: Lane, tried: list[Attempt], freed: Freed, *, itself: bool) -> None:
         """After the commit, so that a lane either sees that its turn has come, or is found here."""
@@ -215,10 +230,9 @@ def _to_pack(connection: Connection, lane: Lane, outlet: Outlet) -> tuple[Files,
 
 
 def _record(
-    connection: Connection, lane: Lane, page: list[Send], tried: list[Attempt], started: datetime, is_packed: bool
+    connection: Connection, lane: Lane, tried: list[Attempt], not_tried: list[Send], started: datetime, is_packed: bool
 ) -> tuple[datetime | None, Freed]:
-    may_have_arrived = {attempt.send.id for attempt in tried if not attempt.refused}
-    sends.lift_doubt(connection, [send for send in page if send.id not in may_have_arrived])
+    sends.lift_doubt(connection, [*not_tried, *(attempt.send for attempt in tried if attempt.refused)])
     freed = outcomes.record_attempts(connection, tried) if tried else []
     for delivery in {attempt.send.delivery for attempt in tried if attempt.send.delivery}:
         deliveries.note_progress(connection, delivery)

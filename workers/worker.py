@@ -17,6 +17,7 @@ from activities.interceptor import BEAT, GRACE, ActivityInterceptor
 from activities.review import Review
 from activities.sending import Sending
 from activities.shared_sends import SharedSends
+from activities.shares import Shares
 from activities.workspace import Cores
 from crossdock.clients.http import session
 from crossdock.runtime.workflow_ids import INTAKE_QUEUE, SENDS_QUEUE
@@ -58,12 +59,13 @@ async def working(site: Site, temporal: Client) -> AsyncIterator[None]:
         with closing(Cores()) as cores:
             steps = Intake(site, cores)
             review = Review(site, searchable=await search_attributes.register(temporal))
-            sending = Sending(site, http)
+            shares = Shares()
+            answers, sending = Answers(site, shares), Sending(site, http, shares)
             intake = new_worker(
                 temporal,
                 task_queue=INTAKE_QUEUE,
                 workflows=WORKFLOWS,
-                activities=_activities(steps, Answers(site), review, Acts(site, steps, review, cores), sending),
+                activities=_activities(steps, answers, review, Acts(site, steps, review, cores), sending),
                 max_concurrent_activities=8,
                 # A new workflow that finds a free slot skips the queue. With many slots, a backlog makes each time out.
                 max_concurrent_workflow_tasks=32,

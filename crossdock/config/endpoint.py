@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 from pathlib import PurePosixPath
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, StringConstraints, field_validator, model_validator
 
@@ -28,6 +28,8 @@ TransformPath = Annotated[str, AfterValidator(_in_transforms)]
 
 
 class Endpoint(Section):
+    is_safe_to_repeat: ClassVar[bool] = True  # False: a call that is cut off is left to a person
+
     type: str
     timeout: Duration = timedelta(seconds=60)
     attempts: int | None = Field(default=None, ge=1)  # by default 4 for a destination, a day's worth for a partner

@@ -17,6 +17,8 @@ class PlexMailbox(Section):
 
 
 class Plex(Endpoint, PlexMailbox):
+    is_safe_to_repeat = False
+
     type: Literal["plex"]
     status: str = "New"
     per: Literal["document"] = "document"

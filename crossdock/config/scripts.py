@@ -21,5 +21,7 @@ class Program(Section):
 
 
 class Script(Endpoint, Program):
+    is_safe_to_repeat = False
+
     type: Literal["script"]
     per: Literal["file", "document"] = "document"

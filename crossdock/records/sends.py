@@ -29,12 +29,23 @@ from crossdock.lifecycle.transitions import DISPATCH, SendEvent
 from crossdock.records import pause, places
 from crossdock.records.bulk import among, insert_all
 from crossdock.records.outbound import start_waiting
-from crossdock.records.schema import attempts, documents, envelopes, now, outbound, releases, send_bodies, sends
+from crossdock.records.schema import (
+    attempts,
+    deliveries,
+    documents,
+    envelopes,
+    now,
+    outbound,
+    releases,
+    send_bodies,
+    sends,
+)
 from crossdock.runtime.workflow_ids import is_shared, subject_of
 
 # In a memo, the `intent` of a call that must not be made twice.
 BEGUN, DONE = "begun", "done"
-SHORT_LANE = 20  # sends, or documents that are yet to be packed
+# A short lane has up to this many sends and unpacked documents. The event loop packs those, so their files are small.
+SHORT_LANE, SMALL_FILE_BYTES = 20, 32_000
 
 # Spelt out, not bound, so that the database can see that its partial index applies.
 UNSENT = sends.c.state != literal_column("'sent'")
@@ -112,11 +123,17 @@ _DUE = _DUE.add_columns(places.SEND_WAITS.label("waits")).where(sends.c.serial >
 _DUE = _DUE.order_by(sends.c.serial).limit(bindparam("most"))
 _NEXT_TIMED = select(func.min(sends.c.due_at)).where(_IN_LANE, sends.c.due_at > bindparam("moment"))
 _NEXT = select(sends.c.due_at).where(_IN_LANE).order_by(sends.c.due_at.nulls_first()).limit(1)
+_FILE_BYTES = (
+    select(deliveries.c.size)
+    .join_from(documents, deliveries, deliveries.c.id == documents.c.delivery)
+    .where(documents.c.id == releases.c.document)
+    .scalar_subquery()
+)
 _LANES = union_all(
-    select(*sends.c["purpose", "endpoint"], cast(null(), Boolean), func.count())
+    select(*sends.c["purpose", "endpoint"], cast(null(), Boolean), func.count(), literal_column("0"))
     .where(PENDING, sends.c.driver == bindparam("by"))
     .group_by(*sends.c["purpose", "endpoint"]),
-    select(literal_column("'dispatch'"), *releases.c["destination", "awaited"], func.count())
+    select(literal_column("'dispatch'"), *releases.c["destination", "awaited"], func.count(), func.max(_FILE_BYTES))
     .where(releases.c.send.is_(None), releases.c.driver == bindparam("by"))
     .group_by(*releases.c["destination", "awaited"]),
 )
@@ -172,10 +189,14 @@ def lanes(connection: Connection, driver: str) -> list[Lane]:
     """Where a workflow still has something to send."""
     found: defaultdict[tuple[str, str], set[bool]] = defaultdict(set)
     lengths: Counter[tuple[str, str]] = Counter()
-    for purpose, endpoint, awaited, length in connection.execute(_LANES, {"by": driver}):
+    large = set()
+    for purpose, endpoint, awaited, length, largest_file in connection.execute(_LANES, {"by": driver}):
         found[purpose, endpoint].update(() if awaited is None else [awaited])
         lengths[purpose, endpoint] += length
-    return [Lane(driver, *lane, found[lane] != {False}, lengths[lane] <= SHORT_LANE) for lane in sorted(found)]
+        if largest_file > SMALL_FILE_BYTES:
+            large.add((purpose, endpoint))
+    short = {lane for lane, length in lengths.items() if length <= SHORT_LANE} - large
+    return [Lane(driver, *lane, awaited=found[lane] != {False}, is_short=lane in short) for lane in sorted(found)]
 
 
 def pending_drivers(connection: Connection, written: Sequence[str]) -> list[str]:
@@ -247,9 +268,9 @@ def add_attempts(connection: Connection, tried: Sequence[Attempt]) -> None:
     insert_all(connection, attempts, rows)
 
 
-def put_in_doubt(connection: Connection, page: Sequence[Send]) -> None:
+def put_in_doubt(connection: Connection, ids: Sequence[str]) -> None:
     """Before they are tried, since a worker that dies in the middle of an attempt can write nothing."""
-    if ids := [send.id for send in page if not send.in_doubt]:
+    if ids:
         connection.execute(_DOUBT, {"ids": ids})
 
 

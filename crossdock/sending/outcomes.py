@@ -22,11 +22,12 @@ def record_attempts(connection: Connection, tried: Sequence[Attempt]) -> Freed:
         send = attempt.send
         event = transitions.after_attempt(delivered=attempt.error is None, another_is_due=bool(attempt.again_at))
         count, allowed = send.attempts + attempt.made, send.allowed_attempts + 1 if attempt.is_spared else None
-        alike[event, count, allowed, attempt.again_at, attempt.error, attempt.refused].append(send.id)
-    for (event, count, allowed, due_at, error, refused), ids in alike.items():
+        alike[event, count, allowed, attempt.again_at, attempt.error].append(send.id)
+    for (event, count, allowed, due_at, error), ids in alike.items():
         more = {"allowed_attempts": allowed} if allowed else {}
-        doubt = {} if refused else {"in_doubt": True}  # no later refusal ends it
-        freed += sends.move(connection, event, ids, attempts=count, due_at=due_at, last_error=error, **doubt, **more)
+        freed += sends.move(connection, event, ids, attempts=count, due_at=due_at, last_error=error, **more)
+    # In any state: another worker's attempt may have been refused meanwhile, and have failed the send.
+    sends.put_in_doubt(connection, [attempt.send.id for attempt in tried if attempt.error and not attempt.refused])
     sends.add_attempts(connection, tried)
     _after_ending(connection, [attempt.send for attempt in tried if not attempt.again_at])
     _note_outages(connection, tried)
