@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
+from sqlalchemy.exc import OperationalError
 from temporalio.client import WorkflowExecutionStatus, WorkflowFailureError
 
 from crossdock.acts.handler import ActHandler
@@ -83,6 +84,20 @@ async def of_deliveries(site):
     site.reconfigure(destinations=site.settings["destinations"] | archive, partners={"abcd": partner(routes=[route])})
     order = interchange([purchase_order("PO-1")], kind="850")
     yield "delivery-unawaited-destination", (await delivered(site, order)).workflow_id
+
+
+async def of_local_sends(site):
+    configure(site)
+    with patch("activities.shares.QUICK_CALL_SECONDS", 60):
+        yield "delivery-local-sends", (await delivered(site, bills("local"))).workflow_id
+        with patch("activities.shares.MOST_LOCAL_LANES", 0):
+            yield "delivery-no-local-slot", (await delivered(site, bills("no-slot"))).workflow_id
+        with patch(
+            "crossdock.endpoints.deliver", side_effect=[OperationalError(None, None, OSError("down")), None, None]
+        ):
+            yield "delivery-local-send-failed", (await delivered(site, bills("outage"))).workflow_id
+        site.audit.statuses["/"] = 500
+        yield "delivery-local-send-refused", (await delivered(site, bills("refused"))).workflow_id
 
 
 async def of_reviews(site):
@@ -192,7 +207,7 @@ def anonymous(value):
 
 
 async def main(wanted):
-    for play in (of_deliveries, of_reviews, of_an_act_on_many, of_polls):
+    for play in (of_deliveries, of_local_sends, of_reviews, of_an_act_on_many, of_polls):
         await record(play, wanted)
     short = patch.dict(TUNING, {"limit.historyCount.suggestContinueAsNew": 30})
     with short, patch("workers.search_attributes.register", return_value=False):
