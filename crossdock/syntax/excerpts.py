@@ -1,4 +1,4 @@
-"""One document cut out of the file that it came in. No byte is written anew, so every fault in it still shows."""
+"""One document cut out of the file that it came in, byte for byte, so that every fault in it still shows."""
 
 import re
 from collections.abc import Iterator
@@ -14,6 +14,7 @@ from crossdock.syntax.envelope import XML_STANDARDS, Document, Interchange, Rece
 from crossdock.syntax.format_detection import chunks_of
 from crossdock.syntax.headers import REACH
 from crossdock.syntax.interchanges import DIALECTS
+from crossdock.syntax.original import rewrap
 
 _PADDING = rb"[ \t\r\n\0\x1a]*+"
 _LINE_END = re.compile(rb"[ \t]*+[\r\n]++")
@@ -37,7 +38,11 @@ def excerpt(received: Received, index: int, *, masked: bool) -> bytes:
         return file if is_given else document.text.encode()
     data = b"".join(chunks_of(BytesIO(file), len(file)))
     interchange = data[span.start : _end_of_line(data, span.stop)]
-    return b"".join(_own_segments(interchange, received.interchange, index, masked=masked))
+    segments = list(_envelope_segments(interchange, received.interchange))
+    openings = list(_openings(segments, received.interchange))
+    if len(openings) != len(received.documents):  # the reader made out a tag that is garbled, such as `U?NH`
+        return rewrap([document])
+    return b"".join(_own_segments(interchange, received.interchange, segments, openings[index], masked=masked))
 
 
 def _is_all_of(file: bytes, received: Received, document: Document) -> bool:
@@ -57,16 +62,17 @@ def _may_hold_a_password(file: bytes, document: Document) -> bool:
     )
 
 
-def _own_segments(data: bytes, interchange: Interchange, index: int, *, masked: bool) -> Iterator[bytes]:
-    """The document's segments, and the headers and trailers of its group and its interchange."""
-    dialect, segments = DIALECTS[interchange.standard], list(_envelope_segments(data, interchange))
+def _own_segments(
+    data: bytes, interchange: Interchange, segments: list[_Envelope], place: int, *, masked: bool
+) -> Iterator[bytes]:
+    """The document that opens at `place`, and the headers and trailers of its group and its interchange."""
+    dialect = DIALECTS[interchange.standard]
 
     def shown(one: _Envelope) -> bytes:
         text = data[one.start : one.end]
         text = passwords.in_header_as_received(one.tag, text, interchange.delimiters) if masked else text
         return text + data[one.end : one.after]
 
-    place = list(_openings(segments, interchange))[index]
     opening, before, after = segments[place], segments[:place], segments[place + 1 :]
     yield data[: segments[0].start] if data.startswith(b"U") else b""  # a UNA
     yield from (shown(one) for one in segments[:1] if one.tag == dialect.interchange_tags[0])

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crossdock.simulation.containers import zipped
-from crossdock.simulation.documents import interchange
+from crossdock.simulation.documents import freight_invoice, interchange
 from crossdock.syntax.envelope import ReadOptions, Received
 from crossdock.syntax.excerpts import excerpt
 from crossdock.syntax.passwords import MASK
@@ -102,3 +102,19 @@ def test_an_excerpt_reads_as_its_document_under_any_delimiters(files):
 @given(damaged())
 def test_every_document_of_a_damaged_file_has_an_excerpt(data):
     assert all(excerpts(data, masked=True))
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        interchange([freight_invoice("FIRST"), freight_invoice("SECOND")]).replace(b"ST*", b"\x1cST*", 1),
+        b"UNB+UNOC:3+A+B+270110:1141+1'U?NH+1+INVOIC'BGM+380+FIRST'UNT+3+1'UNH+2+INVOIC'BGM+380+SECOND'UNT+3+2'UNZ+2+1'",
+    ],
+    ids=["a control character before a tag", "a release character in a tag"],
+)
+def test_a_garbled_tag_does_not_give_another_document(data):
+    [received] = read(data, ReadOptions(keep_sources=True))
+
+    shown = [excerpt(received, index, masked=True) for index in (0, 1)]
+
+    assert [(b"FIRST" in one, b"SECOND" in one) for one in shown] == [(True, False), (False, True)]
