@@ -35,9 +35,10 @@ def test_a_writer_keeps_others_out_until_its_commit_and_so_its_checkpoint_has_re
         assert (seen, is_locked(folder)) == ([(False, True)], False)
 
 
-def test_nothing_is_written_while_another_process_may_be_in_a_checkpoint(unattended, folder, monkeypatch):
+def test_nothing_is_written_while_another_process_may_be_in_a_checkpoint(unattended, folder, monkeypatch, request):
     monkeypatch.setattr(engines, "SQLITE_WAIT_SECONDS", 0.05)
-    records = unattended.site.records
+    records = Database(engines.sqlite(unattended.site.data / "records.db"))
+    request.addfinalizer(records.close)
     fcntl.flock(folder, fcntl.LOCK_EX)
 
     with pytest.raises(OperationalError, match="database is locked"):
