@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 
 BURST_SECONDS = 1  # a spell that lasts longer is a burst
 # Between two deliveries that are begun meanwhile. Each frees a slot, which an act or a retry may be waiting for.
-PACE_SECONDS = 0.2
+PACE_SECONDS = 0.5
 
 
 @dataclass
