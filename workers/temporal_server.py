@@ -31,7 +31,8 @@ TUNING = {
     # One server gains nothing from a queue in parts, and pays for each task that it passes between them.
     "matching.numTaskqueueReadPartitions": 1,
     "matching.numTaskqueueWritePartitions": 1,
-    # A start, and so a receipt, should not queue behind many updates of the UI's list.
+    # A start, and so a receipt, should not queue behind many updates of the UI's list. Saving them up costs less, but
+    # doubles the wait of the slowest receipts.
     "history.visibilityProcessorSchedulerWorkerCount": 1,
 }
 

@@ -32,6 +32,7 @@ class DeliveryWorkflow:
 
         await step(Intake.persist, event)
         parsed = await step(Intake.parse, job.delivery)
+        # One after the other: side by side they save little, and each may have to read the file.
         await step(Intake.map, job.delivery)
         await step(Intake.conformance, job.delivery)
         documents = await step(Intake.record, job)
