@@ -224,8 +224,7 @@ def _to_pack(connection: Connection, lane: Lane, outlet: Outlet) -> tuple[Files,
         return {}, not waiting
     if earlier := turns.awaited_reading(connection, lane, waiting, outlet.config):
         return earlier
-    is_batch = outlet.endpoint and outlet.endpoint.per == "file"
-    free = turns.free_to_share_a_send(connection, lane, waiting) if is_batch else waiting
+    free = turns.free_to_pack(connection, lane, waiting, outlet.config)
     return free, free == waiting
 
 

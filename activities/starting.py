@@ -20,6 +20,7 @@ from crossdock.records.deliveries import Delivery
 from crossdock.records.schema import now
 from crossdock.runtime import workflow_ids
 from crossdock.runtime.workflow_ids import INTAKE_QUEUE
+from crossdock.sending import waking
 from crossdock.site import Site
 
 LOOK = "look"
@@ -90,7 +91,7 @@ async def wake_lanes(temporal: Client, site: Site, endpoint: str | None = None) 
 
     Each is signalled once, however many ask, or a backlog would fill Temporal with signals. The sweeper repeats them.
     """
-    if drivers := await site.records.read(parking.unsignalled, now(), endpoint):
+    if drivers := await site.records.read(waking.ready, await site.config(), now(), endpoint, untold=True):
         await nudge_all(temporal, await site.records.write(parking.note_signal, drivers, now()))
 
 

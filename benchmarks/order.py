@@ -25,7 +25,7 @@ from crossdock.records import parking, places
 from crossdock.sending import turns
 places.take = places.pack = parking.unpark = parking.behind_unread = turns.awaited_reading = lambda *_: None
 places.leave = turns.ranks_to_follow = lambda *_: {}
-turns.free_to_share_a_send = lambda connection, lane, ids: ids
+turns.free_to_pack = lambda connection, lane, files, config: files
 from console.cli import main
 main()
 """

@@ -22,7 +22,7 @@ from crossdock.monitoring.conditions import WAITS, Alert, Kind
 from crossdock.records import parking
 from crossdock.records.schema import now
 from crossdock.runtime.workflow_ids import review_workflow
-from crossdock.sending import reconciling
+from crossdock.sending import reconciling, waking
 from crossdock.site import Site
 from workers.orphans import Orphans
 from workers.terminations import Terminations, latest_run
@@ -62,7 +62,7 @@ class Sweeper:
         stalled = None
         try:
             await self._orphans.start_acts(moment, config.alerts.stuck_after)
-            if woken := await records.read(parking.ready, now()):  # whose signal may have been lost in a crash
+            if woken := await records.read(waking.ready, config, now()):  # whose signal may have been lost in a crash
                 await nudge_all(self._temporal, woken)
                 await records.write(parking.expect_progress, woken, moment)
             stalled = await self._orphans.start_stalled(moment - config.alerts.stuck_after)

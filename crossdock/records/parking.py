@@ -33,10 +33,11 @@ _STOPPED = exists().where(
 )
 _CAN_GO_ON = _PENDING.where(sends.c.due_at.is_(None) | (sends.c.due_at <= _MOMENT), ~SEND_WAITS)
 _AWAITS_READING = exists().where(deliveries.c.id == parked_lanes.c.unread, UNREAD)
-_CAN_GO_ON_OR_END = (~_STOPPED & ~_AWAITS_READING & (_CAN_GO_ON | _UNPACKED.where(~_RELEASE_WAITS))) | ~(
-    _PENDING | _UNPACKED
+_IS_OPEN = ~_STOPPED & ~_AWAITS_READING
+_CAN_GO_ON_OR_END = (_IS_OPEN & _CAN_GO_ON) | ~(_PENDING | _UNPACKED)
+_READY = select(*parked_lanes.c[_LANE], _CAN_GO_ON_OR_END).where(
+    _CAN_GO_ON_OR_END | (_IS_OPEN & _UNPACKED.where(~_RELEASE_WAITS))
 )
-_READY = select(parked_lanes.c.driver).where(_CAN_GO_ON_OR_END).distinct()
 _BEHIND_UNREAD = select(parked_lanes.c.driver).where(parked_lanes.c.unread == bindparam("delivery"))
 _THEIRS = among(parked_lanes.c.driver, "ids")
 _ASLEEP = parked_lanes.c.until > _MOMENT
@@ -54,16 +55,11 @@ def unpark(connection: Connection, lane: Lane) -> None:
     connection.execute(_UNPARK, {f"its_{name}": getattr(lane, name) for name in _LANE})
 
 
-def ready(connection: Connection, moment: datetime) -> list[str]:
-    """The workflows that sleep, and need not."""
-    return list(connection.scalars(_READY, {"moment": moment}))
-
-
-def unsignalled(connection: Connection, moment: datetime, endpoint: str | None = None) -> list[str]:
-    """Those of them that have not been told. In a backlog, one that has may take minutes to run."""
-    query = _READY.where(_ASLEEP)
+def ready(connection: Connection, moment: datetime, endpoint: str | None, *, untold: bool) -> list[tuple[Lane, bool]]:
+    """Each lane that may have something to do, and whether that is sure. A document may wait with its whole file."""
+    query = _READY.where(_ASLEEP) if untold else _READY
     query = query.where(parked_lanes.c.endpoint == endpoint) if endpoint else query
-    return list(connection.scalars(query, {"moment": moment}))
+    return [(Lane(*lane), is_sure) for *lane, is_sure in connection.execute(query, {"moment": moment})]
 
 
 def note_signal(connection: Connection, drivers: Collection[str], moment: datetime) -> set[str]:

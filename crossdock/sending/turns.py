@@ -58,8 +58,11 @@ def lately_unread(connection: Connection, delivery: str, config: Config) -> list
     return unread.all_before(connection, own, config.circle(own.partner), now() - config.alerts.stuck_after)
 
 
-def free_to_share_a_send(connection: Connection, lane: Lane, files: Files) -> Files:
+def free_to_pack(connection: Connection, lane: Lane, files: Files, config: Config) -> Files:
     """A file waits whole for sends that are under way. Behind one that is failing, its other subjects go ahead."""
+    endpoint = config.destinations.get(lane.endpoint)
+    if not endpoint or endpoint.per == "document":
+        return files
     ids = _all_in({name: its for name, its in files.items() if len(its) > 1})
     if not (ids and (behind := places.behind_earlier_deliveries(connection, ids, lane.endpoint, lane.driver))):
         return files

@@ -9,9 +9,10 @@ import pytest
 
 from activities import reading_order
 from activities.starting import start_driver, wake_lanes
-from crossdock.records import parking, waits_to_send
+from crossdock import endpoints
+from crossdock.records import waits_to_send
 from crossdock.records.schema import now
-from crossdock.sending import turns
+from crossdock.sending import turns, waking
 from crossdock.simulation.documents import freight_invoice, interchange
 from edge import gateway
 from tests.end_to_end.test_alerts import sweep
@@ -110,7 +111,7 @@ async def test_a_delivery_sleeps_until_an_earlier_one_has_been_read(start_site):
         second = await site.post(schedule(2), "oem")
         [reason] = await eventually(lambda: site.site.records.read(waits_to_send.of, f"{second}-1-1"))
     assert "until earlier files" in reason.text
-    assert await site.site.records.read(parking.ready, now()) == []
+    assert await site.site.records.read(waking.ready, site.site.loaded.config, now()) == []
 
     await start_driver(site.temporal, site.site, (await site.deliveries())[0].workflow_id)
 
@@ -154,6 +155,27 @@ async def test_a_lane_that_is_slow_to_wake_is_signalled_once(start_site, erp):
         await asyncio.gather(*(wake_lanes(site.temporal, site.site) for _ in range(5)))
 
     assert sum(call.args[1].startswith("webhook/") for call in nudge.call_args_list) == 1
+
+
+@pytest.mark.both_stores
+async def test_a_file_that_waits_whole_is_not_woken_for_its_one_free_document(start_site, erp):
+    async def slowly(*arguments):
+        is_called.set()
+        await may_go.wait()
+        await deliver(*arguments)
+
+    site = await start_site(partners=supplier(), destinations=to(erp))
+    deliver, is_called, may_go = endpoints.deliver, asyncio.Event(), asyncio.Event()
+    with patch.object(endpoints, "deliver", slowly):
+        await site.post(edifact(1, order("A1")), "oem")
+        await is_called.wait()
+        later = await parked(site, edifact(2, order("B1"), order("A2", CHANGE)))
+        woken = await site.site.records.read(waking.ready, site.site.loaded.config, now())
+        may_go.set()
+        await site.finished(later)
+
+    assert woken == []
+    assert erp.taken == [["A1"], ["B1", "A2"]]
 
 
 async def test_the_sweeper_wakes_a_lane_whose_signal_was_lost(start_site, erp):
