@@ -1,11 +1,14 @@
 """Deliveries over the webhook, from the first post until the last workflow has finished its work."""
 
 import asyncio
+import itertools
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from datetime import timedelta
 from pathlib import Path
 from tempfile import mkdtemp
+from uuid import uuid4
 
 from sqlalchemy import text
 from temporalio import activity, workflow
@@ -20,7 +23,8 @@ from workers.client import connect
 from workers.temporal_server import temporal_server
 from workers.worker import new_worker
 
-SINGLES, BARE, BURST, WARM_UP = 1000, 250, 5000, 50
+SINGLES, BURST, WARM_UP = 1000, 5000, 50
+ROUNDS, IN_A_ROUND, BARE = 5, 320, 112
 UNFINISHED = text(f"SELECT id FROM {UNFINISHED_ROWS}")
 
 
@@ -32,27 +36,29 @@ async def nothing() -> None:
 @workflow.defn
 class Bare:
     @workflow.run
-    async def run(self, local: bool) -> None:
-        """The peer's seven regular activities, or else as many local ones as a delivery has."""
-        for execute in [workflow.execute_local_activity] * 8 if local else [workflow.execute_activity] * 7:
-            await execute(nothing, start_to_close_timeout=timedelta(minutes=1))
+    async def run(self) -> None:
+        for _ in range(7):
+            await workflow.execute_activity(nothing, start_to_close_timeout=timedelta(minutes=1))
 
 
-async def bare_rate(folder: Path, *, local: bool) -> float:
-    """On the same server with the same settings as `up`."""
+@asynccontextmanager
+async def bare_workflows(folder: Path) -> AsyncIterator[Callable[[], Awaitable[float]]]:
+    """Gives a function that measures their rate, on the same server with the same settings as `up`."""
     config = Config.model_validate({"organization": {"name": "Bare", "ids": {"id": "BARE"}}, "listen": free_listen()})
+
+    async def run(_: int) -> None:
+        await client.execute_workflow(Bare.run, id=uuid4().hex, task_queue="bare")
+
+    async def rate() -> float:
+        began = time.perf_counter()
+        await load(run, range(BARE))
+        return BARE / (time.perf_counter() - began)
+
     async with temporal_server(config, Path(mkdtemp(dir=folder))):
         client = await connect(config)
         async with new_worker(client, task_queue="bare", workflows=[Bare], activities=[nothing]):
-
-            async def run(number: int) -> None:
-                name = f"bare-{number}"
-                await client.execute_workflow(Bare.run, local, id=name, task_queue="bare", request_eager_start=local)
-
-            await load(run, range(-WARM_UP, 0))
-            began = time.perf_counter()
-            await load(run, range(BARE))
-            return BARE / (time.perf_counter() - began)
+            await load(run, range(WARM_UP))
+            yield rate
 
 
 class Backlog:
@@ -95,16 +101,20 @@ async def post_singles(site: Up, first: int, count: int, *, flood: bool, callers
 
 
 async def singles(folder: Path) -> AsyncIterator[Row]:
-    bare, ceiling = [await bare_rate(folder, local=local) for local in (False, True)]
-    yield Row("The ceiling: eight empty local activities", "a second", ceiling, "seven empty activities", bare, 3)
-    for dispatch, job, target in ((False, "stored and acknowledged", 3), (True, "dispatched too", 3)):
-        async with up(folder, dispatch=dispatch) as site:
-            await post_singles(site, 1, WARM_UP, flood=False)
-            rate, notes = await post_singles(site, WARM_UP + 1, SINGLES, flood=False)
-            flooded, _ = await post_singles(site, WARM_UP + SINGLES + 1, SINGLES, flood=True)
-            assert len(site.audit.documents()) == (WARM_UP + 2 * SINGLES) * dispatch
-        notes += f"; in a flood, {flooded:.1f} a second"
-        yield Row(f"Single invoices, {job}", "a second", rate, "seven empty activities", bare, target, notes)
+    """In turn with the peer, since a machine's speed can drift from one minute to the next."""
+    async with bare_workflows(folder) as bare_rate, up(folder, dispatch=True) as site:
+        await post_singles(site, 1, WARM_UP, flood=False)
+        firsts, rounds = itertools.count(WARM_UP + 1, IN_A_ROUND), []
+        for first in itertools.islice(firsts, ROUNDS):
+            rounds.append((await bare_rate(), *await post_singles(site, first, IN_A_ROUND, flood=False)))
+        flooded, _ = await post_singles(site, next(firsts), IN_A_ROUND, flood=True)
+        assert len(site.audit.documents()) == next(firsts) - 1
+    ratios = ", ".join(f"{ours / bare:.1f}x" for bare, ours, _ in rounds)
+    bare, ours, notes = sorted(rounds, key=lambda one: one[1] / one[0])[ROUNDS // 2]
+    notes += f"; the rounds: {ratios}; in a flood, {flooded:.1f} a second"
+    yield Row(
+        "Single invoices, acknowledged and dispatched", "a second", ours, "seven empty activities", bare, 3, notes
+    )
 
 
 async def burst(folder: Path) -> str:
