@@ -104,17 +104,17 @@ async def singles(folder: Path) -> AsyncIterator[Row]:
     """In turn with the peer, since a machine's speed can drift from one minute to the next."""
     async with bare_workflows(folder) as bare_rate, up(folder, dispatch=True) as site:
         await post_singles(site, 1, WARM_UP, flood=False)
-        firsts, rounds = itertools.count(WARM_UP + 1, IN_A_ROUND), []
-        for first in itertools.islice(firsts, ROUNDS):
-            rounds.append((await bare_rate(), *await post_singles(site, first, IN_A_ROUND, flood=False)))
+        firsts = itertools.count(WARM_UP + 1, IN_A_ROUND)
+        rounds = [
+            (await bare_rate(), *await post_singles(site, first, IN_A_ROUND, flood=False))
+            for first in itertools.islice(firsts, ROUNDS)
+        ]
         flooded, _ = await post_singles(site, next(firsts), IN_A_ROUND, flood=True)
         assert len(site.audit.documents()) == next(firsts) - 1
     ratios = ", ".join(f"{ours / bare:.1f}x" for bare, ours, _ in rounds)
     bare, ours, notes = sorted(rounds, key=lambda one: one[1] / one[0])[ROUNDS // 2]
     notes += f"; the rounds: {ratios}; in a flood, {flooded:.1f} a second"
-    yield Row(
-        "Single invoices, acknowledged and dispatched", "a second", ours, "seven empty activities", bare, 3, notes
-    )
+    yield Row("Single invoices, dispatched", "a second", ours, "seven empty activities", bare, 3, notes)
 
 
 async def burst(folder: Path) -> str:
