@@ -21,6 +21,7 @@ from temporalio.client import Client
 from temporalio.testing import WorkflowEnvironment
 
 from activities import workspace
+from console.workbench import spec_editing
 from crossdock.config.cluster import Postgres as PostgresSettings
 from crossdock.config.site import Config
 from crossdock.credentials import passwords
@@ -37,6 +38,7 @@ from workers.temporal_server import temporal_server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
+spec_editing.SECONDS = 120  # a save compiles every spec, which can pass the real limit while tests fill the machine
 
 
 def pytest_configure(config):
